@@ -1,0 +1,81 @@
+import type { z } from "zod";
+import type { Json, JsonObject } from "./json.js";
+import type { Random } from "./random.js";
+
+export type Awaitable<T> = T | Promise<T>;
+
+/** Rules of one kind of episode. Given the same inputs, each method returns the same result. */
+export interface Environment<Options = unknown, Action = unknown, State = unknown> {
+  readonly name: string;
+  /** Raised by any change to what a seed yields. 0 means unstable. */
+  readonly version: number;
+  /** Raised when a verdict is corrected. 1 when absent. */
+  readonly graderRevision?: number;
+  readonly description?: string;
+  readonly schemas: Schemas<Options, Action>;
+  /** What a caller can choose from, such as families, fixed tasks and tool definitions. */
+  readonly catalog?: JsonObject;
+  reset(random: Random, options: Options, outside: Outside): Awaitable<Start<State, Options>>;
+  /** Returns a new state and leaves the old one as it is. */
+  step(state: State, action: Action | TextAction, outside: Outside): Awaitable<Transition<State>>;
+  /** What the `State` call adds for this environment. It never holds the answer. */
+  describe?(state: State): JsonObject;
+}
+
+export interface Schemas<Options, Action> {
+  readonly options: z.ZodType<Options>;
+  /** The typed actions. Every environment also takes a `TextAction`. */
+  readonly action: z.ZodType<Action>;
+  readonly observation: z.ZodType<Observation>;
+}
+
+/** A model's whole completion, which the environment parses. */
+export type TextAction = { readonly text: string };
+
+/** `prompt` is the next message for the model: the whole task at reset, then only what is new. */
+export type Observation = { readonly prompt: string } & JsonObject;
+
+export interface Start<State, Options = unknown> {
+  readonly state: State;
+  readonly observation: Observation;
+  /** The options with every drawn choice filled in. With the same seed they give the same episode. */
+  readonly options?: Options;
+  /** Digests of the task sets, documents and buffer versions that the episode rests on. */
+  readonly digests?: Readonly<Record<string, string>>;
+  readonly metadata?: JsonObject;
+}
+
+export interface Transition<State> {
+  readonly state: State;
+  readonly observation: Observation;
+  /** The step's reward is the sum of these. */
+  readonly rewardParts: Readonly<Record<string, number>>;
+  /** The best score so far, from 0 to 1. */
+  readonly score: number;
+  readonly terminated: boolean;
+  readonly truncated?: boolean;
+  /** For the caller, not for the model. It holds no ids and no timings. */
+  readonly metadata?: JsonObject;
+}
+
+/** The only way for an episode to read what its seed and options do not settle. */
+export interface Outside {
+  /**
+   * Reads from a file or a buffer. The record keeps the value under `key`, and a replay gets it from there
+   * without calling `read`. A key is used once in a reset or a step.
+   */
+  embed<T extends Json>(key: string, read: () => Awaitable<T>): Promise<T>;
+  /** The caller's own verdict on `answer`. Throws `VERDICT_NEEDED` until the caller sends one. */
+  verdict(answer: string): ExternalVerdict;
+}
+
+export type ExternalVerdict = { readonly score: number; readonly reason?: string };
+
+/** A score from which an episode counts as solved. */
+export const SOLVED_SCORE = 0.9;
+
+/** Reads a score as a word. */
+export function rating(score: number): "excellent" | "partial" | "failed" {
+  if (score >= SOLVED_SCORE) return "excellent";
+  return score >= 0.5 ? "partial" : "failed";
+}

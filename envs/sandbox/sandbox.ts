@@ -1,0 +1,110 @@
+/** Limits on one run of code. */
+export type RunLimits = {
+  readonly cpu_seconds: number;
+  readonly memory_bytes: number;
+  readonly output_bytes: number;
+};
+
+export const DEFAULT_RUN_LIMITS: RunLimits = {
+  cpu_seconds: 2,
+  memory_bytes: 512 << 20,
+  output_bytes: 64 << 10,
+};
+
+export interface SandboxSettings {
+  /** The interpreter. `python3` on the PATH by default. */
+  readonly python?: string;
+  /** `none` runs code unconfined. */
+  readonly confinement?: "kernel" | "none";
+  /** Modules that programs may import besides the default ones. */
+  readonly allowImports?: readonly string[];
+  readonly limits?: RunLimits;
+  /** One for each core by default. */
+  readonly workers?: number;
+  /** `fork` sends every run to the fork lane. */
+  readonly lanes?: "both" | "fork";
+}
+
+/**
+ * Runs untrusted code. Whatever the code does is an outcome; only the server's own faults are thrown, as
+ * `GymError`.
+ */
+export interface Sandbox {
+  readonly info: SandboxInfo;
+  call(job: CallJob): Promise<CallOutcome>;
+  script(job: ScriptJob): Promise<ScriptOutcome>;
+  /** Parses a Python program without running it. */
+  inspect(program: string): Promise<Inspection>;
+  /** Counters and gauges, by name. */
+  stats(): Readonly<Record<string, number>>;
+  close(): Promise<void>;
+}
+
+export interface SandboxInfo {
+  /** The minor version, such as `3.11`. */
+  readonly python: string;
+  readonly confinement: "seccomp+landlock" | "seccomp" | "none";
+  readonly limits: RunLimits;
+  /** Every module that a task's program may import. */
+  readonly allowedImports: readonly string[];
+}
+
+/** Runs a Python program in fresh globals and calls one of its functions once. */
+export interface CallJob {
+  readonly program: string;
+  /** `f` by default. */
+  readonly entry?: string;
+  /** An argument list as Python source: `'John', {'age': 20}`. */
+  readonly input: string;
+  /** Set when a policy wrote `input`: it may then not change or inspect the function, builtins or worker. */
+  readonly guardInput?: boolean;
+  /** Refuses imports that are not allowed, and any reach for the clock, randomness, `id` or `hash`. */
+  readonly pure?: boolean;
+  /** Which of the two fixed hash seeds to use. 0 by default. */
+  readonly hashSeed?: 0 | 1;
+}
+
+/** `literal` is the result as Python source, with subclasses turned into their base. */
+export type CallOutcome = { readonly kind: "value"; readonly literal: string } | Failure;
+
+/** Runs a whole program for what it prints. */
+export interface ScriptJob {
+  readonly language: "python" | "javascript";
+  readonly source: string;
+  /** Fixes what `random` and the clock give. A whole number below 2^32. */
+  readonly seed: number;
+}
+
+export interface ScriptOutcome {
+  readonly stdout: string;
+  readonly end: { readonly kind: "done" } | Failure;
+}
+
+/** `message` is fit to show to a policy: it holds no host path. */
+export interface Failure {
+  readonly kind:
+    | "syntax"
+    | "no_entry"
+    | "exception"
+    | "timeout"
+    | "memory"
+    | "too_large"
+    | "not_plain"
+    | "forbidden_import"
+    | "impure"
+    | "forbidden_input"
+    | "crash";
+  readonly message: string;
+}
+
+export type Inspection =
+  | {
+      readonly kind: "program";
+      /** The source without comments and docstrings. */
+      readonly stripped: string;
+      /** How many parameters `f` takes, or null when the program does not define it. */
+      readonly parameters: number | null;
+      /** A digest of the syntax tree without its names and constants. */
+      readonly shape: string;
+    }
+  | Failure;

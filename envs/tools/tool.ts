@@ -1,0 +1,16 @@
+import type { z } from "zod";
+import type { Awaitable } from "../core/environment.js";
+
+/** Something that a policy can call. `Context` is what the tool needs from the episode. */
+export interface Tool<Input = unknown, Context = unknown> {
+  readonly name: string;
+  readonly description: string;
+  /** In units of budget. */
+  readonly cost: number;
+  /** An object schema. A string is short for an object's only argument. */
+  readonly input: z.ZodType<Input>;
+  /** A policy's mistake is a result with `ok: false`; only the server's own faults are thrown. */
+  run(input: Input, context: Context): Awaitable<ToolResult>;
+}
+
+export type ToolResult = { readonly ok: boolean; readonly output: string };

@@ -1,0 +1,196 @@
+// The calls of zerogym/v1/gym.proto, which documents them, as TypeScript sees them. A proto field `x_json`
+// is the JSON value `x` here and on the WebSocket.
+
+import type { ExternalVerdict } from "../envs/core/environment.js";
+import type { ErrorBody } from "../envs/core/errors.js";
+import type { Difference, JsonObject } from "../envs/core/json.js";
+import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec } from "./record.js";
+
+export type ResetRequest = {
+  readonly env?: string;
+  readonly seed?: number;
+  readonly options?: JsonObject;
+  readonly spec?: Spec;
+  readonly episode_id?: string;
+  readonly started_at?: number;
+  readonly notes?: JsonObject;
+};
+
+export type ResetResponse = {
+  readonly episode_id: string;
+  readonly started_at: number;
+  readonly seed: number;
+  readonly spec: Spec;
+  readonly outcome: Outcome;
+};
+
+/** What a policy did: `text` is short for the action `{ text }`. */
+export type Move = {
+  readonly text?: string;
+  readonly action?: JsonObject;
+  readonly verdict?: ExternalVerdict;
+  readonly notes?: JsonObject;
+};
+
+export type StepRequest = Move & { readonly episode_id: string; readonly index?: number };
+
+export type StateResponse = {
+  readonly episode_id: string;
+  readonly step_count: number;
+  readonly status: EpisodeStatus;
+  readonly total_reward: number;
+  readonly details: JsonObject;
+};
+
+export type ForkRequest = {
+  readonly parent_id: string;
+  readonly step_count?: number;
+  readonly episode_id?: string;
+  readonly started_at?: number;
+};
+
+export type GradeItem = Move & { readonly reset: ResetRequest };
+export type GradeResult = { readonly outcome: Outcome } | { readonly error: ErrorBody };
+
+export type EnvironmentInfo = {
+  readonly name: string;
+  readonly version: number;
+  readonly description: string;
+  readonly options_schema: JsonObject;
+  readonly action_schema: JsonObject;
+  readonly observation_schema: JsonObject;
+  readonly catalog: JsonObject;
+};
+
+export type TaskSetInfo = {
+  readonly name: string;
+  readonly kind: string;
+  readonly rows: number;
+  readonly digest: string;
+};
+
+export type RecordFilter = {
+  readonly env?: string;
+  readonly family?: string;
+  readonly buffer?: string;
+  readonly outcome?: "excellent" | "partial" | "failed" | "unfinished";
+};
+
+export type ListRecordsRequest = {
+  readonly filter?: RecordFilter;
+  readonly limit?: number;
+  readonly cursor?: string;
+  readonly whole?: boolean;
+};
+
+export type ListRecordsResponse = {
+  readonly records: readonly { readonly summary: RecordSummary; readonly record?: EpisodeRecord }[];
+  readonly next_cursor: string;
+};
+
+export type RecordTotals = {
+  readonly env: string;
+  readonly family: string;
+  readonly role: string;
+  readonly mode: string;
+  readonly started_at: number;
+  readonly episodes: number;
+  readonly finished: number;
+  readonly solved: number;
+  readonly ended_at_once: number;
+  readonly total_reward: number;
+};
+
+export type SummarizeRecordsRequest = { readonly filter?: RecordFilter; readonly points?: number };
+export type SummarizeRecordsResponse = {
+  readonly groups: readonly RecordTotals[];
+  readonly timeline: readonly RecordTotals[];
+};
+
+export type ReplayResponse = {
+  readonly confirmed: boolean;
+  readonly step?: number;
+  readonly differences: readonly Difference[];
+  readonly spec_differences: readonly Difference[];
+};
+
+export type BufferVersion = {
+  readonly buffer: string;
+  readonly version: number;
+  readonly digest: string;
+  readonly sizes: Readonly<Record<string, number>>;
+  readonly added: number;
+};
+
+export type Refusal = { readonly index: number; readonly reason: string; readonly message: string };
+
+export type CommitResponse = {
+  readonly version: BufferVersion;
+  readonly accepted: number;
+  readonly duplicates: number;
+  readonly refused: readonly Refusal[];
+};
+
+type Call<Request, Response> = { request: Request; response: Response };
+type Empty = Record<string, never>;
+
+/** Every call, by its name in a frame. */
+export interface Calls {
+  reset: Call<ResetRequest, ResetResponse>;
+  step: Call<StepRequest, { readonly outcome: Outcome }>;
+  state: Call<{ readonly episode_id: string }, StateResponse>;
+  fork: Call<ForkRequest, ResetResponse & { readonly step_count: number }>;
+  close: Call<{ readonly episode_id: string }, Empty>;
+  grade: Call<{ readonly items: readonly GradeItem[] }, { readonly results: readonly GradeResult[] }>;
+  list_environments: Call<
+    Empty,
+    {
+      readonly environments: readonly EnvironmentInfo[];
+      readonly task_sets: readonly TaskSetInfo[];
+      readonly release: string;
+      readonly limits: JsonObject;
+    }
+  >;
+  get_record: Call<{ readonly episode_id: string }, { readonly record: EpisodeRecord }>;
+  list_records: Call<ListRecordsRequest, ListRecordsResponse>;
+  summarize_records: Call<SummarizeRecordsRequest, SummarizeRecordsResponse>;
+  replay: Call<{ readonly record: EpisodeRecord }, ReplayResponse>;
+  create_buffer: Call<{ readonly buffer: string }, { readonly version: BufferVersion }>;
+  list_buffers: Call<Empty, { readonly buffers: readonly BufferVersion[] }>;
+  buffer_stats: Call<
+    { readonly buffer: string; readonly version?: number },
+    { readonly version: BufferVersion; readonly shapes: number; readonly history: readonly BufferVersion[] }
+  >;
+  commit: Call<
+    { readonly buffer: string; readonly parent_version: number; readonly tasks: readonly JsonObject[] },
+    CommitResponse
+  >;
+  branch: Call<
+    { readonly buffer: string; readonly version: number; readonly name: string },
+    { readonly version: BufferVersion }
+  >;
+  import_buffer: Call<
+    { readonly buffer: string; readonly content: string; readonly parent_version?: number },
+    CommitResponse
+  >;
+  export_buffer: Call<
+    {
+      readonly buffer: string;
+      readonly version?: number;
+      readonly mode?: string;
+      readonly offset?: number;
+      readonly limit?: number;
+    },
+    { readonly version: BufferVersion; readonly tasks: readonly JsonObject[]; readonly total: number }
+  >;
+}
+
+export type CallName = keyof Calls;
+export type RequestOf<Name extends CallName> = Calls[Name]["request"];
+export type ResponseOf<Name extends CallName> = Calls[Name]["response"];
+
+/** One request of a frame: its id and exactly one call. */
+export type FrameRequest = { readonly id: number } & { readonly [Name in CallName]?: RequestOf<Name> };
+export type FrameResponse = { readonly id: number; readonly error?: ErrorBody } & {
+  readonly [Name in CallName]?: ResponseOf<Name>;
+};

@@ -1,0 +1,79 @@
+import type { ExternalVerdict, Observation } from "../envs/core/environment.js";
+import type { JsonObject } from "../envs/core/json.js";
+import type { RunLimits } from "../envs/sandbox/sandbox.js";
+
+export const RECORD_FORMAT = 1;
+
+/** The resolved specification. With the actions it settles every observation and reward. */
+export type Spec = {
+  /** The versioned name, such as `selfevo-v1`. */
+  readonly env: string;
+  readonly seed: number;
+  readonly options: JsonObject;
+  readonly digests: Readonly<Record<string, string>>;
+  readonly grader_revision: number;
+  readonly limits: RunLimits;
+  readonly python: string;
+  /** Modules allowed besides the default ones. */
+  readonly extra_imports: readonly string[];
+};
+
+/** What a reset or a step gives. */
+export type Outcome = {
+  readonly observation: Observation;
+  readonly reward: number;
+  readonly reward_parts: Readonly<Record<string, number>>;
+  /** The best score so far, from 0 to 1. */
+  readonly score: number;
+  readonly terminated: boolean;
+  readonly truncated: boolean;
+  readonly metadata: JsonObject;
+};
+
+/** `closed` is an episode that was closed, or whose lease ran out, before its end. */
+export type EpisodeStatus = "open" | "terminated" | "truncated" | "closed";
+
+export type RecordedStep = Outcome & {
+  readonly action: JsonObject;
+  /** Present when the caller, not the server, judged this step's answer. */
+  readonly external_verdict?: ExternalVerdict;
+  readonly embedded?: JsonObject;
+  readonly notes?: JsonObject;
+};
+
+/** One episode, stored as one line of JSON. */
+export type EpisodeRecord = {
+  readonly format: number;
+  readonly release: string;
+  readonly episode_id: string;
+  /** Milliseconds since 1970. With the id it names the record. */
+  readonly started_at: number;
+  readonly spec: Spec;
+  /** What the reset read from files and buffers. */
+  readonly embedded?: JsonObject;
+  readonly notes?: JsonObject;
+  /** The observation and metadata that the reset gave. */
+  readonly observation: Observation;
+  readonly metadata: JsonObject;
+  readonly steps: readonly RecordedStep[];
+  readonly status: EpisodeStatus;
+  readonly score: number;
+  readonly return: number;
+};
+
+/** What lists show of a record. The labels come from its options, and are empty when it has none. */
+export type RecordSummary = {
+  readonly episode_id: string;
+  readonly started_at: number;
+  readonly env: string;
+  readonly seed: number;
+  readonly family: string;
+  readonly difficulty: string;
+  readonly role: string;
+  readonly mode: string;
+  readonly buffer: string;
+  readonly status: EpisodeStatus;
+  readonly steps: number;
+  readonly score: number;
+  readonly total_reward: number;
+};

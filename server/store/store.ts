@@ -1,0 +1,77 @@
+import type { JsonObject } from "../../envs/core/json.js";
+import type { BufferVersion, RecordFilter, SummarizeRecordsResponse } from "../../proto/calls.js";
+import type { RecordSummary } from "../../proto/record.js";
+
+/** Where records and buffers are kept. Faults are `GymError`s that name the cause and the fix. */
+export interface Store {
+  readonly records: RecordStore;
+  readonly buffers: BufferStore;
+  close(): Promise<void>;
+}
+
+export interface StoreSettings {
+  /** The folder of the SQLite store. */
+  readonly data: string;
+  /** A `postgres://` address, used in place of SQLite. */
+  readonly url?: string;
+  /** The oldest records are dropped to stay below this. */
+  readonly recordBytes: number;
+}
+
+export interface StoredRecord {
+  readonly summary: RecordSummary;
+  /** The record as one line of JSON. */
+  readonly line: string;
+}
+
+export interface RecordStore {
+  /** Of two records with one id and start, the store keeps the one that got further. */
+  append(records: readonly StoredRecord[]): Promise<void>;
+  /** The line of the latest record with this id. */
+  get(episodeId: string): Promise<string | undefined>;
+  /** Newest first. `line` is present when `whole` is set. */
+  list(query: { filter: RecordFilter; limit: number; cursor?: string; whole: boolean }): Promise<{
+    records: { summary: RecordSummary; line?: string }[];
+    nextCursor: string;
+  }>;
+  summarize(filter: RecordFilter, points: number): Promise<SummarizeRecordsResponse>;
+}
+
+export interface BufferTask {
+  readonly mode: string;
+  /** Of the content, the mode included. A buffer holds each hash once. */
+  readonly hash: string;
+  readonly shape: string;
+  readonly task: JsonObject;
+}
+
+export interface StoredVersion extends BufferVersion {
+  /** Identifies the commit that made the version, so that a repeat can be told from a conflict. */
+  readonly commitKey: string;
+}
+
+/**
+ * Append-only lists of tasks. Each mode's tasks have positions from 0 in the order added, so a version
+ * holds the positions below its `sizes`.
+ */
+export interface BufferStore {
+  /** The latest version of each buffer, by name. */
+  list(): Promise<StoredVersion[]>;
+  /** The latest when `version` is absent. */
+  version(buffer: string, version?: number): Promise<StoredVersion | undefined>;
+  /** Versions 0 to `version`. */
+  history(buffer: string, version: number): Promise<StoredVersion[]>;
+  /**
+   * Adds a version with its new tasks, atomically and durably; version 0 makes the buffer. Returns false,
+   * and changes nothing, when the buffer already has that version.
+   */
+  publish(version: StoredVersion, tasks: readonly BufferTask[]): Promise<boolean>;
+  /** Copies versions 0 to `version`. Returns false, and changes nothing, when `name` is taken. */
+  branch(buffer: string, version: number, name: string): Promise<boolean>;
+  /** The tasks at these positions, in the order asked. */
+  tasksAt(buffer: string, mode: string, positions: readonly number[]): Promise<BufferTask[]>;
+  /** Those of `hashes` that the version holds. */
+  known(buffer: string, version: number, hashes: readonly string[]): Promise<string[]>;
+  /** How many different shapes the version holds. */
+  shapes(buffer: string, version: number): Promise<number>;
+}
