@@ -16,6 +16,8 @@ export interface StoreSettings {
   readonly url?: string;
   /** The oldest records are dropped to stay below this. */
   readonly recordBytes: number;
+  /** How long a call waits for another program's lock; 5,000 when absent. */
+  readonly lockWaitMs?: number;
 }
 
 export interface StoredRecord {
@@ -24,16 +26,28 @@ export interface StoredRecord {
   readonly line: string;
 }
 
+export interface RecordQuery {
+  readonly filter: RecordFilter;
+  /** A page of large whole records may hold fewer. */
+  readonly limit: number;
+  readonly cursor?: string;
+  readonly whole: boolean;
+}
+
+export interface RecordPage {
+  /** `line` is present when the query's `whole` is set. */
+  readonly records: { summary: RecordSummary; line?: string }[];
+  /** Empty on the last page. */
+  readonly nextCursor: string;
+}
+
 export interface RecordStore {
   /** Of two records with one id and start, the store keeps the one that got further. */
   append(records: readonly StoredRecord[]): Promise<void>;
   /** The line of the latest record with this id. */
   get(episodeId: string): Promise<string | undefined>;
-  /** Newest first. `line` is present when `whole` is set. */
-  list(query: { filter: RecordFilter; limit: number; cursor?: string; whole: boolean }): Promise<{
-    records: { summary: RecordSummary; line?: string }[];
-    nextCursor: string;
-  }>;
+  /** Newest first, by their start. */
+  list(query: RecordQuery): Promise<RecordPage>;
   summarize(filter: RecordFilter, points: number): Promise<SummarizeRecordsResponse>;
 }
 

@@ -1,0 +1,81 @@
+import type { Database, Session } from "./database.js";
+import { storeFault } from "./faults.js";
+
+export type Part = "buffers" | "records";
+
+/** The words in which the engines differ. Text sorts by its bytes in both. */
+const WORDS = {
+  sqlite: { text: "TEXT NOT NULL", bytes: "BLOB NOT NULL", serial: "INTEGER", clustered: "WITHOUT ROWID" },
+  postgres: { text: 'TEXT COLLATE "C" NOT NULL', bytes: "BYTEA NOT NULL", serial: "BIGINT", clustered: "" },
+};
+const whole = "BIGINT NOT NULL";
+const real = "DOUBLE PRECISION NOT NULL";
+
+/** A migration's number is its place in its list, from 1. A released one never changes. */
+const MIGRATIONS: Record<Part, ((words: typeof WORDS.sqlite) => string)[]> = {
+  buffers: [
+    ({ text, clustered }) => `
+      CREATE TABLE buffer_versions (
+        buffer ${text}, version ${whole}, digest ${text}, sizes ${text}, added ${whole}, commit_key ${text},
+        PRIMARY KEY (buffer, version)
+      ) ${clustered};
+      CREATE TABLE buffer_tasks (
+        buffer ${text}, mode ${text}, position ${whole}, version ${whole},
+        hash ${text}, shape ${text}, task ${text},
+        PRIMARY KEY (buffer, mode, position)
+      );
+      CREATE UNIQUE INDEX buffer_tasks_by_hash ON buffer_tasks (buffer, hash);`,
+  ],
+  records: [
+    ({ text, bytes, serial, clustered }) => `
+      CREATE TABLE record_segments (
+        segment ${serial} PRIMARY KEY, first_block ${whole}, blocks ${whole},
+        first_byte ${whole}, bytes ${whole}, records ${whole}
+      );
+      CREATE TABLE record_blocks (block ${serial} PRIMARY KEY, lines ${bytes});
+      CREATE TABLE records (
+        started_at ${whole}, episode_id ${text}, segment ${whole}, block ${whole}, slot ${whole},
+        env ${text}, env_name ${text}, family ${text}, role ${text}, mode ${text}, buffer ${text},
+        outcome ${text}, difficulty ${text}, status ${text},
+        seed ${whole}, steps ${whole}, score ${real}, total_reward ${real},
+        PRIMARY KEY (started_at, episode_id)
+      ) ${clustered};
+      CREATE INDEX records_by_id ON records (segment, episode_id);
+      CREATE TABLE record_totals (
+        segment ${whole}, labels ${text},
+        env ${text}, env_name ${text}, family ${text}, role ${text}, mode ${text}, buffer ${text},
+        outcome ${text}, started_at ${whole}, episodes ${whole}, finished ${whole}, solved ${whole},
+        ended_at_once ${whole}, total_reward ${real},
+        PRIMARY KEY (segment, labels)
+      ) ${clustered};`,
+  ],
+};
+
+/** Brings a part's tables up to date. Any number of servers may do so at once. */
+export async function migrate(database: Database, part: Part): Promise<void> {
+  const migrations = MIGRATIONS[part];
+  const applied = async (session: Session): Promise<number> => {
+    if (!(await session.hasTable("zerogym_migrations"))) return 0;
+    const [row] = await session.all<{ number: number | null }>(
+      "SELECT max(number) AS number FROM zerogym_migrations WHERE part = ?",
+      [part],
+    );
+    const number = row?.number ?? 0;
+    if (number <= migrations.length) return number;
+    const formats = `its ${part} have format ${number}, and this release reads up to ${migrations.length}`;
+    throw storeFault("newer", database.name, formats);
+  };
+  // Reading first lets a server start while another program holds the write lock.
+  if ((await database.read(applied)) === migrations.length) return;
+  await database.write(async (session) => {
+    await session.takeTurn("migrate");
+    await session.script(
+      `CREATE TABLE IF NOT EXISTS zerogym_migrations (part TEXT, number ${whole}, PRIMARY KEY (part, number))`,
+    );
+    let number = await applied(session);
+    for (const migration of migrations.slice(number)) {
+      await session.script(migration(WORDS[database.engine]));
+      await session.run("INSERT INTO zerogym_migrations VALUES (?, ?)", [part, ++number]);
+    }
+  });
+}

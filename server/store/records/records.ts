@@ -1,0 +1,100 @@
+import { GymError } from "../../../envs/core/errors.js";
+import type { RecordFilter, SummarizeRecordsResponse } from "../../../proto/calls.js";
+import type { Database, Session } from "../database.js";
+import { storeFault } from "../faults.js";
+import type { RecordPage, RecordQuery, RecordStore, StoredRecord } from "../store.js";
+import { append } from "./append.js";
+import { unpackBlock } from "./blocks.js";
+import { type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
+import { summarize } from "./totals.js";
+
+/** A page of whole records ends once it holds this many characters, well within a frame. */
+const PAGE_CHARACTERS = 8 * 1024 * 1024;
+/** How many unpacked blocks one call holds at a time. */
+const OPEN_BLOCKS = 64;
+
+export class SqlRecords implements RecordStore {
+  constructor(
+    private readonly database: Database,
+    private readonly cap: number,
+  ) {}
+
+  append(records: readonly StoredRecord[]): Promise<void> {
+    return append(this.database, records, this.cap);
+  }
+
+  get(episodeId: string): Promise<string | undefined> {
+    return this.database.read(async (session) => {
+      // Sorted here: with ORDER BY, the planner walks the whole table by time in place of the index of ids.
+      const rows = await session.all<RecordRow>(
+        "SELECT * FROM records WHERE segment IN (SELECT segment FROM record_segments) AND episode_id = ?",
+        [episodeId],
+      );
+      const [latest] = rows.sort((a, b) => b.started_at - a.started_at);
+      return latest && this.lineReader(session)(latest);
+    });
+  }
+
+  list({ filter, limit, cursor, whole }: RecordQuery): Promise<RecordPage> {
+    return this.database.read(async (session) => {
+      const matching = conditionOf(filter);
+      const older = olderThan(cursor);
+      const rows = await session.all<RecordRow>(
+        `SELECT * FROM records WHERE ${matching.sql} AND ${older.sql}
+         ORDER BY started_at DESC, episode_id DESC LIMIT ?`,
+        [...matching.values, ...older.values, limit + 1],
+      );
+      const lineAt = this.lineReader(session);
+      const records: RecordPage["records"] = [];
+      let characters = 0;
+      for (const row of rows.slice(0, limit)) {
+        const line = whole ? await lineAt(row) : undefined;
+        characters += line?.length ?? 0;
+        if (characters > PAGE_CHARACTERS && records.length > 0) break;
+        records.push(whole ? { summary: summaryOf(row), line } : { summary: summaryOf(row) });
+      }
+      const last = records.length < rows.length ? rows[records.length - 1] : undefined;
+      return { records, nextCursor: last ? cursorAfter(last) : "" };
+    });
+  }
+
+  summarize(filter: RecordFilter, points: number): Promise<SummarizeRecordsResponse> {
+    return this.database.read((session) => summarize(session, filter, points));
+  }
+
+  private lineReader(session: Session): (place: Place) => Promise<string> {
+    const open = new Map<number, Buffer[]>();
+    return async ({ block, slot }) => {
+      if (!open.has(block)) {
+        if (open.size === OPEN_BLOCKS) open.clear();
+        const [row] = await session.all<{ lines: Uint8Array }>(
+          "SELECT lines FROM record_blocks WHERE block = ?",
+          [block],
+        );
+        open.set(block, row ? await unpackBlock(row.lines).catch(() => []) : []);
+      }
+      const line = open.get(block)?.[slot];
+      if (!line)
+        throw storeFault("damaged", this.database.name, `block ${block} of its records is unreadable`);
+      return line.toString();
+    };
+  }
+}
+
+function cursorAfter(row: RecordRow): string {
+  return `${row.started_at}.${Buffer.from(row.episode_id, "utf16le").toString("base64url")}`;
+}
+
+function olderThan(cursor: string | undefined): Condition {
+  if (!cursor) return { sql: "TRUE", values: [] };
+  const [, time, id = ""] = /^(\d{1,16})\.([\w-]*)$/.exec(cursor) ?? [];
+  if (!time)
+    throw new GymError(
+      "INVALID_REQUEST",
+      "The cursor is not valid. Send the next_cursor of the page before, or none.",
+    );
+  return {
+    sql: "(started_at, episode_id) < (?, ?)",
+    values: [Number(time), Buffer.from(id, "base64url").toString("utf16le")],
+  };
+}

@@ -1,0 +1,78 @@
+import { rating } from "../../../envs/core/environment.js";
+import type { RecordFilter } from "../../../proto/calls.js";
+import type { RecordSummary } from "../../../proto/record.js";
+import type { Value } from "../database.js";
+
+/** Where a record's line is. */
+export type Place = { readonly segment: number; readonly block: number; readonly slot: number };
+export type RecordRow = RecordSummary & Place;
+
+export function outcomeOf(summary: RecordSummary): NonNullable<RecordFilter["outcome"]> {
+  return summary.status === "terminated" || summary.status === "truncated"
+    ? rating(summary.score)
+    : "unfinished";
+}
+
+/** The columns from `env` to `outcome`, which `records` and `record_totals` share. */
+export function labelsOf(summary: RecordSummary): string[] {
+  const { env, family, role, mode, buffer } = summary;
+  return [env, env.replace(/-v\d+$/, ""), family, role, mode, buffer, outcomeOf(summary)];
+}
+
+/** The columns of `records`, in order. */
+export function valuesOf(summary: RecordSummary, { segment, block, slot }: Place): Value[] {
+  const { started_at, episode_id, difficulty, status, seed, steps, score, total_reward } = summary;
+  return [
+    started_at,
+    episode_id,
+    segment,
+    block,
+    slot,
+    ...labelsOf(summary),
+    difficulty,
+    status,
+    seed,
+    steps,
+    score,
+    total_reward,
+  ];
+}
+
+export function summaryOf(row: RecordRow): RecordSummary {
+  const { episode_id, started_at, env, seed, family, difficulty, role, mode, buffer } = row;
+  const { status, steps, score, total_reward } = row;
+  return {
+    episode_id,
+    started_at,
+    env,
+    seed,
+    family,
+    difficulty,
+    role,
+    mode,
+    buffer,
+    status,
+    steps,
+    score,
+    total_reward,
+  };
+}
+
+export type Condition = { readonly sql: string; readonly values: readonly Value[] };
+
+/** A condition on the shared columns. An empty field matches everything. */
+export function conditionOf(filter: RecordFilter): Condition {
+  const terms = ["TRUE"];
+  const values: Value[] = [];
+  if (filter.env) {
+    terms.push("(env = ? OR env_name = ?)");
+    values.push(filter.env, filter.env);
+  }
+  for (const column of ["family", "buffer", "outcome"] as const) {
+    const value = filter[column];
+    if (!value) continue;
+    terms.push(`${column} = ?`);
+    values.push(value);
+  }
+  return { sql: terms.join(" AND "), values };
+}

@@ -1,0 +1,110 @@
+// Each segment keeps running totals for every combination of labels, so a summary reads few rows.
+
+import { hash } from "node:crypto";
+import type { RecordFilter, RecordTotals, SummarizeRecordsResponse } from "../../../proto/calls.js";
+import type { RecordSummary } from "../../../proto/record.js";
+import { insert, runsOf, type Session } from "../database.js";
+import { conditionOf, labelsOf, outcomeOf, type RecordRow } from "./rows.js";
+
+const FIGURES = ["episodes", "finished", "solved", "ended_at_once", "total_reward"] as const;
+type Figures = Record<(typeof FIGURES)[number] | "started_at", number>;
+
+const SUMS = `min(started_at) AS started_at, ${FIGURES.map((name) => `sum(${name}) AS ${name}`).join(", ")}`;
+const ADD_UP = `ON CONFLICT (segment, labels) DO UPDATE SET
+  started_at = CASE WHEN excluded.started_at < record_totals.started_at
+    THEN excluded.started_at ELSE record_totals.started_at END,
+  ${FIGURES.map((name) => `${name} = record_totals.${name} + excluded.${name}`).join(", ")}`;
+/** With fewer segments than this, a timeline is drawn from single records. */
+const FEW_SEGMENTS = 16;
+
+function figuresOf(summary: RecordSummary): Figures {
+  const outcome = outcomeOf(summary);
+  const finished = outcome !== "unfinished";
+  return {
+    started_at: summary.started_at,
+    episodes: 1,
+    finished: Number(finished),
+    solved: Number(outcome === "excellent"),
+    ended_at_once: Number(finished && summary.steps === 1),
+    total_reward: finished ? summary.total_reward : 0,
+  };
+}
+
+function noFigures(): Figures {
+  return { started_at: Infinity, episodes: 0, finished: 0, solved: 0, ended_at_once: 0, total_reward: 0 };
+}
+
+function addTo(sum: Figures, more: Figures, sign = 1): void {
+  sum.started_at = Math.min(sum.started_at, more.started_at);
+  for (const name of FIGURES) sum[name] += sign * more[name];
+}
+
+/** What one append changes in the totals. */
+export class TotalsChange {
+  private readonly groups = new Map<string, { segment: number; labels: string[]; figures: Figures }>();
+
+  /** `sign` is -1 for a record that is replaced. */
+  count(segment: number, summary: RecordSummary, sign: 1 | -1): void {
+    const labels = labelsOf(summary);
+    const key = JSON.stringify([segment, labels]);
+    let group = this.groups.get(key);
+    if (!group) {
+      group = { segment, labels, figures: noFigures() };
+      this.groups.set(key, group);
+    }
+    addTo(group.figures, figuresOf(summary), sign);
+  }
+
+  async save(session: Session): Promise<void> {
+    const rows = [...this.groups.values()].map(({ segment, labels, figures }) => [
+      segment,
+      hash("sha1", JSON.stringify(labels), "base64"),
+      ...labels,
+      figures.started_at,
+      ...FIGURES.map((name) => figures[name]),
+    ]);
+    for (const run of runsOf(rows)) await insert(session, "record_totals", run, ADD_UP);
+  }
+}
+
+export async function summarize(
+  session: Session,
+  filter: RecordFilter,
+  points: number,
+): Promise<SummarizeRecordsResponse> {
+  const { sql, values } = conditionOf(filter);
+  const matching = `FROM record_totals WHERE ${sql} AND episodes > 0`;
+  const groups = await session.all<RecordTotals>(
+    `SELECT env, family, role, mode, ${SUMS} ${matching}
+     GROUP BY env, family, role, mode ORDER BY env, family, role, mode`,
+    values,
+  );
+  let spans = await session.all<Figures>(`SELECT ${SUMS} ${matching} GROUP BY segment`, values);
+  if (spans.length < Math.min(points, FEW_SEGMENTS)) {
+    const rows = await session.all<RecordRow>(
+      `SELECT started_at, status, steps, score, total_reward FROM records
+       WHERE segment IN (SELECT segment ${matching}) AND ${sql}`,
+      [...values, ...values],
+    );
+    spans = rows.map(figuresOf);
+  }
+  return { groups, timeline: timelineOf(spans, points) };
+}
+
+/** Joins neighbours in time until `points` are left. */
+function timelineOf(spans: Figures[], points: number): RecordTotals[] {
+  const length = Math.min(points, spans.length);
+  const timeline = Array.from({ length }, () => ({
+    env: "",
+    family: "",
+    role: "",
+    mode: "",
+    ...noFigures(),
+  }));
+  spans.sort((a, b) => a.started_at - b.started_at);
+  for (const [index, span] of spans.entries()) {
+    const point = timeline[Math.floor((index * length) / spans.length)];
+    if (point) addTo(point, span);
+  }
+  return timeline;
+}

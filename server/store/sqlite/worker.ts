@@ -1,0 +1,40 @@
+// The thread that owns one SQLite file, and answers the calls of its part of the store.
+
+import { parentPort, workerData } from "node:worker_threads";
+import { GymError } from "../../../envs/core/errors.js";
+import { SqlBuffers } from "../buffers.js";
+import { migrate } from "../migrations.js";
+import { SqlRecords } from "../records/records.js";
+import { SqliteFile } from "./file.js";
+import type { Answer, Question, ThreadSettings } from "./thread.js";
+
+const { part, path, recordBytes, lockWaitMs } = workerData as ThreadSettings;
+
+// A commit is on the disk before it is acknowledged. Records outlive the process, but a power cut may
+// lose the newest.
+const PRAGMAS = {
+  buffers: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;",
+  records: "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;",
+};
+
+async function open(): Promise<object> {
+  const file = new SqliteFile(path, lockWaitMs);
+  await file.configure(`${PRAGMAS[part]} PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 33554432;`);
+  await migrate(file, part);
+  const calls = part === "buffers" ? new SqlBuffers(file) : new SqlRecords(file, recordBytes);
+  return Object.assign(calls, { ready: () => {}, close: () => file.close() });
+}
+
+let opened: Promise<object> | undefined;
+
+parentPort?.on("message", async ({ id, method, args }: Question) => {
+  let answer: Answer;
+  try {
+    opened ??= open();
+    const calls = await opened;
+    answer = { id, value: await Reflect.apply(Reflect.get(calls, method), calls, args) };
+  } catch (error) {
+    answer = { id, error: GymError.from(error).toBody() };
+  }
+  parentPort?.postMessage(answer);
+});
