@@ -35,7 +35,11 @@ export async function openPostgres(url: string, recordBytes: number, lockWaitMs:
   // A pool each, so that records which wait for their turn never take a commit's connection.
   const buffers = new Postgres(url, lockWaitMs, "on");
   const records = new Postgres(url, lockWaitMs, "off");
-  const close = async () => void (await Promise.all([records.close(), buffers.close()]));
+  const recordStore = new SqlRecords(records, recordBytes);
+  const close = async () => {
+    await recordStore.settled();
+    await Promise.all([records.close(), buffers.close()]);
+  };
   try {
     await migrate(buffers, "buffers");
     await migrate(buffers, "records");
@@ -43,21 +47,21 @@ export async function openPostgres(url: string, recordBytes: number, lockWaitMs:
     await close();
     throw error;
   }
-  return { buffers: new SqlBuffers(buffers), records: new SqlRecords(records, recordBytes), close };
+  return { buffers: new SqlBuffers(buffers), records: recordStore, close };
 }
 
 class Postgres implements Database {
   readonly engine = "postgres";
   readonly name: string;
   private readonly pool: pg.Pool;
-  private readonly beginWrite: string;
+  private readonly limits: string;
   private readonly running = new Set<Promise<unknown>>();
   private closing: Promise<void> | undefined;
 
   constructor(url: string, lockWaitMs: number, synchronous: "on" | "off") {
     this.name = withoutSecrets(url);
     // Set in each transaction, not for the connection, so that a pooler such as PgBouncer passes them on.
-    this.beginWrite = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = ${synchronous};
+    this.limits = `SET LOCAL synchronous_commit = ${synchronous};
       SET LOCAL lock_timeout = ${Math.max(1, Math.round(lockWaitMs))};
       SET LOCAL idle_in_transaction_session_timeout = ${SILENCE_MS}`;
     const { INT8, NUMERIC } = pg.types.builtins;
@@ -85,7 +89,7 @@ class Postgres implements Database {
   }
 
   write<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    return this.track(this.beginWrite, work);
+    return this.track("BEGIN ISOLATION LEVEL READ COMMITTED", work);
   }
 
   close(): Promise<void> {
@@ -104,7 +108,7 @@ class Postgres implements Database {
     let client: pg.PoolClient | undefined;
     try {
       client = await this.pool.connect();
-      await client.query(begin);
+      await client.query(`${begin}; ${this.limits}`);
       const result = await work(sessionOf(client));
       await client.query("COMMIT");
       client.release();
@@ -147,7 +151,8 @@ function faultOf(error: unknown): Fault {
 function withoutSecrets(url: string): string {
   // `postgres://user@/name?host=/socket` has no host, which only the driver's own parser takes.
   const address = URL.parse(url) ?? URL.parse(url.replace("@/", "@localhost/"));
-  if (address && !`${address.pathname}${address.hash}`.includes("@") && !address.hash) {
+  // An unencoded / ? or # in a password ends the host early, and leaves the @ behind it.
+  if (address && (address.username || address.password || !url.includes("@") || /[?&]\w+=[^&]*@/.test(url))) {
     return `${address.protocol}//${address.host}${address.pathname}`;
   }
   throw new GymError(

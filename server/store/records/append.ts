@@ -3,8 +3,7 @@
 
 import type { RecordSummary } from "../../../proto/record.js";
 import { type Database, insert, runsOf, type Session } from "../database.js";
-import type { StoredRecord } from "../store.js";
-import { type Block, packBlocks } from "./blocks.js";
+import { type Batch, type Block, packBlocks } from "./blocks.js";
 import { outcomeOf, type Place, type RecordRow, valuesOf } from "./rows.js";
 import { TotalsChange } from "./totals.js";
 
@@ -15,13 +14,9 @@ const SEGMENT_RECORDS = 1024;
 /** A segment is closed once it fills this share of the size cap. */
 const SEGMENT_SHARE = 1 / 64;
 
-export async function append(
-  database: Database,
-  records: readonly StoredRecord[],
-  cap: number,
-): Promise<void> {
-  if (records.length === 0) return;
-  const blocks = await packBlocks(records, cap * SEGMENT_SHARE);
+export async function append(database: Database, batch: Batch, cap: number): Promise<void> {
+  if (batch.ends.length === 0) return;
+  const blocks = await packBlocks(batch, cap * SEGMENT_SHARE);
   await database.write(async (session) => {
     await session.takeTurn("append");
     const { placed, newest } = await addBlocks(session, blocks, cap * SEGMENT_SHARE);
@@ -35,7 +30,7 @@ async function addBlocks(session: Session, blocks: readonly Block[], segmentByte
   let newest = last ?? { segment: 1, first_block: 1, blocks: 0, first_byte: 0, bytes: 0, records: 0 };
   const placed: Placed[] = [];
   const changed = new Set<Segment>();
-  for (const { records, bytes, packed } of blocks) {
+  for (const { summaries, bytes, packed } of blocks) {
     const block = newest.first_block + newest.blocks;
     if (newest.records >= SEGMENT_RECORDS || newest.bytes >= segmentBytes) {
       const first_byte = newest.first_byte + newest.bytes;
@@ -50,10 +45,10 @@ async function addBlocks(session: Session, blocks: readonly Block[], segmentByte
     }
     newest.blocks += 1;
     newest.bytes += bytes;
-    newest.records += records.length;
+    newest.records += summaries.length;
     changed.add(newest);
     await insert(session, "record_blocks", [[block, packed]]);
-    for (const [slot, { summary }] of records.entries())
+    for (const [slot, summary] of summaries.entries())
       placed.push({ summary, segment: newest.segment, block, slot });
   }
   for (const { segment, first_block, blocks, first_byte, bytes, records } of changed) {

@@ -2,13 +2,25 @@
 // costs less CPU than writing each line to the database, and far less disk.
 
 import { promisify } from "node:util";
-import { brotliCompress, brotliDecompress, constants } from "node:zlib";
+import { brotliCompress, brotliDecompress, constants, crc32 } from "node:zlib";
+import type { RecordSummary } from "../../../proto/record.js";
 import type { StoredRecord } from "../store.js";
 
+/** Records in the form that is cheapest to hand to a thread. */
+export interface Batch {
+  /** A JSON list. */
+  readonly summaries: string;
+  /** The lines in UTF-8, each with its newline, in memory of their own. */
+  readonly text: Uint8Array<ArrayBuffer>;
+  /** Where each line ends in `text`. */
+  readonly ends: Uint32Array;
+}
+
 export interface Block {
-  readonly records: readonly StoredRecord[];
+  readonly summaries: readonly RecordSummary[];
   /** What the block counts towards the size cap. */
   readonly bytes: number;
+  /** A CRC-32 of the rest, then the lines in Brotli. */
   readonly packed: Uint8Array;
 }
 
@@ -16,48 +28,54 @@ const BLOCK_BYTES = 256 * 1024;
 /** What a record counts towards the size cap besides its line: its row and its index entry. */
 const ROW_BYTES = 200;
 const NEWLINE = 10;
+const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 }, chunkSize: 64 * 1024 };
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
 
+export function batchOf(records: readonly StoredRecord[]): Batch {
+  const text = Buffer.allocUnsafeSlow(
+    records.reduce((sum, { line }) => sum + Buffer.byteLength(line) + 1, 0),
+  );
+  const ends = new Uint32Array(records.length);
+  let end = 0;
+  for (const [index, { line }] of records.entries()) {
+    end += text.write(line, end);
+    text[end++] = NEWLINE;
+    ends[index] = end;
+  }
+  return { summaries: JSON.stringify(records.map(({ summary }) => summary)), text, ends };
+}
+
 /** A block is closed once it reaches `mostBytes`. */
-export async function packBlocks(records: readonly StoredRecord[], mostBytes: number): Promise<Block[]> {
-  const blocks: Block[] = [];
+export async function packBlocks(batch: Batch, mostBytes: number): Promise<Block[]> {
+  const summaries: RecordSummary[] = JSON.parse(batch.summaries);
   const limit = Math.min(mostBytes, BLOCK_BYTES);
-  for (let start = 0, end = 0, size = 0; end < records.length; ) {
-    size += (records[end++]?.line.length ?? 0) + ROW_BYTES;
-    if (size < limit && end < records.length) continue;
-    blocks.push(await pack(records.slice(start, end)));
-    [start, size] = [end, 0];
+  const blocks: Block[] = [];
+  let [first, start] = [0, 0];
+  for (const [index, end] of batch.ends.entries()) {
+    const next = index + 1;
+    const bytes = end - start + (next - first) * ROW_BYTES;
+    if (bytes < limit && next < summaries.length) continue;
+    const compressed = await compress(batch.text.subarray(start, end), QUICKLY);
+    const packed = Buffer.concat([Buffer.alloc(4), compressed]);
+    packed.writeUInt32BE(crc32(compressed));
+    blocks.push({ summaries: summaries.slice(first, next), bytes, packed });
+    [first, start] = [next, end];
   }
   return blocks;
 }
 
-async function pack(records: readonly StoredRecord[]): Promise<Block> {
-  // UTF-8 takes at most three bytes for a UTF-16 unit.
-  const text = Buffer.allocUnsafe(records.reduce((sum, { line }) => sum + line.length * 3 + 1, 0));
-  let length = 0;
-  for (const { line } of records) {
-    length += text.write(line, length);
-    text[length++] = NEWLINE;
-  }
-  const packed = await compress(text.subarray(0, length), {
-    chunkSize: 64 * 1024,
-    params: { [constants.BROTLI_PARAM_QUALITY]: 1 },
-  });
-  return { records, bytes: length + records.length * ROW_BYTES, packed };
-}
-
-/** The lines of a block, by slot. */
-export async function unpackBlock(packed: Uint8Array | ArrayBuffer): Promise<Buffer[]> {
-  const text = await decompress(packed, { chunkSize: BLOCK_BYTES });
+/** The lines of a block, by slot. A damaged block has none. */
+export async function unpackBlock(stored: Uint8Array | ArrayBuffer): Promise<Buffer[]> {
+  const packed = Buffer.from(new Uint8Array(stored));
+  if (packed.length <= 4 || packed.readUInt32BE() !== crc32(packed.subarray(4))) return [];
+  const text = await decompress(packed.subarray(4), { chunkSize: BLOCK_BYTES });
   const lines: Buffer[] = [];
-  for (
-    let start = 0, end = text.indexOf(NEWLINE);
-    end >= 0;
-    start = end + 1, end = text.indexOf(NEWLINE, start)
-  ) {
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf(NEWLINE, start);
     lines.push(text.subarray(start, end));
+    start = end + 1;
   }
   return lines;
 }

@@ -4,7 +4,7 @@ import type { Database, Session } from "../database.js";
 import { storeFault } from "../faults.js";
 import type { RecordPage, RecordQuery, RecordStore, StoredRecord } from "../store.js";
 import { append } from "./append.js";
-import { unpackBlock } from "./blocks.js";
+import { type Batch, batchOf, unpackBlock } from "./blocks.js";
 import { type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
 import { summarize } from "./totals.js";
 
@@ -14,13 +14,27 @@ const PAGE_CHARACTERS = 8 * 1024 * 1024;
 const OPEN_BLOCKS = 64;
 
 export class SqlRecords implements RecordStore {
+  // One append at a time keeps records in the order of their arrival.
+  private lastAppend: Promise<void> = Promise.resolve();
+
   constructor(
     private readonly database: Database,
     private readonly cap: number,
   ) {}
 
   append(records: readonly StoredRecord[]): Promise<void> {
-    return append(this.database, records, this.cap);
+    return this.appendBatch(batchOf(records));
+  }
+
+  appendBatch(batch: Batch): Promise<void> {
+    const appended = this.lastAppend.then(() => append(this.database, batch, this.cap));
+    this.lastAppend = appended.catch(() => {});
+    return appended;
+  }
+
+  /** Resolves once every append so far has ended. */
+  settled(): Promise<void> {
+    return this.lastAppend;
   }
 
   get(episodeId: string): Promise<string | undefined> {
@@ -67,11 +81,11 @@ export class SqlRecords implements RecordStore {
     return async ({ block, slot }) => {
       if (!open.has(block)) {
         if (open.size === OPEN_BLOCKS) open.clear();
-        const [row] = await session.all<{ lines: Uint8Array }>(
+        const [row] = await session.all<{ lines: Uint8Array | ArrayBuffer }>(
           "SELECT lines FROM record_blocks WHERE block = ?",
           [block],
         );
-        open.set(block, row ? await unpackBlock(row.lines).catch(() => []) : []);
+        open.set(block, row ? await unpackBlock(row.lines) : []);
       }
       const line = open.get(block)?.[slot];
       if (!line)

@@ -45,11 +45,13 @@ export class TotalsChange {
 
   /** `sign` is -1 for a record that is replaced. */
   count(segment: number, summary: RecordSummary, sign: 1 | -1): void {
-    const labels = labelsOf(summary);
-    const key = JSON.stringify([segment, labels]);
+    const { env, family, role, mode, buffer } = summary;
+    // The lengths keep the key unambiguous whatever the labels hold.
+    const lengths = `${env.length} ${family.length} ${role.length} ${mode.length}`;
+    const key = `${segment} ${outcomeOf(summary)} ${lengths} ${env}${family}${role}${mode}${buffer}`;
     let group = this.groups.get(key);
     if (!group) {
-      group = { segment, labels, figures: noFigures() };
+      group = { segment, labels: labelsOf(summary), figures: noFigures() };
       this.groups.set(key, group);
     }
     addTo(group.figures, figuresOf(summary), sign);

@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { storeFault } from "../faults.js";
 import type { Part } from "../migrations.js";
+import { batchOf } from "../records/blocks.js";
 import type { Store } from "../store.js";
 import { StoreThread } from "./thread.js";
 
@@ -19,14 +20,17 @@ export async function openSqlite(folder: string, recordBytes: number, lockWaitMs
   const [records, buffers] = [threadFor("records"), threadFor("buffers")];
   const close = async () => void (await Promise.all([records.close(), buffers.close()]));
   try {
-    await Promise.all([records.method("ready")(), buffers.method("ready")()]);
+    await Promise.all([records.call("ready"), buffers.call("ready")]);
   } catch (error) {
     await close();
     throw error;
   }
   return {
     records: {
-      append: records.method("append"),
+      append: (list) => {
+        const batch = batchOf(list);
+        return records.call("appendBatch", [batch], [batch.text.buffer]);
+      },
       get: records.method("get"),
       list: records.method("list"),
       summarize: records.method("summarize"),

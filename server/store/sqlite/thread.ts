@@ -20,10 +20,15 @@ export class StoreThread {
 
   constructor(private readonly settings: ThreadSettings) {}
 
-  /** A function that runs `method` in the thread. */
+  /** Runs `method` in the thread. The memory in `transfer` moves there without a copy. */
+  call<Result>(method: string, args: unknown[] = [], transfer: ArrayBuffer[] = []): Promise<Result> {
+    if (this.closing) return Promise.reject(storeClosed());
+    return this.ask(method, args, transfer) as Promise<Result>;
+  }
+
+  /** `call` as a function of the arguments. */
   method<Result>(method: string): (...args: unknown[]) => Promise<Result> {
-    return (...args) =>
-      this.closing ? Promise.reject(storeClosed()) : (this.ask(method, args) as Promise<Result>);
+    return (...args) => this.call(method, args);
   }
 
   /** Lets the calls in progress finish. */
@@ -36,10 +41,10 @@ export class StoreThread {
     return this.closing;
   }
 
-  private async ask(method: string, args: unknown[]): Promise<unknown> {
+  private async ask(method: string, args: unknown[], transfer: ArrayBuffer[] = []): Promise<unknown> {
     this.worker ??= this.start();
     const id = this.nextId++;
-    this.worker.postMessage({ id, method, args } satisfies Question);
+    this.worker.postMessage({ id, method, args } satisfies Question, transfer);
     // Only a call in progress keeps the process alive.
     this.worker.ref();
     const answer = new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));
