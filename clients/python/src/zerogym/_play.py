@@ -1,0 +1,241 @@
+"""Resets, steps, forks and closes, in batches. Each gives a result or a `GymError` for every episode."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from zerogym._judge import Judge, verdicts
+from zerogym._moves import Action, move_fields, now
+from zerogym._session import Session, rebuild
+from zerogym._wire.connection import Request, failure
+from zerogym._wire.messages import to_json
+from zerogym._wire.pool import Pool, Resident
+from zerogym.errors import GymError, read_error, unavailable
+from zerogym.outcome import Outcome
+from zerogym.v1 import gym_pb2 as pb
+
+S = TypeVar("S", bound=Session)
+Notes = Mapping[str, Any]
+#: What an episode starts from: environment, seed, options as JSON, and the user's own grader.
+Start = tuple[str, int | None, str, Judge | None]
+
+MAX_REBUILDS = 20
+
+
+async def reset(
+    pool: Pool, kind: type[S], starts: Iterable[Start], notes: Notes | None = None
+) -> list[S | GymError]:
+    started_at, notes_json = now(), to_json(notes) if notes else None
+    sessions, requests = [], []
+    for env, seed, options_json, judge in starts:
+        session = kind(pool, pool.pick(), started_at, notes_json, judge)
+        sessions.append(session)
+        fields = {
+            "env": env,
+            "seed": seed,
+            "options_json": options_json,
+            "episode_id": session._id,
+            "started_at": started_at,
+        }
+        if notes_json:
+            fields["notes_json"] = notes_json
+        requests.append({"reset": fields})
+    results: list[S | GymError] = []
+    for session, reply in zip(sessions, await pool.deliver(requests, sessions), strict=True):
+        if reply.HasField("error"):
+            results.append(read_error(reply.error))
+            continue
+        session._start = start = reply.reset
+        session._outcomes.append(Outcome(start.outcome))
+        session._built_on = session._home
+        results.append(session)
+    return results
+
+
+async def step(
+    pool: Pool, sessions: Sequence[Session], actions: Sequence[Action], notes: Notes | None = None
+) -> list[Outcome | GymError]:
+    moves = [move_fields(action) for action in actions]
+    if notes:
+        notes_json = to_json(notes)
+        for move in moves:
+            move["notes_json"] = notes_json
+    claimed = 0
+    try:
+        for session, move in zip(sessions, moves, strict=True):
+            if session._stepping or session._closed or session._pool is not pool:
+                raise _unplayable(session, pool)
+            session._stepping = True
+            claimed += 1
+            move["episode_id"] = session._id
+            move["index"] = len(session._moves)
+        return await _send_moves(pool, sessions, moves)
+    except BaseException:
+        for session in sessions[:claimed]:
+            session._in_doubt = True
+        raise
+    finally:
+        for session in sessions[:claimed]:
+            session._stepping = False
+
+
+async def _send_moves(
+    pool: Pool, sessions: Sequence[Session], moves: Sequence[dict[str, Any]]
+) -> list[Outcome | GymError]:
+    replies = await _ask(pool, sessions, [{"step": move} for move in moves])
+    results: list[Any] = []
+    failed = []
+    for session, move, reply in zip(sessions, moves, replies, strict=True):
+        if reply.HasField("error"):
+            failed.append(len(results))
+            results.append(read_error(reply.error))
+        else:
+            outcome = Outcome(reply.step.outcome)
+            session._moves.append(move)
+            session._outcomes.append(outcome)
+            session._in_doubt = False
+            results.append(outcome)
+    if failed and (again := await _mend(pool, sessions, moves, results, failed)):
+        second = await _send_moves(pool, [sessions[p] for p in again], [moves[p] for p in again])
+        for place, result in zip(again, second, strict=True):
+            results[place] = result
+    return results
+
+
+async def _mend(
+    pool: Pool,
+    sessions: Sequence[Session],
+    moves: Sequence[dict[str, Any]],
+    results: list[Any],
+    failed: list[int],
+) -> list[int]:
+    """Deals with the errors that the client can, and gives the places of the moves to send again."""
+    again, unjudged = [], []
+    for place in failed:
+        session, error = sessions[place], results[place]
+        if error.code == "VERDICT_NEEDED" and "verdict" not in moves[place]:
+            unjudged.append(place)
+        elif error.code == "CONFLICT" and session._in_doubt:
+            if problem := await _take_back(session):
+                results[place] = problem
+            else:
+                moves[place]["episode_id"] = session._id
+                again.append(place)
+        elif error.retryable:
+            session._in_doubt = True
+    cases = [(sessions[place]._judge, results[place]) for place in unjudged]
+    for place, verdict in zip(unjudged, await verdicts(cases, pool.evented), strict=True):
+        if isinstance(verdict, GymError):
+            results[place] = verdict
+        else:
+            moves[place]["verdict"] = verdict
+            again.append(place)
+    return again
+
+
+async def _take_back(session: Session) -> GymError | None:
+    """Undoes a step that the caller gave up on and the server played, by going on in a fork before it."""
+    [copy] = await fork(session, 1, len(session._moves))
+    if isinstance(copy, GymError):
+        return copy
+    session._id, copy._id = copy._id, session._id
+    session._started_at, session._in_doubt = copy._started_at, False
+    session._home, session._built_on = copy._home, copy._built_on
+    await close([copy])
+    return None
+
+
+async def fork(parent: S, count: int, step_count: int) -> list[S | GymError]:
+    pool, started_at = parent._pool, now()
+    if parent._closed:
+        raise _unplayable(parent, pool)
+    copies = [
+        type(parent)(pool, parent._home, started_at, parent._notes, parent._judge) for _ in range(count)
+    ]
+    shared = {"parent_id": parent._id, "step_count": step_count, "started_at": started_at}
+    replies = await _ask(pool, [parent] * count, [{"fork": {**shared, "episode_id": c._id}} for c in copies])
+    results: list[S | GymError] = []
+    for copy, reply in zip(copies, replies, strict=True):
+        if reply.HasField("error"):
+            results.append(read_error(reply.error))
+            continue
+        copy._start = reply.fork
+        copy._home = copy._built_on = parent._home
+        copy._moves, copy._outcomes = parent._moves[:step_count], parent._outcomes[: step_count + 1]
+        results.append(copy)
+    return results
+
+
+async def look_up(session: Session, call: str) -> pb.Response:
+    """Sends `state` or `get_record` for an episode."""
+    request = {call: {"episode_id": session._id}}
+    if session._closed:
+        [reply] = await session._pool.deliver([request], [Resident(session._home)])
+    else:
+        [reply] = await _ask(session._pool, [session], [request])
+    if reply.HasField("error"):
+        raise read_error(reply.error)
+    return reply
+
+
+async def close(sessions: Iterable[Session]) -> None:
+    """Frees episodes. It never waits for a server that is away: the close goes with its next frame."""
+    reachable: dict[Pool, list[Session]] = {}
+    for session in sessions:
+        if session._closed or session._pool.closed:
+            continue
+        session._closed = True
+        if session._home.connected():
+            reachable.setdefault(session._pool, []).append(session)
+        else:
+            session._home.abandoned.append(session._id)
+    for pool, group in reachable.items():
+        replies = await pool.attempt([{"close": {"episode_id": each._id}} for each in group], group)
+        for session, reply in zip(group, replies, strict=True):
+            if reply.HasField("error"):
+                session._home.abandoned.append(session._id)
+
+
+async def _ask(pool: Pool, sessions: Sequence[Session], requests: Sequence[Request]) -> list[pb.Response]:
+    """Delivers requests for open episodes, and rebuilds each that its server does not have."""
+    replies = await pool.deliver(requests, sessions)
+    lost = [
+        place
+        for place, reply in enumerate(replies)
+        if reply.HasField("error") or sessions[place]._home is not sessions[place]._built_on
+    ]
+    for _ in range(MAX_REBUILDS):
+        lost = [place for place in lost if _is_lost(sessions[place], replies[place])]
+        if not lost:
+            return replies
+        failures = await rebuild(pool, list(dict.fromkeys(sessions[place] for place in lost)))
+        for place in lost:
+            if sessions[place] in failures:
+                replies[place] = failure(failures[sessions[place]])
+        lost = [place for place in lost if sessions[place] not in failures]
+        again = await pool.deliver([requests[p] for p in lost], [sessions[p] for p in lost])
+        for place, reply in zip(lost, again, strict=True):
+            replies[place] = reply
+    for place in lost:
+        if _is_lost(sessions[place], replies[place]):
+            replies[place] = failure(unavailable(f"the server keeps losing episode {sessions[place]._id}"))
+    return replies
+
+
+def _is_lost(session: Session, reply: pb.Response) -> bool:
+    error = reply.error
+    if error.retryable or session._closed:
+        return False
+    gone = error.code == "UNKNOWN_EPISODE" or error.code == "NOT_FOUND"
+    return gone or session._home is not session._built_on
+
+
+def _unplayable(session: Session, pool: Pool) -> GymError:
+    if session._closed:
+        return GymError("UNKNOWN_EPISODE", f"episode {session._id} is closed; reset a new one")
+    if session._pool is not pool:
+        return GymError("INVALID_REQUEST", f"episode {session._id} belongs to another client")
+    return GymError(
+        "CONFLICT", f"episode {session._id} is in a step already; fork() it to try several actions"
+    )

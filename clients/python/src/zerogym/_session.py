@@ -1,0 +1,116 @@
+"""What the client knows of an episode: enough to rebuild it on any server."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from zerogym._judge import Judge
+from zerogym._moves import names
+from zerogym._wire.pool import Pool, Resident
+from zerogym._wire.replica import Replica
+from zerogym.errors import GymError, read_error
+from zerogym.outcome import Outcome
+from zerogym.v1 import gym_pb2 as pb
+
+
+class Session(Resident):
+    __slots__ = (
+        "__weakref__",
+        "_built_on",
+        "_closed",
+        "_id",
+        "_in_doubt",
+        "_judge",
+        "_moves",
+        "_notes",
+        "_outcomes",
+        "_pool",
+        "_start",
+        "_started_at",
+        "_stepping",
+    )
+
+    #: The reply that began the episode, which holds its seed and specification.
+    _start: pb.ResetResponse | pb.ForkResponse
+
+    def __init__(self, pool: Pool, home: Replica, started_at: int, notes: str | None, judge: Judge | None):
+        self._pool = pool
+        self._home = self._built_on = home
+        self._id = names.new()
+        self._started_at = started_at
+        self._notes = notes
+        self._judge = judge
+        #: The step requests that took effect, verdicts included.
+        self._moves: list[dict[str, Any]] = []
+        #: Of the reset, then of each move.
+        self._outcomes: list[Outcome] = []
+        #: Set while a step that the caller saw fail may have been played.
+        self._in_doubt = False
+        self._stepping = False
+        self._closed = False
+
+    def __del__(self) -> None:
+        # A forked child holds copies of its parent's episodes, under another prefix.
+        if not self._closed and self._id.startswith(names.prefix):
+            self._home.abandoned.append(self._id)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError(
+            "an episode cannot be pickled or copied: pass its env and seed, or branch it with episode.fork()"
+        )
+
+
+async def rebuild(pool: Pool, sessions: Sequence[Session]) -> dict[Session, GymError]:
+    """Plays episodes again on their homes, under the same id and start, and gives those that failed.
+
+    It stops early for one whose server goes away again. The caller's next request finds that out.
+    """
+    failures: dict[Session, GymError] = {}
+    homes = {session: session._home for session in sessions}
+    requests = [{"reset": _reset_fields(session)} for session in sessions]
+    position = 0
+    while sessions:
+        going = []
+        for session, reply in zip(sessions, await pool.deliver(requests, sessions), strict=True):
+            if session._home is not homes[session] or reply.error.code == "UNKNOWN_EPISODE":
+                continue
+            if error := _difference(session, position, reply):
+                failures[session] = error
+            elif position < len(session._moves):
+                going.append(session)
+            else:
+                session._built_on = session._home
+        # A fork's first moves carry its parent's id.
+        requests = [{"step": {**each._moves[position], "episode_id": each._id}} for each in going]
+        sessions, position = going, position + 1
+    # What was built wrong must not be played on.
+    wrong = [session for session, error in failures.items() if not error.retryable]
+    await pool.attempt([{"close": {"episode_id": session._id}} for session in wrong], wrong)
+    return failures
+
+
+def _reset_fields(session: Session) -> dict[str, Any]:
+    return {
+        "spec_json": session._start.spec_json,
+        "episode_id": session._id,
+        "started_at": session._started_at,
+        "notes_json": session._notes,
+    }
+
+
+def _difference(session: Session, position: int, reply: pb.Response) -> GymError | None:
+    if reply.HasField("error"):
+        # A server that still has the episode knows its id from another request. Its steps are checked.
+        return None if position == 0 and reply.error.code == "CONFLICT" else read_error(reply.error)
+    expected = session._outcomes[position].to_dict()
+    actual = Outcome((reply.step if position else reply.reset).outcome).to_dict()
+    differing = [name for name in expected if name != "metadata" and expected[name] != actual[name]]
+    if not differing:
+        return None
+    place = f"step {position}" if position else "the reset"
+    return GymError(
+        "SPEC_MISMATCH",
+        f"episode {session._id} was lost and cannot be rebuilt: {place} gave another {differing[0]}",
+        details={"step": position, "expected": expected, "actual": actual},
+    )

@@ -1,0 +1,113 @@
+"""The calls that concern no open episode: environments, records and buffers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, cast
+
+from zerogym._wire.messages import read_fields, write_fields
+from zerogym._wire.pool import Pool
+from zerogym.errors import GymError
+from zerogym.replies import BufferStats, BufferVersion, Commit, EnvironmentInfo, RecordSummary, Replay
+from zerogym.v1 import gym_pb2 as pb
+
+CALLS = {field.name: field.message_type for field in pb.Request.DESCRIPTOR.fields if field.message_type}
+PAGE = 1000
+
+
+class StoredCalls:
+    _pool: Pool
+
+    async def _call(self, name: str, /, **request: Any) -> dict[str, Any]:
+        """Makes any call of the proto by its name in a frame. A field `x_json` is the value `x`."""
+        if name not in CALLS:
+            raise ValueError(f"there is no call {name!r} (known: {', '.join(CALLS)})")
+        return read_fields(getattr(await self._pool.call({name: write_fields(CALLS[name], request)}), name))
+
+    async def _environments(self) -> list[EnvironmentInfo]:
+        """Describes each environment: its schemas, and what a caller can choose from."""
+        return list((await self._call("list_environments"))["environments"])
+
+    async def _count_rows(self, task_set: str) -> int:
+        sizes = {each["name"]: each["rows"] for each in (await self._call("list_environments"))["task_sets"]}
+        if task_set not in sizes:
+            known = ", ".join(sizes) or "none; start it with --task-set NAME=FILE"
+            raise GymError("INVALID_OPTIONS", f"the server has no task set {task_set!r} (it has {known})")
+        return int(sizes[task_set])
+
+    async def _record(self, episode_id: str) -> dict[str, Any]:
+        """Gives a stored record."""
+        return dict((await self._call("get_record", episode_id=episode_id))["record"])
+
+    async def _records(self, limit: int | None = 50, **labels: str) -> list[dict[str, Any]]:
+        """Gives whole records, newest first. `env`, `family`, `buffer` and `outcome` narrow them."""
+        return [each["record"] for each in await self._list(limit, labels, whole=True)]
+
+    async def _list_records(self, limit: int | None = 50, **labels: str) -> list[RecordSummary]:
+        """Gives summaries of records, newest first. `env`, `family`, `buffer` and `outcome` narrow them."""
+        return [each["summary"] for each in await self._list(limit, labels, whole=False)]
+
+    async def _list(self, limit: int | None, labels: dict[str, str], whole: bool) -> list[dict[str, Any]]:
+        found: list[dict[str, Any]] = []
+        cursor = None
+        while cursor != "" and (limit is None or len(found) < limit):
+            size = PAGE if limit is None else min(PAGE, limit - len(found))
+            page = await self._call("list_records", filter=labels, limit=size, cursor=cursor, whole=whole)
+            found += page["records"]
+            cursor = page["next_cursor"]
+        return found
+
+    async def _replay(self, record: Mapping[str, Any] | str) -> Replay:
+        """Plays a record's actions again and compares. It takes a record, or the id of a stored one."""
+        whole = await self._record(record) if isinstance(record, str) else record
+        found = await self._call("replay", record=whole)
+        return cast(Replay, {"step": None, "differences": [], "spec_differences": [], **found})
+
+    async def _create_buffer(self, buffer: str) -> BufferVersion:
+        """Makes a buffer that holds the identity task. For one that exists, gives its latest version."""
+        return cast(BufferVersion, (await self._call("create_buffer", buffer=buffer))["version"])
+
+    async def _list_buffers(self) -> list[BufferVersion]:
+        """Gives the latest version of each buffer."""
+        return list((await self._call("list_buffers"))["buffers"])
+
+    async def _buffer_stats(self, buffer: str, version: int | None = None) -> BufferStats:
+        return cast(BufferStats, await self._call("buffer_stats", buffer=buffer, version=version))
+
+    async def _commit(self, buffer: str, parent_version: int, tasks: Iterable[Mapping[str, Any]]) -> Commit:
+        """Validates tasks and publishes them as the next version. A repeat gives the same version."""
+        return cast(
+            Commit,
+            await self._call("commit", buffer=buffer, parent_version=parent_version, tasks=list(tasks)),
+        )
+
+    async def _branch(self, buffer: str, version: int, name: str) -> BufferVersion:
+        """Starts the buffer `name` with the history of `buffer` up to `version`."""
+        reply = await self._call("branch", buffer=buffer, version=version, name=name)
+        return cast(BufferVersion, reply["version"])
+
+    async def _import_buffer(self, buffer: str, path: str | os.PathLike[str]) -> Commit:
+        """Runs each row of a task file on this machine's disk again, and commits those that are valid."""
+        data = Path(path).read_bytes()
+        content = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+        # With the parent named, a retry cannot commit twice.
+        parent = (await self._create_buffer(buffer))["version"]
+        return cast(
+            Commit, await self._call("import_buffer", buffer=buffer, content=content, parent_version=parent)
+        )
+
+    async def _export_buffer(
+        self, buffer: str, version: int | None = None, *, mode: str | None = None
+    ) -> list[dict[str, Any]]:
+        """Gives the tasks of a version, oldest first."""
+        tasks: list[dict[str, Any]] = []
+        while True:
+            page = await self._call(
+                "export_buffer", buffer=buffer, version=version, mode=mode, offset=len(tasks)
+            )
+            version = page["version"]["version"]
+            tasks += page["tasks"]
+            if len(tasks) >= page["total"] or not page["tasks"]:
+                return tasks

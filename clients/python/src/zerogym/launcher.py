@@ -1,0 +1,50 @@
+"""Starts a server beside the trainer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from zerogym._server import Server
+from zerogym.client import RETRY_SECONDS, Client, connect
+
+
+class LaunchedClient(Client):
+    """A client with a server of its own. A pickled copy is a plain `Client` of that server."""
+
+    _server: Server
+
+    @property
+    def url(self) -> str:
+        """The server's HTTP base, where its page and the OpenEnv routes are."""
+        return self._server.url
+
+    @property
+    def pid(self) -> int:
+        return self._server.pid
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Client, (self._pool,)
+
+
+def launch(
+    *, command: str | Sequence[str] | None = None, retry_seconds: float = RETRY_SECONDS, **settings: Any
+) -> LaunchedClient:
+    """Starts a server on free ports, and gives its client.
+
+    Each setting is a flag of `zerogym serve`: `data="runs/a"`, `workers=4`, `allow_import=["numpy"]`,
+    `task_sets={"gsm8k": "test.jsonl"}`. The server starts again if it dies, and stops with `client.close()`
+    or with this process, however that ends.
+    """
+    server = Server(command, settings)
+    try:
+        tls = settings.get("tls_cert") or False
+        pool = connect(
+            server.address, token=settings.get("token"), tls=tls, retry_seconds=retry_seconds
+        )._pool
+    except BaseException:
+        server.stop()
+        raise
+    client = LaunchedClient(pool)
+    client._server, client._stop = server, server.stop
+    return client

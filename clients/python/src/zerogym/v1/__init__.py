@@ -1,0 +1,1 @@
+"""Stubs generated from zerogym/v1/gym.proto, for callers who want raw gRPC."""
