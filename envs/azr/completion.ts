@@ -1,0 +1,119 @@
+import type { Mode } from "./task.js";
+
+export type Label = "python" | "input" | "output" | "message";
+
+/** The fence that holds a solver's answer. */
+export const ANSWER_LABEL: Readonly<Record<Mode, Label>> = {
+  deduction: "output",
+  abduction: "input",
+  induction: "python",
+};
+
+type Fence = { readonly label: string; readonly content: string };
+type AnswerBlock = { readonly body: string; readonly fences: readonly Fence[] };
+type Mark = { readonly text: string; readonly start: number; readonly end: number };
+
+/** Writes a fenced block that the parser reads back as `content`, whatever backticks that holds. */
+export function fence(label: Label, content: string): string {
+  let ticks = "```";
+  if (content.includes(ticks)) {
+    for (const [run] of content.matchAll(/`{3,}/g)) if (run.length >= ticks.length) ticks = `${run}\``;
+  }
+  return `${ticks}${label}\n${content}\n${ticks}`;
+}
+
+/**
+ * A solver's answer. The fence that the prompt asks for is preferred, but another one, or none, is only
+ * spelling. Of several answers the last counts.
+ */
+export function readAnswer(completion: string, mode: Mode): string | undefined {
+  const block = lastAnswerBlock(completion);
+  if (!block) return undefined;
+  const labelled = contents(block, ANSWER_LABEL[mode]).at(-1);
+  return labelled ?? block.fences.at(-1)?.content ?? bare(block.body);
+}
+
+export function readTriplet(completion: string): { program: string; input: string } | undefined {
+  const block = lastAnswerBlock(completion);
+  const program = block && contents(block, "python").at(-1);
+  const input = block && contents(block, "input").at(-1);
+  return program === undefined || input === undefined ? undefined : { program, input };
+}
+
+export function readInputs(completion: string): { inputs: string[]; message: string } | undefined {
+  const block = lastAnswerBlock(completion);
+  const message = block && contents(block, "message").at(-1);
+  return block && message !== undefined ? { inputs: contents(block, "input"), message } : undefined;
+}
+
+/** Space between the tag and text on the same line is not indentation. */
+function bare(body: string): string {
+  return dedent(body.replace(/^[ \t]+/, ""));
+}
+
+function contents(block: AnswerBlock, label: Label): string[] {
+  return block.fences.filter((item) => item.label === label).map((item) => item.content);
+}
+
+/** The last closed `<answer>` outside thinking. One pass: tags inside a fence are the fence's text. */
+function lastAnswerBlock(text: string): AnswerBlock | undefined {
+  let found: AnswerBlock | undefined;
+  let open: { start: number; fences: Fence[] } | undefined;
+  let mark = nextMark(text, 0);
+  while (mark) {
+    let position = mark.end;
+    if (mark.text === "<answer>") open = { start: mark.end, fences: [] };
+    else if (mark.text === "</think>") found = open = undefined;
+    else if (!open) {
+      if (mark.text === "<think>") {
+        position = text.indexOf("</think>", position) + 1;
+        if (position === 0) break;
+      }
+    } else if (mark.text === "</answer>") {
+      found = { body: text.slice(open.start, mark.start), fences: open.fences };
+      open = undefined;
+    } else if (mark.text.startsWith("`")) position = readFence(text, mark, open.fences);
+    mark = nextMark(text, position);
+  }
+  return found;
+}
+
+/** Adds the fence that `opener` starts, if it starts one, and returns where reading goes on. */
+function readFence(text: string, opener: Mark, fences: Fence[]): number {
+  let closer = nextMark(text, opener.end);
+  const head = text.slice(opener.end, closer?.start);
+  const ownLine = /^[ \t]{0,8}(\w{0,20})[ \t\r]{0,80}\n/.exec(head);
+  if (ownLine) {
+    while (closer && !closes(text, opener, closer)) closer = nextMark(text, closer.end);
+    if (!closer) return text.length;
+  } else if (!closer || !closes(text, opener, closer)) return opener.end;
+  const [info = "", name = ""] = ownLine ?? /^(python|input|output|message)\b/i.exec(head) ?? [];
+  const label = name.toLowerCase().replace(/^(py|python3)$/, "python");
+  const content = text.slice(opener.end + info.length, closer.start);
+  fences.push({ label, content: ownLine && label === "python" ? dedent(content) : content.trim() });
+  return closer.end;
+}
+
+function closes(text: string, opener: Mark, mark: Mark): boolean {
+  if (!mark.text.startsWith(opener.text)) return false;
+  return /^[ \t\r]*(\n|<\/answer>|```|$)/.test(text.slice(mark.end, mark.end + 100));
+}
+
+const MARKS = /```+|<\/?(?:answer|think)>/g;
+
+function nextMark(text: string, from: number): Mark | undefined {
+  MARKS.lastIndex = from;
+  const match = MARKS.exec(text);
+  return match ? { text: match[0], start: match.index, end: MARKS.lastIndex } : undefined;
+}
+
+/** Trims, and takes the first line's indentation off the others when all of them have it. */
+function dedent(text: string): string {
+  const first = text.length - text.trimStart().length;
+  const indent = text.slice(text.lastIndexOf("\n", first) + 1, first);
+  const trimmed = text.trim();
+  if (indent === "") return trimmed;
+  const [head, ...rest] = trimmed.split("\n");
+  if (!rest.every((line) => line.startsWith(indent) || line.trim() === "")) return trimmed;
+  return [head, ...rest.map((line) => line.slice(indent.length))].join("\n");
+}

@@ -1,0 +1,121 @@
+import type { Environment, Outside, Start } from "../core/environment.js";
+import { GymError } from "../core/errors.js";
+import type { Random } from "../core/random.js";
+import type { Sandbox } from "../sandbox/sandbox.js";
+import type { TaskSets } from "../task-sets/task-set.js";
+import type { Buffers } from "./buffers.js";
+import { inputsRequest, solverObservation, tripletRequest } from "./prompts.js";
+import { type Proposing, propose, type Rating, rate } from "./propose.js";
+import {
+  type Action,
+  actionSchema,
+  DIFFICULTIES,
+  type Options,
+  observationSchema,
+  optionsSchema,
+} from "./schemas.js";
+import { type Solving, solve } from "./solve.js";
+import { bufferSource } from "./sources/buffer.js";
+import { generatedSource } from "./sources/generated.js";
+import { inlineSource } from "./sources/inline.js";
+import { invalidTask, type Source } from "./sources/source.js";
+import { taskSetSource } from "./sources/task-set.js";
+import { MODES } from "./task.js";
+import { overLimit, Validator } from "./validator.js";
+
+export interface AzrNeeds {
+  readonly sandbox: Sandbox;
+  readonly taskSets: TaskSets;
+  readonly buffers: Buffers;
+}
+
+type Parts = AzrNeeds & { readonly validator: Validator };
+type State = Solving | Proposing | Rating;
+
+/** Absolute Zero self-play: a model proposes Python tasks and solves them, and running them is the judge. */
+export function createAzr(needs: AzrNeeds): Environment<Options, Action, State> {
+  const { sandbox } = needs;
+  const parts: Parts = { ...needs, validator: Validator.of(sandbox) };
+  return {
+    name: "azr",
+    version: 1,
+    description:
+      "Absolute Zero self-play: propose and solve Python deduction, abduction and induction tasks.",
+    schemas: { options: optionsSchema, action: actionSchema, observation: observationSchema },
+    catalog: { roles: ["solve", "propose"], modes: MODES, difficulties: DIFFICULTIES },
+
+    reset(random, options, outside) {
+      const source = openSource(parts, random, options, outside);
+      return options.role === "solve"
+        ? startSolving(source, options)
+        : startProposing(sandbox, source, random, options);
+    },
+
+    step(state, action, outside) {
+      if (state.phase === "solve") return solve(sandbox, state, action);
+      return state.phase === "propose"
+        ? propose(parts, state, action, outside)
+        : rate(sandbox, state, action);
+    },
+
+    describe(state) {
+      const role = state.phase === "solve" ? "solve" : "propose";
+      return { role, mode: state.phase === "propose" ? state.mode : state.task.mode, phase: state.phase };
+    },
+  };
+}
+
+function openSource(parts: Parts, random: Random, options: Options, outside: Outside): Source {
+  const { task, task_set, buffer } = options;
+  if (Number(task !== undefined) + Number(task_set !== undefined) + Number(buffer !== undefined) > 1) {
+    throw new GymError("INVALID_OPTIONS", "give only one of task, task_set and buffer");
+  }
+  if (options.buffer_version !== undefined && buffer === undefined) {
+    throw new GymError("INVALID_OPTIONS", "buffer_version needs buffer");
+  }
+  if (options.index !== undefined && task_set === undefined) {
+    throw new GymError("INVALID_OPTIONS", "index needs task_set");
+  }
+  if (task) return inlineSource(parts.validator, random, task);
+  if (task_set) return taskSetSource(parts, random, { ...options, task_set }, outside);
+  if (buffer) return bufferSource(parts, random, { ...options, buffer }, outside);
+  return generatedSource(parts.sandbox, random, options);
+}
+
+async function startSolving(source: Source, options: Options): Promise<Start<State, Options>> {
+  const { value: task, settled, digests } = await source.task(options.mode);
+  const observation = solverObservation(task);
+  const excess = overLimit(task, options.max_prompt_chars, observation.prompt);
+  if (excess) throw invalidTask("the task", excess);
+  return {
+    state: { phase: "solve", task, reward: options.reward },
+    observation,
+    options: { ...options, ...settled, mode: task.mode },
+    digests,
+  };
+}
+
+async function startProposing(
+  sandbox: Sandbox,
+  source: Source,
+  random: Random,
+  given: Options,
+): Promise<Start<State, Options>> {
+  // A task with no single input can only be the program of an induction proposal.
+  const fitting = given.task && given.task.input === undefined ? "induction" : undefined;
+  const mode = given.mode ?? fitting ?? random.stream("mode").pick(MODES);
+  if (mode === "induction") {
+    const { value: program, settled, digests } = await source.program();
+    const options = { ...given, ...settled, mode };
+    return {
+      state: { phase: "propose", options, mode, program },
+      observation: inputsRequest(program),
+      options,
+      digests,
+    };
+  }
+  const { value: references, settled, digests } = await source.references(mode);
+  const options = { ...given, ...settled, mode };
+  const observation = tripletRequest(mode, references, sandbox.info.allowedImports, options.max_prompt_chars);
+  return { state: { phase: "propose", options, mode }, observation, options, digests };
+}

@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { answerText } from "../core/validate.js";
+import { MODES, taskFields } from "./task.js";
+
+export const DIFFICULTIES = ["easy", "medium", "hard"] as const;
+export type Difficulty = (typeof DIFFICULTIES)[number];
+export type Split = "train" | "test";
+
+export const PROMPT_CHARS = { default: 16_000, ceiling: 1_000_000 } as const;
+
+export const optionsSchema = z.strictObject({
+  role: z.enum(["solve", "propose"]).default("solve"),
+  mode: z.enum(MODES).optional().describe("Drawn from the seed when absent"),
+  difficulty: z.enum(DIFFICULTIES).optional().describe("Of generated tasks; drawn from the seed when absent"),
+  split: z.enum(["train", "test"]).default("train").describe("Of generated tasks"),
+  attempts: z.int().min(1).max(256).default(8).describe("Solver samples that rate a proposal"),
+  references: z.int().min(0).max(64).default(6).describe("Tasks that a proposer is shown"),
+  reward: z.enum(["paper", "binary"]).default("paper").describe("A solver's: 1, -0.5 or -1; or 1 or 0"),
+  max_prompt_chars: z.int().min(1000).max(PROMPT_CHARS.ceiling).default(PROMPT_CHARS.default),
+  buffer: z.string().min(1).max(200).optional(),
+  buffer_version: z
+    .int()
+    .min(0)
+    .max(2 ** 31 - 1)
+    .optional()
+    .describe("The latest when absent"),
+  task_set: z.string().min(1).optional(),
+  index: z.int().min(0).optional().describe("The row of the task set; drawn from the seed when absent"),
+  task: taskFields.optional(),
+});
+export type Options = z.infer<typeof optionsSchema>;
+
+export const actionSchema = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("solve"), answer: answerText }),
+  z.strictObject({
+    type: z.literal("propose"),
+    program: z.string().optional().describe("For deduction and abduction"),
+    input: answerText.optional().describe("For deduction and abduction"),
+    inputs: z.array(answerText).optional().describe("For induction"),
+    message: z.string().optional().describe("For induction"),
+  }),
+  z.strictObject({ type: z.literal("attempts"), completions: z.array(z.string()) }),
+]);
+export type Action = z.infer<typeof actionSchema>;
+
+const pair = z.object({ input: z.string(), output: z.string() });
+
+export const observationSchema = z.object({
+  prompt: z.string(),
+  role: z.enum(["solve", "propose"]),
+  mode: z.enum(MODES),
+  program: z.string().optional(),
+  input: z.string().optional(),
+  output: z.string().optional(),
+  pairs: z.array(pair).optional(),
+  message: z.string().optional(),
+  attempts: z.int().optional().describe("After a valid proposal: how many completions of the prompt to send"),
+  references: z.array(pair.extend({ program: z.string() })).optional(),
+});

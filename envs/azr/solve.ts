@@ -1,0 +1,43 @@
+import type { TextAction, Transition } from "../core/environment.js";
+import { GymError } from "../core/errors.js";
+import type { Sandbox } from "../sandbox/sandbox.js";
+import { readAnswer } from "./completion.js";
+import { type Judgement, judge, REWARDS } from "./judge.js";
+import type { Action, Options } from "./schemas.js";
+import type { Task } from "./task.js";
+
+export type Solving = { readonly phase: "solve"; readonly task: Task; readonly reward: Options["reward"] };
+
+/** The solver's one step. */
+export async function solve(
+  sandbox: Sandbox,
+  state: Solving,
+  action: Action | TextAction,
+): Promise<Transition<Solving>> {
+  const { task } = state;
+  const judgement = await judge(sandbox, task, answerOf(action, task));
+  const reward = REWARDS[state.reward][judgement.verdict];
+  return {
+    state,
+    observation: { prompt: feedback(judgement), role: "solve", mode: task.mode },
+    rewardParts: judgement.verdict === "no_answer" ? { format: reward } : { accuracy: reward },
+    score: judgement.verdict === "right" ? 1 : 0,
+    terminated: true,
+    metadata: judgement,
+  };
+}
+
+function answerOf(action: Action | TextAction, task: Task): string | undefined {
+  if ("text" in action) return readAnswer(action.text, task.mode);
+  if (action.type === "solve") return action.answer;
+  throw new GymError(
+    "INVALID_ACTION",
+    `a solver sends {"type":"solve","answer":...} or text; "${action.type}" needs a reset with role "propose"`,
+  );
+}
+
+/** An exception's text is left out: a solver's program could use it to show a hidden input. */
+function feedback(judgement: Judgement): string {
+  if (judgement.verdict === "wrong") return `Wrong (${judgement.reason.replaceAll("_", " ")}).`;
+  return judgement.verdict === "right" ? "Right." : "No answer was found between <answer> and </answer>.";
+}

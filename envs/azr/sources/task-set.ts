@@ -1,0 +1,100 @@
+import type { Outside } from "../../core/environment.js";
+import { GymError } from "../../core/errors.js";
+import type { JsonObject } from "../../core/json.js";
+import type { Random } from "../../core/random.js";
+import type { TaskSet, TaskSets } from "../../task-sets/task-set.js";
+import type { Reference } from "../prompts.js";
+import type { Options } from "../schemas.js";
+import { type Mode, rowFields, type Task, type TaskFields } from "../task.js";
+import { overLimit, type Refused, refuse, type Valid, type Validator } from "../validator.js";
+import { checkFields } from "./inline.js";
+import { DRAWS, type Drawn, invalidTask, type Source } from "./source.js";
+
+type Row = { readonly index: number; readonly fields: TaskFields };
+
+/** Rows of a file. Records embed the rows, not their outputs, so a replay runs them again. */
+export function taskSetSource(
+  { validator, taskSets }: { validator: Validator; taskSets: TaskSets },
+  random: Random,
+  options: Options & { task_set: string },
+  outside: Outside,
+): Source {
+  const name = options.task_set;
+
+  async function check(row: JsonObject, mode: Mode | undefined): Promise<Valid | Refused> {
+    const fields = rowFields.safeParse(row);
+    if (!fields.success) return refuse("malformed", "a row needs a program, and an input or inputs, as text");
+    const checked = await checkFields(validator, random, fields.data, mode);
+    return (checked.kind === "valid" && overLimit(checked.task, options.max_prompt_chars)) || checked;
+  }
+
+  /** The row that `index` names, or else up to `count` valid rows drawn from the seed. */
+  async function choose(set: TaskSet, mode: Mode | undefined, count: number): Promise<Row[]> {
+    const draws = random.stream("rows");
+    const limit = options.index === undefined ? Math.min(set.rows.length, count + DRAWS) : 1;
+    const tried = new Set<number>();
+    const rows: Row[] = [];
+    let fault: GymError | undefined;
+    while (rows.length < count && tried.size < limit) {
+      const index = options.index ?? draws.int(0, set.rows.length - 1);
+      if (tried.has(index)) continue;
+      tried.add(index);
+      const row = set.rows[index] as JsonObject;
+      const checked = await check(row, mode);
+      if (checked.kind === "valid") rows.push({ index, fields: rowFields.parse(row) });
+      else fault = invalidTask(`row ${index} of task set "${name}"`, checked);
+    }
+    if (rows.length === 0 && fault) throw fault;
+    return rows;
+  }
+
+  async function draw(mode: Mode | undefined, count: number): Promise<Drawn<Task[]> & { index?: number }> {
+    const { digest, rows } = await outside.embed("task_set", async () => {
+      const set = openSet(taskSets, name, options.index);
+      return { digest: set.digest, rows: await choose(set, mode, count) };
+    });
+    const value: Task[] = [];
+    for (const { index, fields } of rows) {
+      const checked = await check(fields, mode);
+      if (checked.kind === "refused") throw invalidTask(`row ${index} of task set "${name}"`, checked);
+      value.push(checked.task);
+    }
+    return { value, index: rows[0]?.index, digests: { task_set: digest } };
+  }
+
+  async function task(mode: Mode | undefined): Promise<Drawn<Task>> {
+    const { value, index, digests } = await draw(mode, 1);
+    return { value: value[0] as Task, settled: { index }, digests };
+  }
+
+  return {
+    task,
+    async references(mode) {
+      const { value, digests } = await draw(mode, options.references);
+      return { value: value as Reference[], digests };
+    },
+    async program() {
+      const drawn = await task(undefined);
+      return { ...drawn, value: drawn.value.program };
+    },
+  };
+}
+
+function openSet(taskSets: TaskSets, name: string, index: number | undefined): TaskSet {
+  const set = taskSets.get(name);
+  if (set?.kind !== "azr") {
+    const known = [...taskSets.values()].filter((item) => item.kind === "azr").map((item) => item.name);
+    throw new GymError(
+      "INVALID_OPTIONS",
+      `there is no task set of programs named ${JSON.stringify(name.slice(0, 80))} ` +
+        `(known: ${known.join(", ") || "none"}); start the server with --task-set NAME=FILE`,
+    );
+  }
+  if ((index ?? 0) >= set.rows.length) {
+    throw new GymError(
+      "INVALID_OPTIONS",
+      `index must be below ${set.rows.length}, the rows in task set "${name}"`,
+    );
+  }
+  return set;
+}
