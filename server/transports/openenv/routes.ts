@@ -35,7 +35,7 @@ export function serveOpenEnv(app: FastifyInstance, gym: Gym): void {
 
 function describe(app: FastifyInstance, gym: Gym): void {
   const info = (request: Request) => gym.environment(request.params.env);
-  app.get<Route>("/health", async (request, reply) => {
+  app.get<Route>("/health", { config: { public: true } }, async (request, reply) => {
     info(request);
     return gym.healthy ? { status: "healthy" } : reply.code(503).send({ status: "unhealthy" });
   });

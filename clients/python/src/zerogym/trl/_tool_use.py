@@ -1,0 +1,109 @@
+"""Episodes as the objects that TRL pools: each public method but `reset` is a tool."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from zerogym.episode import Episode
+from zerogym.errors import BatchError, GymError
+from zerogym.outcome import Outcome
+from zerogym.trl._dataset import Tasks
+from zerogym.trl._tool_methods import tool_method
+
+ENDED = "The episode has ended. Make no more tool calls."
+#: Refusals that the model's own arguments cause. They must not excuse a rollout from its reward.
+POLICY_FAULTS = ("TOO_LARGE", "INVALID_ACTION", "INVALID_REQUEST")
+
+
+class EnvironmentFactory:
+    """Makes `ToolUse` objects that have a method for each tool definition."""
+
+    def __init__(self, tasks: Tasks, definitions: list[Mapping[str, Any]]) -> None:
+        self.tasks = tasks
+        self._definitions = definitions
+        methods = {method.__name__: method for method in map(tool_method, definitions)}
+        self._kind: type[ToolUse] = type("ToolUse", (ToolUse,), methods)
+        #: Set once the client has given up on the server, so that the rest of the batch does not wait too.
+        self.outage: GymError | None = None
+
+    def __call__(self) -> ToolUse:
+        return self._kind(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EnvironmentFactory, (self.tasks, self._definitions)
+
+
+class ToolUse:
+    """One rollout at a time. A pickled copy holds no episode."""
+
+    def __init__(self, factory: EnvironmentFactory) -> None:
+        self._factory = factory
+        self._episode: Episode | None = None
+        self._failure: GymError | None = None
+
+    def reset(self, *, seed: int, source: str | None = None, **_: Any) -> None:
+        """Starts a row's episode. It returns nothing, since the row's prompt shows the task already."""
+        if self._episode is not None:
+            self._episode.close()
+        self._episode, self._failure = None, self._factory.outage
+        if self._failure is None:
+            try:
+                self._episode = self._factory.tasks.env_of(source).reset(seed)
+            except GymError as error:
+                self._fail(error)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._factory, ()
+
+    def _use(self, tool: str, arguments: Mapping[str, Any]) -> str:
+        episode = self._playable()
+        if episode is None:
+            return ENDED
+        try:
+            return episode.step({"type": "use_tool", "tool": tool, "input": arguments}).prompt
+        except GymError as error:
+            if error.code in POLICY_FAULTS:
+                return error.message
+            # TRL would show an exception to the model and go on, as though the model had caused it.
+            self._fail(error)
+            return ENDED
+
+    def _playable(self) -> Episode | None:
+        if self._failure or self._episode is None or self._episode.done:
+            return None
+        self._failure = self._factory.outage
+        return None if self._failure else self._episode
+
+    def _fail(self, error: GymError) -> None:
+        self._failure = error
+        if error.retryable:
+            self._factory.outage = error
+
+
+def finish(rollouts: Sequence[ToolUse], last_words: Sequence[str]) -> list[Sequence[Outcome] | GymError]:
+    """Submits the last message of each episode left open, frees them all, and gives their outcomes."""
+    if not rollouts:
+        return []
+    client = rollouts[0]._factory.tasks.env.client
+    pairs = zip(rollouts, last_words, strict=True)
+    going = [(rollout, episode, text) for rollout, text in pairs if (episode := rollout._playable())]
+    try:
+        client.step_many([episode for _, episode, _ in going], [text for _, _, text in going])
+    except GymError as error:
+        results = error.results if isinstance(error, BatchError) else [error] * len(going)
+        for (rollout, _, _), result in zip(going, results, strict=True):
+            if isinstance(result, GymError):
+                rollout._fail(result)
+    client.close_many([rollout._episode for rollout in rollouts if rollout._episode])
+    for rollout in rollouts:
+        rollout._factory.outage = None
+    return [_result(rollout) for rollout in rollouts]
+
+
+def _result(rollout: ToolUse) -> Sequence[Outcome] | GymError:
+    if rollout._failure:
+        return rollout._failure
+    if rollout._episode is None:
+        raise RuntimeError("an environment was scored before its reset")
+    return rollout._episode.outcomes
