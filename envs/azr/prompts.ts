@@ -110,7 +110,7 @@ ${fence("python", program)}
 A solver will see your hint and the first half of your inputs with their outputs, but not the program. It must \
 write a program that gives the outputs of all ${PROPOSED_INPUTS}. ${AIM}
 
-- Each input is ${ARGUMENTS}.
+- Each input is ${ARGUMENTS}. It uses no name that the program defines or imports.
 - The inputs all differ, and do not all give the same output. None of them makes f fail or return None.
 - The hint does not contain the program.
 

@@ -1,7 +1,7 @@
 import { digest } from "../core/digest.js";
 import { sameLiteral } from "../sandbox/literal.js";
 import type { CallOutcome, Failure, Inspection, Sandbox } from "../sandbox/sandbox.js";
-import { argumentList, stripComments } from "./arguments.js";
+import { stripComments } from "./arguments.js";
 import { solverObservation } from "./prompts.js";
 import { SharedResults } from "./shared-results.js";
 import { charactersOf, type Draft, type InductionTask, inputsOf, outputsOf, type Task } from "./task.js";
@@ -34,6 +34,8 @@ export function refuse(reason: Reason, message: string): Refused {
 }
 
 const CACHE_CHARACTERS = 16 << 20;
+/** Comments may make a draft this many times longer than its task is allowed to be. */
+const PROPOSAL_SLACK = 8;
 const ECHO_ARGUMENTS = "def f(*args, **named):\n    return args, sorted(named.items())";
 const validators = new WeakMap<Sandbox, Validator>();
 
@@ -103,11 +105,12 @@ export class Validator {
     const excess = overLimit(task, maxChars);
     if (excess) return excess;
     if (outputsOf(task)?.includes("None")) return refuse("returns_none", "f must not return None");
-    if (inputsOf(task).some((input) => argumentList(input) !== input)) {
-      return refuse("forbidden_input", "an input cannot be a call of f; give only the arguments");
-    }
-    const values = await Promise.all(inputsOf(task).map((input) => this.#valueOf(input)));
-    const fault = task.mode === "induction" && inductionFault(task, values);
+    const echoes = await Promise.all(inputsOf(task).map((input) => this.#echo(input)));
+    // One spelling for all the ways to write the same arguments. Those that are not data keep their own.
+    const values = inputsOf(task).map((input, i) =>
+      echoes[i]?.kind === "value" ? echoes[i].literal : input,
+    );
+    const fault = task.mode === "induction" && inductionFault(task, values, echoes);
     if (fault) return fault;
     const message = task.mode === "induction" ? task.message : "";
     return { ...checked, hash: digest([task.mode, task.program, values, message]), shape: program.shape };
@@ -127,9 +130,9 @@ export class Validator {
     });
   }
 
-  /** One spelling for all the ways to write the same arguments. Those that are not data keep their own. */
-  async #valueOf(input: string): Promise<string> {
-    const echo = await this.#runs.get(`echo ${input}`, async () => {
+  /** Evaluates an argument list apart from its program. */
+  #echo(input: string): Run | Promise<Run> {
+    return this.#runs.get(`echo ${input}`, async () => {
       const outcome = await this.#sandbox.call({
         program: ECHO_ARGUMENTS,
         input,
@@ -138,12 +141,8 @@ export class Validator {
       });
       return outcome.kind === "value" ? outcome : refuse(outcome.kind, outcome.message);
     });
-    return echo.kind === "value" ? echo.literal : input;
   }
 }
-
-/** Comments may make a draft this many times longer than its task is allowed to be. */
-const PROPOSAL_SLACK = 8;
 
 /** Refuses a task when its solver's prompt, or the task with its hidden parts, is longer than `maxChars`. */
 export function overLimit(
@@ -159,7 +158,14 @@ function tooLong(length: number, maxChars: number): Refused {
   return refuse("too_long", `the task takes ${length} characters, and max_prompt_chars is ${maxChars}`);
 }
 
-function inductionFault(task: InductionTask, values: readonly string[]): Refused | undefined {
+function inductionFault(
+  task: InductionTask,
+  values: readonly string[],
+  echoes: readonly Run[],
+): Refused | undefined {
+  // A right solution need not define the names of the program that it never saw.
+  const tied = echoes.findIndex((echo) => echo.kind === "refused" && echo.reason !== "not_plain");
+  if (tied >= 0) return refuse("forbidden_input", `input ${tied + 1} uses a name that the program defines`);
   const repeat = values.findIndex((value, i) => values.indexOf(value) < i);
   if (repeat >= 0) return refuse("repeated_input", `input ${repeat + 1} repeats an earlier one`);
   if (task.outputs.every((output) => sameLiteral(output, task.outputs[0] as string))) {

@@ -87,12 +87,11 @@ export const NUMBER_STAGES: readonly Stage[] = [
     name: "sort numbers",
     from: "numbers",
     to: "numbers",
-    write(context) {
-      const { x, y } = context;
-      const [change, changed] = numberChange(context);
+    write({ x, y, random, small }) {
+      const [centre, divisor] = [random.int(4, 16), small()];
       return {
-        code: [`${y} = sorted(${x}, key=lambda n: ${change})`],
-        says: `Sort the numbers, stably, each by ${changed}.`,
+        code: [`${y} = sorted(${x}, key=lambda n: (n % ${divisor}, abs(n - ${centre})))`],
+        says: `Sort the numbers, stably, by their remainder modulo ${divisor} and then by their distance from ${centre}.`,
       };
     },
   },

@@ -1,4 +1,4 @@
-import { mark, wordChange, wordMeasure, wordTest } from "./phrases.js";
+import { letter, mark, wordChange, wordMeasure, wordTest } from "./phrases.js";
 import type { Stage } from "./stage.js";
 
 /** Steps that read a list of strings. */
@@ -54,12 +54,11 @@ export const WORD_STAGES: readonly Stage[] = [
     name: "sort words",
     from: "words",
     to: "words",
-    write(context) {
-      const { x, y } = context;
-      const [measure, measured] = wordMeasure(context);
+    write({ x, y, random, small }) {
+      const [char, count] = [letter(random), small()];
       return {
-        code: [`${y} = sorted(${x}, key=lambda word: ${measure})`],
-        says: `Sort the words, stably, each by ${measured}.`,
+        code: [`${y} = sorted(${x}, key=lambda word: (${char} in word, word[-${count}:]))`],
+        says: `Sort the words, stably: those that hold ${char} go last, and ties go by their last ${count} characters.`,
       };
     },
   },
