@@ -1,0 +1,125 @@
+import { GymError } from "../../envs/core/errors.js";
+import type { JsonObject } from "../../envs/core/json.js";
+import type {
+  CallName,
+  GradeItem,
+  GradeResult,
+  RecordFilter,
+  ReplayResponse,
+  RequestOf,
+  ResponseOf,
+} from "../../proto/calls.js";
+import type { EpisodeRecord, Outcome } from "../../proto/record.js";
+import { jsonBytes } from "./connection.js";
+import { type Action, Episode, moveOf, type StepSettings } from "./episode.js";
+import type { Transport } from "./link.js";
+import { Replicas, type RetrySettings } from "./replicas.js";
+
+/** The most items, and bytes, in one `Grade` call. */
+const BATCH_ITEMS = 256;
+const BATCH_BYTES = 32 * 2 ** 10;
+
+export interface ClientSettings extends RetrySettings {
+  readonly token?: string;
+}
+
+export interface ResetSettings {
+  /** From 0 to 2^53-1. The server picks one when absent. */
+  readonly seed?: number;
+  readonly options?: JsonObject;
+  /** Kept in the record. */
+  readonly notes?: JsonObject;
+}
+
+/** One action on a fresh episode. */
+export interface Submission extends ResetSettings, StepSettings {
+  readonly env: string;
+  readonly action: Action;
+}
+
+/** Plays episodes on one server, or on several that are alike. It retries and reconnects on its own. */
+export class Client {
+  readonly #replicas: Replicas;
+
+  /** Clients come from `connect`. */
+  constructor(transports: readonly Transport[], settings: RetrySettings = {}) {
+    this.#replicas = new Replicas(transports, settings);
+  }
+
+  async reset(env: string, { seed, options, notes }: ResetSettings = {}): Promise<Episode> {
+    const seat = this.#replicas.seat();
+    const request = structuredClone({ env, seed, options, notes, ...this.#replicas.identity() });
+    const start = await this.#replicas.persist(seat, (connection) => connection.call("reset", request));
+    return new Episode(this.#replicas, seat, start, request.notes);
+  }
+
+  /** Plays many one-step episodes. One that fails gives its error, in its place, and never a reward. */
+  async grade(submissions: readonly Submission[]): Promise<(Outcome | GymError)[]> {
+    const batches: GradeItem[][] = [];
+    let bytes = 0;
+    for (const { env, seed, options, notes, action, verdict } of submissions) {
+      const item = {
+        reset: { env, seed, options, notes, ...this.#replicas.identity() },
+        ...moveOf(action, { verdict }),
+      };
+      const size = jsonBytes(item);
+      const batch = batches.at(-1);
+      const fits = batch !== undefined && batch.length < BATCH_ITEMS && bytes + size <= BATCH_BYTES;
+      if (fits) batch.push(item);
+      else batches.push([item]);
+      bytes = fits ? bytes + size : size;
+    }
+    return (await Promise.all(batches.map((batch) => this.#gradeBatch(batch)))).flat();
+  }
+
+  /** Plays a record's actions again on the server, and says whether they give the same. */
+  replay(record: EpisodeRecord): Promise<ReplayResponse> {
+    return this.call("replay", { record });
+  }
+
+  /** Every stored record that matches, newest first. */
+  async *records(filter: RecordFilter = {}): AsyncGenerator<EpisodeRecord> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.call("list_records", { filter, cursor, limit: 200, whole: true });
+      for (const { record } of page.records) yield record as EpisodeRecord;
+      cursor = page.next_cursor;
+    } while (cursor);
+  }
+
+  /** Makes any call of the protocol, with retries. For episodes use `reset`, which makes retries safe. */
+  call<Name extends CallName>(name: Name, request: RequestOf<Name>): Promise<ResponseOf<Name>> {
+    return this.#replicas.persist(this.#replicas.seat(), (connection) => connection.call(name, request));
+  }
+
+  /** Ends the connections. Episodes that are still open stay on the server until their leases end. */
+  async close(): Promise<void> {
+    this.#replicas.close();
+  }
+
+  async #gradeBatch(items: readonly GradeItem[]): Promise<(Outcome | GymError)[]> {
+    const results: (Outcome | GymError)[] = [];
+    let open = [...items.keys()];
+    try {
+      await this.#replicas.persist(this.#replicas.seat(), async (connection) => {
+        const response = await connection.call("grade", {
+          items: open.map((index) => items[index] as GradeItem),
+        });
+        open = open.filter((index, place) => {
+          const result = response.results[place] as GradeResult;
+          results[index] = "error" in result ? GymError.fromBody(result.error) : result.outcome;
+          return "error" in result && result.error.retryable;
+        });
+        if (open.length > 0) throw results[open[0] as number];
+      });
+    } catch (caught) {
+      const error = GymError.from(caught);
+      // One item that cannot be sent must not fail the others.
+      if (open.length > 1 && (error.code === "INVALID_REQUEST" || error.code === "TOO_LARGE")) {
+        return (await Promise.all(items.map((item) => this.#gradeBatch([item])))).flat();
+      }
+      for (const index of open) results[index] = error;
+    }
+    return results;
+  }
+}

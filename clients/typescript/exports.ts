@@ -1,0 +1,11 @@
+// What the entry points for Node and for browsers both export.
+
+export type { ExternalVerdict, Observation } from "../../envs/core/environment.js";
+export { type ErrorCode, GymError } from "../../envs/core/errors.js";
+export type { Difference, Json, JsonObject } from "../../envs/core/json.js";
+export type * from "../../proto/calls.js";
+export type * from "../../proto/record.js";
+export type { Client, ClientSettings, ResetSettings, Submission } from "./client.js";
+export type { Action, Episode, StepSettings } from "./episode.js";
+export * from "./evaluate.js";
+export * from "./selfplay.js";

@@ -1,0 +1,209 @@
+import type {
+  Environment,
+  ExternalVerdict,
+  Observation,
+  TextAction,
+  Transition,
+} from "../../envs/core/environment.js";
+import { GymError } from "../../envs/core/errors.js";
+import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
+import { RELEASE } from "../../envs/core/package-root.js";
+import { Random } from "../../envs/core/random.js";
+import { validate } from "../../envs/core/validate.js";
+import {
+  type EpisodeRecord,
+  type EpisodeStatus,
+  type Outcome,
+  RECORD_FORMAT,
+  type RecordedStep,
+  type Spec,
+} from "../../proto/record.js";
+import { versionedName } from "./registry.js";
+import { StepOutside } from "./step-outside.js";
+
+const NOTHING: Readonly<Record<string, never>> = Object.freeze({});
+
+/** The part of a specification that the server settles. */
+export type Runtime = Pick<Spec, "limits" | "python" | "extra_imports">;
+
+/** What names an episode's record. */
+export type Identity = { readonly id: string; readonly startedAt: number; readonly notes?: JsonObject };
+
+/** What a reset gave. Forks share it. */
+export type Opening = {
+  readonly environment: Environment;
+  readonly spec: Spec;
+  readonly outcome: Outcome;
+  readonly embedded: JsonObject | undefined;
+  readonly state: unknown;
+};
+
+export type Action = {
+  readonly action: JsonObject;
+  readonly verdict?: ExternalVerdict;
+  readonly notes?: JsonObject;
+};
+
+/** A step that has been worked out, and the state after it. */
+export type Turn = Action & {
+  readonly outcome: Outcome;
+  readonly embedded: JsonObject | undefined;
+  readonly state: unknown;
+};
+
+/** Resets an environment. `recorded` stands in for files and buffers in a replay. */
+export async function open(
+  environment: Environment,
+  runtime: Runtime,
+  seed: number,
+  given: JsonObject,
+  recorded?: JsonObject,
+): Promise<Opening> {
+  const env = versionedName(environment);
+  const options = validate(environment.schemas.options, given, "INVALID_OPTIONS", `options of ${env}`);
+  const outside = new StepOutside(recorded);
+  const start = await environment.reset(new Random(seed), options, outside);
+  const spec: Spec = {
+    env,
+    seed,
+    options: (start.options ?? options) as JsonObject,
+    digests: start.digests ?? NOTHING,
+    grader_revision: environment.graderRevision ?? 1,
+    limits: runtime.limits,
+    python: runtime.python,
+    extra_imports: runtime.extra_imports,
+  };
+  const outcome: Outcome = {
+    observation: sendable(start.observation, env),
+    reward: 0,
+    reward_parts: NOTHING,
+    score: 0,
+    terminated: false,
+    truncated: false,
+    metadata: start.metadata ?? NOTHING,
+  };
+  return { environment, spec, outcome, embedded: outside.embedded, state: start.state };
+}
+
+/** One episode: its opening and the turns so far. */
+export class Episode {
+  readonly identity: Identity;
+  readonly opening: Opening;
+  readonly turns: Turn[];
+
+  constructor(identity: Identity, opening: Opening, turns: Turn[] = []) {
+    this.identity = identity;
+    this.opening = opening;
+    this.turns = turns;
+  }
+
+  get latest(): Opening | Turn {
+    return this.turns[this.turns.length - 1] ?? this.opening;
+  }
+
+  get status(): EpisodeStatus {
+    const { terminated, truncated } = this.latest.outcome;
+    if (terminated) return "terminated";
+    return truncated ? "truncated" : "open";
+  }
+
+  get totalReward(): number {
+    return this.turns.reduce((sum, turn) => sum + turn.outcome.reward, 0);
+  }
+
+  /** Works out the next turn and leaves the episode as it is, so that a failure changes nothing. */
+  async next({ action, verdict, notes }: Action, recorded?: JsonObject): Promise<Turn> {
+    const { environment, spec } = this.opening;
+    if (this.status !== "open") {
+      throw new GymError(
+        "EPISODE_ENDED",
+        `the episode has ended (${this.status} at step ${this.turns.length}); reset to start another`,
+      );
+    }
+    const parsed = isTextAction(action)
+      ? action
+      : validate(environment.schemas.action, action, "INVALID_ACTION", `action of ${spec.env}`);
+    const outside = new StepOutside(recorded, verdict);
+    const transition = await environment.step(this.latest.state, parsed, outside);
+    return {
+      action,
+      verdict: outside.usedVerdict,
+      notes,
+      outcome: outcomeOf(transition, spec.env),
+      embedded: outside.embedded,
+      state: transition.state,
+    };
+  }
+
+  record(status = this.status): EpisodeRecord {
+    const { spec, embedded, outcome } = this.opening;
+    return {
+      format: RECORD_FORMAT,
+      release: RELEASE,
+      episode_id: this.identity.id,
+      started_at: this.identity.startedAt,
+      spec,
+      embedded,
+      notes: this.identity.notes,
+      observation: outcome.observation,
+      metadata: outcome.metadata,
+      steps: this.turns.map(recordedStep),
+      status,
+      score: this.latest.outcome.score,
+      return: this.totalReward,
+    };
+  }
+}
+
+function isTextAction(action: JsonObject): action is TextAction {
+  return typeof action.text === "string" && Object.keys(action).length === 1;
+}
+
+function recordedStep({ action, outcome, verdict, embedded, notes }: Turn): RecordedStep {
+  return {
+    action,
+    observation: outcome.observation,
+    reward: outcome.reward,
+    reward_parts: outcome.reward_parts,
+    score: outcome.score,
+    terminated: outcome.terminated,
+    truncated: outcome.truncated,
+    metadata: outcome.metadata,
+    external_verdict: verdict,
+    embedded,
+    notes,
+  };
+}
+
+function outcomeOf(transition: Transition<unknown>, env: string): Outcome {
+  const parts: Record<string, number> = {};
+  let reward = 0;
+  for (const name in transition.rewardParts) {
+    // Adding 0 turns -0, which protobuf keeps and JSON does not, into 0.
+    const part = (transition.rewardParts[name] as number) + 0;
+    parts[name] = part;
+    reward += part;
+  }
+  const { score, rewardParts } = transition;
+  if (!isJsonObject(rewardParts) || !Number.isFinite(reward) || !(score >= 0 && score <= 1)) {
+    throw new GymError("INTERNAL", `${env}: a step must give finite rewardParts and a score from 0 to 1`);
+  }
+  return {
+    observation: sendable(transition.observation, env),
+    reward,
+    reward_parts: parts,
+    score: score + 0,
+    terminated: Boolean(transition.terminated),
+    truncated: Boolean(transition.truncated),
+    metadata: transition.metadata ?? NOTHING,
+  };
+}
+
+/** Half of a surrogate pair has no UTF-8 form, so it is replaced here, alike for every transport. */
+function sendable(observation: Observation, env: string): Observation {
+  if (typeof observation?.prompt !== "string") {
+    throw new GymError("INTERNAL", `${env}: an observation must have a string "prompt"`);
+  }
+  const { prompt } = observation;
+  return prompt.isWellFormed() ? observation : { ...observation, prompt: prompt.toWellFormed() };
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import type { Environment } from "../../envs/core/environment.js";
+import { GymError } from "../../envs/core/errors.js";
+import type { JsonObject } from "../../envs/core/json.js";
+import type { EnvironmentInfo } from "../../proto/calls.js";
+
+export function versionedName(environment: Pick<Environment, "name" | "version">): string {
+  return `${environment.name}-v${environment.version}`;
+}
+
+/** The environments of a server, by versioned and by bare name. */
+export class Registry {
+  readonly #byName = new Map<string, Environment>();
+  readonly #all: readonly Environment[];
+  readonly #infos = new Map<Environment, EnvironmentInfo>();
+
+  constructor(environments: readonly Environment[]) {
+    this.#all = environments;
+    for (const environment of environments) {
+      const name = versionedName(environment);
+      if (this.#byName.has(name)) throw new Error(`two environments are named ${name}; rename one`);
+      this.#byName.set(name, environment);
+      // A bare name keeps its meaning when later versions arrive: it is the first stable one.
+      const bare = this.#byName.get(environment.name);
+      if (!bare || rank(environment) < rank(bare)) this.#byName.set(environment.name, environment);
+    }
+  }
+
+  find(name: string): Environment {
+    const environment = this.#byName.get(name);
+    if (environment) return environment;
+    const known = this.#all.map(versionedName).join(", ");
+    throw new GymError(
+      "UNKNOWN_ENVIRONMENT",
+      `unknown environment ${JSON.stringify(name.slice(0, 80))}; this server has ${known}`,
+    );
+  }
+
+  describe(name: string): EnvironmentInfo {
+    const environment = this.find(name);
+    const info = this.#infos.get(environment) ?? infoOf(environment);
+    this.#infos.set(environment, info);
+    return info;
+  }
+
+  list(): EnvironmentInfo[] {
+    return this.#all.map((environment) => this.describe(versionedName(environment)));
+  }
+}
+
+function rank(environment: Environment): number {
+  return environment.version === 0 ? Number.POSITIVE_INFINITY : environment.version;
+}
+
+function infoOf({ name, version, description, schemas, catalog }: Environment): EnvironmentInfo {
+  return {
+    name,
+    version,
+    description: description ?? "",
+    options_schema: jsonSchema(schemas.options),
+    action_schema: jsonSchema(z.union([schemas.action, z.strictObject({ text: z.string() })])),
+    observation_schema: jsonSchema(schemas.observation),
+    catalog: catalog ?? {},
+  };
+}
+
+function jsonSchema(schema: z.ZodType): JsonObject {
+  return JSON.parse(JSON.stringify(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" })));
+}

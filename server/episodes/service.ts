@@ -1,0 +1,275 @@
+import { randomBytes } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { GymError } from "../../envs/core/errors.js";
+import { canonicalJson, differences } from "../../envs/core/json.js";
+import type {
+  ForkRequest,
+  GradeItem,
+  Move,
+  ResetRequest,
+  ResetResponse,
+  ResponseOf,
+  StateResponse,
+  StepRequest,
+} from "../../proto/calls.js";
+import type { EpisodeRecord, Outcome } from "../../proto/record.js";
+import type { Limits } from "../limits.js";
+import { type Action, Episode, type Identity, open, type Runtime } from "./episode.js";
+import { type Lease, OpenEpisodes } from "./open-episodes.js";
+import type { Recorder } from "./recorder.js";
+import type { Registry } from "./registry.js";
+import { Turnstile } from "./turnstile.js";
+import { weigh } from "./weigh.js";
+
+/** What an episode and a turn take in memory besides their JSON. */
+const EPISODE_BYTES = 1500;
+const TURN_BYTES = 500;
+/** For what environments give. It only stops a cycle. */
+const OWN_DEPTH = 512;
+
+/** Plays episodes. Its requests have passed their schemas. */
+export class EpisodeService {
+  readonly held: OpenEpisodes;
+  readonly #registry: Registry;
+  readonly #runtime: Runtime;
+  readonly #limits: Limits;
+  readonly #recorder: Recorder;
+  readonly #turnstile = new Turnstile();
+  readonly #idPrefix = randomBytes(8).toString("hex");
+  #idCount = 0;
+
+  constructor(registry: Registry, runtime: Runtime, limits: Limits, recorder: Recorder) {
+    this.#registry = registry;
+    this.#runtime = runtime;
+    this.#limits = limits;
+    this.#recorder = recorder;
+    this.held = new OpenEpisodes(limits, (episode) => {
+      if (episode.status === "open") recorder.add(episode.record("closed"));
+    });
+  }
+
+  reset(request: ResetRequest): Promise<ResetResponse> {
+    const identity = this.#identify(request);
+    return this.#turnstile.run(identity.id, async () => {
+      const first = this.held.find(identity.id);
+      if (first) return beginning(repeated(first, request));
+      const given = this.#weighReset(request);
+      const episode = await this.#start(identity, request);
+      const { outcome, embedded } = episode.opening;
+      // The state is not weighed; it mostly holds the task once more.
+      const bytes = EPISODE_BYTES + 2 * (given + ownWeight(outcome.observation) + ownWeight(embedded));
+      return beginning(this.held.add(episode, request, bytes));
+    });
+  }
+
+  step(request: StepRequest): Promise<{ outcome: Outcome }> {
+    return this.#turnstile.run(request.episode_id, async () => {
+      const lease = this.held.get(request.episode_id);
+      const { episode } = lease;
+      const action = actionOf(request);
+      const given = this.#weighAction(action);
+      if (request.index !== undefined && request.index !== episode.turns.length) {
+        return { outcome: repeatedStep(episode, request.index, action) };
+      }
+      const turn = await episode.next(action);
+      const { outcome } = turn;
+      const last = outcome.terminated || outcome.truncated;
+      const made = ownWeight(outcome.observation) + ownWeight(outcome.metadata) + ownWeight(turn.embedded);
+      this.held.grow(lease, TURN_BYTES + given + made, last);
+      episode.turns.push(turn);
+      if (last) this.#finish(episode);
+      return { outcome };
+    });
+  }
+
+  state(id: string): Promise<StateResponse> {
+    return this.#turnstile.run(id, async () => {
+      const { episode } = this.held.get(id);
+      return {
+        episode_id: id,
+        step_count: episode.turns.length,
+        status: episode.status,
+        total_reward: episode.totalReward,
+        details: episode.opening.environment.describe?.(episode.latest.state) ?? {},
+      };
+    });
+  }
+
+  fork(request: ForkRequest): Promise<ResponseOf<"fork">> {
+    const identity = this.#identify(request);
+    // The parent is read in its own order of requests, and the copy is made in the copy's.
+    const read = this.#turnstile.run(request.parent_id, async () => {
+      const lease = this.held.find(request.parent_id);
+      return lease && { lease, steps: lease.episode.turns.length };
+    });
+    return this.#turnstile.run(identity.id, async () => {
+      const first = this.held.find(identity.id);
+      const lease = first ? repeated(first, request) : this.#copy(identity, request, await read);
+      return { ...beginning(lease), step_count: lease.inherited };
+    });
+  }
+
+  close(id: string): Promise<Record<string, never>> {
+    return this.#turnstile.run(id, async () => {
+      this.held.release(id);
+      return {};
+    });
+  }
+
+  /** Plays one step of an episode that is never held. */
+  async grade(item: GradeItem): Promise<Outcome> {
+    const action = actionOf(item);
+    this.#weighReset(item.reset);
+    this.#weighAction(action);
+    const episode = await this.#start(this.#identify(item.reset), item.reset);
+    const turn = await episode.next(action);
+    episode.turns.push(turn);
+    this.#recorder.add(episode.record(episode.status === "open" ? "closed" : episode.status));
+    return turn.outcome;
+  }
+
+  /** The record so far of an episode that the server holds. */
+  record(id: string): Promise<EpisodeRecord | undefined> {
+    return this.#turnstile.run(id, async () => this.held.find(id)?.episode.record());
+  }
+
+  /** Closes every episode, and so records the unfinished ones. */
+  async closeAll(): Promise<void> {
+    for (const [index, id] of this.held.stop().entries()) {
+      this.held.release(id);
+      if (index % 10_000 === 9_999) await Promise.all([this.#recorder.flush(), nextTurn()]);
+    }
+  }
+
+  #identify(request: ResetRequest): Identity {
+    return {
+      id: request.episode_id ?? `${this.#idPrefix}-${(this.#idCount++).toString(36)}`,
+      startedAt: request.started_at ?? Date.now(),
+      notes: request.notes,
+    };
+  }
+
+  async #start(identity: Identity, request: ResetRequest): Promise<Episode> {
+    const { env, seed, options } = request.spec ?? request;
+    if (env === undefined) {
+      throw new GymError("INVALID_REQUEST", 'a reset needs "env", the name of an environment, or "spec"');
+    }
+    if (request.spec && (request.env ?? request.seed ?? request.options) !== undefined) {
+      throw new GymError(
+        "INVALID_REQUEST",
+        'a reset takes "spec" or else "env", "seed" and "options", not both',
+      );
+    }
+    const opening = await open(this.#registry.find(env), this.#runtime, seed ?? pickSeed(), options ?? {});
+    const found = request.spec ? differences(request.spec, opening.spec) : [];
+    if (found.length === 0) return new Episode(identity, opening);
+    const list = found.map(
+      ({ path, expected, actual }) =>
+        `${path} is ${canonicalJson(actual)} here, not ${canonicalJson(expected)}`,
+    );
+    throw new GymError(
+      "SPEC_MISMATCH",
+      `this server cannot match the episode: ${list.join("; ").slice(0, 2000)}`,
+      {
+        details: { differences: found },
+      },
+    );
+  }
+
+  #copy(identity: Identity, request: ForkRequest, parent?: { lease: Lease; steps: number }): Lease {
+    const { episode, bytes } = parent?.lease ?? this.held.get(request.parent_id);
+    const steps = parent?.steps ?? episode.turns.length;
+    const kept = request.step_count ?? steps;
+    if (kept > steps) {
+      throw new GymError("INVALID_REQUEST", `cannot keep ${kept} steps: the parent has taken ${steps}`);
+    }
+    const notes = episode.identity.notes;
+    const copy = new Episode({ ...identity, notes }, episode.opening, episode.turns.slice(0, kept));
+    const lease = this.held.add(copy, request, bytes);
+    if (copy.status !== "open") this.#finish(copy);
+    return lease;
+  }
+
+  #finish(episode: Episode): void {
+    this.held.markEnded(episode.identity.id);
+    this.#recorder.add(episode.record());
+  }
+
+  #weighReset({ options, spec, notes }: ResetRequest): number {
+    const depth = this.#limits.json_depth;
+    return weigh(spec?.options ?? options, depth, "options") + weigh(notes, depth, "notes");
+  }
+
+  #weighAction({ action, notes }: Action): number {
+    const { json_depth, action_bytes } = this.#limits;
+    const bytes = weigh(action, json_depth, "action");
+    // The margin is for the action's own keys, so that an answer of exactly the limit fits.
+    if (bytes > action_bytes + 64) {
+      throw new GymError(
+        "TOO_LARGE",
+        `the action has ${bytes} bytes; the limit is ${action_bytes} (--action-bytes)`,
+      );
+    }
+    return bytes + weigh(notes, json_depth, "notes");
+  }
+}
+
+function ownWeight(value: unknown): number {
+  try {
+    return weigh(value, OWN_DEPTH, "what the environment gave");
+  } catch (error) {
+    throw new GymError("INTERNAL", (error as GymError).message);
+  }
+}
+
+function pickSeed(): number {
+  return Math.floor(Math.random() * 2 ** 48);
+}
+
+function actionOf({ text, action, verdict, notes }: Move): Action {
+  if ((text === undefined) === (action === undefined)) {
+    throw new GymError("INVALID_REQUEST", 'a step needs either "text" or "action"');
+  }
+  return { action: action ?? { text }, verdict, notes };
+}
+
+function beginning({ episode, inherited }: Lease): ResetResponse {
+  const { identity, opening, turns } = episode;
+  return {
+    episode_id: identity.id,
+    started_at: identity.startedAt,
+    seed: opening.spec.seed,
+    spec: opening.spec,
+    outcome: (turns[inherited - 1] ?? opening).outcome,
+  };
+}
+
+/** Checks that a reset or a fork with a taken id asks for the episode that has it. */
+function repeated(lease: Lease, request: ResetRequest | ForkRequest): Lease {
+  const essence = (origin: ResetRequest & Partial<ForkRequest>): string =>
+    canonicalJson([
+      origin.env,
+      origin.seed,
+      origin.options ?? {},
+      origin.spec,
+      origin.parent_id,
+      origin.step_count,
+    ]);
+  if (essence(lease.origin) === essence(request)) return lease;
+  // A client that rebuilds an episode may find that the server still has it.
+  const rebuilds = "spec" in request && differences(request.spec, lease.episode.opening.spec).length === 0;
+  if (rebuilds) return { ...lease, inherited: 0 };
+  throw new GymError(
+    "CONFLICT",
+    `episode id ${JSON.stringify(request.episode_id)} was used for another request; choose a new id, or close that episode`,
+  );
+}
+
+function repeatedStep(episode: Episode, index: number, { action }: Action): Outcome {
+  const turn = episode.turns[index];
+  if (turn && canonicalJson(turn.action) === canonicalJson(action)) return turn.outcome;
+  const cause = turn ? "was played with another action" : "is ahead of the episode";
+  throw new GymError("CONFLICT", `step index ${index} ${cause}; the next index is ${episode.turns.length}`, {
+    details: { step_count: episode.turns.length },
+  });
+}

@@ -1,0 +1,37 @@
+import type { Awaitable, ExternalVerdict, Outside } from "../../envs/core/environment.js";
+import { GymError } from "../../envs/core/errors.js";
+import type { Json, JsonObject } from "../../envs/core/json.js";
+
+/** The outside of one reset or step. It notes what the environment read, for the record. */
+export class StepOutside implements Outside {
+  embedded: Record<string, Json> | undefined;
+  usedVerdict: ExternalVerdict | undefined;
+  readonly #recorded: JsonObject | undefined;
+  readonly #verdict: ExternalVerdict | undefined;
+
+  /** `recorded` is what a record holds for this step, when it is replayed. */
+  constructor(recorded?: JsonObject, verdict?: ExternalVerdict) {
+    this.#recorded = recorded;
+    this.#verdict = verdict;
+  }
+
+  async embed<T extends Json>(key: string, read: () => Awaitable<T>): Promise<T> {
+    const value =
+      this.#recorded && Object.hasOwn(this.#recorded, key) ? (this.#recorded[key] as T) : await read();
+    this.embedded ??= {};
+    this.embedded[key] = value;
+    return value;
+  }
+
+  verdict(answer: string): ExternalVerdict {
+    if (!this.#verdict) {
+      throw new GymError(
+        "VERDICT_NEEDED",
+        "this task has an external grader: judge details.answer, then send the step again with a verdict",
+        { details: { answer } },
+      );
+    }
+    this.usedVerdict = this.#verdict;
+    return this.#verdict;
+  }
+}

@@ -1,0 +1,228 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "../envs/core/environment.js";
+import { type ErrorCode, GymError } from "../envs/core/errors.js";
+import { RELEASE } from "../envs/core/package-root.js";
+import { validate } from "../envs/core/validate.js";
+import type { Sandbox } from "../envs/sandbox/sandbox.js";
+import type { TaskSets } from "../envs/task-sets/task-set.js";
+import type {
+  CallName,
+  EnvironmentInfo,
+  GradeItem,
+  GradeResult,
+  RequestOf,
+  ResponseOf,
+} from "../proto/calls.js";
+import type { BufferService } from "./buffers/service.js";
+import { Archive } from "./episodes/archive.js";
+import type { Runtime } from "./episodes/episode.js";
+import { Recorder } from "./episodes/recorder.js";
+import { Registry } from "./episodes/registry.js";
+import { replay } from "./episodes/replay.js";
+import { EpisodeService } from "./episodes/service.js";
+import { weigh } from "./episodes/weigh.js";
+import type { Limits } from "./limits.js";
+import type { Log } from "./log.js";
+import { GRADE_ITEM, REQUESTS } from "./requests.js";
+import type { Store } from "./store/store.js";
+
+/** `Grade` starts this many items in one turn of the event loop, and has at most `GRADE_SLICES` such under way. */
+const GRADE_SLICE = 128;
+const GRADE_SLICES = 16;
+const DRAIN_MS = 10_000;
+/** How far below a record's top an action or an option can stand. */
+const RECORD_DEPTH = 8;
+
+export interface GymParts {
+  readonly environments: readonly Environment[];
+  readonly runtime: Runtime;
+  readonly taskSets: TaskSets;
+  readonly buffers: BufferService;
+  readonly sandbox: Sandbox;
+  readonly store: Store;
+  readonly limits: Limits;
+  readonly log: Log;
+}
+
+type Handlers = { readonly [Name in CallName]: (request: RequestOf<Name>) => Promise<ResponseOf<Name>> };
+
+/** Every call of the protocol, with no socket. The transports only translate to and from it. */
+export class Gym {
+  readonly limits: Limits;
+  readonly #parts: GymParts;
+  readonly #registry: Registry;
+  readonly #recorder: Recorder;
+  readonly #episodes: EpisodeService;
+  readonly #handlers: Handlers;
+  readonly #calls = new Map<CallName, number>();
+  readonly #errors = new Map<ErrorCode, number>();
+  #pending = 0;
+  #closing: Promise<void> | undefined;
+
+  constructor(parts: GymParts) {
+    const { store, buffers, limits, runtime } = parts;
+    this.limits = limits;
+    this.#parts = parts;
+    this.#registry = new Registry(parts.environments);
+    this.#recorder = new Recorder(store.records, parts.log);
+    const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder);
+    const archive = new Archive(store.records, this.#recorder);
+    this.#episodes = episodes;
+    this.#handlers = {
+      reset: (request) => episodes.reset(request),
+      step: (request) => episodes.step(request),
+      state: ({ episode_id }) => episodes.state(episode_id),
+      fork: (request) => episodes.fork(request),
+      close: ({ episode_id }) => episodes.close(episode_id),
+      grade: ({ items }) => this.#grade(items),
+      list_environments: async () => this.#catalog(),
+      get_record: async ({ episode_id: id }) => ({
+        record: (await episodes.record(id)) ?? (await archive.get(id)),
+      }),
+      list_records: (request) => archive.list(request),
+      summarize_records: (request) => archive.summarize(request),
+      replay: async ({ record }) => {
+        weigh(record, limits.json_depth + RECORD_DEPTH, "record");
+        return replay(this.#registry, runtime, record);
+      },
+      create_buffer: (request) => buffers.create(request),
+      list_buffers: () => buffers.list(),
+      buffer_stats: (request) => buffers.stats(request),
+      commit: async (request) => {
+        weigh(request.tasks, limits.json_depth, "tasks");
+        return buffers.commit(request);
+      },
+      branch: (request) => buffers.branch(request),
+      import_buffer: (request) => buffers.import(request),
+      export_buffer: (request) => buffers.export(request),
+    };
+  }
+
+  /** Whether episodes can be played. */
+  get healthy(): boolean {
+    return this.#closing === undefined;
+  }
+
+  /** Checks a request and serves it. Every failure is a `GymError`. */
+  async call<Name extends CallName>(name: Name, request: RequestOf<Name>): Promise<ResponseOf<Name>> {
+    this.#calls.set(name, (this.#calls.get(name) ?? 0) + 1);
+    this.#pending++;
+    try {
+      // A close frees what others wait for, so it is let in under any load.
+      if (name !== "close" || this.#closing) this.#admit();
+      return await this.#handlers[name](validate(REQUESTS[name], request, "INVALID_REQUEST", name));
+    } catch (error) {
+      throw this.#noted(error, name);
+    } finally {
+      this.#pending--;
+    }
+  }
+
+  environment(name: string): EnvironmentInfo {
+    return this.#registry.describe(name);
+  }
+
+  /** Counts since the start, and present sizes. */
+  stats(): GymStats {
+    const { held } = this.#episodes;
+    return {
+      calls: this.#calls,
+      errors: this.#errors,
+      pendingRequests: this.#pending,
+      openEpisodes: held.size,
+      episodeBytes: held.bytes,
+      leasesExpired: held.expired,
+      recordsWritten: this.#recorder.written,
+      recordsLost: this.#recorder.lost,
+      recordWritesFailed: this.#recorder.failedWrites,
+      sandbox: this.#parts.sandbox.stats(),
+    };
+  }
+
+  /** Refuses new calls, finishes those under way, and writes every record. */
+  close(): Promise<void> {
+    this.#closing ??= this.#drain();
+    return this.#closing;
+  }
+
+  async #drain(): Promise<void> {
+    void this.#recorder.flush();
+    const deadline = performance.now() + DRAIN_MS;
+    while (this.#pending > 0 && performance.now() < deadline) await sleep(5);
+    await this.#episodes.closeAll();
+    await this.#recorder.close();
+    await Promise.all([this.#parts.sandbox.close(), this.#parts.store.close()]);
+  }
+
+  #admit(): void {
+    if (this.#closing) throw new GymError("UNAVAILABLE", "the server is stopping; try again, or try another");
+    const limit = this.limits.pending_requests;
+    if (this.#pending > limit) {
+      throw new GymError(
+        "OVERLOADED",
+        `${limit} requests are under way (--pending-requests); try again shortly`,
+      );
+    }
+  }
+
+  #noted(caught: unknown, call: CallName): GymError {
+    const error = GymError.from(caught);
+    this.#errors.set(error.code, (this.#errors.get(error.code) ?? 0) + 1);
+    if (error.code === "INTERNAL" || error.code === "STORE_FAILED") {
+      this.#parts.log.error({ call, code: error.code, err: error.cause ?? error }, error.message);
+    }
+    return error;
+  }
+
+  async #grade(items: readonly GradeItem[]): Promise<ResponseOf<"grade">> {
+    const limit = this.limits.pending_requests;
+    if (items.length > limit) {
+      throw new GymError(
+        "TOO_LARGE",
+        `${items.length} items are over the limit of ${limit}; send fewer at a time`,
+      );
+    }
+    const slices: Promise<GradeResult[]>[] = [];
+    for (let from = 0; from < items.length; from += GRADE_SLICE) {
+      if (from > 0) await Promise.all([nextTurn(), slices[slices.length - GRADE_SLICES]]);
+      slices.push(Promise.all(items.slice(from, from + GRADE_SLICE).map((item) => this.#gradeItem(item))));
+    }
+    return { results: (await Promise.all(slices)).flat() };
+  }
+
+  async #gradeItem(item: GradeItem): Promise<GradeResult> {
+    this.#pending++;
+    try {
+      return {
+        outcome: await this.#episodes.grade(validate(GRADE_ITEM, item, "INVALID_REQUEST", "grade item")),
+      };
+    } catch (error) {
+      return { error: this.#noted(error, "grade").toBody() };
+    } finally {
+      this.#pending--;
+    }
+  }
+
+  #catalog(): ResponseOf<"list_environments"> {
+    const sets = [...this.#parts.taskSets.values()];
+    return {
+      environments: this.#registry.list(),
+      task_sets: sets.map(({ name, kind, rows, digest }) => ({ name, kind, rows: rows.length, digest })),
+      release: RELEASE,
+      limits: { ...this.limits, ...this.#parts.runtime.limits },
+    };
+  }
+}
+
+export interface GymStats {
+  readonly calls: ReadonlyMap<CallName, number>;
+  readonly errors: ReadonlyMap<ErrorCode, number>;
+  readonly pendingRequests: number;
+  readonly openEpisodes: number;
+  readonly episodeBytes: number;
+  readonly leasesExpired: number;
+  readonly recordsWritten: number;
+  readonly recordsLost: number;
+  readonly recordWritesFailed: number;
+  readonly sandbox: Readonly<Record<string, number>>;
+}

@@ -1,0 +1,90 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { createAzr } from "../envs/azr/environment.js";
+import type { Environment } from "../envs/core/environment.js";
+import type { SandboxSettings } from "../envs/sandbox/sandbox.js";
+import { DEFAULT_IMPORTS, startSandbox } from "../envs/sandbox/start.js";
+import { createSelfEvo } from "../envs/selfevo/environment.js";
+import { loadTaskSet } from "../envs/task-sets/load.js";
+import type { TaskSet } from "../envs/task-sets/task-set.js";
+import { loadDocuments } from "../envs/tools/documents.js";
+import { createWorkspace } from "../envs/workspace/environment.js";
+import { BufferService } from "./buffers/service.js";
+import { Gym } from "./gym.js";
+import { DEFAULT_LIMITS, type Limits } from "./limits.js";
+import { loadModules } from "./load-modules.js";
+import { createLog, type Log } from "./log.js";
+import { openStore } from "./store/open.js";
+
+export interface GymSettings {
+  /** The folder for records and buffers. The user's data directory by default. */
+  readonly data?: string;
+  /** A `postgres://` address, used in place of the folder. */
+  readonly store?: string;
+  /** Files of tasks, by the name that option `task_set` takes. */
+  readonly taskSets?: Readonly<Record<string, string>>;
+  /** Files and folders for the search tool. */
+  readonly documents?: readonly string[];
+  /** Modules that export environments or task families. */
+  readonly load?: readonly string[];
+  /** Environments to serve besides the built-in and the loaded ones. */
+  readonly environments?: readonly Environment[];
+  readonly sandbox?: SandboxSettings;
+  readonly limits?: Partial<Limits>;
+  readonly log?: Log;
+}
+
+export function defaultDataFolder(): string {
+  return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "zerogym");
+}
+
+/** Starts the sandbox, opens the store and puts the environments together. It opens no socket. */
+export async function openGym(settings: GymSettings = {}): Promise<Gym> {
+  const limits = { ...DEFAULT_LIMITS, ...settings.limits };
+  const starting = startSandbox(settings.sandbox);
+  const opening = openStore({
+    data: settings.data ?? defaultDataFolder(),
+    url: settings.store,
+    recordBytes: limits.record_bytes,
+  });
+  try {
+    const [sandbox, store, taskSets, documents] = await Promise.all([
+      starting,
+      opening,
+      loadTaskSets(settings.taskSets ?? {}),
+      loadDocuments(settings.documents ?? []),
+    ]);
+    const { environments, families } = await loadModules(settings.load ?? [], sandbox);
+    const buffers = new BufferService(store.buffers, sandbox);
+    const { python, allowedImports } = sandbox.info;
+    const defaults = new Set<string>(DEFAULT_IMPORTS);
+    return new Gym({
+      environments: [
+        createSelfEvo({ sandbox, taskSets, documents, families }),
+        createAzr({ sandbox, taskSets, buffers }),
+        createWorkspace(),
+        ...environments,
+        ...(settings.environments ?? []),
+      ],
+      runtime: {
+        limits: sandbox.info.limits,
+        python,
+        extra_imports: allowedImports.filter((name) => !defaults.has(name)).sort(),
+      },
+      taskSets,
+      buffers,
+      sandbox,
+      store,
+      limits,
+      log: settings.log ?? createLog(),
+    });
+  } catch (error) {
+    await Promise.allSettled([starting, opening].map(async (part) => (await part).close()));
+    throw error;
+  }
+}
+
+async function loadTaskSets(paths: Readonly<Record<string, string>>): Promise<Map<string, TaskSet>> {
+  const sets = await Promise.all(Object.entries(paths).map(([name, path]) => loadTaskSet(name, path)));
+  return new Map(sets.map((set) => [set.name, set]));
+}

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { GymError } from "../envs/core/errors.js";
+import { isJsonObject, type JsonObject } from "../envs/core/json.js";
+import type { CallName, GradeItem, RequestOf } from "../proto/calls.js";
+import { type EpisodeRecord, RECORD_FORMAT, type Spec } from "../proto/record.js";
+
+/** The gRPC decoder leaves a `GymError` in place of a field whose text is not JSON. */
+const unreadable = (issue: { input?: unknown }): string | undefined =>
+  issue.input instanceof GymError ? issue.input.message : undefined;
+
+const object = z.custom<JsonObject>((value) => isJsonObject(value) && !(value instanceof GymError), {
+  error: (issue) => unreadable(issue) ?? "expected a JSON object",
+});
+
+/** Checks only the fields that the server acts on. The others are compared, not trusted. */
+const objectWith = <T>(fields: z.ZodRawShape): z.ZodType<T> =>
+  (object as z.ZodType).pipe(z.looseObject(fields)) as z.ZodType<T>;
+
+/** Protobuf cannot tell an empty string from an absent one, so no transport does. */
+const absentIfEmpty = <T>(schema: z.ZodType<T, string>): z.ZodType<T | undefined> =>
+  z.preprocess((value) => (value === "" ? undefined : value), schema.optional());
+
+const whole = z.int({ error: "expected a whole number from 0 to 2^53-1" }).min(0);
+const count = z
+  .int()
+  .min(0)
+  .max(2 ** 31 - 1);
+const id = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "expected 1 to 200 printable characters");
+const verdict = z.strictObject({
+  score: z.number().min(0).max(1),
+  reason: z.string().max(10_000).optional(),
+});
+const spec = objectWith<Spec>({ env: z.string(), seed: whole, options: object });
+
+const reset = z.strictObject({
+  env: z.string().optional(),
+  seed: whole.optional(),
+  options: object.optional(),
+  spec: spec.optional(),
+  episode_id: absentIfEmpty(id),
+  started_at: whole.optional(),
+  notes: object.optional(),
+});
+
+const move = {
+  text: z.string().optional(),
+  action: object.optional(),
+  verdict: verdict.optional(),
+  notes: object.optional(),
+};
+
+const filter = z.strictObject({
+  env: absentIfEmpty(id),
+  family: absentIfEmpty(id),
+  buffer: absentIfEmpty(id),
+  outcome: absentIfEmpty(z.enum(["excellent", "partial", "failed", "unfinished"])),
+});
+
+const record = objectWith<EpisodeRecord>({
+  format: z.literal(RECORD_FORMAT, {
+    error: `expected a record of format ${RECORD_FORMAT}; one from a later release needs that release`,
+  }),
+  spec,
+  embedded: object.optional(),
+  observation: object,
+  steps: z.array(
+    z.looseObject({ action: object, external_verdict: verdict.optional(), embedded: object.optional() }),
+  ),
+});
+
+const buffer = z.string();
+const page = z.int().min(1).max(1000).optional();
+
+export const GRADE_ITEM: z.ZodType<GradeItem> = z.strictObject({ reset, ...move });
+
+/** The shape of each call's request. */
+export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>> } = {
+  reset,
+  step: z.strictObject({ episode_id: id, index: count.optional(), ...move }),
+  state: z.strictObject({ episode_id: id }),
+  fork: z.strictObject({
+    parent_id: id,
+    step_count: count.optional(),
+    episode_id: absentIfEmpty(id),
+    started_at: whole.optional(),
+  }),
+  close: z.strictObject({ episode_id: id }),
+  // Each item is checked when it is played, so that a bad one fails alone.
+  grade: z.strictObject({ items: z.custom<GradeItem[]>(Array.isArray, "expected a list") }),
+  list_environments: z.strictObject({}),
+  get_record: z.strictObject({ episode_id: id }),
+  list_records: z.strictObject({
+    filter: filter.optional(),
+    limit: page,
+    cursor: absentIfEmpty(id),
+    whole: z.boolean().optional(),
+  }),
+  summarize_records: z.strictObject({ filter: filter.optional(), points: page }),
+  replay: z.strictObject({ record }),
+  create_buffer: z.strictObject({ buffer }),
+  list_buffers: z.strictObject({}),
+  buffer_stats: z.strictObject({ buffer, version: count.optional() }),
+  commit: z.strictObject({ buffer, parent_version: count, tasks: z.array(object, { error: unreadable }) }),
+  branch: z.strictObject({ buffer, version: count, name: buffer }),
+  import_buffer: z.strictObject({
+    buffer,
+    content: z.string().default(""),
+    parent_version: count.optional(),
+  }),
+  export_buffer: z.strictObject({
+    buffer,
+    version: count.optional(),
+    mode: absentIfEmpty(z.string()),
+    offset: count.optional(),
+    limit: page,
+  }),
+};
+
+export function isCallName(name: string): name is CallName {
+  return Object.hasOwn(REQUESTS, name);
+}

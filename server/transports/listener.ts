@@ -1,0 +1,24 @@
+import { messageOf } from "../../envs/core/errors.js";
+
+/** Where a transport listens. Port 0 takes a free one. */
+export interface Place {
+  readonly host: string;
+  readonly port: number;
+  readonly tls?: { readonly cert: Buffer; readonly key: Buffer };
+}
+
+export interface Listener {
+  readonly port: number;
+  /** Tells health checks that the server is stopping. */
+  drain?(): void;
+  close(): Promise<void>;
+}
+
+export function cannotListen({ host, port }: Place, flag: string, cause: unknown): Error {
+  return new Error(
+    `cannot listen on ${host} port ${port} (${messageOf(cause)}); choose another with ${flag}`,
+    {
+      cause,
+    },
+  );
+}

@@ -1,0 +1,166 @@
+import { GymError } from "../../envs/core/errors.js";
+import { isJsonObject } from "../../envs/core/json.js";
+import type { CallName, FrameResponse } from "../../proto/calls.js";
+import type { Gym } from "../gym.js";
+import { isCallName, REQUESTS } from "../requests.js";
+import type { Flow } from "./flow.js";
+
+/** Requests started, and responses sent, in one turn of the event loop. */
+const SLICE = 256;
+/** Requests of one connection that may be started and not yet sent. */
+const WINDOW = 16_384;
+/** Frames stay below gRPC's usual 4 MiB limit, unless one response is larger. */
+const FRAME_BYTES = 3 * 2 ** 20;
+
+export type Encode = (responses: readonly FrameResponse[]) => string | Uint8Array;
+
+interface Frame {
+  readonly requests: readonly unknown[];
+  readonly bytes: number;
+  readonly encode: Encode;
+  started: number;
+  unanswered: number;
+}
+
+/** One connection's stream of frames, on any transport. Each request is answered as soon as it is ready. */
+export class PlaySession {
+  readonly #gym: Gym;
+  readonly #flow: Flow;
+  #inbox: Frame[] = [];
+  /** By encoding, since a WebSocket is answered in the form that it asked in. */
+  readonly #outbox = new Map<Encode, FrameResponse[]>();
+  #active = 0;
+  #scheduled = false;
+  #closed = false;
+  #onIdle: (() => void) | undefined;
+
+  constructor(gym: Gym, flow: Flow) {
+    this.#gym = gym;
+    this.#flow = flow;
+    flow.onDrain = () => this.#schedule();
+  }
+
+  /** Takes a frame. When `decode` throws, the error is answered with id 0. */
+  receive(bytes: number, decode: () => readonly unknown[], encode: Encode): void {
+    let requests: readonly unknown[];
+    try {
+      requests = decode();
+    } catch (error) {
+      requests = [GymError.from(error)];
+    }
+    if (requests.length === 0) return;
+    this.#flow.begin(bytes);
+    this.#inbox.push({ requests, bytes, encode, started: 0, unanswered: requests.length });
+    if (this.#inbox.length === 1) this.#start();
+  }
+
+  /** Calls back once every request so far has been answered. */
+  whenIdle(callback: () => void): void {
+    this.#onIdle = callback;
+    this.#schedule();
+  }
+
+  /** Forgets the connection. Requests under way finish, and their episodes stay. */
+  close(): void {
+    this.#closed = true;
+    this.#inbox = [];
+    this.#outbox.clear();
+    this.#flow.close();
+  }
+
+  #start(): void {
+    let room = this.#flow.congested ? 0 : Math.min(SLICE, WINDOW - this.#active);
+    for (let frame = this.#inbox[0]; frame && room > 0; frame = this.#inbox[0], room--) {
+      this.#active++;
+      this.#serve(frame, frame.requests[frame.started++]);
+      if (frame.started === frame.requests.length) this.#inbox.shift();
+    }
+    if (this.#inbox.length > 0 && this.#active < WINDOW && !this.#flow.congested) this.#schedule();
+  }
+
+  #serve(frame: Frame, request: unknown): void {
+    const id = idOf(request);
+    const fail = (error: unknown): void => this.#answer(frame, { id, error: GymError.from(error).toBody() });
+    try {
+      const name = callOf(request, id);
+      this.#gym
+        .call(name, (request as Record<CallName, never>)[name])
+        .then((result) => this.#answer(frame, { id, [name]: result }), fail);
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  #answer(frame: Frame, response: FrameResponse): void {
+    if (this.#closed) return;
+    const waiting = this.#outbox.get(frame.encode);
+    if (waiting) waiting.push(response);
+    else this.#outbox.set(frame.encode, [response]);
+    if (--frame.unanswered === 0) this.#flow.end(frame.bytes);
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    if (this.#scheduled || this.#closed || (this.#active === 0 && this.#inbox.length === 0 && !this.#onIdle))
+      return;
+    this.#scheduled = true;
+    setImmediate(() => {
+      this.#scheduled = false;
+      this.#pump();
+    });
+  }
+
+  #pump(): void {
+    for (const [encode, waiting] of this.#outbox) {
+      while (waiting.length > 0 && !this.#flow.congested) {
+        const responses = waiting.splice(0, SLICE);
+        this.#active -= responses.length;
+        this.#send(responses, encode);
+      }
+    }
+    this.#start();
+    if (this.#active > 0 || this.#inbox.length > 0) return;
+    this.#onIdle?.();
+    this.#onIdle = undefined;
+  }
+
+  #send(responses: readonly FrameResponse[], encode: Encode): void {
+    const [first] = responses as [FrameResponse];
+    let data: string | Uint8Array | undefined;
+    try {
+      data = encode(responses);
+    } catch (error) {
+      if (responses.length === 1) data = encode([{ id: first.id, error: GymError.from(error).toBody() }]);
+    }
+    if (data !== undefined && (data.length <= FRAME_BYTES || responses.length === 1)) {
+      this.#flow.send(data);
+      return;
+    }
+    const half = responses.length >> 1;
+    this.#send(responses.slice(0, half), encode);
+    this.#send(responses.slice(half), encode);
+  }
+}
+
+function idOf(request: unknown): number {
+  const id = isJsonObject(request) ? request.id : 0;
+  return Number.isSafeInteger(id) && (id as number) > 0 ? (id as number) : 0;
+}
+
+function callOf(request: unknown, id: number): CallName {
+  if (request instanceof GymError) throw request;
+  if (!isJsonObject(request) || (id === 0 && (request.id ?? 0) !== 0)) {
+    throw new GymError(
+      "INVALID_REQUEST",
+      'a request is an object with an "id" from 1 to 2^53-1 and one call',
+    );
+  }
+  const names = Object.keys(request).filter((key) => key !== "id");
+  const [name = ""] = names;
+  if (names.length === 1 && isCallName(name)) return name;
+  const found = names.length === 0 ? "no call" : JSON.stringify(names.slice(0, 5)).slice(0, 200);
+  throw new GymError(
+    "INVALID_REQUEST",
+    `a request holds exactly one call, and this one has ${found}; the calls are ${Object.keys(REQUESTS).join(", ")}`,
+  );
+}
