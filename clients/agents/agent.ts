@@ -1,0 +1,49 @@
+import type { Observation } from "../../envs/core/environment.js";
+import type { JsonObject } from "../../envs/core/json.js";
+import type { Message, ModelInfo } from "./model.js";
+
+/** A policy for one environment. It sees observations and nothing else of an episode. */
+export interface Agent {
+  /** For people, such as `scripted (model-free)`. */
+  readonly label: string;
+  /** Absent for a model-free agent. */
+  readonly model?: ModelInfo;
+  /** The reset options that the agent prefers. The caller's own take precedence. */
+  readonly options?: JsonObject;
+  play(first: Observation, context: PlayContext): Play;
+}
+
+export type PlayContext = {
+  /** Seeds the model's sampling. It is not the episode's seed. */
+  readonly samplingSeed: number;
+  readonly signal?: AbortSignal | undefined;
+};
+
+/** Yields each decision and gets the observation that follows it. Returning leaves the episode unfinished. */
+export type Play<Result = void> = AsyncGenerator<Decision, Result, Observation>;
+
+export type Decision = {
+  readonly action: JsonObject;
+  /** Why the agent acts so, for a person to read. */
+  readonly reasoning?: string;
+  /** The model calls made since the decision before. */
+  readonly calls?: readonly ModelCall[];
+};
+
+export type ModelCall = {
+  /** What the call added to the chat, ending with the reply. An episode's calls add up to its whole chat. */
+  readonly messages: readonly Message[];
+  readonly max_tokens: number;
+  readonly seed: number;
+  readonly think: boolean;
+  /** The names of the tools whose definitions were sent. */
+  readonly tools: readonly string[];
+  readonly cut_off: boolean;
+  readonly prompt_tokens: number;
+  readonly completion_tokens: number;
+};
+
+/** `selfevo-v1` without its version. */
+export function bareName(env: string): string {
+  return env.replace(/-v\d+$/, "");
+}

@@ -1,0 +1,106 @@
+import { appendFileSync, createReadStream, existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rename, stat, truncate, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { messageOf } from "../../../envs/core/errors.js";
+import { differences } from "../../../envs/core/json.js";
+import type { EpisodeRecord } from "../../../proto/record.js";
+import type { ModelInfo } from "../model.js";
+import type { Placement } from "../models/provider.js";
+import type { Group } from "./cases.js";
+import { type Loss, type Result, resultOf } from "./result.js";
+import type { Row } from "./summary.js";
+
+/** What must stay the same for a run to be continued. */
+export type Setup = {
+  readonly release: string;
+  readonly agents: readonly string[];
+  readonly model?: ModelInfo | undefined;
+  readonly instructions: string;
+  readonly groups: readonly Group[];
+  /** The digests of the task sets that the groups read. */
+  readonly task_sets: readonly string[];
+  readonly first_case: number;
+};
+
+/** The content of results.json. */
+export type Report = {
+  readonly format: 1;
+  readonly setup: Setup;
+  readonly placement?: Placement | undefined;
+  /** How many episodes the run is to have. */
+  readonly planned: number;
+  readonly rows: readonly Row[];
+  readonly results: readonly Result[];
+  readonly losses: readonly Loss[];
+};
+
+export const FILES = { records: "records.jsonl", report: "results.json", page: "report.html" } as const;
+
+export async function readReport(path: string): Promise<Report> {
+  try {
+    const file = (await stat(path)).isDirectory() ? join(path, FILES.report) : path;
+    const report = JSON.parse(await readFile(file, "utf8")) as Report;
+    if (report.format !== 1 || !Array.isArray(report.results)) throw new Error("it has another format");
+    return report;
+  } catch (error) {
+    throw new Error(`${path} is not a run of zerogym bench (${messageOf(error)}). Name a run's folder.`);
+  }
+}
+
+/** The first of `base`, `base-2`, … that is free or holds an unfinished run. */
+export async function nextFolder(base: string): Promise<string> {
+  for (let number = 1; ; number++) {
+    const path = number === 1 ? base : `${base}-${number}`;
+    if (!existsSync(path)) return path;
+    const report = await readReport(path).catch(() => undefined);
+    if (report && report.results.length < report.planned) return path;
+  }
+}
+
+/** Makes the folder, or gives the report of the run in it. A folder with anything else is refused. */
+export async function openFolder(path: string, setup: Setup): Promise<Report | undefined> {
+  await mkdir(path, { recursive: true });
+  if ((await readdir(path)).length === 0) return undefined;
+  if (!existsSync(join(path, FILES.report))) {
+    throw new Error(`${path} holds other files. Give --out an empty or a new folder.`);
+  }
+  const earlier = await readReport(path);
+  const changed = differences(earlier.setup, setup).map((difference) => difference.path);
+  if (changed.length === 0) return earlier;
+  throw new Error(`${path} holds a run that differs in ${changed.join(", ")}. Give --out another folder.`);
+}
+
+/** Reads what a run has scored. A last line that a kill left unfinished is removed, so it is played again. */
+export async function readResults(folder: string): Promise<Result[]> {
+  const file = join(folder, FILES.records);
+  if (!existsSync(file)) return [];
+  const { size } = await stat(file);
+  const results: Result[] = [];
+  let offset = 0;
+  for await (const line of createInterface(createReadStream(file))) {
+    const end = offset + Buffer.byteLength(line) + 1;
+    if (end > size) await truncate(file, offset);
+    else results.push(readLine(line, `${file}, line ${results.length + 1}`));
+    offset = end;
+  }
+  return results;
+}
+
+function readLine(line: string, place: string): Result {
+  try {
+    return resultOf(JSON.parse(line) as EpisodeRecord);
+  } catch (error) {
+    throw new Error(`${place} is not a record (${messageOf(error)}). Delete that line to play it again.`);
+  }
+}
+
+export function appendRecord(folder: string, record: EpisodeRecord): void {
+  appendFileSync(join(folder, FILES.records), `${JSON.stringify(record)}\n`);
+}
+
+/** A reader finds the old content or the new, never a part. */
+export async function replaceFile(path: string, content: string): Promise<void> {
+  await writeFile(`${path}.new`, content);
+  await rename(`${path}.new`, path);
+}

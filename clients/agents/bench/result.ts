@@ -1,0 +1,62 @@
+import { SOLVED_SCORE } from "../../../envs/core/environment.js";
+import type { EpisodeRecord } from "../../../proto/record.js";
+import type { ModelCall } from "../agent.js";
+
+/** Names one episode of a benchmark. */
+export type Slot = {
+  readonly agent: string;
+  readonly env: string;
+  readonly group: string;
+  readonly seed: number;
+  /** Counts the repeats of one seed, from 0. */
+  readonly run: number;
+};
+
+export type Result = Slot & {
+  readonly solved: boolean;
+  readonly score: number;
+  readonly return: number;
+  readonly parts: Readonly<Record<string, number>>;
+  /** Absent in an environment without a budget. */
+  readonly budget_spent?: number;
+  readonly steps: number;
+  readonly prompt_tokens: number;
+  readonly completion_tokens: number;
+  /** How many completions reached their length limit. */
+  readonly cut_off: number;
+};
+
+/** An episode that a model or server failure ended. It has no score. */
+export type Loss = Slot & { readonly cause: string; readonly message: string };
+
+export function slotKey({ agent, env, group, seed, run }: Slot): string {
+  return JSON.stringify([agent, env, group, seed, run]);
+}
+
+/** Reads an episode's figures from its record, whose notes name its slot. */
+export function resultOf(record: EpisodeRecord): Result {
+  const { agent, group, run } = record.notes as Pick<Slot, "agent" | "group" | "run">;
+  const calls = record.steps.flatMap((step) => (step.notes?.calls as ModelCall[] | undefined) ?? []);
+  const parts: Record<string, number> = {};
+  for (const [name, value] of record.steps.flatMap((step) => Object.entries(step.reward_parts))) {
+    parts[name] = (parts[name] ?? 0) + value;
+  }
+  const spent =
+    Number(record.observation.budget_remaining) - Number(record.steps.at(-1)?.observation.budget_remaining);
+  return {
+    agent,
+    env: record.spec.env,
+    group,
+    seed: record.spec.seed,
+    run,
+    solved: record.score >= SOLVED_SCORE,
+    score: record.score,
+    return: record.return,
+    parts,
+    budget_spent: Number.isNaN(spent) ? undefined : spent,
+    steps: record.steps.length,
+    prompt_tokens: calls.reduce((sum, call) => sum + call.prompt_tokens, 0),
+    completion_tokens: calls.reduce((sum, call) => sum + call.completion_tokens, 0),
+    cut_off: calls.filter((call) => call.cut_off).length,
+  };
+}

@@ -1,0 +1,105 @@
+import type { Group } from "./cases.js";
+import type { Loss, Result, Slot } from "./result.js";
+import { type Estimate, groupBy, mean, meanEstimate, rateDifference, rateEstimate } from "./statistics.js";
+
+/** The label of an environment's groups taken together. */
+export const ALL = "all";
+
+export type Scope = { readonly env: string; readonly group: string };
+
+export type Row = Scope & {
+  readonly agent: string;
+  readonly episodes: number;
+  readonly lost: number;
+  /** Means for one episode. Absent when no episode was scored. */
+  readonly means?: {
+    readonly solve_rate: Estimate;
+    readonly return: Estimate;
+    readonly parts: Readonly<Record<string, number>>;
+    readonly budget_spent?: number;
+    readonly steps: number;
+    readonly prompt_tokens: number;
+    readonly completion_tokens: number;
+  };
+  /** How many completions reached their length limit. */
+  readonly cut_off: number;
+};
+
+/** Each group, and after them the whole of each environment that has several. */
+export function scopesOf(groups: readonly Group[]): Scope[] {
+  return [...groupBy(groups, ({ env }) => env)].flatMap(([env, own]) => {
+    const labels = own.map(({ label }) => label || ALL);
+    return (own.length > 1 ? [...labels, ALL] : labels).map((group) => ({ env, group }));
+  });
+}
+
+export function within<T extends Slot>({ env, group }: Scope, slots: readonly T[]): T[] {
+  return slots.filter((slot) => slot.env === env && (group === ALL || slot.group === group));
+}
+
+/** Runs of one seed are not independent, so a seed's mean is the sample behind every interval. */
+function meansBySeed(results: readonly Result[], measure: (result: Result) => number): Map<string, number> {
+  const seeds = groupBy(results, ({ group, seed }) => `${group}/${seed}`);
+  return new Map([...seeds].map(([key, runs]) => [key, mean(runs.map(measure))]));
+}
+
+export function summarize(agent: string, scope: Scope, all: readonly Result[], losses: readonly Loss[]): Row {
+  const isOwn = (slot: Slot): boolean => slot.agent === agent;
+  const results = within(scope, all).filter(isOwn);
+  const samples = (measure: (result: Result) => number): number[] => [
+    ...meansBySeed(results, measure).values(),
+  ];
+  const row = {
+    ...scope,
+    agent,
+    episodes: results.length,
+    lost: within(scope, losses).filter(isOwn).length,
+    cut_off: results.reduce((sum, result) => sum + result.cut_off, 0),
+  };
+  if (results.length === 0) return row;
+  const partNames = [...new Set(results.flatMap(({ parts }) => Object.keys(parts)))].sort();
+  const hasBudget = results.some(({ budget_spent }) => budget_spent !== undefined);
+  return {
+    ...row,
+    means: {
+      solve_rate: rateEstimate(samples(({ solved }) => Number(solved))),
+      return: meanEstimate(samples((result) => result.return)),
+      parts: Object.fromEntries(
+        partNames.map((name) => [name, mean(samples(({ parts }) => parts[name] ?? 0))]),
+      ),
+      budget_spent: hasBudget ? mean(samples((result) => result.budget_spent ?? 0)) : undefined,
+      steps: mean(samples((result) => result.steps)),
+      prompt_tokens: mean(samples((result) => result.prompt_tokens)),
+      completion_tokens: mean(samples((result) => result.completion_tokens)),
+    },
+  };
+}
+
+export type Change = { readonly before: number; readonly after: number; readonly difference: Estimate };
+export type Comparison = { readonly pairs: number; readonly solve_rate: Change; readonly return: Change };
+
+/** Compares two agents' results in one environment, on the seeds that both have. Absent when there is none. */
+export function compare(before: readonly Result[], after: readonly Result[]): Comparison | undefined {
+  function paired(measure: (result: Result) => number): [number, number][] {
+    const later = meansBySeed(after, measure);
+    return [...meansBySeed(before, measure)].flatMap(([key, first]) => {
+      const second = later.get(key);
+      return second === undefined ? [] : [[first, second]];
+    });
+  }
+  const change = (pairs: [number, number][], estimate: (differences: number[]) => Estimate): Change => ({
+    before: mean(pairs.map(([first]) => first)),
+    after: mean(pairs.map(([, second]) => second)),
+    difference: estimate(pairs.map(([first, second]) => second - first)),
+  });
+  const returns = paired((result) => result.return);
+  if (returns.length === 0) return undefined;
+  return {
+    pairs: returns.length,
+    solve_rate: change(
+      paired(({ solved }) => Number(solved)),
+      rateDifference,
+    ),
+    return: change(returns, meanEstimate),
+  };
+}

@@ -1,0 +1,15 @@
+import type { Observation } from "../../envs/core/environment.js";
+import type { Play, PlayContext } from "./agent.js";
+import { Chat, fullEffort } from "./chat.js";
+import type { Model } from "./model.js";
+
+/** Passes each prompt to the model and each reply to the environment. It suits any environment. */
+export async function* playChat(
+  model: Model,
+  instructions: string,
+  first: Observation,
+  context: PlayContext,
+): Play {
+  const chat = new Chat(model, instructions, first, context);
+  for (;;) yield* chat.turn(fullEffort(model));
+}

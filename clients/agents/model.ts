@@ -1,0 +1,142 @@
+import { z } from "zod";
+import type { Json, JsonObject } from "../../envs/core/json.js";
+
+/** A chat model. Its requests and replies are plain JSON, so a relay can carry them. */
+export interface Model {
+  readonly info: ModelInfo;
+  /** Throws a `ModelError` when the model gives no reply. */
+  chat(request: ModelRequest, signal?: AbortSignal): Promise<ModelReply>;
+}
+
+/** What a record may say about a model: no key and no address. */
+export type ModelInfo = {
+  readonly provider: string;
+  readonly name: string;
+  /** Names the weights. Empty when the provider does not tell. */
+  readonly digest: string;
+  /** Whether the model takes tool definitions. */
+  readonly tools: boolean;
+  /** Whether the model has a thinking mode that a request can switch. */
+  readonly thinking: boolean;
+  readonly sampling: Sampling;
+};
+
+export type Sampling = {
+  /** The most tokens in one completion. A request can only ask for fewer. */
+  readonly max_tokens: number;
+  /** The model's own default when absent. */
+  readonly temperature?: number;
+  /** The context window in tokens, where the client sets it. */
+  readonly context?: number;
+};
+
+export type ToolCall = { readonly id: string; readonly name: string; readonly input: Json };
+
+export type AssistantMessage = {
+  readonly role: "assistant";
+  readonly content: string;
+  readonly thinking?: string;
+  readonly tool_calls?: readonly ToolCall[];
+  /** What a provider wants back unchanged on the next turn, such as signed thinking blocks. */
+  readonly opaque?: readonly Json[];
+};
+
+export type Message =
+  | { readonly role: "system" | "user"; readonly content: string }
+  | AssistantMessage
+  | { readonly role: "tool"; readonly content: string; readonly tool_name: string; readonly call_id: string };
+
+/** An OpenAI-style function definition, as `observation.tools` holds them. */
+export type ToolDefinition = {
+  readonly type: "function";
+  readonly function: {
+    readonly name: string;
+    readonly description?: string;
+    readonly parameters: JsonObject;
+  };
+};
+
+export type ModelRequest = {
+  readonly messages: readonly Message[];
+  readonly tools?: readonly ToolDefinition[];
+  readonly max_tokens?: number;
+  readonly seed?: number;
+  /** Ignored by a model without a thinking mode. */
+  readonly think?: boolean;
+};
+
+export type ModelReply = {
+  readonly message: AssistantMessage;
+  /** The completion reached its length limit. That is the model's own result, not a failure. */
+  readonly cut_off: boolean;
+  readonly prompt_tokens: number;
+  readonly completion_tokens: number;
+};
+
+/** Checks a request that comes from outside, as a relay must. */
+export const modelRequestSchema: z.ZodType<ModelRequest> = z.strictObject({
+  messages: z
+    .array(
+      z.discriminatedUnion("role", [
+        z.strictObject({ role: z.enum(["system", "user"]), content: z.string() }),
+        z.strictObject({
+          role: z.literal("assistant"),
+          content: z.string(),
+          thinking: z.string().optional(),
+          tool_calls: z
+            .array(z.strictObject({ id: z.string(), name: z.string(), input: z.json() }))
+            .optional(),
+          opaque: z.array(z.json()).optional(),
+        }),
+        z.strictObject({
+          role: z.literal("tool"),
+          content: z.string(),
+          tool_name: z.string(),
+          call_id: z.string(),
+        }),
+      ]),
+    )
+    .min(1),
+  tools: z
+    .array(
+      z.object({
+        type: z.literal("function"),
+        function: z.object({
+          name: z.string(),
+          description: z.string().optional(),
+          parameters: z.record(z.string(), z.json()),
+        }),
+      }),
+    )
+    .optional(),
+  max_tokens: z.int().positive().optional(),
+  seed: z.int().nonnegative().optional(),
+  think: z.boolean().optional(),
+});
+
+/** Every kind of model failure, and whether the same request can succeed later. */
+const RETRYABLE = {
+  unreachable: true,
+  busy: true,
+  crashed: true,
+  timeout: false,
+  missing: false,
+  denied: false,
+  refused: false,
+  context: false,
+} as const;
+
+export type ModelErrorKind = keyof typeof RETRYABLE;
+
+/** The model gave no reply. This is never scored. */
+export class ModelError extends Error {
+  override readonly name = "ModelError";
+  readonly kind: ModelErrorKind;
+  readonly retryable: boolean;
+
+  constructor(kind: ModelErrorKind, message: string) {
+    super(message);
+    this.kind = kind;
+    this.retryable = RETRYABLE[kind];
+  }
+}

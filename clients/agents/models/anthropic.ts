@@ -1,0 +1,110 @@
+import Anthropic from "@anthropic-ai/sdk";
+import { messageOf } from "../../../envs/core/errors.js";
+import type { Json } from "../../../envs/core/json.js";
+import { type Message, ModelError, type ModelReply } from "../model.js";
+import { classify, type Fixes } from "./endpoint.js";
+import type { Provider, ProviderSettings } from "./provider.js";
+
+const FIXES: Fixes = {
+  unreachable: "Check the network, and ANTHROPIC_BASE_URL or --model-url if you set one.",
+  denied: "Set ANTHROPIC_API_KEY in the environment or in .env.",
+  missing: "Check the model's name.",
+  busy: "Lower --concurrency.",
+};
+
+export async function open({ name, url, key, sampling, signal }: ProviderSettings): Promise<Provider> {
+  if (!key) throw new ModelError("denied", `An anthropic: model needs a key. ${FIXES.denied}`);
+  if (sampling.temperature !== undefined) {
+    throw new ModelError("refused", "Anthropic's API takes no temperature. Leave --temperature out.");
+  }
+  const client = new Anthropic({
+    apiKey: key,
+    authToken: null,
+    baseURL: url,
+    maxRetries: 0,
+    logLevel: "off",
+  });
+  const { id } = await client.models.retrieve(name, {}, { signal }).catch(translate);
+
+  return {
+    info: {
+      provider: "anthropic",
+      name: id,
+      digest: "",
+      tools: true,
+      thinking: false,
+      sampling: { max_tokens: sampling.max_tokens },
+    },
+
+    chat: (request, signal) =>
+      client.messages
+        .stream(
+          {
+            model: id,
+            max_tokens: request.max_tokens,
+            system: request.messages.find((message) => message.role === "system")?.content,
+            messages: request.messages.flatMap(toAnthropic),
+            tools: request.tools?.map(({ function: tool }) => ({
+              name: tool.name,
+              description: tool.description,
+              input_schema: { ...tool.parameters, type: "object" },
+            })),
+          },
+          { signal },
+        )
+        .finalMessage()
+        .then(toReply, translate),
+  };
+}
+
+function translate(error: unknown): never {
+  const status = error instanceof Anthropic.APIError ? error.status : undefined;
+  const kind =
+    error instanceof Anthropic.APIConnectionError ? "unreachable" : classify(status ?? 500, messageOf(error));
+  throw new ModelError(kind, `Anthropic's API failed (${messageOf(error)}). ${FIXES[kind] ?? ""}`.trim());
+}
+
+/** The API joins neighbouring messages of one role itself, and refuses empty ones. */
+function toAnthropic(message: Message): Anthropic.MessageParam[] {
+  switch (message.role) {
+    case "system":
+      return [];
+    case "user":
+      return [{ role: "user", content: message.content }];
+    case "tool":
+      return [
+        {
+          role: "user",
+          content: [{ type: "tool_result", tool_use_id: message.call_id, content: message.content }],
+        },
+      ];
+    case "assistant": {
+      const content = [
+        ...((message.opaque ?? []) as unknown as Anthropic.ContentBlockParam[]),
+        ...(message.content.trim() ? [{ type: "text" as const, text: message.content }] : []),
+        ...(message.tool_calls ?? []).map((call) => ({ type: "tool_use" as const, ...call })),
+      ];
+      return content.length > 0 ? [{ role: "assistant", content }] : [];
+    }
+  }
+}
+
+function toReply({ content, stop_reason, usage }: Anthropic.Message): ModelReply {
+  return {
+    message: {
+      role: "assistant",
+      content: content.map((block) => (block.type === "text" ? block.text : "")).join(""),
+      thinking: content.map((block) => (block.type === "thinking" ? block.thinking : "")).join(""),
+      tool_calls: content
+        .filter((block) => block.type === "tool_use")
+        .map(({ id, name, input }) => ({ id, name, input: input as Json })),
+      opaque: content
+        .filter((block) => block.type === "thinking" || block.type === "redacted_thinking")
+        .map((block) => ({ ...block })),
+    },
+    cut_off: stop_reason === "max_tokens" || stop_reason === "model_context_window_exceeded",
+    prompt_tokens:
+      usage.input_tokens + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0),
+    completion_tokens: usage.output_tokens,
+  };
+}

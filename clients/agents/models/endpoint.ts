@@ -1,0 +1,73 @@
+import { Agent, fetch, type RequestInit } from "undici";
+import { messageOf } from "../../../envs/core/errors.js";
+import { isJsonObject } from "../../../envs/core/json.js";
+import { ModelError, type ModelErrorKind } from "../model.js";
+
+// Node's own fetch gives up after 300 silent seconds, which a queued request on a CPU can exceed.
+// The caller's signal is the only time limit here.
+const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+
+/** What to do about a kind of failure, for one provider. */
+export type Fixes = Partial<Record<ModelErrorKind, string>>;
+
+/** A model server's HTTP address. Its failures are `ModelError`s that name the fix. */
+export class Endpoint {
+  /** Without the user name and password, so it can be shown. */
+  readonly url: string;
+  readonly #authorization: string | undefined;
+  readonly #fixes: Fixes;
+
+  constructor(address: string, key: string | undefined, fixes: Fixes) {
+    const url = URL.parse(address);
+    if (!url || !/^https?:$/.test(url.protocol)) {
+      throw new ModelError("refused", "The model's address must be a URL such as http://127.0.0.1:8000/v1.");
+    }
+    const login = decodeURIComponent(`${url.username}:${url.password}`);
+    const basic = login === ":" ? undefined : `Basic ${Buffer.from(login).toString("base64")}`;
+    this.#authorization = key ? `Bearer ${key}` : basic;
+    this.#fixes = fixes;
+    this.url = (url.origin + url.pathname).replace(/\/+$/, "");
+  }
+
+  /** Like `fetch`, but a response comes back only when its status is a success. */
+  async fetch(url: string, init: RequestInit): Promise<Response> {
+    const headers = {
+      "content-type": "application/json",
+      ...(this.#authorization && { authorization: this.#authorization }),
+    };
+    const response = await fetch(url, { ...init, headers, dispatcher }).catch((error: Error) => {
+      throw this.failure("unreachable", messageOf(error.cause ?? error) || "no connection");
+    });
+    if (response.ok) return response as Response;
+    const reason = reasonIn(await response.text().catch(() => ""));
+    throw this.failure(classify(response.status, reason), `${response.status} ${reason}`);
+  }
+
+  failure(kind: ModelErrorKind, reason: string): ModelError {
+    const verb = kind === "unreachable" ? "cannot be reached" : "failed";
+    const cause = `The model server at ${this.url} ${verb} (${reason.trim()}).`;
+    return new ModelError(kind, `${cause} ${this.#fixes[kind] ?? ""}`.trim());
+  }
+}
+
+/** Model servers tell some failures apart only in words, so this is the one place that reads them. */
+export function classify(status: number, reason: string): ModelErrorKind {
+  if (status === 401 || status === 403) return "denied";
+  if (status === 404) return "missing";
+  if (status === 408 || status === 429 || status === 503 || status === 529) return "busy";
+  if (/context (length|window|size)|prompt is too long/i.test(reason)) return "context";
+  // Ollama answers 500 to some bad requests, and to a model that does not fit in memory.
+  if (status < 500 || /invalid format|must be of type|requires more/i.test(reason)) return "refused";
+  return "crashed";
+}
+
+function reasonIn(body: string): string {
+  try {
+    const parsed: unknown = JSON.parse(body);
+    const error = isJsonObject(parsed) ? (parsed.error ?? parsed) : parsed;
+    const message = isJsonObject(error) ? error.message : error;
+    return typeof message === "string" ? message : body;
+  } catch {
+    return body;
+  }
+}

@@ -1,0 +1,61 @@
+import type { JsonObject } from "../../envs/core/json.js";
+import type { Outcome } from "../../proto/record.js";
+import type { Client, Episode } from "../typescript/exports.js";
+import type { Agent, Decision } from "./agent.js";
+
+/** Stops an agent in an environment that has no step limit of its own. */
+const MOST_STEPS = 1000;
+
+export type PlayedStep = Decision & { readonly index: number; readonly outcome: Outcome };
+
+export type PlaySettings = {
+  readonly env: string;
+  readonly seed?: number | undefined;
+  readonly options?: JsonObject | undefined;
+  /** Seeds the model's sampling. 0 when absent. */
+  readonly samplingSeed?: number;
+  /** Added to the record's notes. */
+  readonly notes?: JsonObject;
+  readonly signal?: AbortSignal | undefined;
+  readonly onReset?: (episode: Episode) => void;
+  /** The next step waits for it. */
+  readonly onStep?: (step: PlayedStep) => unknown;
+};
+
+/**
+ * Lets an agent play one episode. The episode comes back open, for the caller to read, fork and close.
+ * When the model, the server or `signal` stops it early, it is closed and the error is thrown.
+ */
+export async function playEpisode(
+  client: Client,
+  agent: Agent,
+  settings: PlaySettings,
+): Promise<{ episode: Episode; steps: PlayedStep[] }> {
+  const { env, seed, signal, samplingSeed = 0 } = settings;
+  const episode = await client.reset(env, {
+    seed,
+    options: { ...agent.options, ...settings.options },
+    notes: { ...settings.notes, agent: agent.label, model: agent.model },
+  });
+  const steps: PlayedStep[] = [];
+  try {
+    settings.onReset?.(episode);
+    let { observation } = episode.outcome;
+    const play = agent.play(observation, { samplingSeed, signal });
+    while (!episode.done && steps.length < MOST_STEPS) {
+      const next = await play.next(observation);
+      signal?.throwIfAborted();
+      if (next.done) break;
+      const { action, calls, reasoning } = next.value;
+      const outcome = await episode.step(action, { notes: calls ? { calls } : { reasoning } });
+      const step = { ...next.value, index: steps.length, outcome };
+      steps.push(step);
+      observation = outcome.observation;
+      await settings.onStep?.(step);
+    }
+    return { episode, steps };
+  } catch (error) {
+    await episode.close();
+    throw error;
+  }
+}

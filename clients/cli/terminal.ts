@@ -1,0 +1,17 @@
+/** Prints text that a model or a task may have written. Its control characters are marked, not obeyed. */
+export function print(text = ""): void {
+  console.log(text.replaceAll("\r\n", "\n").replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD"));
+}
+
+export function indent(text: string, prefix = "    "): string {
+  return prefix + text.trimEnd().replaceAll("\n", `\n${prefix}`);
+}
+
+/** Lines up cells: the first `textColumns` on the left, the figures on the right. */
+export function formatTable(table: readonly (readonly string[])[], textColumns: number): string {
+  const widths =
+    table[0]?.map((_, column) => Math.max(...table.map((row) => row[column]?.length ?? 0))) ?? [];
+  const pad = (cell: string, column: number): string =>
+    column < textColumns ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0);
+  return table.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}

@@ -1,0 +1,184 @@
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { bench } from "../../clients/agents/bench/bench.js";
+import { openModel } from "../../clients/agents/models/open.js";
+import { type Client, connect } from "../../clients/typescript/index.js";
+import { testServer } from "../server.js";
+import { cli, readLines, scratchFolder, startCli } from "./cli.js";
+import { doubled, doubling } from "./doubling.js";
+import { failure, standIn } from "./stand-in.js";
+
+let server: Awaited<ReturnType<typeof testServer>>;
+let client: Client;
+beforeAll(async () => {
+  const tasks = join(import.meta.dirname, "fixtures/tasks.jsonl");
+  server = await testServer({ environments: [doubling], taskSets: { mine: tasks } });
+  client = connect(server.grpcAddress);
+});
+afterAll(async () => {
+  await client.close();
+  await server.close();
+});
+
+const promptOf = (body) => body.messages.at(-1).content;
+const right = (body) => ({ content: doubled(promptOf(body)) });
+
+async function modelServer(reply) {
+  const ollama = await standIn({ reply });
+  onTestFinished(ollama.close);
+  return ollama;
+}
+
+async function run(reply, settings = {}) {
+  const ollama = await modelServer(reply);
+  const model = await openModel({ model: "stand-in", url: ollama.url, retryDelaysMs: [] });
+  const ending = await bench(client, {
+    ...{ baselines: [], model, instructions: "", envs: ["doubling"], options: { difficulty: "easy" } },
+    ...{ episodes: 4, runs: 1, firstCase: 0, concurrency: 1, out: scratchFolder(), ...settings },
+  });
+  return { ...ending, ollama, row: ending.report.rows.at(-1) };
+}
+
+test("each difficulty plays its own seeds of the test split, and the environment is summed up", async () => {
+  const { report, folder } = await run(right, { options: {}, episodes: 2, baselines: ["floor"] });
+  expect(report.rows.map((row) => [row.group, row.agent, row.episodes, row.means.solve_rate.mean])).toEqual(
+    [
+      ["easy", 2],
+      ["hard", 2],
+      ["all", 4],
+    ].flatMap(([group, count]) => [
+      [group, "floor (model-free)", count, 0],
+      [group, "stand-in", count, 1],
+    ]),
+  );
+  const specs = readLines(join(folder, "records.jsonl")).map(({ spec }) => spec);
+  expect(new Set(specs.map(({ seed }) => seed)).size).toBe(4);
+  expect(new Set(specs.map(({ options }) => options.split))).toEqual(new Set(["test"]));
+});
+
+test("runs of one seed are sampled apart, and do not narrow the interval", async () => {
+  const [once, thrice] = [await run(right), await run(right, { runs: 3 })];
+  expect(new Set(thrice.ollama.chats().map(({ options }) => options.seed)).size).toBe(12);
+  expect(thrice.row.episodes).toBe(12);
+  expect(thrice.row.means.solve_rate).toEqual(once.row.means.solve_rate);
+});
+
+test("an episode that a failure ends is played again", async () => {
+  let calls = 0;
+  const { row } = await run((body) => (calls++ === 1 ? failure(500, "runner died") : right(body)));
+  expect(row).toMatchObject({ episodes: 4, lost: 0, means: { solve_rate: { mean: 1 } } });
+});
+
+test("an episode that keeps failing is counted apart, never scored, and played by the next run", async () => {
+  let cursed: string | undefined;
+  const { row, folder, report } = await run((body) => {
+    cursed ??= promptOf(body);
+    return promptOf(body) === cursed ? failure(500, "<b>runner died</b>") : right(body);
+  });
+  expect(row).toMatchObject({
+    episodes: 3,
+    lost: 1,
+    means: { solve_rate: { mean: 1 }, return: { mean: 1 } },
+  });
+  expect(report.losses).toMatchObject([{ seed: 0, cause: "crashed" }]);
+  const page = readFileSync(join(folder, "report.html"), "utf8");
+  expect(page).toContain("runner died");
+  expect(page).not.toMatch(/<b>|<script|(src|href)=/);
+  const again = await run(right, { out: folder });
+  expect([again.kept, again.ollama.chats().length, again.row.lost]).toEqual([3, 1, 0]);
+});
+
+test("a completion cut off at its limit is scored and counted", async () => {
+  const { row, ollama } = await run(() => ({ content: "12", done_reason: "length" }));
+  expect(row).toMatchObject({
+    episodes: 4,
+    lost: 0,
+    cut_off: 4,
+    means: { return: { mean: 0 }, completion_tokens: 5 },
+  });
+  expect(ollama.chats()).toHaveLength(4);
+});
+
+test("a run stops when its model is gone, and keeps what it has", async () => {
+  let calls = 0;
+  const { stoppedBy, report } = await run((body) => (calls++ < 2 ? right(body) : failure(400, "no")), {
+    episodes: 50,
+  });
+  expect(String(stoppedBy)).toMatch(/8 episodes in a row were lost/);
+  expect([report.results.length, report.losses.length]).toEqual([2, 8]);
+});
+
+test("a line that a kill cut short is played again", async () => {
+  const { folder } = await run(right, { episodes: 2 });
+  appendFileSync(join(folder, "records.jsonl"), '{"format":1,"rel');
+  expect((await run(right, { out: folder })).kept).toBe(2);
+  expect(readLines(join(folder, "records.jsonl"))).toHaveLength(4);
+});
+
+test("a folder with another run or with other files is refused", async () => {
+  const { folder } = await run(right, { episodes: 1 });
+  await expect(run(right, { out: folder, instructions: "Be good." })).rejects.toThrow(
+    /differs in instructions/,
+  );
+  const mine = scratchFolder();
+  writeFileSync(join(mine, "report.html"), "mine");
+  await expect(run(right, { out: mine })).rejects.toThrow(/holds other files/);
+  expect(readFileSync(join(mine, "report.html"), "utf8")).toBe("mine");
+});
+
+test.each([
+  [{ envs: ["dubling"] }, /Unknown environment "dubling".*doubling-v1/],
+  [{ options: { level: 1 } }, /Unknown option "level".*difficulty/],
+  [{ options: { difficulty: "silly" } }, /difficulty.*easy/],
+])("%j is refused before any episode", async (settings, message) => {
+  await expect(run(right, settings)).rejects.toThrow(message);
+});
+
+test("each row of a task set is played once", async () => {
+  const settings = {
+    model: undefined,
+    baselines: ["scripted"],
+    envs: ["selfevo"],
+    options: { task_set: "mine" },
+  };
+  const { folder, row } = await run(right, settings);
+  expect(readLines(join(folder, "records.jsonl")).map(({ spec }) => spec.options.index)).toEqual([0, 1]);
+  expect(row.means.budget_spent).toBeGreaterThan(0);
+});
+
+test("after Ctrl-C the same command plays only the rest, and the two runs compare by seed", async () => {
+  const cwd = scratchFolder();
+  let calls = 0;
+  const ollama = await modelServer((body) =>
+    ++calls === 3 ? new Promise(() => first.child.kill("SIGINT")) : right(body),
+  );
+  const common = `bench --server ${server.url} --env doubling --episodes 3 --concurrency 1 --agent floor`;
+  const command = `${common} --model stand-in --model-url ${ollama.url}`;
+  const first = startCli(cwd, command);
+  expect(await first.ended).toMatchObject({
+    code: 130,
+    stdout: expect.stringMatching(/4 of 12 episodes are still/),
+  });
+
+  const [second, baselines] = await Promise.all([cli(cwd, command), cli(cwd, `${common} --out base`)]);
+  expect(second).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/ran on CPU.*earlier run in this folder: 8/s),
+  });
+  expect(calls).toBe(7);
+  expect(baselines.stdout).toMatch(/use no model.*--model qwen3:8b/);
+
+  const folder = /Report: (\S+)\/report.html/.exec(second.stdout)[1];
+  expect((await cli(cwd, `bench compare base ${folder}`)).stdout).toMatch(
+    /all +6 +0% -> 100% +\+100% +\+\d+% to/,
+  );
+});
+
+test("a model that cannot be reached fails the command, which names the fix", async () => {
+  const ollama = await standIn();
+  await ollama.close();
+  const { code, stderr } = await cli(scratchFolder(), `bench --model qwen3:8b --model-url ${ollama.url}`);
+  expect(stderr).toMatch(/cannot be reached.*ollama serve/);
+  expect(code).toBe(1);
+});

@@ -1,0 +1,113 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { improve } from "../../clients/agents/improve/improve.js";
+import { modelAgent, playEpisode } from "../../clients/agents/index.js";
+import { openModel } from "../../clients/agents/models/open.js";
+import { type Client, connect } from "../../clients/typescript/index.js";
+import { testServer } from "../server.js";
+import { cli, scratchFolder } from "./cli.js";
+import { doubled, doubling } from "./doubling.js";
+import { standIn } from "./stand-in.js";
+
+let server: Awaited<ReturnType<typeof testServer>>;
+let client: Client;
+beforeAll(async () => {
+  server = await testServer({ environments: [doubling] });
+  client = connect(server.grpcAddress);
+});
+afterAll(async () => {
+  await client.close();
+  await server.close();
+});
+
+/** Right when its instructions say to multiply, or quote the very task. As a reviewer it advises multiplying. */
+async function obedientModel() {
+  const ollama = await standIn({
+    reply({ messages }) {
+      const prompt = messages.at(-1).content;
+      if (prompt.includes("Write better")) return { content: "```md\nMultiply by two.\n```" };
+      if (prompt.includes("worst episodes")) return { content: "It guesses." };
+      const system = messages[0].role === "system" ? messages[0].content : "";
+      return { content: system.includes("Multiply") || system.includes(prompt) ? doubled(prompt) : "0" };
+    },
+  });
+  onTestFinished(ollama.close);
+  return { ollama, model: await openModel({ model: "stand-in", url: ollama.url }) };
+}
+
+async function run(write, settings = {}) {
+  const { model } = await obedientModel();
+  const agentFor = (text) => modelAgent(model, "doubling", text);
+  const events = [];
+  const improvement = await improve(client, {
+    ...{ env: "doubling", options: {}, instructions: "", rounds: 1, cases: 3, runs: 2, concurrency: 4 },
+    ...{ folder: scratchFolder(), agentFor, write, onEvent: (event) => events.push(event), ...settings },
+  });
+  return { ...improvement, agentFor, evaluations: events.filter(({ kind }) => kind === "evaluated") };
+}
+
+test("an edit that only helps the diagnosed cases is rolled back", async () => {
+  let diagnosed = [];
+  const { rounds, first, last, agentFor } = await run(async (_, records) => {
+    diagnosed = records;
+    return { text: records.map(({ observation }) => observation.prompt).join("\n") };
+  });
+  expect(diagnosed).toHaveLength(6);
+  for (const { spec, score } of diagnosed) {
+    const { episode } = await playEpisode(client, agentFor(rounds[0].candidate.text), spec);
+    expect([score, episode.outcome.score]).toEqual([0, 1]);
+  }
+  expect(rounds[0].kept).toBe(false);
+  expect(last).toBe(first);
+});
+
+test("a better version is kept, a worse one after it is rolled back, and every one stays on disk", async () => {
+  const texts = ["Multiply by two.", "Guess.", ""];
+  const { rounds, last, test } = await run(async (_, __, round) => ({ text: texts[round - 1] }), {
+    rounds: 3,
+  });
+  expect(rounds.map(({ kept }) => kept)).toEqual([true, false, false]);
+  expect(rounds.map(({ candidate }) => readFileSync(candidate.file, "utf8"))).toEqual(texts);
+  expect(last.text).toBe(texts[0]);
+  expect(test).toMatchObject({ pairs: 3, return: { before: 0, after: 1 } });
+});
+
+test("both versions play the same seeds, and no stage plays another's", async () => {
+  const { evaluations } = await run(async (_, __, round) => ({ text: `Multiply ${round}` }), { rounds: 2 });
+  const seeds = evaluations.map(({ results }) => [...new Set(results.map(({ seed }) => seed))]);
+  expect(evaluations.map(({ stage }) => stage[0]).join("")).toBe("dvvdvvtt");
+  for (const place of [1, 4, 6]) expect(seeds[place]).toEqual(seeds[place + 1]);
+  expect(new Set(seeds.flat()).size).toBe(5 * 3);
+});
+
+test("an option that pins the task is refused", async () => {
+  const improving = run(async () => ({ text: "x" }), { env: "selfevo", options: { task_id: "x" } });
+  await expect(improving).rejects.toThrow(/"task_id" cannot be set/);
+});
+
+test("the command shows the model its lost rules, prints the diff, and leaves the user's file alone", async () => {
+  const { ollama } = await obedientModel();
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "AGENTS.md"), "Be quick.\n");
+  const command = `improve --server ${server.url} --env doubling --model stand-in --model-url ${ollama.url} --rounds 1 --cases 2 --runs 2 --instructions AGENTS.md`;
+  const [done, refused] = await Promise.all([
+    cli(cwd, `${command} --out it`),
+    cli(cwd, `${command} --out .`),
+  ]);
+  expect(done.stdout).toMatch(
+    /seed 0: 0.00 0.00.*It guesses.*-Be quick.\n\+Multiply by two.*Kept it-v1.*0.000 -> 1.000/s,
+  );
+  expect(JSON.stringify(ollama.chats())).toContain("Environment: Rule lost");
+  expect(readFileSync(join(cwd, "it/it-v1/AGENTS.md"), "utf8")).toBe("Multiply by two.\n");
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/not empty/) });
+  expect(readFileSync(join(cwd, "AGENTS.md"), "utf8")).toBe("Be quick.\n");
+});
+
+test("--edit with no file tries the working discipline that is built in", async () => {
+  const { stdout } = await cli(
+    scratchFolder(),
+    `improve --server ${server.url} --agent scripted --cases 2 --runs 1 --edit`,
+  );
+  expect(stdout).toMatch(/\+# How to work.*Rolled back/s);
+});
