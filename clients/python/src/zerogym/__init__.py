@@ -7,7 +7,10 @@ from zerogym.episode import AsyncEpisode, Episode
 from zerogym.errors import BatchError, GymError
 from zerogym.launcher import launch
 from zerogym.outcome import Outcome
+from zerogym.pass_rates import PassRates, evaluate
 from zerogym.rollouts import Evaluation, Rollout, Rollouts, rollout
+from zerogym.samples import Prompt, Sample
+from zerogym.selfplay import AsyncSelfPlay, Iteration, SelfPlay
 
 __version__ = "0.1.0"
 
@@ -16,17 +19,24 @@ __all__ = [
     "AsyncClient",
     "AsyncEnv",
     "AsyncEpisode",
+    "AsyncSelfPlay",
     "BatchError",
     "Client",
     "Env",
     "Episode",
     "Evaluation",
     "GymError",
+    "Iteration",
     "Outcome",
+    "PassRates",
+    "Prompt",
     "Rollout",
     "Rollouts",
+    "Sample",
+    "SelfPlay",
     "connect",
     "connect_async",
+    "evaluate",
     "launch",
     "rollout",
 ]

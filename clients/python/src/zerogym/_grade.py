@@ -7,8 +7,9 @@ from typing import Any
 
 from zerogym._judge import verdicts
 from zerogym._moves import Action, move_fields, names, now
-from zerogym._play import Start
+from zerogym._play import Notes, Start
 from zerogym._wire.connection import FRAME_BYTES
+from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
@@ -23,8 +24,10 @@ ITEM_BYTES = 200
 Item = dict[str, Any]
 
 
-async def grade(pool: Pool, starts: Sequence[Start], actions: Sequence[Action]) -> list[Outcome | GymError]:
-    started_at = now()
+async def grade(
+    pool: Pool, starts: Sequence[Start], actions: Sequence[Action], notes: Notes | None = None
+) -> list[Outcome | GymError]:
+    started_at, notes_json = now(), to_json(notes) if notes else ""
     items = [move_fields(action) for action in actions]
     for item, (env, seed, options_json, _) in zip(items, starts, strict=True):
         item["reset"] = {
@@ -34,6 +37,8 @@ async def grade(pool: Pool, starts: Sequence[Start], actions: Sequence[Action]) 
             "episode_id": names.new(),
             "started_at": started_at,
         }
+        if notes_json:
+            item["reset"]["notes_json"] = notes_json
     results = await _send_all(pool, items)
     asked = [
         (place, result)

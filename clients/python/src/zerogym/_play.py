@@ -72,8 +72,9 @@ async def step(
             move["index"] = len(session._moves)
         return await _send_moves(pool, sessions, moves)
     except BaseException:
-        for session in sessions[:claimed]:
-            session._in_doubt = True
+        if claimed == len(sessions):
+            for session in sessions:
+                session._in_doubt = True
         raise
     finally:
         for session in sessions[:claimed]:
@@ -169,6 +170,12 @@ async def fork(parent: S, count: int, step_count: int) -> list[S | GymError]:
 
 async def look_up(session: Session, call: str) -> pb.Response:
     """Sends `state` or `get_record` for an episode."""
+    if (
+        session._in_doubt
+        and not (session._stepping or session._closed)
+        and (error := await _take_back(session))
+    ):
+        raise error
     request = {call: {"episode_id": session._id}}
     if session._closed:
         [reply] = await session._pool.deliver([request], [Resident(session._home)])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 from zerogym import _play
 from zerogym._chat import Message, Turn, read_reply
 from zerogym._intervals import wilson
-from zerogym._judge import settle
+from zerogym._judge import ask
 from zerogym.episode import BaseEpisode
 from zerogym.errors import all_or_raise
 from zerogym.outcome import SOLVED_SCORE, Outcome
@@ -120,17 +120,6 @@ def rollout(
     if isinstance(env, str):
         raise TypeError(f"env must be a handle, such as client.env({env!r})")
     return env.rollout(policy, seeds, group_size, system=system)
-
-
-async def ask(policy: Callable[..., Any], batch: Sequence[Any], evented: bool) -> list[Any]:
-    """Calls a batched policy, and checks that it answered each item."""
-    replies = await settle(policy(batch), evented)
-    if isinstance(replies, str | dict) or not isinstance(replies, Iterable):
-        raise TypeError(f"the policy gets a batch and must return a list, not a {type(replies).__name__}")
-    listed = list(replies)
-    if len(listed) != len(batch):
-        raise ValueError(f"the policy gave {len(listed)} replies for a batch of {len(batch)}")
-    return listed
 
 
 async def play(

@@ -1,0 +1,92 @@
+import asyncio
+import datetime
+import math
+import pickle
+
+import pytest
+
+import zerogym
+
+ROWS = [
+    {"Problem": "Name a prime above 10.", "least": 10, "made": datetime.date(2020, 1, 1), "note": math.nan},
+    {"Problem": "Name a prime above 20.", "least": 20, "made": None, "note": "second"},
+]
+
+
+def is_large_prime(answer, row):
+    number = int(answer)
+    return float(number > row["least"] and all(number % d for d in range(2, number)))
+
+
+def submit(answer):
+    return {"type": "submit", "answer": answer}
+
+
+def test_a_seed_picks_a_row_under_its_usual_column_names(client):
+    rows = [
+        {"question": "Half of 36?", "answer": "36 / 2 = 18\n#### 18"},
+        {"prompt": [{"role": "user", "content": "A long one?"}], "target": 12345678901234567891},
+    ]
+    env = client.env("selfevo", tasks=rows)
+    answers = ["18", "12345678901234567891", "18", "12345678901234567890"]
+    assert [each.solved for each in env.grade(range(4), list(map(submit, answers)))] == [
+        True,
+        True,
+        True,
+        False,
+    ]
+    assert "A long one?" in env.reset(0, index=1).prompt
+
+
+def test_the_callers_grader_pays_like_any_other_and_is_marked_in_the_record(client):
+    env = pickle.loads(pickle.dumps(client.env("selfevo", tasks=ROWS, grader=is_large_prime)))
+    own, plain = env.reset(1), client.env("selfevo", task={"question": "?", "expected": "23"}).reset(1)
+    for answer in ("13", "23"):
+        assert own.step(f"<answer>{answer}</answer>").reward == plain.step(submit(answer)).reward
+    record = own.record()
+    assert [step["external_verdict"]["score"] for step in record["steps"]] == [0, 1]
+    assert record["spec"]["options"]["task"]["row"]["least"] == 20
+    assert client.replay(record)["confirmed"]
+
+
+def test_an_async_grader_scores_a_batch(client):
+    async def grader(answer, row):
+        await asyncio.sleep(0)
+        return is_large_prime(answer, row)
+
+    env = client.aio().env("selfevo", tasks=ROWS, grader=grader)
+    assert [each.score for each in asyncio.run(env.grade([0, 1], [submit("13")] * 2))] == [1, 0]
+
+
+@pytest.mark.parametrize("result", [None, "1", 1.5, -0.1, math.nan, ZeroDivisionError()])
+def test_a_broken_grader_is_an_error_and_never_a_reward(client, result):
+    results = [1.0, result]
+
+    def grader(answer, row):
+        if isinstance(given := results.pop(), Exception):
+            raise given
+        return given
+
+    episode = client.env("selfevo", tasks=ROWS, grader=grader).reset(0)
+    with pytest.raises(zerogym.GymError, match="GRADER_FAILED"):
+        episode.step(submit("13"))
+    assert episode.step(submit("13")).reward == pytest.approx(1.1)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"tasks": []}, "no rows"),
+        (
+            {"tasks": [{"question": "a", "answer": "b"}, {"text": "a"}]},
+            r"tasks\[1\] has no value under question",
+        ),
+        ({"tasks": ROWS}, "no grader= was given"),
+        ({"tasks": ROWS, "grader": is_large_prime, "family": "sums"}, "both choose the task"),
+        ({"tasks": ROWS, "grader": is_large_prime, "index": 2}, "index must be from 0 to 1"),
+        ({"grader": is_large_prime}, "pass tasks="),
+    ],
+)
+def test_bad_rows_are_named_before_anything_is_played(client, settings, cause):
+    with pytest.raises(zerogym.GymError, match=cause):
+        client.env("selfevo", **settings)

@@ -1,0 +1,78 @@
+import asyncio
+import itertools
+import re
+
+import pytest
+
+import zerogym
+
+ROWS = [{"question": f"What is {n} * 7?", "answer": n * 7} for n in range(4)]
+
+
+def careful(conversations):
+    """Asks the calculator, then answers."""
+    replies = []
+    for talk in conversations:
+        number = int(re.search(r"What is (\d)", talk[0]["content"])[1])
+        call = f'<tool_call>{{"name": "calculator", "arguments": "{number} * 7"}}</tool_call>'
+        replies.append(call if len(talk) == 1 else f"<answer>{number * 7}</answer>")
+    return replies
+
+
+def test_a_rollout_is_a_transcript_with_its_return(client):
+    rollouts = zerogym.rollout(careful, client.env("selfevo", tasks=ROWS), [1, 2], group_size=3)
+    assert [[each.seed for each in group] for group in rollouts.groups] == [[1] * 3, [2] * 3]
+    last = rollouts[-1]
+    assert [message["role"] for message in last.messages] == ["user", "assistant"] * 2
+    assert "14" in last.messages[2]["content"]
+    assert last.solved and last.reward == client.record(last.episode_id)["return"] < 1.1
+
+
+def test_rollouts_report_the_share_of_groups_with_no_spread(client):
+    answers = itertools.cycle(["0", "0", "7", "8"])
+
+    async def policy(conversations):
+        return [f"<answer>{next(answers)}</answer>" for _ in conversations]
+
+    env = client.aio().env("selfevo", tasks=ROWS, interface="single_turn")
+    rollouts = asyncio.run(zerogym.rollout(policy, env, [0, 1], 2))
+    assert (rollouts.no_spread_share, rollouts.solve_rate) == (0.5, 0.75)
+
+
+def test_each_native_tool_call_is_a_step_and_gets_a_tool_message(client):
+    calls = [
+        {"id": "a", "function": {"name": "calculator", "arguments": '{"expression": "3 * 7"}'}},
+        {"id": "b", "function": {"name": "calculator", "arguments": "{broken"}},
+    ]
+    replies = [
+        {"role": "assistant", "content": "<answer>21</answer>"},
+        {"role": "assistant", "tool_calls": calls},
+    ]
+    env = client.env("selfevo", tasks=ROWS, interface="native_tools")
+    [played] = env.rollout(lambda _: [replies.pop()], [3], system="Be brief.")
+    assert [each.get("tool_call_id", each["role"]) for each in played.messages] == [
+        *("system", "user", "assistant", "a", "b", "assistant")
+    ]
+    assert played.solved and len(played.outcomes) == 3
+
+
+def test_a_policy_that_drops_a_reply_is_an_error_and_not_a_reward(client):
+    with pytest.raises(ValueError, match="1 replies for a batch of 2"):
+        client.env("selfevo").rollout(lambda _: ["a"], [0, 1])
+
+
+def test_evaluate_visits_each_own_row_once_and_gives_an_interval(client):
+    env = client.env("selfevo", tasks=ROWS, interface="single_turn")
+    result = env.evaluate(lambda talks: ["<answer>7</answer>"] * len(talks), batch_size=3)
+    assert (result.solved, result.episodes) == (1, 4)
+    assert result.interval == pytest.approx((0.0456, 0.6994), abs=1e-4)
+
+
+def test_evaluate_plays_the_test_split(client):
+    result = client.env("selfevo", split="train").evaluate(
+        lambda talks: [{"type": "give_up"}] * len(talks), n=3
+    )
+    assert (result.solve_rate, result.interval[0]) == (0, 0)
+    assert [client.record(each.episode_id)["spec"]["options"]["split"] for each in result.rollouts] == [
+        "test"
+    ] * 3

@@ -1,0 +1,100 @@
+import asyncio
+import json
+import statistics
+from types import SimpleNamespace
+
+import pytest
+from scripted import answer, generate, line, summary
+
+import zerogym
+
+SETTINGS = {"seed": 4, "tasks": 3, "seed_tasks": 4, "options": {"attempts": 4}}
+
+
+def run(client, buffer, iterations, policy=generate, **settings):
+    selfplay = zerogym.SelfPlay(client, policy, buffer=buffer, **SETTINGS, **settings)
+    return [selfplay.iterate() for _ in range(iterations)]
+
+
+@pytest.fixture(scope="module")
+def reference(client):
+    return run(client, "reference", 3)
+
+
+def test_an_iteration_gives_six_groups_with_their_advantages(reference):
+    groups = {}
+    for sample in reference[0].samples:
+        groups.setdefault((sample.prompt.purpose, sample.prompt.mode), []).append(sample)
+    assert [len(group) for group in groups.values()] == [3] * 6
+    assert any(sample.advantage for sample in reference[0].samples)
+    for group in groups.values():
+        rewards = [sample.reward for sample in group]
+        mean, deviation = statistics.mean(rewards), statistics.pstdev(rewards)
+        expected = [(reward - mean) / deviation if deviation else 0 for reward in rewards]
+        assert [sample.advantage for sample in group] == pytest.approx(expected)
+    assert reference[2].metrics["buffer_size"] > reference[0].metrics["buffer_size"]
+
+
+def test_another_concurrency_and_asyncio_give_the_same_run(client, reference):
+    async def play():
+        selfplay = zerogym.AsyncSelfPlay(client.aio(), generate, buffer="narrow", concurrency=2, **SETTINGS)
+        return [await selfplay.iterate() for _ in range(2)]
+
+    assert list(map(summary, asyncio.run(play()))) == list(map(summary, reference[:2]))
+
+
+def test_a_resumed_run_repeats_itself_or_else_branches(client, reference):
+    first = zerogym.SelfPlay(client, generate, buffer="resumed", **SETTINGS)
+    first.iterate()
+    checkpoint = json.loads(json.dumps(first.state_dict()))
+    first.iterate()
+    same = zerogym.SelfPlay(client, generate, **SETTINGS)
+    same.load_state_dict(checkpoint)
+    assert [summary(same.iterate()) for _ in range(2)] == list(map(summary, reference[1:]))
+    mute = zerogym.SelfPlay(client, lambda prompts: [""] * len(prompts), **SETTINGS)
+    mute.load_state_dict(checkpoint)
+    iteration = mute.iterate()
+    assert (iteration.iteration, iteration.metrics["valid_share"]) == (2, 0)
+    assert mute.state_dict()["buffer"] == "resumed.1"
+
+
+def test_completions_come_back_untouched_and_attempts_only_when_asked(client, reference):
+    made = []
+
+    def policy(prompts):
+        made.extend(SimpleNamespace(text=text) for text in generate(prompts))
+        return made[-len(prompts) :]
+
+    [iteration] = run(client, "objects", 1, policy, include_attempts=True)
+    assert {id(sample.completion) for sample in iteration.samples} <= set(map(id, made))
+    valid = round(9 * iteration.metrics["valid_share"])
+    assert len(iteration.samples) == len(reference[0].samples) + 4 * valid
+
+
+def test_evaluate_gives_pass_at_k_over_every_valid_row(client):
+    rows = [
+        {"code": line(2, 1), "input": "3"},
+        {"code": "def f(x:", "input": "1"},
+        {"code": line(3, 1), "input": "3"},
+    ]
+    before = client.list_buffers()
+
+    def policy(prompts):
+        return [answer(("output", 7 if i % 4 == 2 else 0)) for i in range(len(prompts))]
+
+    result = zerogym.evaluate(client, policy, rows, "deduction", samples=4)
+    assert (result.right, list(result.skipped)) == ({0: 1, 2: 0}, [1])
+    assert [each.value for each in result.pass_at.values()] == [0.125, 0.25, 0.375, 0.5]
+    assert result.pass_at[4][1:] == pytest.approx((0.0945, 0.9055), abs=1e-4)
+    assert client.list_buffers() == before
+
+
+def test_a_file_is_imported_exported_and_branched(client, tmp_path):
+    path = tmp_path / "tasks.jsonl"
+    rows = [{"snippet": line(5, 5), "input": "1"}, {"snippet": "def f(x):\n    return id(x)", "input": "1"}]
+    path.write_text("\r\n".join(map(json.dumps, rows)), encoding="utf-8-sig")
+    commit = client.import_buffer("imported", path)
+    assert (commit["accepted"], [each["index"] for each in commit["refused"]]) == (1, [2])
+    assert [task["output"] for task in client.export_buffer("imported", mode="deduction")][1:] == ["10"]
+    assert client.branch("imported", 1, "copied")["digest"] == commit["version"]["digest"]
+    assert len(client.export_buffer("copied", 0)) == 3
