@@ -23,6 +23,8 @@ export interface SandboxSettings {
   readonly workers?: number;
   /** `fork` sends every run to the fork lane. */
   readonly lanes?: "both" | "fork";
+  /** With this many runs unfinished, a new one is refused as `OVERLOADED`. 200,000 by default. */
+  readonly maxJobs?: number;
 }
 
 /**

@@ -1,0 +1,69 @@
+import { availableParallelism } from "node:os";
+import { GymError } from "../core/errors.js";
+import type { ParentSettings } from "./fork-parent.js";
+import { DEFAULT_IMPORTS } from "./imports.js";
+import { findInterpreter } from "./interpreter.js";
+import { Pool } from "./pool.js";
+import { DEFAULT_RUN_LIMITS, type Sandbox, type SandboxSettings } from "./sandbox.js";
+import { WorkerSource } from "./worker-source.js";
+
+export { DEFAULT_IMPORTS };
+
+const DEFAULT_MAX_JOBS = 200_000;
+
+/** A codec loads lazily, so a system call that the filter lacks shows here and not in a verdict. */
+const SELF_TEST = { program: "def f(text):\n    return text.encode('cp500').hex()", input: "'a'" };
+
+/** Starts the sandbox and tries it once. Where it cannot confine code it throws, with the cause. */
+export async function startSandbox(settings: SandboxSettings = {}): Promise<Sandbox> {
+  const {
+    limits = DEFAULT_RUN_LIMITS,
+    workers = availableParallelism(),
+    maxJobs = DEFAULT_MAX_JOBS,
+  } = settings;
+  requirePositive({ ...limits, workers, maxJobs });
+  if (process.platform !== "linux") {
+    throw new GymError("INVALID_OPTIONS", "The sandbox needs Linux. Use WSL2 or a container.");
+  }
+  const interpreter = await findInterpreter(settings.python ?? "python3");
+  const extraImports = settings.allowImports ?? [];
+  const allowedImports = [...new Set([...DEFAULT_IMPORTS, ...extraImports])].sort();
+  const parent: ParentSettings = {
+    python: interpreter.path,
+    packages: settings.python !== undefined || extraImports.length > 0,
+    confined: settings.confinement !== "none",
+    limits,
+    allowedImports,
+    extraImports,
+  };
+  const sources = [new WorkerSource(parent, 0), new WorkerSource(parent, 1)] as const;
+  let pool: Pool | undefined;
+  try {
+    const confinement = await sources[0].parent().ready;
+    const info = { python: interpreter.version, confinement, limits, allowedImports };
+    pool = new Pool(info, sources, { workers, maxJobs, lanes: settings.lanes ?? "both" });
+    await selfTest(pool);
+    return pool;
+  } catch (error) {
+    await (pool ?? sources[0]).close();
+    throw error;
+  }
+}
+
+function requirePositive(values: Record<string, number>): void {
+  for (const [name, value] of Object.entries(values)) {
+    const whole = name !== "cpu_seconds";
+    if (value > 0 && (whole ? Number.isSafeInteger(value) : Number.isFinite(value))) continue;
+    const wanted = whole ? "a whole number" : "a number";
+    throw new GymError("INVALID_OPTIONS", `The sandbox's ${name} must be ${wanted} above 0, not ${value}.`);
+  }
+}
+
+async function selfTest(sandbox: Sandbox): Promise<void> {
+  const outcome = await sandbox.call(SELF_TEST);
+  if (outcome.kind === "value") return;
+  throw new GymError(
+    "INVALID_OPTIONS",
+    `A trial run in the sandbox failed: ${outcome.message} Raise the limits, or try another --python.`,
+  );
+}

@@ -1,0 +1,69 @@
+import type { Socket } from "node:net";
+import { GARBLED, parseReply, type Reply, type Request } from "./protocol.js";
+
+/** An exit status, or a signal's number with a minus sign. */
+export type ExitCode = number;
+
+/** What a worker needs from the process that forked it. */
+export interface Reaper {
+  /** Kills the worker and forgets it. */
+  drop(pid: number): void;
+  /** Kills the worker unless it has ended already, and tells how it ended. */
+  examine(pid: number): Promise<ExitCode>;
+}
+
+/** One confined process, and the socket that only it holds. */
+export class WorkerProcess {
+  onReply: (reply: Reply) => void = () => {};
+  /** Called once if the process ends before `kill`. */
+  onDeath: (code: ExitCode) => void = () => {};
+  readonly pid: number;
+  readonly #socket: Socket;
+  readonly #reaper: Reaper;
+  readonly #maxLineChars: number;
+  #partial = "";
+  #state: "running" | "dying" | "ended" = "running";
+
+  constructor(pid: number, socket: Socket, reaper: Reaper, maxLineChars: number) {
+    this.pid = pid;
+    this.#socket = socket;
+    this.#reaper = reaper;
+    this.#maxLineChars = maxLineChars;
+    socket.on("data", (chunk: string) => this.#receive(chunk));
+    socket.on("close", () => void this.#closed());
+  }
+
+  get running(): boolean {
+    return this.#state === "running";
+  }
+
+  send(requests: readonly Request[]): void {
+    this.#socket.write(`${JSON.stringify(requests)}\n`);
+  }
+
+  /** Ends the process. Neither callback is called afterwards. */
+  kill(): void {
+    if (this.running) this.#reaper.drop(this.pid);
+    this.#state = "ended";
+    this.#socket.destroy();
+  }
+
+  #receive(chunk: string): void {
+    let start = 0;
+    for (let end = chunk.indexOf("\n"); end >= 0 && this.running; end = chunk.indexOf("\n", start)) {
+      const line = this.#partial + chunk.slice(start, end);
+      this.#partial = "";
+      start = end + 1;
+      this.onReply(parseReply(line));
+    }
+    this.#partial += chunk.slice(start);
+    if (this.running && this.#partial.length > this.#maxLineChars) this.onReply(GARBLED);
+  }
+
+  async #closed(): Promise<void> {
+    if (!this.running) return;
+    this.#state = "dying";
+    const code = await this.#reaper.examine(this.pid);
+    if (this.#state === "dying") this.onDeath(code);
+  }
+}

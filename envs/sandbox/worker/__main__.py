@@ -1,0 +1,103 @@
+"""The fork parent. It loads what workers need, then forks one whenever the server asks.
+
+It never reads a job, so a worker inherits nothing of any other run. Its stdin brings one line of settings and
+then commands; its stdout takes JSON lines. It ends when stdin closes, and the kernel then ends its workers.
+"""
+
+import gc
+import json
+import os
+import select
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+
+from . import interpreter, serve
+from .confine import Confinement
+from .settings import Settings, StartError
+
+REAP_POLL_SECONDS = 0.002
+
+
+def report(*fields: object) -> None:
+    os.write(1, json.dumps(fields).encode() + b"\n")
+
+
+class Parent:
+    def __init__(self, settings: Settings, confinement: Confinement) -> None:
+        self.settings = settings
+        self.confinement = confinement
+        # Killed workers that are still to be reaped, and whether the server wants to know how each ended.
+        self.dying: dict[int, bool] = {}
+
+    def run(self) -> None:
+        for verb, subject, *rest in self.commands():
+            if verb == "fork":
+                self.fork(subject, rest[0])
+            else:
+                # A worker is reaped only on command, so its id cannot have passed to another process.
+                os.kill(int(subject), signal.SIGKILL)
+                self.dying[int(subject)] = verb == "examine"
+
+    def commands(self) -> Iterator[list[str]]:
+        partial = ""
+        while True:
+            self.reap()
+            wait = REAP_POLL_SECONDS if any(self.dying.values()) else 0.1 if self.dying else None
+            if not select.select([0], [], [], wait)[0]:
+                continue
+            chunk = os.read(0, 4096)
+            if not chunk:
+                return
+            *lines, partial = (partial + chunk.decode()).split("\n")
+            yield from map(str.split, lines)
+
+    def reap(self) -> None:
+        for pid in list(self.dying):
+            ended, status = os.waitpid(pid, os.WNOHANG)
+            if ended and self.dying.pop(pid):
+                report("ended", pid, os.waitstatus_to_exitcode(status))
+
+    def fork(self, kind: str, ticket: str) -> None:
+        try:
+            with socket.socket(socket.AF_UNIX) as channel:
+                channel.connect("\0" + self.settings.address)
+                pid = os.fork()
+                if pid == 0:
+                    self.become_worker(kind, channel.fileno())
+                channel.send(f"{self.settings.secret} {ticket} {pid}\n".encode())
+        except OSError as error:
+            report("unforked", int(ticket), str(error))
+
+    def become_worker(self, kind: str, channel: int) -> None:
+        try:
+            self.confinement.enter(kind, channel)
+            if kind == "javascript":
+                os.execve(self.settings.node_command[0], self.settings.node_command, {"TZ": "UTC"})
+            serve.serve(self.settings, reused=kind == "reused")
+        finally:
+            os._exit(1)
+
+
+def main() -> None:
+    settings = Settings(**json.loads(sys.stdin.buffer.readline()))
+    # A group of its own keeps a terminal's Ctrl-C away while the server drains.
+    os.setpgid(0, 0)
+    try:
+        interpreter.prepare(settings)
+        confinement = Confinement(settings)
+    except StartError as error:
+        report("refused", str(error))
+        return
+    if confinement.name == "seccomp":
+        interpreter.load_everything(settings)
+    serve.warm_up(settings)
+    gc.collect()
+    gc.freeze()
+    report("ready", confinement.name)
+    Parent(settings, confinement).run()
+
+
+main()
+os._exit(0)

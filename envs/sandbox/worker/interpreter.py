@@ -1,0 +1,73 @@
+"""Brings the fork parent's interpreter to the state in which every run starts."""
+
+import contextlib
+import encodings
+import importlib
+import io
+import os
+import site
+import sys
+import types
+import warnings
+
+from . import addresses, facts, world
+from .settings import Settings, StartError
+from .sharing import MEMBERS
+
+PROGRAM_MODULE = "program"
+# Loaded ahead because they are common or slow to load. The rest loads on demand.
+USUAL = [*MEMBERS, "dataclasses", "decimal", "statistics", "unicodedata"]
+# Loaded ahead, with every allowed module and codec, when workers cannot open files.
+WITHOUT_FILES = ["_strptime", "csv", "hashlib", "pprint", "secrets", "timeit", "traceback", "uuid"]
+# Parts that numpy loads on first use.
+NUMPY_PARTS = ["numpy.random", "numpy.linalg", "numpy.fft", "numpy.ma", "numpy.polynomial"]
+
+
+class Discard(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def prepare(settings: Settings) -> None:
+    del sys.path[0]
+    os.chdir("/")
+    sys.argv = [PROGRAM_MODULE]
+    sys.dont_write_bytecode = True
+    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), Discard(), Discard()
+    sys.modules[PROGRAM_MODULE] = types.ModuleType(PROGRAM_MODULE)
+    sys.setrecursionlimit(1000)
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(4300)
+    site.setquit()
+    warnings.simplefilter("ignore")
+    facts.check_reader()
+    world.install()
+    for name in USUAL:
+        importlib.import_module(name)
+    for name in settings.extra_imports:
+        load_extra(name)
+    if "numpy" in sys.modules:
+        load_if_present(NUMPY_PARTS)
+    addresses.install()
+    os.environ.clear()
+
+
+def load_extra(name: str) -> None:
+    try:
+        importlib.import_module(name)
+    except Exception as error:
+        raise StartError(
+            f"{sys.executable} cannot import {name} ({type(error).__name__}: {error}). "
+            "Install it there, or name another interpreter with --python."
+        ) from error
+
+
+def load_everything(settings: Settings) -> None:
+    codecs = [name[:-3] for name in os.listdir(encodings.__path__[0]) if name.endswith(".py")]
+    load_if_present([*settings.allowed_imports, *WITHOUT_FILES, *(f"encodings.{name}" for name in codecs)])
+
+
+def load_if_present(names: list[str]) -> None:
+    for name in names:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)

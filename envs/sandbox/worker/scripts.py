@@ -1,0 +1,45 @@
+"""Runs a whole program, in a fork, for what it prints."""
+
+import builtins
+import codecs
+import io
+import sys
+import types
+from collections.abc import Callable
+from typing import Any
+
+from . import world
+from .sources import compile_program
+
+
+class Output(io.RawIOBase):
+    """Hands on each line as it is printed, so that what came before a time-out is kept."""
+
+    def __init__(self, send: Callable[[str, str], None]) -> None:
+        self.send = send
+        self.decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        piece = bytes(data[:8192])
+        self.send("output", self.decoder.decode(piece))
+        return len(piece)
+
+
+def run_script(text: str, seed: int, send: Callable[[str, str], None]) -> None:
+    code = compile_program(text).code
+    world.begin(seed)
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    vars(main)["__builtins__"] = builtins
+    stdout = io.TextIOWrapper(io.BufferedWriter(Output(send)), "utf-8", "replace", line_buffering=True)
+    vars(sys).update(stdout=stdout, __stdout__=stdout)
+    try:
+        exec(code, vars(main))
+    except SystemExit as request:
+        if request.code not in (None, 0):
+            raise
+    finally:
+        if not stdout.closed:
+            stdout.flush()

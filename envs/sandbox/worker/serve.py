@@ -1,0 +1,79 @@
+"""A worker's loop. Each line in is a JSON list of jobs; each line out is `[kind, text]`, in the jobs' order."""
+
+import gc
+import json
+import os
+import signal
+from json.encoder import encode_basestring_ascii
+from typing import Any
+
+from .calls import Caller, NeedsFork
+from .confine import CHANNEL
+from .failure import exception_failure
+from .inspection import inspect_program
+from .scripts import run_script
+from .settings import Settings
+from .sources import compile_program
+
+callers: dict[bool, Caller] = {}
+
+
+def warm_up(settings: Settings) -> None:
+    """Runs in the fork parent, so that no fork pays for a first use."""
+    callers.update({reused: Caller(settings, reused=reused) for reused in (True, False)})
+    for number in range(10):
+        program = f"def f(x, y):\n    return [x.upper(), {{y: (1.5, {number})}}]"
+        answer(callers[True], ["call", program, "f", "'a', (1, 2)", True, True])
+    compile_program.cache_clear()
+
+
+def send(kind: str, text: str) -> None:
+    data = f'["{kind}",{encode_basestring_ascii(text)}]\n'.encode()
+    while data:
+        data = data[os.write(CHANNEL, data) :]
+
+
+def receive() -> list[list[Any]]:
+    """Gives the jobs of every whole line that has come, or none when the server has gone."""
+    chunks = [b""]
+    while not chunks[-1].endswith(b"\n"):
+        chunks.append(os.read(CHANNEL, 65536))
+        if not chunks[-1]:
+            return []
+    return [job for line in b"".join(chunks).splitlines() for job in json.loads(line.decode())]
+
+
+def answer(caller: Caller, job: list[Any]) -> tuple[str, str]:
+    try:
+        if job[0] == "call":
+            return "value", caller.call(job[1], job[2], job[3], job[4], job[5])
+        if job[0] == "inspect":
+            return "program", inspect_program(job[1])
+        run_script(job[1], job[2], send)
+        return "done", ""
+    except NeedsFork as need:
+        return "fork", need.args[0]
+    except BaseException as error:
+        if caller.reused and isinstance(error, MemoryError):
+            # Only a fresh process has the whole allowance.
+            return "fork", "run"
+        failure = exception_failure(error)
+        return failure.kind, failure.message
+
+
+def serve(settings: Settings, *, reused: bool) -> None:
+    caller = callers[reused]
+    if reused:
+        gc.disable()
+    while jobs := receive():
+        for job in jobs:
+            if reused:
+                # A job that outlasts its slice ends the worker, and runs again in a fork.
+                signal.setitimer(signal.ITIMER_PROF, settings.slice_seconds)
+            kind, text = answer(caller, job)
+            if not reused:
+                send(kind, text)
+                return
+            # With automatic collection off, all that the job left behind is in the youngest generation.
+            gc.collect(0)
+            send(kind, text)

@@ -1,0 +1,21 @@
+"""What the server tells the fork parent at start."""
+
+from typing import NamedTuple
+
+
+class Settings(NamedTuple):
+    address: str
+    secret: str
+    confined: bool
+    cpu_seconds: float
+    slice_seconds: float
+    memory_bytes: int
+    output_bytes: int
+    allowed_imports: list[str]
+    extra_imports: list[str]
+    node_command: list[str]
+    node_paths: list[str]
+
+
+class StartError(Exception):
+    """The sandbox cannot start. The text names the cause and the fix."""
