@@ -1,0 +1,120 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import uPlot from "uplot";
+import { useKept } from "../kept.js";
+import { theme } from "../theme.js";
+
+/** Points stand at equal distances, and `ticks` names each. */
+export interface PlotData {
+  readonly ticks: readonly string[];
+  readonly series: readonly { readonly name: string; readonly values: readonly (number | null)[] }[];
+}
+
+interface PlotProps extends PlotData {
+  readonly title: string;
+  /** What the horizontal axis counts. */
+  readonly across: string;
+  readonly format: (value: number) => string;
+  /** `share` runs from 0 to 1, and `count` has whole steps. */
+  readonly scale?: "share" | "count";
+}
+
+const HEIGHT = 190;
+const WHOLE_STEPS = Array.from({ length: 10 }, (_, power) =>
+  [1, 2, 5].map((step) => step * 10 ** power),
+).flat();
+
+export function Plot(props: PlotProps) {
+  const frame = useRef<HTMLDivElement>(null);
+  const plot = useRef<uPlot | undefined>(undefined);
+  const latest = useRef(props);
+  latest.current = props;
+  const colours = useKept(theme);
+
+  // A canvas takes its colours when it is made.
+  useLayoutEffect(() => {
+    const element = frame.current as HTMLDivElement;
+    const drawn = new uPlot(optionsFor(latest, element), dataOf(latest.current), element);
+    plot.current = drawn;
+    const observer = new ResizeObserver(() => drawn.setSize({ width: element.clientWidth, height: HEIGHT }));
+    observer.observe(element);
+    return () => {
+      observer.disconnect();
+      drawn.destroy();
+    };
+  }, [colours]);
+  useLayoutEffect(() => plot.current?.setData(dataOf(props)), [props]);
+
+  const latestValues = props.series.map(
+    ({ name, values }) => `${name} ${props.format(values.findLast((value) => value !== null) ?? 0)}`,
+  );
+  return (
+    <figure class="card plot">
+      <figcaption>{props.title}</figcaption>
+      <div ref={frame} role="img" aria-label={`${props.title}. Latest: ${latestValues.join(", ")}`} />
+    </figure>
+  );
+}
+
+function dataOf({ ticks, series }: PlotData): uPlot.AlignedData {
+  return [[...ticks.keys()], ...series.map(({ values }) => [...values])];
+}
+
+function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.Options {
+  const style = getComputedStyle(element);
+  const colour = (name: string): string => style.getPropertyValue(`--${name}`);
+  const { series, across, format, scale } = props.current;
+  const axis = { stroke: colour("muted"), font: `12px ${style.fontFamily}`, ticks: { show: false } };
+  const tick = (index: number): string => props.current.ticks[index] ?? "";
+  // With the pointer elsewhere, the legend shows the last point.
+  const pointed = (index: number | null): number => index ?? props.current.ticks.length - 1;
+  return {
+    width: element.clientWidth,
+    height: HEIGHT,
+    padding: [10, 28, 0, 0],
+    cursor: { y: false, drag: { x: false, y: false } },
+    scales: {
+      x: { time: false, range: (_, min, max) => (min < max ? [min, max] : [min - 1, max + 1]) },
+      y: {
+        range: (_, min, max) =>
+          scale === "share" ? [0, 1] : uPlot.rangeNum(Math.min(0, min), Math.max(0, max) || 0.1, 0.1, true),
+      },
+    },
+    axes: [
+      {
+        ...axis,
+        size: 30,
+        space: () => 24 + 8 * Math.max(tick(0).length, tick(pointed(null)).length),
+        incrs: WHOLE_STEPS,
+        grid: { show: false },
+        values: (_, indexes) => indexes.map(tick),
+      },
+      {
+        ...axis,
+        size: 56,
+        space: 32,
+        ...(scale === "count" && { incrs: WHOLE_STEPS }),
+        grid: { stroke: colour("line"), width: 1 },
+        values: (_, values) => values.map(format),
+      },
+    ],
+    series: [
+      { label: across, value: (_plot, _value, _series, index) => tick(pointed(index)) },
+      ...series.map(
+        ({ name }, place): uPlot.Series => ({
+          label: name,
+          stroke: colour(`series-${place}`),
+          fill: series.length === 1 ? `${colour("series-0")}18` : undefined,
+          // Dashes keep lines that coincide apart.
+          dash: [[], [9, 5], [2, 4]][place],
+          width: 2,
+          spanGaps: true,
+          points: { size: 5, space: 14, fill: colour(`series-${place}`) },
+          value: (_plot, _value, _series, index) => {
+            const value = props.current.series[place]?.values[pointed(index)];
+            return typeof value === "number" ? format(value) : "–";
+          },
+        }),
+      ),
+    ],
+  };
+}

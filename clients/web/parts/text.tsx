@@ -1,0 +1,63 @@
+import hljs from "highlight.js/lib/core";
+import javascript from "highlight.js/lib/languages/javascript";
+import json from "highlight.js/lib/languages/json";
+import python from "highlight.js/lib/languages/python";
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { count } from "../format.js";
+
+const LANGUAGES = { python, javascript, json };
+for (const [name, grammar] of Object.entries(LANGUAGES)) hljs.registerLanguage(name, grammar);
+
+export type Language = keyof typeof LANGUAGES;
+
+/** Longer text is cut until the reader asks for all of it, and is not highlighted. */
+const SHOWN_CHARACTERS = 8000;
+
+/** Text from a task, a tool or a model, exactly as it is. */
+export function Text({ text, language, prose }: { text: string; language?: Language; prose?: boolean }) {
+  const [whole, setWhole] = useState(false);
+  const shown = whole ? text : text.slice(0, SHOWN_CHARACTERS);
+  const highlighted = useMemo(
+    () => (language && !whole ? hljs.highlight(shown, { language, ignoreIllegals: true }).value : undefined),
+    [shown, language, whole],
+  );
+  return (
+    <>
+      <pre class={prose ? "prose" : "code"}>
+        {highlighted ? (
+          // highlight.js escapes the text and adds only its spans.
+          <code dangerouslySetInnerHTML={{ __html: highlighted }} />
+        ) : (
+          shown || <span class="muted">(empty)</span>
+        )}
+      </pre>
+      {shown.length < text.length && (
+        <button type="button" class="quiet" onClick={() => setWhole(true)}>
+          Show all {count(text.length)} characters
+        </button>
+      )}
+    </>
+  );
+}
+
+/** One named piece of a step or a task. */
+export function Labelled({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    <div class="labelled">
+      <span class="label">{label}</span>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+/** Its content is rendered only once it is opened. */
+export function Folded({ label, children }: { label: string; children: () => ComponentChildren }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{label}</summary>
+      {open && <div class="stack tight">{children()}</div>}
+    </details>
+  );
+}

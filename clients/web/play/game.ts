@@ -1,0 +1,83 @@
+// The episode that the visitor plays, with its forks.
+
+import { messageOf } from "../../../envs/core/errors.js";
+import type { Client, Episode, JsonObject, ResetSettings } from "../../typescript/browser.js";
+import { type Story, storyOfReset, withStep } from "../episode/story.js";
+import { Kept } from "../kept.js";
+import { go, viewLink } from "../route.js";
+
+export interface Line {
+  readonly name: string;
+  readonly episode: Episode;
+  readonly story: Story;
+}
+
+interface Game {
+  readonly lines: readonly Line[];
+  readonly current: number;
+  readonly busy: boolean;
+  readonly error?: { readonly during: "start" | "play"; readonly message: string };
+}
+
+const PLAYER = "by hand";
+
+export const game = new Kept<Game>({ lines: [], current: 0, busy: false });
+
+/** Makes one change at a time. True when it was made. */
+async function change(during: "start" | "play", work: () => Promise<Partial<Game>>): Promise<boolean> {
+  if (game.value.busy) return false;
+  game.update({ busy: true, error: undefined });
+  try {
+    game.update({ ...(await work()), busy: false });
+    return true;
+  } catch (error) {
+    game.update({ error: { during, message: messageOf(error) }, busy: false });
+    return false;
+  }
+}
+
+/** `settings` may throw, to report a form that is not filled in right. */
+export function start(
+  client: Client,
+  env: string,
+  settings: () => ResetSettings,
+  moves: Story["steps"] = [],
+) {
+  return change("start", async () => {
+    const episode = await client.reset(env, { ...settings(), notes: { agent: PLAYER } });
+    let story = storyOfReset(episode, PLAYER);
+    try {
+      for (const { action, external_verdict: verdict, notes } of moves) {
+        story = withStep(story, { ...(await episode.step(action, { verdict, notes })), action, notes });
+      }
+    } catch (error) {
+      void episode.close();
+      throw error;
+    }
+    for (const line of game.value.lines) void line.episode.close();
+    return { lines: [{ name: "Original", episode, story }], current: 0 };
+  });
+}
+
+/** Opens the Play view on a copy of another episode, with its first `stepCount` steps. */
+export function takeOver(client: Client, { spec, steps }: Story, stepCount: number): void {
+  void start(client, spec.env, () => ({ seed: spec.seed, options: spec.options }), steps.slice(0, stepCount));
+  go(viewLink("play"));
+}
+
+export function act(line: Line, read: () => JsonObject): Promise<boolean> {
+  return change("play", async () => {
+    const action = read();
+    const story = withStep(line.story, { ...(await line.episode.step(action)), action });
+    return { lines: game.value.lines.map((other) => (other === line ? { ...line, story } : other)) };
+  });
+}
+
+export function fork(line: Line, stepCount: number): Promise<boolean> {
+  return change("play", async () => {
+    const { lines } = game.value;
+    const episode = await line.episode.fork(stepCount);
+    const story = { ...line.story, id: episode.id, steps: line.story.steps.slice(0, stepCount), live: true };
+    return { lines: [...lines, { name: `Fork ${lines.length}`, episode, story }], current: lines.length };
+  });
+}

@@ -1,0 +1,56 @@
+// The typed actions that the visitor can take next, each as the schema of its form.
+
+import { bareName } from "../../agents/agent.js";
+import type { EnvironmentInfo } from "../../typescript/browser.js";
+import type { Story } from "../episode/story.js";
+import { only, type Schema } from "../parts/schema-fields.js";
+
+export type Move = { readonly name: string; readonly schema: Schema };
+export type Tool = {
+  readonly name: string;
+  readonly description?: string;
+  readonly cost?: number;
+  readonly parameters: Schema;
+};
+
+const INDUCTION_INPUTS = 10;
+
+export function movesOf(environment: EnvironmentInfo | undefined, story: Story): Move[] {
+  const schema: Schema = environment?.action_schema ?? {};
+  const moves = (schema.oneOf ?? schema.anyOf ?? [schema])
+    .filter((variant) => variant.properties)
+    .map((variant, index, all) => {
+      const fallback = all.length > 1 ? `action ${index + 1}` : "action";
+      return { name: String(variant.properties?.type?.const ?? fallback), schema: variant };
+    });
+  return bareName(story.spec.env) === "azr" ? moves.flatMap((move) => forAzr(move, story)) : moves;
+}
+
+/** At each point of an azr episode one action fits, with only some of its fields. */
+function forAzr({ name, schema }: Move, { spec, steps }: Story): Move[] {
+  const { role, mode, attempts } = spec.options;
+  const proposing = steps.length === 0 ? "propose" : "attempts";
+  if (name !== (role === "solve" ? "solve" : proposing)) return [];
+  if (name === "solve") return [{ name, schema }];
+  if (name === "attempts") return [{ name, schema: withLength(schema, "completions", Number(attempts)) }];
+  const required = mode === "induction" ? ["type", "inputs", "message"] : ["type", "program", "input"];
+  return [{ name, schema: { ...only(withLength(schema, "inputs", INDUCTION_INPUTS), required), required } }];
+}
+
+function withLength(schema: Schema, list: string, length: number): Schema {
+  const { properties } = schema;
+  return {
+    ...schema,
+    properties: { ...properties, [list]: { ...properties?.[list], minItems: length, maxItems: length } },
+  };
+}
+
+/** The tools of this episode, of those that the environment's catalog describes. */
+export function toolsOf(environment: EnvironmentInfo | undefined, { spec }: Story): Tool[] {
+  const listed = environment?.catalog.tools;
+  const tools = Array.isArray(listed)
+    ? (listed as Tool[]).filter((tool) => tool?.name && tool.parameters)
+    : [];
+  const offered = spec.options.tools;
+  return Array.isArray(offered) ? tools.filter(({ name }) => offered.includes(name)) : tools;
+}

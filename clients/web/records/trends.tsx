@@ -1,0 +1,55 @@
+import type { RecordTotals } from "../../typescript/browser.js";
+import { decimal, moment, percent } from "../format.js";
+import { Plot } from "../parts/plot.js";
+
+/** A rate over fewer episodes is mostly noise, so points are joined, down to `FEWEST_POINTS`. */
+const EPISODES_A_POINT = 25;
+const FEWEST_POINTS = 12;
+
+/** The labels and the start are those of the first. */
+export function addUp(parts: readonly RecordTotals[]): RecordTotals {
+  const sum = (name: "episodes" | "finished" | "solved" | "ended_at_once" | "total_reward"): number =>
+    parts.reduce((total, part) => total + part[name], 0);
+  const { env = "", family = "", role = "", mode = "", started_at = 0 } = parts[0] ?? {};
+  const counts = { episodes: sum("episodes"), finished: sum("finished"), solved: sum("solved") };
+  return {
+    env,
+    family,
+    role,
+    mode,
+    started_at,
+    ...counts,
+    ended_at_once: sum("ended_at_once"),
+    total_reward: sum("total_reward"),
+  };
+}
+
+export function Trends({ timeline }: { timeline: readonly RecordTotals[] }) {
+  const { episodes, finished } = addUp(timeline);
+  if (finished === 0) return null;
+  const length = Math.min(timeline.length, Math.max(FEWEST_POINTS, Math.floor(episodes / EPISODES_A_POINT)));
+  const edge = (index: number): number => Math.round((index * timeline.length) / length);
+  const points = Array.from({ length }, (_, index) => addUp(timeline.slice(edge(index), edge(index + 1))));
+  const ticks = points.map((point) => moment(point.started_at));
+  const each = (name: "solved" | "total_reward") =>
+    points.map((point) => (point.finished > 0 ? point[name] / point.finished : null));
+  return (
+    <div class="pair">
+      <Plot
+        title="Return over time"
+        across="From"
+        ticks={ticks}
+        series={[{ name: "Mean return", values: each("total_reward") }]}
+        format={decimal}
+      />
+      <Plot
+        title="Solve rate over time"
+        across="From"
+        ticks={ticks}
+        series={[{ name: "Solved", values: each("solved") }]}
+        format={(share) => percent(share, 1)}
+        scale="share"
+      />
+    </div>
+  );
+}

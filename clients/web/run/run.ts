@@ -1,0 +1,58 @@
+// The episode that an agent plays in the browser.
+
+import { messageOf } from "../../../envs/core/errors.js";
+import { type Baseline, baselineAgent, modelAgent, playEpisode } from "../../agents/index.js";
+import type { Client, ResetSettings } from "../../typescript/browser.js";
+import { type Story, storyOfReset, withStep } from "../episode/story.js";
+import { Kept } from "../kept.js";
+import { relayModel } from "./relay-model.js";
+
+export type AgentName = Baseline | "model";
+
+interface Run {
+  readonly story?: Story;
+  readonly error?: string;
+  /** Present while it runs. */
+  readonly stop?: () => void;
+}
+
+/** A model-free agent is done in milliseconds. This pause after each step lets the eye follow. */
+const PACE_MS = 300;
+
+export const run = new Kept<Run>({});
+
+/** `settings` may throw, to report a form that is not filled in right. */
+export async function startRun(
+  client: Client,
+  env: string,
+  name: AgentName,
+  settings: () => ResetSettings,
+): Promise<void> {
+  if (run.value.stop) return;
+  const controller = new AbortController();
+  const { signal } = controller;
+  let story: Story | undefined;
+  let error: string | undefined;
+  run.set({ stop: () => controller.abort() });
+  try {
+    const agent = name === "model" ? modelAgent(await relayModel(signal), env) : baselineAgent(name, env);
+    const { episode } = await playEpisode(client, agent, {
+      ...settings(),
+      env,
+      signal,
+      onReset(episode) {
+        story = storyOfReset(episode, agent.label);
+        run.update({ story });
+      },
+      async onStep({ action, outcome, reasoning, calls }) {
+        story &&= withStep(story, { ...outcome, action, notes: { reasoning, calls } });
+        run.update({ story });
+        if (story?.live && !calls) await new Promise((resolve) => setTimeout(resolve, PACE_MS));
+      },
+    });
+    await episode.close();
+  } catch (caught) {
+    if (!signal.aborted) error = messageOf(caught);
+  }
+  run.set({ story: story && { ...story, live: false }, error });
+}

@@ -1,0 +1,85 @@
+import { Transcript } from "../episode/transcript.js";
+import { Kept, useKept } from "../kept.js";
+import { type Choice, Form, Select } from "../parts/fields.js";
+import { revealResult } from "../parts/reveal.js";
+import { Busy, Empty, Failure } from "../parts/states.js";
+import { takeOver } from "../play/game.js";
+import { recordLink } from "../route.js";
+import type { Session } from "../session.js";
+import { NEW_SETUP, SetupFields, settingsOf } from "../setup/setup.js";
+import { type AgentName, run, startRun } from "./run.js";
+
+const setup = new Kept(NEW_SETUP);
+const chosenAgent = new Kept<string | undefined>(undefined);
+
+const HINTS: Record<AgentName, string> = {
+  scripted: "Works from the prompt by fixed rules, and does not know every task.",
+  floor: "Makes no real attempt, to show what that earns.",
+  model: "The agent runs in this page, and reaches the model through the server.",
+};
+
+export function RunView({ session }: { session: Session }) {
+  const { client, model } = session;
+  const { story, error, stop } = useKept(run);
+  const chosen = useKept(setup);
+  const agent = (useKept(chosenAgent) ?? (model ? "model" : "scripted")) as AgentName;
+  const agents: Choice[] = [
+    ["scripted", "Scripted (model-free)"],
+    ["floor", "Floor (model-free)"],
+    ...(model ? [["model", model] as const] : []),
+  ];
+  const begin = (): void => {
+    void startRun(client, chosen.env, agent, () => settingsOf(chosen, session));
+    revealResult();
+  };
+
+  return (
+    <div class="columns">
+      <Form class="card side" label="Run" onSubmit={begin}>
+        <h1>Run</h1>
+        <SetupFields session={session} setup={setup} />
+        <Select
+          label="Agent"
+          value={agent}
+          choices={agents}
+          hint={HINTS[agent]}
+          onChange={(name) => chosenAgent.set(name)}
+        />
+        <div class="buttons fill">
+          <button type="submit" class="primary" aria-disabled={stop !== undefined}>
+            Run Episode
+          </button>
+          {stop && (
+            <button type="button" onClick={stop}>
+              Stop
+            </button>
+          )}
+        </div>
+      </Form>
+      <div class="stack result">
+        {story && (
+          <Transcript
+            story={story}
+            onFork={(steps) => takeOver(client, story, steps)}
+            tools={!stop && story.steps.length > 0 && <a href={recordLink(story.id)}>Open its record</a>}
+          />
+        )}
+        {stop && <Busy>{agent === "model" ? "Waiting for the model…" : "Playing…"}</Busy>}
+        {error !== undefined && <Failure message={error} />}
+        {!story && !stop && error === undefined && (
+          <Empty title="Watch an agent play">
+            <p>
+              Choose a task and press Run Episode. Each step appears here with its reasoning, tool calls and
+              reward.
+            </p>
+            {!model && (
+              <p>
+                To watch a model, start the server with <code>--model NAME</code>.
+              </p>
+            )}
+          </Empty>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+// The form that chooses an episode, for the Run and Play views.
+
+import type { ResetSettings } from "../../typescript/browser.js";
+import { type Kept, useKept } from "../kept.js";
+import { numberIn, SeedField, Select, TextArea } from "../parts/fields.js";
+import { type Draft, objectIn, only, readDraft, type Schema, SchemaFields } from "../parts/schema-fields.js";
+import type { Session } from "../session.js";
+import { NEW_TASK, type TaskChoice, TaskPicker, taskOptions } from "./task-picker.js";
+
+export interface Setup {
+  readonly env: string;
+  readonly seed: string;
+  /** For selfevo. */
+  readonly task: TaskChoice;
+  /** For any other environment. */
+  readonly draft: Draft;
+  /** Further options, as JSON. */
+  readonly more: string;
+}
+
+export const NEW_SETUP: Setup = { env: "selfevo", seed: "", task: NEW_TASK, draft: {}, more: "" };
+
+/** The options that get a field. An environment that is not here gets one for each of its options. */
+const MAIN_OPTIONS = new Map([
+  ["azr", ["role", "mode", "difficulty", "buffer"]],
+  ["workspace", []],
+]);
+
+function environmentOf({ env }: Setup, { environments }: Session) {
+  return environments.findLast(({ name }) => name === env);
+}
+
+function mainOptions(setup: Setup, session: Session): Schema {
+  const schema: Schema = environmentOf(setup, session)?.options_schema ?? {};
+  const names = MAIN_OPTIONS.get(setup.env);
+  return names ? only(schema, names) : schema;
+}
+
+/** Throws when a field holds JSON that is not valid. */
+export function settingsOf(setup: Setup, session: Session): ResetSettings {
+  const main =
+    setup.env === "selfevo" ? taskOptions(setup.task) : readDraft(mainOptions(setup, session), setup.draft);
+  return { seed: numberIn(setup.seed), options: { ...main, ...objectIn(setup.more, "More options") } };
+}
+
+export function SetupFields({ session, setup }: { session: Session; setup: Kept<Setup> }) {
+  const chosen = useKept(setup);
+  const environment = environmentOf(chosen, session);
+  const names = new Set(session.environments.map(({ name }) => name));
+  const optionNames = Object.keys((environment?.options_schema as Schema | undefined)?.properties ?? {});
+  return (
+    <>
+      <Select
+        label="Environment"
+        value={chosen.env}
+        choices={[...names].map((name) => [name, name] as const)}
+        hint={environment?.description}
+        onChange={(env) => setup.update({ env, draft: {}, more: "" })}
+      />
+      {chosen.env === "selfevo" ? (
+        <TaskPicker
+          catalog={environment?.catalog ?? {}}
+          choice={chosen.task}
+          onChange={(task) => setup.update({ task })}
+        />
+      ) : (
+        <SchemaFields
+          schema={mainOptions(chosen, session)}
+          draft={chosen.draft}
+          onChange={(draft) => setup.update({ draft })}
+        />
+      )}
+      <SeedField value={chosen.seed} onChange={(seed) => setup.update({ seed })} />
+      <details>
+        <summary>More options{chosen.more.trim() && " (set)"}</summary>
+        <TextArea
+          label="Options as JSON"
+          value={chosen.more}
+          placeholder="{}"
+          hint={optionNames.join(", ")}
+          onChange={(more) => setup.update({ more })}
+          code
+        />
+      </details>
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+// Chooses a selfevo task: one of the fixed ones, a generated one, or the visitor's own.
+
+import type { JsonObject } from "../../typescript/browser.js";
+import { titled } from "../format.js";
+import { NumberField, numberIn, Segments, Select, TextArea, TextField } from "../parts/fields.js";
+
+type Catalog = {
+  readonly tasks?: readonly { readonly id: string; readonly question: string; readonly difficulty: string }[];
+  readonly families?: readonly { readonly name: string; readonly description?: string }[];
+};
+
+export const NEW_TASK = {
+  source: "generated",
+  task_id: "",
+  family: "",
+  difficulty: "medium",
+  question: "",
+  expected: "",
+  task_type: "reasoning",
+  output_type: "string",
+  tolerance: "",
+  budget: "20",
+};
+
+/** What the fields hold. */
+export type TaskChoice = Readonly<typeof NEW_TASK>;
+
+export function taskOptions(choice: TaskChoice): JsonObject {
+  const { source, task_id, family, difficulty, question, expected, task_type, output_type } = choice;
+  if (source === "fixed") return { task_id };
+  if (source === "generated") return family ? { family, difficulty } : { difficulty };
+  const tolerance = output_type === "number" ? numberIn(choice.tolerance) : undefined;
+  return { task: { question, expected, task_type, output_type, tolerance }, budget: numberIn(choice.budget) };
+}
+
+export function TaskPicker(props: {
+  catalog: JsonObject;
+  choice: TaskChoice;
+  onChange: (choice: TaskChoice) => void;
+}) {
+  const { tasks = [], families = [] } = props.catalog as Catalog;
+  const { choice } = props;
+  const field = (label: string, name: keyof TaskChoice) => ({
+    label,
+    value: choice[name],
+    onChange: (value: string) =>
+      props.onChange({ ...choice, task_id: choice.task_id || (tasks[0]?.id ?? ""), [name]: value }),
+  });
+  return (
+    <>
+      <Segments {...field("Source of the task", "source")} choices={["generated", "fixed", "custom"]} />
+      {choice.source === "fixed" && (
+        <Select
+          {...field("Task", "task_id")}
+          choices={tasks.map(({ id, difficulty }) => [id, `${id} (${difficulty})`] as const)}
+          hint={tasks.find(({ id }) => id === choice.task_id)?.question}
+        />
+      )}
+      {choice.source === "generated" && (
+        <div class="halves">
+          <Select
+            {...field("Family", "family")}
+            choices={[["", "Any"], ...families.map(({ name }) => [name, titled(name)] as const)]}
+          />
+          <Select {...field("Difficulty", "difficulty")} choices={["easy", "medium", "hard"]} />
+        </div>
+      )}
+      {choice.source === "custom" && (
+        <>
+          <TextArea {...field("Question", "question")} required />
+          <TextField {...field("Expected answer", "expected")} required />
+          <Select
+            {...field("Output type", "output_type")}
+            choices={[
+              ["string", "String, with fuzzy match"],
+              ["number", "Number, with tolerance"],
+            ]}
+          />
+          {choice.output_type === "number" && (
+            <NumberField {...field("Tolerance", "tolerance")} min={0} placeholder="Default" />
+          )}
+          <div class="halves">
+            <Select {...field("Type", "task_type")} choices={["reasoning", "math", "coding"]} />
+            <NumberField {...field("Budget", "budget")} min={0} />
+          </div>
+        </>
+      )}
+    </>
+  );
+}
