@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { answerText } from "../core/validate.js";
+
+const entry = z.string().regex(/^[A-Za-z_]\w{0,99}$/, "expected the name of a function");
+const count = z.number().int().nonnegative();
+
+const numeric = z.strictObject({
+  type: z.literal("numeric"),
+  expected: answerText.optional(),
+  tolerance: z.number().nonnegative().optional(),
+  relative_tolerance: z.number().nonnegative().optional(),
+});
+
+const fuzzy = z.strictObject({
+  type: z.literal("fuzzy"),
+  expected: answerText.optional(),
+  aliases: z.array(answerText).max(100).optional(),
+});
+
+const tests = z.strictObject({
+  type: z.literal("tests"),
+  entry: entry.optional(),
+  cases: z
+    .array(z.strictObject({ input: answerText, output: answerText }))
+    .min(1)
+    .max(1000),
+});
+
+const rule = z.discriminatedUnion("type", [
+  z.strictObject({
+    type: z.literal("length"),
+    unit: z.enum(["characters", "words", "sentences", "lines", "paragraphs", "bullets"]),
+    min: count.optional(),
+    max: count.optional(),
+  }),
+  z.strictObject({ type: z.literal("contains"), text: z.string().min(1), absent: z.boolean().optional() }),
+  z.strictObject({
+    type: z.literal("pattern"),
+    pattern: z.string().min(1).max(10_000),
+    absent: z.boolean().optional(),
+  }),
+  z.strictObject({ type: z.literal("json"), keys: z.array(z.string()).optional() }),
+]);
+
+const rules = z.strictObject({ type: z.literal("rules"), rules: z.array(rule).min(1).max(50) });
+
+const script = z.strictObject({
+  type: z.literal("script"),
+  language: z.enum(["python", "javascript"]).optional(),
+  source: z.string().min(1),
+  entry: entry.optional(),
+});
+
+const external = z.strictObject({ type: z.literal("external") });
+
+export type NumericGrader = z.output<typeof numeric>;
+export type FuzzyGrader = z.output<typeof fuzzy>;
+export type TestsGrader = z.output<typeof tests>;
+export type Rule = z.output<typeof rule>;
+export type RulesGrader = z.output<typeof rules>;
+export type ScriptGrader = z.output<typeof script>;
+export type CompositeGrader = {
+  type: "composite";
+  parts: { name?: string; weight?: number; gate?: boolean; grader: Grader }[];
+};
+
+/** How an answer is scored, as data. */
+export type Grader =
+  | NumericGrader
+  | FuzzyGrader
+  | TestsGrader
+  | RulesGrader
+  | ScriptGrader
+  | CompositeGrader
+  | z.output<typeof external>;
+
+const composite = z.strictObject({
+  type: z.literal("composite"),
+  parts: z
+    .array(
+      z.strictObject({
+        name: z.string().min(1).max(100).optional(),
+        weight: z.number().nonnegative().max(1e9).optional(),
+        gate: z.boolean().optional(),
+        grader: z.lazy((): z.ZodType<Grader> => graderSchema),
+      }),
+    )
+    .min(1)
+    .max(50),
+});
+
+export const graderSchema: z.ZodType<Grader> = z.discriminatedUnion("type", [
+  numeric,
+  fuzzy,
+  tests,
+  rules,
+  script,
+  composite,
+  external,
+]);

@@ -1,0 +1,19 @@
+const THINKING_TAG = /<(\/?)(?:think|thinking|thought)>|\[(\/?)THINK\]/gi;
+
+/**
+ * Removes a model's private reasoning. A block that is never closed runs to the end, and a closing tag with
+ * no opener (a chat template often supplies it) hides all that came before.
+ */
+export function stripThinking(text: string): string {
+  if (!text.includes("<") && !text.includes("[")) return text.trim();
+  let kept = "";
+  let from = 0;
+  let thinking = false;
+  for (const tag of text.matchAll(THINKING_TAG)) {
+    const closes = Boolean(tag[1] || tag[2]);
+    if (!thinking) kept = closes ? "" : kept + text.slice(from, tag.index) + (tag.index > from ? "\n" : "");
+    thinking = !closes;
+    from = tag.index + tag[0].length;
+  }
+  return (thinking ? kept : kept + text.slice(from)).trim();
+}
