@@ -45,7 +45,7 @@ const MIGRATIONS: Record<Part, ((words: typeof WORDS.sqlite) => string)[]> = {
         segment ${whole}, labels ${text},
         env ${text}, env_name ${text}, family ${text}, role ${text}, mode ${text}, buffer ${text},
         outcome ${text}, started_at ${whole}, episodes ${whole}, finished ${whole}, solved ${whole},
-        ended_at_once ${whole}, total_reward ${real},
+        ended_at_once ${whole}, unplayed ${whole}, total_reward ${real},
         PRIMARY KEY (segment, labels)
       ) ${clustered};`,
   ],

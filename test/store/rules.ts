@@ -88,7 +88,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
         record(0, { score: 0.9 }),
         record(1, { score: 0.5, family: "logic", status: "truncated", total_reward: 0.25 }),
         record(2, { score: 0.49, env: "selfevo-v2" }),
-        record(3, { status: "closed", steps: 1 }),
+        record(3, { status: "closed", steps: 0 }),
         record(4, {
           env: "azr-v1",
           family: "",
@@ -120,7 +120,15 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
       const { groups } = await store.records.summarize({}, 1);
       expect(groups.slice(0, 3)).toMatchObject([
         { env: "azr-v1", role: "propose", episodes: 1, solved: 0, ended_at_once: 1, total_reward: -1 },
-        { family: "arithmetic", episodes: 2, finished: 1, solved: 1, ended_at_once: 0, total_reward: 1 },
+        {
+          family: "arithmetic",
+          episodes: 2,
+          finished: 1,
+          solved: 1,
+          ended_at_once: 0,
+          unplayed: 1,
+          total_reward: 1,
+        },
         { family: "logic", episodes: 1, finished: 1, solved: 0, total_reward: 0.25 },
       ]);
     });

@@ -6,7 +6,7 @@ import type { RecordSummary } from "../../../proto/record.js";
 import { insert, runsOf, type Session } from "../database.js";
 import { conditionOf, labelsOf, outcomeOf, type RecordRow } from "./rows.js";
 
-const FIGURES = ["episodes", "finished", "solved", "ended_at_once", "total_reward"] as const;
+const FIGURES = ["episodes", "finished", "solved", "ended_at_once", "unplayed", "total_reward"] as const;
 type Figures = Record<(typeof FIGURES)[number] | "started_at", number>;
 
 const SUMS = `min(started_at) AS started_at, ${FIGURES.map((name) => `sum(${name}) AS ${name}`).join(", ")}`;
@@ -26,12 +26,21 @@ function figuresOf(summary: RecordSummary): Figures {
     finished: Number(finished),
     solved: Number(outcome === "excellent"),
     ended_at_once: Number(finished && summary.steps === 1),
+    unplayed: Number(summary.steps === 0),
     total_reward: finished ? summary.total_reward : 0,
   };
 }
 
 function noFigures(): Figures {
-  return { started_at: Infinity, episodes: 0, finished: 0, solved: 0, ended_at_once: 0, total_reward: 0 };
+  return {
+    started_at: Infinity,
+    episodes: 0,
+    finished: 0,
+    solved: 0,
+    ended_at_once: 0,
+    unplayed: 0,
+    total_reward: 0,
+  };
 }
 
 function addTo(sum: Figures, more: Figures, sign = 1): void {
