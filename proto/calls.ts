@@ -98,6 +98,7 @@ export type RecordTotals = {
   readonly finished: number;
   readonly solved: number;
   readonly ended_at_once: number;
+  readonly unplayed: number;
   readonly total_reward: number;
 };
 
