@@ -26,7 +26,9 @@ export function entriesOfFile(content: string): Entry[] {
     const row: unknown = JSON.parse(line);
     if (!isJsonObject(row)) throw new TypeError("the line is not a JSON object");
     objects++;
-    return validate(rowFields, azrRow(row), "INVALID_REQUEST", "the row");
+    const renamed = azrRow(row);
+    if (renamed.kind === "fault") throw new TypeError(renamed.cause);
+    return validate(rowFields, renamed.fields, "INVALID_REQUEST", "the row");
   }
   for (const [i, line] of content.split("\n").entries()) {
     if (line.trim() === "") continue;
