@@ -6,6 +6,7 @@ import type { Command } from "commander";
 import { MODES } from "../../envs/azr/task.js";
 import { messageOf } from "../../envs/core/errors.js";
 import type { JsonObject } from "../../envs/core/json.js";
+import { decodeText } from "../../envs/task-sets/load.js";
 import type { BufferVersion, CommitResponse, Refusal, RequestOf } from "../../proto/calls.js";
 import type { Client } from "../typescript/index.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "./connection.js";
@@ -47,7 +48,7 @@ export function define(command: Command): void {
   );
   add(
     "import <name> <file>",
-    "run and add the rows of a JSON Lines file, such as the paper's or CRUXEval",
+    "run and add the rows of a task file, such as the paper's or CRUXEval",
     importFile,
   );
   add("export <name> [file]", "write tasks as JSON lines, to a new file or to standard output", exportFile)
@@ -100,11 +101,7 @@ async function readText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new Error(`cannot read ${file}: ${messageOf(error)}`);
   });
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file} is not UTF-8 text; save it as JSON Lines in UTF-8`);
-  }
+  return decodeText(bytes);
 }
 
 function report(

@@ -29,8 +29,12 @@ export async function judge(sandbox: Sandbox, task: Task, answer: string | undef
       return parseLiteral(answer.trim()) === undefined
         ? { verdict: "wrong", reason: "not_literal" }
         : DIFFERENT;
-    case "abduction":
-      return judgeCall(sandbox, task.program, argumentList(answer), true, task.output);
+    case "abduction": {
+      const input = argumentList(answer);
+      const judgement = await judgeCall(sandbox, task.program, input, true, task.output);
+      // A caller's task may have an input that the guard refuses, such as `f(3) + 1`. It is still right.
+      return judgement !== RIGHT && [input, answer.trim()].includes(task.input) ? RIGHT : judgement;
+    }
     case "induction":
       // One pair at a time, so that a program that never ends costs one time limit.
       for (const [i, input] of task.inputs.entries()) {

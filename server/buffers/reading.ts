@@ -1,9 +1,11 @@
+import type { z } from "zod";
 import { type Draft, draftsOf, rowFields, type TaskFields, taskFields } from "../../envs/azr/task.js";
 import { type Refused, refuse } from "../../envs/azr/validator.js";
 import { GymError, messageOf } from "../../envs/core/errors.js";
-import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
+import type { JsonObject } from "../../envs/core/json.js";
 import { validate } from "../../envs/core/validate.js";
-import { azrRow } from "../../envs/task-sets/columns.js";
+import { azrRow, isAzrRow } from "../../envs/task-sets/columns.js";
+import { readRows } from "../../envs/task-sets/rows.js";
 import type { Entry } from "./entries.js";
 
 /** Bounds the work, and the list of refusals, that one call can cause. */
@@ -12,39 +14,31 @@ const MAX_ENTRIES = 200_000;
 /** A commit's tasks, numbered from 0. */
 export function entriesOfCommit(tasks: readonly JsonObject[]): Entry[] {
   checkCount(tasks.length);
-  return tasks.map((task, index) => ({
-    index,
-    drafts: draftsFrom(() => validate(taskFields, task, "INVALID_REQUEST", "the task")),
-  }));
+  return tasks.map((task, index) => ({ index, drafts: draftsFrom(taskFields, task) }));
 }
 
-/** The rows of a JSON Lines file, numbered by line. A line that cannot be read is refused alone. */
-export function entriesOfFile(content: string): Entry[] {
-  const entries: Entry[] = [];
-  let objects = 0;
-  function read(line: string): TaskFields {
-    const row: unknown = JSON.parse(line);
-    if (!isJsonObject(row)) throw new TypeError("the line is not a JSON object");
-    objects++;
-    const renamed = azrRow(row);
-    if (renamed.kind === "fault") throw new TypeError(renamed.cause);
-    return validate(rowFields, renamed.fields, "INVALID_REQUEST", "the row");
+/** A file's rows, numbered by line. A row that cannot be read is refused alone. */
+export async function entriesOfFile(content: string): Promise<Entry[]> {
+  const rows = await readRows(content);
+  checkCount(rows.length);
+  if (!rows.some((row) => row.kind === "row" && isAzrRow(row.fields))) {
+    const first = rows[0]?.kind === "fault" ? ` (line ${rows[0].line}: ${rows[0].cause})` : "";
+    throw new GymError(
+      "INVALID_REQUEST",
+      `the file has no row with a program${first}; write JSON Lines such as {"program": "def f(x): ...", "input": "1"}`,
+    );
   }
-  for (const [i, line] of content.split("\n").entries()) {
-    if (line.trim() === "") continue;
-    entries.push({ index: i + 1, drafts: draftsFrom(() => read(line.trim())) });
-    checkCount(entries.length);
-  }
-  if (objects > 0) return entries;
-  throw new GymError(
-    "INVALID_REQUEST",
-    "the file has no rows; import reads JSON Lines, one object on each line",
-  );
+  return rows.map((row) => {
+    const named = row.kind === "row" ? azrRow(row.fields) : row;
+    const drafts =
+      named.kind === "row" ? draftsFrom(rowFields, named.fields) : refuse("malformed", named.cause);
+    return { index: row.line, drafts };
+  });
 }
 
-function draftsFrom(read: () => TaskFields): Draft[] | Refused {
+function draftsFrom(schema: z.ZodType<TaskFields>, fields: JsonObject): Draft[] | Refused {
   try {
-    return draftsOf(read());
+    return draftsOf(validate(schema, fields, "INVALID_REQUEST", "the task"));
   } catch (error) {
     return refuse("malformed", messageOf(error));
   }

@@ -71,7 +71,7 @@ export class BufferService implements Buffers {
   /** Makes the buffer if need be, and commits the valid rows of a file. */
   async import({ buffer, content, parent_version }: RequestOf<"import_buffer">): Promise<CommitResponse> {
     checkName(buffer);
-    const entries = entriesOfFile(content);
+    const entries = await entriesOfFile(content);
     if (!parent_version) await this.create({ buffer });
     const named = parent_version === undefined ? undefined : await this.#find(buffer, parent_version);
     const checked = await checkEntries(this.#validator, entries, PROMPT_CHARS.default);

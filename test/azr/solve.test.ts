@@ -66,6 +66,8 @@ test.each([
   ["def f(x, keep):\n    return list(filter(keep, x))", "[1], bool", "[1, 5], lambda x: x < 2"],
   ["table = [1, 2]\ndef f(x):\n    return sum(x)", "table[:]", "f(table)"],
   ["def f(a, b):\n    return a - b", "3, 1", "b=1, # small\n    a=3,"],
+  ["def f(x):\n    return x * 2", "f(3) + 1", "f(3) + 1"],
+  ["def f(x):\n    return x * 2", "f(3)", "f(3)"],
   ["def f():\n    return 1", "", "f()"],
   ["def f():\n    return 1", "", ""],
 ])("an abduction answer may hold expressions: %j on %j takes %j", async (program, input, text) => {
