@@ -101,7 +101,9 @@ async function readText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new Error(`cannot read ${file}: ${messageOf(error)}`);
   });
-  return decodeText(bytes);
+  const text = decodeText(bytes);
+  if (text === undefined) throw new Error(`${file} is not a text file; save it as JSON Lines`);
+  return text;
 }
 
 function report(
