@@ -1,0 +1,49 @@
+import { z } from "zod";
+
+/** A retry costs the starting budget divided by this. */
+export const RETRIES_IN_BUDGET = 5;
+
+export const DEFAULT_WEIGHTS = { accuracy: 1, improvement: 0.05, tool_cost: 0.3, efficiency: 0.1 };
+
+export type Weights = typeof DEFAULT_WEIGHTS;
+
+const weight = (name: keyof Weights): z.ZodDefault<z.ZodNumber> =>
+  z
+    .number()
+    .min(0, "a weight is a size, 0 or more; the part has its own sign")
+    .max(1e6)
+    .default(DEFAULT_WEIGHTS[name]);
+
+export const weightsSchema = z
+  .strictObject({
+    accuracy: weight("accuracy"),
+    improvement: weight("improvement"),
+    tool_cost: weight("tool_cost"),
+    efficiency: weight("efficiency"),
+  })
+  .refine((weights) => weights.improvement * RETRIES_IN_BUDGET <= weights.tool_cost * (1 + 1e-12), {
+    error:
+      "a retry could win more than it costs, so a wrong first answer would pay; " +
+      `keep improvement at or below tool_cost / ${RETRIES_IN_BUDGET}`,
+  });
+
+/** What one step did, as far as its reward goes. */
+export type Progress = {
+  /** How far the best score rose. */
+  readonly gain: number;
+  readonly retry: boolean;
+  /** The share of the starting budget that the step spent. */
+  readonly spent: number;
+  /** On solving, the share of `max_steps` that was left before this step; otherwise 0. */
+  readonly spare: number;
+};
+
+export function shapedReward(weights: Weights, { gain, retry, spent, spare }: Progress): Weights {
+  return {
+    accuracy: weights.accuracy * gain,
+    improvement: retry ? weights.improvement * gain : 0,
+    // Subtracted from 0, since a negated 0 would not survive JSON.
+    tool_cost: 0 - weights.tool_cost * spent,
+    efficiency: weights.efficiency * spare,
+  };
+}

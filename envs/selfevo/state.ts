@@ -1,0 +1,61 @@
+import type { JsonObject } from "../core/json.js";
+import type { Grader } from "../graders/grader.js";
+import type { Document } from "../tools/documents.js";
+import type { Difficulty, TaskType } from "./family.js";
+import { RETRIES_IN_BUDGET } from "./reward.js";
+import type { Options, Strategy } from "./schemas.js";
+import type { ToolName } from "./toolbox.js";
+
+/** A task from any source, ready to play. */
+export type Task = {
+  readonly question: string;
+  readonly taskType: TaskType;
+  readonly expected: string | undefined;
+  readonly grader: Grader;
+  readonly row: JsonObject | undefined;
+  readonly facts: readonly Document[] | undefined;
+};
+
+export type ResolvedOptions = Options & {
+  readonly difficulty: Difficulty;
+  readonly budget: number;
+  readonly tools: ToolName[];
+  readonly documents: boolean;
+};
+
+/** `answer` is cut short, to keep the state small. */
+export type Attempt = { readonly answer: string; readonly score: number };
+
+export type State = {
+  readonly task: Task;
+  readonly options: ResolvedOptions;
+  readonly toolSeed: number;
+  readonly strategy: Strategy;
+  readonly steps: number;
+  readonly spent: number;
+  readonly best: number;
+  readonly attempts: readonly Attempt[];
+};
+
+export const FIRST_STRATEGY: Strategy = { prompt_style: "direct", reasoning_depth: 1, use_tools: true };
+
+/** Fifths of a budget are not exact in binary; nine decimals hide that. */
+export function rounded(amount: number): number {
+  return Math.round(amount * 1e9) / 1e9;
+}
+
+export function remaining({ options, spent }: State): number {
+  return rounded(Math.max(0, options.budget - spent));
+}
+
+export function canPay({ options, spent }: State, cost: number): boolean {
+  return spent + cost <= options.budget * (1 + 1e-12);
+}
+
+export function retryCost({ options }: State): number {
+  return options.budget / RETRIES_IN_BUDGET;
+}
+
+export function offeredTools({ options, strategy }: State): readonly ToolName[] {
+  return strategy.use_tools ? options.tools : [];
+}
