@@ -61,7 +61,9 @@ class Postgres implements Database {
   constructor(url: string, lockWaitMs: number, synchronous: "on" | "off") {
     this.name = withoutSecrets(url);
     // Set in each transaction, not for the connection, so that a pooler such as PgBouncer passes them on.
+    // The records change faster than their statistics, and stale ones make the planner pass over an index.
     this.limits = `SET LOCAL synchronous_commit = ${synchronous};
+      SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
       SET LOCAL lock_timeout = ${Math.max(1, Math.round(lockWaitMs))};
       SET LOCAL idle_in_transaction_session_timeout = ${SILENCE_MS}`;
     const { INT8, NUMERIC } = pg.types.builtins;
