@@ -34,6 +34,19 @@ export function ActionFields({ action, spec }: { action: JsonObject; spec: Spec 
   );
 }
 
+export function strategyWords({
+  prompt_style: style,
+  reasoning_depth: depth,
+  use_tools: tools,
+}: JsonObject): string {
+  const words = [
+    style !== undefined && titled(asText(style)),
+    depth !== undefined && `depth ${asText(depth)}`,
+    tools !== undefined && (tools ? "tools on" : "tools off"),
+  ];
+  return words.filter(Boolean).join(" · ") || "No change";
+}
+
 function FieldValue({
   name,
   value,
@@ -43,15 +56,7 @@ function FieldValue({
   value: Json;
   language: Language | undefined;
 }) {
-  if (name === "strategy" && isJsonObject(value)) {
-    const { prompt_style: style, reasoning_depth: depth, use_tools: tools } = value;
-    const words = [
-      style !== undefined && titled(asText(style)),
-      depth !== undefined && `Depth ${asText(depth)}`,
-      tools !== undefined && (tools ? "Tools on" : "Tools off"),
-    ];
-    return <strong>{words.filter(Boolean).join(" · ")}</strong>;
-  }
+  if (name === "strategy" && isJsonObject(value)) return <strong>{strategyWords(value)}</strong>;
   if (typeof value !== "string") return <Text text={asText(value)} language="json" />;
   return <Text text={value} language={name === "text" || name === "message" ? undefined : language} />;
 }

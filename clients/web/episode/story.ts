@@ -1,4 +1,11 @@
-import type { Episode, EpisodeRecord, Observation, RecordedStep, Spec } from "../../typescript/browser.js";
+import type {
+  Episode,
+  EpisodeRecord,
+  JsonObject,
+  Observation,
+  RecordedStep,
+  Spec,
+} from "../../typescript/browser.js";
 
 /** An episode as the page shows it, whether it is under way or recorded. */
 export interface Story {
@@ -9,6 +16,8 @@ export interface Story {
   /** What the reset gave. */
   readonly opening: Observation;
   readonly steps: readonly RecordedStep[];
+  /** What the `State` call last added. A record has none. */
+  readonly details?: JsonObject;
   /** Whether more steps can come. */
   readonly live: boolean;
 }
@@ -26,6 +35,11 @@ export function storyOfRecord(record: EpisodeRecord): Story {
 
 export function withStep(story: Story, step: RecordedStep): Story {
   return { ...story, steps: [...story.steps, step], live: !step.terminated && !step.truncated };
+}
+
+/** The details only add to what the steps show, so a story goes on without them. */
+export async function withDetails(story: Story, episode: Episode): Promise<Story> {
+  return { ...story, details: (await episode.state().catch(() => undefined))?.details };
 }
 
 export function returnOf(story: Story): number {

@@ -1,7 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { asText, decimal, titled } from "../format.js";
+import { isJsonObject } from "../../../envs/core/json.js";
+import { decimal } from "../format.js";
 import { Figures, Rating } from "../parts/figures.js";
 import { Folded, Text } from "../parts/text.js";
+import { strategyWords } from "./action.js";
 import { StepCard } from "./step.js";
 import { latestObservation, returnOf, type Story } from "./story.js";
 
@@ -88,6 +90,7 @@ function Scoreboard({ story }: { story: Story }) {
 /** The budget and the strategy, for an environment that has them. */
 function Budget({ story }: { story: Story }) {
   const [whole, left] = [story.opening.budget_remaining, latestObservation(story).budget_remaining];
+  const strategy = story.details?.strategy;
   if (typeof whole !== "number" || typeof left !== "number") return null;
   return (
     <div class="budget">
@@ -96,6 +99,11 @@ function Budget({ story }: { story: Story }) {
       <span>
         {decimal(left)} of {decimal(whole)} left
       </span>
+      {isJsonObject(strategy) && (
+        <span class="strategy">
+          <span class="label">Strategy</span> {strategyWords(strategy)}
+        </span>
+      )}
     </div>
   );
 }

@@ -1,6 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { JsonObject } from "../../typescript/browser.js";
-import { decimal } from "../format.js";
 import { Form, Segments, Select, TextArea } from "../parts/fields.js";
 import { type Draft, objectIn, readDraft, SchemaFields } from "../parts/schema-fields.js";
 import type { Session } from "../session.js";
@@ -65,9 +64,7 @@ export function ActionForm({ session, line, busy }: { session: Session; line: Li
         <Select
           label="Tool"
           value={tool.name}
-          choices={tools.map(
-            ({ name, cost }) => [name, cost ? `${name} (costs ${decimal(cost)})` : name] as const,
-          )}
+          choices={tools.map(({ name }) => [name, name] as const)}
           hint={tool.description}
           onChange={setToolName}
         />

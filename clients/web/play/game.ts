@@ -2,7 +2,7 @@
 
 import { messageOf } from "../../../envs/core/errors.js";
 import type { Client, Episode, JsonObject, ResetSettings } from "../../typescript/browser.js";
-import { type Story, storyOfReset, withStep } from "../episode/story.js";
+import { type Story, storyOfReset, withDetails, withStep } from "../episode/story.js";
 import { Kept } from "../kept.js";
 import { go, viewLink } from "../route.js";
 
@@ -55,7 +55,7 @@ export function start(
       throw error;
     }
     for (const line of game.value.lines) void line.episode.close();
-    return { lines: [{ name: "Original", episode, story }], current: 0 };
+    return { lines: [{ name: "Original", episode, story: await withDetails(story, episode) }], current: 0 };
   });
 }
 
@@ -68,7 +68,8 @@ export function takeOver(client: Client, { spec, steps }: Story, stepCount: numb
 export function act(line: Line, read: () => JsonObject): Promise<boolean> {
   return change("play", async () => {
     const action = read();
-    const story = withStep(line.story, { ...(await line.episode.step(action)), action });
+    const outcome = await line.episode.step(action);
+    const story = await withDetails(withStep(line.story, { ...outcome, action }), line.episode);
     return { lines: game.value.lines.map((other) => (other === line ? { ...line, story } : other)) };
   });
 }
@@ -78,6 +79,9 @@ export function fork(line: Line, stepCount: number): Promise<boolean> {
     const { lines } = game.value;
     const episode = await line.episode.fork(stepCount);
     const story = { ...line.story, id: episode.id, steps: line.story.steps.slice(0, stepCount), live: true };
-    return { lines: [...lines, { name: `Fork ${lines.length}`, episode, story }], current: lines.length };
+    return {
+      lines: [...lines, { name: `Fork ${lines.length}`, episode, story: await withDetails(story, episode) }],
+      current: lines.length,
+    };
   });
 }

@@ -1,17 +1,12 @@
 // The typed actions that the visitor can take next, each as the schema of its form.
 
 import { bareName } from "../../agents/agent.js";
+import type { ToolDefinition } from "../../agents/model.js";
 import type { EnvironmentInfo } from "../../typescript/browser.js";
 import type { Story } from "../episode/story.js";
 import { only, type Schema } from "../parts/schema-fields.js";
 
 export type Move = { readonly name: string; readonly schema: Schema };
-export type Tool = {
-  readonly name: string;
-  readonly description?: string;
-  readonly cost?: number;
-  readonly parameters: Schema;
-};
 
 const INDUCTION_INPUTS = 10;
 
@@ -46,11 +41,13 @@ function withLength(schema: Schema, list: string, length: number): Schema {
 }
 
 /** The tools of this episode, of those that the environment's catalog describes. */
-export function toolsOf(environment: EnvironmentInfo | undefined, { spec }: Story): Tool[] {
+export function toolsOf(
+  environment: EnvironmentInfo | undefined,
+  { spec }: Story,
+): ToolDefinition["function"][] {
   const listed = environment?.catalog.tools;
-  const tools = Array.isArray(listed)
-    ? (listed as Tool[]).filter((tool) => tool?.name && tool.parameters)
-    : [];
+  const definitions: readonly ToolDefinition[] = Array.isArray(listed) ? listed : [];
+  const tools = definitions.filter((entry) => entry?.function?.parameters).map((entry) => entry.function);
   const offered = spec.options.tools;
   return Array.isArray(offered) ? tools.filter(({ name }) => offered.includes(name)) : tools;
 }

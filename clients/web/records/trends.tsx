@@ -5,23 +5,13 @@ import { Plot } from "../parts/plot.js";
 /** A rate over fewer episodes is mostly noise, so points are joined, down to `FEWEST_POINTS`. */
 const EPISODES_A_POINT = 25;
 const FEWEST_POINTS = 12;
+const FIGURES = ["episodes", "finished", "solved", "ended_at_once", "unplayed", "total_reward"] as const;
 
 /** The labels and the start are those of the first. */
 export function addUp(parts: readonly RecordTotals[]): RecordTotals {
-  const sum = (name: "episodes" | "finished" | "solved" | "ended_at_once" | "total_reward"): number =>
-    parts.reduce((total, part) => total + part[name], 0);
   const { env = "", family = "", role = "", mode = "", started_at = 0 } = parts[0] ?? {};
-  const counts = { episodes: sum("episodes"), finished: sum("finished"), solved: sum("solved") };
-  return {
-    env,
-    family,
-    role,
-    mode,
-    started_at,
-    ...counts,
-    ended_at_once: sum("ended_at_once"),
-    total_reward: sum("total_reward"),
-  };
+  const sums = FIGURES.map((name) => [name, parts.reduce((sum, part) => sum + part[name], 0)]);
+  return { env, family, role, mode, started_at, ...Object.fromEntries(sums) };
 }
 
 export function Trends({ timeline }: { timeline: readonly RecordTotals[] }) {

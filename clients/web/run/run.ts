@@ -2,8 +2,8 @@
 
 import { messageOf } from "../../../envs/core/errors.js";
 import { type Baseline, baselineAgent, modelAgent, playEpisode } from "../../agents/index.js";
-import type { Client, ResetSettings } from "../../typescript/browser.js";
-import { type Story, storyOfReset, withStep } from "../episode/story.js";
+import type { Client, Episode, ResetSettings } from "../../typescript/browser.js";
+import { type Story, storyOfReset, withDetails, withStep } from "../episode/story.js";
 import { Kept } from "../kept.js";
 import { relayModel } from "./relay-model.js";
 
@@ -32,6 +32,7 @@ export async function startRun(
   const controller = new AbortController();
   const { signal } = controller;
   let story: Story | undefined;
+  let opened: Episode | undefined;
   let error: string | undefined;
   run.set({ stop: () => controller.abort() });
   try {
@@ -41,13 +42,18 @@ export async function startRun(
       env,
       signal,
       onReset(episode) {
+        opened = episode;
         story = storyOfReset(episode, agent.label);
         run.update({ story });
       },
       async onStep({ action, outcome, reasoning, calls }) {
-        story &&= withStep(story, { ...outcome, action, notes: { reasoning, calls } });
+        if (!story || !opened) return;
+        story = await withDetails(
+          withStep(story, { ...outcome, action, notes: { reasoning, calls } }),
+          opened,
+        );
         run.update({ story });
-        if (story?.live && !calls) await new Promise((resolve) => setTimeout(resolve, PACE_MS));
+        if (story.live && !calls) await new Promise((resolve) => setTimeout(resolve, PACE_MS));
       },
     });
     await episode.close();

@@ -120,11 +120,12 @@ function ModeTable({ groups }: { groups: readonly RecordTotals[] }) {
       <tbody>
         {MODES.map((mode) => {
           const [proposed, solved] = [totalsOf("propose", mode), totalsOf("solve", mode)];
+          const made = proposed.episodes - proposed.unplayed;
           // An invalid proposal ends its episode at once. A valid one goes on, or is closed without a rating.
           return (
             <tr key={mode}>
               <th scope="row">{titled(mode)}</th>
-              <Share part={proposed.episodes - proposed.ended_at_once} whole={proposed.episodes} />
+              <Share part={made - proposed.ended_at_once} whole={made} />
               <Share part={solved.solved} whole={solved.finished} />
               <td class="number wide">{mean(proposed.total_reward, proposed.finished)}</td>
             </tr>

@@ -1,12 +1,15 @@
 // Chooses a selfevo task: one of the fixed ones, a generated one, or the visitor's own.
 
 import type { JsonObject } from "../../typescript/browser.js";
-import { titled } from "../format.js";
 import { NumberField, numberIn, Segments, Select, TextArea, TextField } from "../parts/fields.js";
 
 type Catalog = {
   readonly tasks?: readonly { readonly id: string; readonly question: string; readonly difficulty: string }[];
-  readonly families?: readonly { readonly name: string; readonly description?: string }[];
+  readonly families?: readonly {
+    readonly name: string;
+    readonly difficulty: string;
+    readonly description?: string;
+  }[];
 };
 
 export const NEW_TASK = {
@@ -28,7 +31,7 @@ export type TaskChoice = Readonly<typeof NEW_TASK>;
 export function taskOptions(choice: TaskChoice): JsonObject {
   const { source, task_id, family, difficulty, question, expected, task_type, output_type } = choice;
   if (source === "fixed") return { task_id };
-  if (source === "generated") return family ? { family, difficulty } : { difficulty };
+  if (source === "generated") return family ? { family } : { difficulty };
   const tolerance = output_type === "number" ? numberIn(choice.tolerance) : undefined;
   return { task: { question, expected, task_type, output_type, tolerance }, budget: numberIn(choice.budget) };
 }
@@ -46,6 +49,14 @@ export function TaskPicker(props: {
     onChange: (value: string) =>
       props.onChange({ ...choice, task_id: choice.task_id || (tasks[0]?.id ?? ""), [name]: value }),
   });
+  // A family has one difficulty, so choosing either settles the other.
+  const family = families.find(({ name }) => name === choice.family);
+  const chooseFamily = (name: string): void => {
+    const { difficulty } = families.find((other) => other.name === name) ?? choice;
+    props.onChange({ ...choice, family: name, difficulty });
+  };
+  const chooseDifficulty = (difficulty: string): void =>
+    props.onChange({ ...choice, difficulty, family: family?.difficulty === difficulty ? family.name : "" });
   return (
     <>
       <Segments {...field("Source of the task", "source")} choices={["generated", "fixed", "custom"]} />
@@ -57,13 +68,23 @@ export function TaskPicker(props: {
         />
       )}
       {choice.source === "generated" && (
-        <div class="halves">
-          <Select
-            {...field("Family", "family")}
-            choices={[["", "Any"], ...families.map(({ name }) => [name, titled(name)] as const)]}
-          />
-          <Select {...field("Difficulty", "difficulty")} choices={["easy", "medium", "hard"]} />
-        </div>
+        <>
+          <div class="halves">
+            <Select
+              label="Family"
+              value={choice.family}
+              choices={[["", "Any"], ...families.map(({ name }) => name)]}
+              onChange={chooseFamily}
+            />
+            <Select
+              label="Difficulty"
+              value={choice.difficulty}
+              choices={["easy", "medium", "hard"]}
+              onChange={chooseDifficulty}
+            />
+          </div>
+          {family?.description && <small>{family.description}</small>}
+        </>
       )}
       {choice.source === "custom" && (
         <>
