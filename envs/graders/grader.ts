@@ -2,7 +2,7 @@ import { SOLVED_SCORE } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import { gradeFuzzy } from "./fuzzy.js";
 import { gradeTests, testsFault } from "./hidden-tests.js";
-import { gradeNumeric, isNumber } from "./numeric.js";
+import { gradeNumeric, isNumber, targetOf } from "./numeric.js";
 import { gradeRules, rulesFault } from "./rules.js";
 import type { CompositeGrader, Grader } from "./schema.js";
 import { gradeScript, userVerdict } from "./script.js";
@@ -74,7 +74,7 @@ function faultOf(grader: Grader, taskExpected: string | undefined): string | und
       if (grader.type === "fuzzy") {
         return grader.aliases?.some((alias) => !alias.trim()) ? "an alias is empty; remove it" : undefined;
       }
-      if (isNumber(expected)) return undefined;
+      if (isNumber(expected) || targetOf(expected)) return undefined;
       return `"expected" is not a number; write it as 42, -0.5, 3/4 or 35%, or use a fuzzy grader`;
     }
     case "tests":

@@ -1,0 +1,158 @@
+import type Fraction from "fraction.js";
+import type { Reader, Reading } from "./extract.js";
+import { plainText } from "./markup.js";
+import {
+  isContext,
+  isDenied,
+  isFigureOfSpeech,
+  isOperand,
+  isResult,
+  type Surroundings,
+} from "./number-roles.js";
+import { findQuantities, type Quantity } from "./quantity.js";
+import { restates, unitSizes } from "./units.js";
+
+/** One answer, in each of the equal forms that the text gives. */
+export type Forms = readonly Quantity[];
+type Candidate = Quantity & Surroundings;
+
+const MAX_QUANTITIES = 100;
+const UNIT_POWER =
+  /(?<=\b(?:[ckm]?m|s|ft|in|yd|mi|kg|units?|meters?|metres?|feet|inches)|\d[ckm]?m) ?\^\(?-?[123]\)?/g;
+const EXPLAINS =
+  /\b(?:because|since|given that|assuming|as (?:there|each|the|it|we|shown)|when|if|where)\b| [–—] /;
+const TURNS =
+  /\b(?:so|thus|therefore|hence|but|actually|i mean|leaving|giving|which (?:means|gives|leaves))\b|→/g;
+const LISTS = /^[\s,;/|&([\]{}"?]*(?:(?:and|to|through|vs\.?|versus|then|[-–—~=]) ?)?(?:[a-z] ?= ?)?$/;
+const OFFERS = /\b(?:or|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may) (?:also )?be)\b/;
+
+/** Lower case with no markup, as `findQuantities` takes it. */
+export function numberText(statement: string): string {
+  // A dash and a space open a list item, except in an answer that is nothing else.
+  return plainText(
+    statement.replace(/<<[^<>]*>>/g, "").replace(/^(?:[-•] (?=.*\p{L})|\d{1,2}[.)] (?=\D))/u, ""),
+  )
+    .replace(/(?<=\d)[MB]\b/g, (letter) => (letter === "M" ? " million" : " billion"))
+    .toLowerCase()
+    .replace(UNIT_POWER, "")
+    .replace(/(?<=^|[=:] ?|\bis )- (?=[\d$])/g, "-")
+    .replace(/(?<=^|[ =])-\((\d[\d./]{0,40})\)/g, "-$1")
+    .replace(/(\d[\d.]{0,20})(?: degrees|°[cf]?)? below zero/g, "-$1");
+}
+
+/** `question` helps to tell the result from the givens in a sentence that holds both. */
+export function numberReader(question: string): Reader<Forms> {
+  return {
+    read: (statement, marked) => readNumber(statement, marked, question),
+    same: (a, b) =>
+      a.some((x) => b.some((y) => restates(x, y) || (x.scale?.face.equals(y.value ?? 0) ?? false))),
+    isBare: (sentence) => sentence.length < 80 && soleQuantity(sentence.replace(/^[-•*] /, "")) !== undefined,
+  };
+}
+
+/** The quantity of a text that holds nothing else but a unit. */
+export function soleQuantity(statement: string): Quantity | undefined {
+  const text = numberText(statement);
+  const [quantity, second] = findQuantities(text);
+  if (!quantity?.value || second || !/^[\s"([{≈~,;/]*$/.test(text.slice(0, quantity.start))) return undefined;
+  const after = text.slice(quantity.end);
+  if (isOperand({ before: "", after })) return undefined;
+  return /^[\s^°]{0,3}(?:[a-z/]{1,20})?[\s.,!?"$€£)\]}]{0,5}$/.test(after) ? quantity : undefined;
+}
+
+function readNumber(statement: string, marked: boolean, question: string): Reading<Forms> {
+  const text = numberText(statement);
+  const quantities = findQuantities(text);
+  if (quantities.length > MAX_QUANTITIES) return { kind: "hedged" };
+  const all = quantities
+    .map((quantity): Candidate => {
+      const before = text.slice(Math.max(0, quantity.start - 60), quantity.start);
+      return { ...quantity, before, after: text.slice(quantity.end, quantity.end + 40) };
+    })
+    .filter((candidate) => !isFigureOfSpeech(candidate, candidate));
+  if (all.length === 0) return { kind: "none" };
+  const open = all.filter((candidate) => !isOperand(candidate) && !isDenied(candidate));
+  const chosen = open.length > 1 ? choose(open, text, { statement, marked, question }) : open[0];
+  if (!chosen?.value || hangs(chosen, all, text)) return { kind: "unclear" };
+
+  const forms: Quantity[] = [chosen];
+  const place = open.indexOf(chosen);
+  for (const [a, b] of [open.slice(Math.max(0, place - 1), place + 1), open.slice(place, place + 2)]) {
+    if (!a || !b) continue;
+    const gap = text.slice(a.end, b.start);
+    const sum = compound(a, b, gap);
+    if (sum) return { kind: "answer", value: sum.map((value) => ({ ...a, value })) };
+    if (restates(a, b)) forms.push(a === chosen ? b : a);
+    else if (areRivals(a, b, gap)) return { kind: "hedged" };
+  }
+  // A repeat of the chosen number must not hide a rival further along: "42, 42 or 43".
+  const offered = open.some((b, i) => {
+    const a = open[i - 1];
+    return a && forms.length > 1 && !restates(a, b) && areRivals(a, b, text.slice(a.end, b.start));
+  });
+  return offered ? { kind: "hedged" } : { kind: "answer", value: forms };
+}
+
+/** Whether the statement ends in a sum that was never worked out, after the number that was chosen. */
+function hangs(chosen: Candidate, all: readonly Candidate[], text: string): boolean {
+  const next = all[all.indexOf(chosen) + 1];
+  return next !== undefined && /^ [a-z]+ ?[+*×÷] ?$/.test(text.slice(chosen.end, next.start));
+}
+
+type Clues = { readonly statement: string; readonly marked: boolean; readonly question: string };
+
+/** Picks the number that the statement is about. Ties go to the first when marked, and else to the last. */
+function choose(open: readonly Candidate[], text: string, clues: Clues): Candidate | undefined {
+  const valuesIn = (source: string): string[] =>
+    findQuantities(numberText(source)).map(({ value }) => keyOf(value));
+  const bold = valuesIn(clues.statement.match(/\*\*[^*]{1,80}\*\*/g)?.join(" ") ?? "");
+  const given = valuesIn(clues.question.slice(0, 2000));
+  const first = open[0]?.end ?? 0;
+  const reason = text.slice(first).search(EXPLAINS);
+  const turn = [...text.matchAll(TURNS)].findLast(({ index }) => index < (open.at(-1)?.start ?? 0));
+  const corrects = /^(?:actually|i mean)/.test(turn?.[0] ?? "");
+
+  const weights = open.map((candidate) => {
+    const { before, after, start, value } = candidate;
+    const lead = text.slice(0, start);
+    const turned = turn !== undefined && start > turn.index && (!clues.marked || corrects);
+    let weight = turned ? 8 : 0;
+    if (clues.marked && /^[^a-z\d]*(?:(?:about|approximately|exactly) )?$/.test(lead)) weight += 6;
+    if (lead.lastIndexOf("(") > lead.lastIndexOf(")")) weight -= 12;
+    if (reason >= 0 && start > first + reason && !turned) weight -= 6;
+    if (/^(?: [a-z]+)? ?[=≈]|^(?: [a-z]+)? ?[+*×÷]/.test(after)) weight -= 7;
+    if (/\bround\w* (?:\w+ ){0,2}to $/.test(before)) weight += 8;
+    if (bold.includes(keyOf(value))) weight += 5;
+    if (isResult(candidate)) weight += /= ?$/.test(before) ? 3 : 2;
+    else if (isContext(candidate)) weight -= 2;
+    if (given.includes(keyOf(value))) weight -= 1.5;
+    return candidate.spelled ? weight - 2.5 : weight;
+  });
+  const best = Math.max(...weights);
+  return open[clues.marked ? weights.indexOf(best) : weights.lastIndexOf(best)];
+}
+
+function keyOf(value: Fraction | undefined): string {
+  return value ? `${value.s * value.n}/${value.d}` : "";
+}
+
+/** "2 hours 30 minutes" is one amount: 2.5 in the first unit and 150 in the second. */
+function compound(a: Candidate, b: Candidate, gap: string): Fraction[] | undefined {
+  const sizes = unitSizes(a, b);
+  if (!sizes || !a.value || !b.value || !/^ ?[a-z]*,? (?:and )?$/.test(gap) || OFFERS.test(gap))
+    return undefined;
+  if (sizes[0] <= sizes[1] || b.value.mul(sizes[1]).gte(sizes[0])) return undefined;
+  const total = a.value.mul(sizes[0]).add(b.value.mul(sizes[1]));
+  return sizes.map((size) => total.div(size));
+}
+
+/** Whether two different numbers are offered side by side, as a choice, a list or a range. */
+function areRivals(a: Candidate, b: Candidate, gap: string): boolean {
+  if (OFFERS.test(gap) && gap.length < 50) return true;
+  if (/\b(?:rose|grew|fell|went|(?:in|de)creas\w+|drop\w*|chang\w+) from $/.test(a.before)) return false;
+  if (isContext(a) && /^[ a-z]*, $/.test(gap)) return false;
+  if (LISTS.test(gap))
+    return (a.scale?.word === "percent") === (b.scale?.word === "percent") || !/[(=]/.test(gap);
+  const alike = a.unit === b.unit || b.unit === "" || /^[$€£]$/.test(a.unit);
+  return alike && LISTS.test(gap.replace(/^ ?[a-z]+/, "")) && /^ ?[a-z]+ ?(?:[,;/(]|and |to )/.test(gap);
+}

@@ -1,0 +1,56 @@
+import type { Quantity } from "./quantity.js";
+
+/** The text on either side of a quantity, cut short so that each test takes constant time. */
+export type Surroundings = { readonly before: string; readonly after: string };
+
+const any = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
+
+const OPERAND_BEFORE = any(
+  /(?:[+*×/÷^√±_]|[\dπ)] ?-|[a-z]-|--|\d:|\d(?: ?x|%? of| times| plus| minus)|\b[xyn] -) ?[([]{0,3}$/,
+  /\b(?:twice|half of|third of|quarter of|(?:square|cube) root of|divided by|multiplied by) $/,
+  /\b(?:sqrt|log|ln|exp|sin|cos|tan|mod|factorial|binom) ?[({]?$|[a-z\d]\($|-\($/,
+);
+const OPERAND_AFTER = any(
+  /^[)\]]{0,3} ?(?:[*×÷√π±∞+]|\^(?!°)|- ?[\d$(]|x ?\d|\/ ?(?:[\d(√π]|(?:[xyn]|pi|sqrt)\b)|(?:pi|sqrt|log|ln|sin|cos|tan)\b)/,
+  /^(?:[abeinxyz]\b|:\d|\(|!+ ?[=+*/)]| (?:squared|cubed|factorial|divided by|multiplied by|to the power)\b)/,
+  /^ (?:times|plus|minus) \$?\d|^ ?- ?[xyn]\b/,
+);
+const DENIED_BEFORE = any(
+  /(?:\b(?:not|never|cannot)|n't)(?: (?:think|believe)(?: that)? (?:it's|it is|the answer is))?(?: (?:be|equal|to|have|exactly|quite|really))* ?["(]?$/,
+  /(?:≠|!=|(?<![-=])>=?|<=?|[≤≥]|\b(?:than|instead of|anything but|except|neither|nor|(?<!left )over|under|above|below|(?<!(?:adds?|added|sums?|rounds?|rounded|rounding) )up to)) ?$/,
+);
+const DENIED_AFTER =
+  /^(?: [a-z]+)? (?:or (?:more|less|fewer|higher|lower|greater|above|below)\b|(?:is|was|would be) (?:wrong|incorrect|not (?:the|right|correct|it))|isn't (?:the|right|correct|it))/;
+const CONTEXT =
+  /\b(?:in|for|after|during|per|on|at|from|with|among|across|between|by|each|every|all|the|those|these|his|her|their|step|day|(?<!(?:total|sum|profit|cost|average|value|loss|speed|area|maximum|minimum) )of|to (?!be\b)[a-z]+)(?: (?:the|all|a|first|last|next|other|remaining))? $/;
+const RESULT =
+  /(?:[=≈→:]|\b(?:is|are|was|were|be|equals?|it's|that's|gets?|gives?|total of|totals?|leaves|leaving))(?: (?:about|approximately|exactly|roughly|only|just))? ?~?$/;
+
+/** Whether the number is only a piece of an expression, as in "5√3", "6 × 7" or "3:30". */
+export function isOperand({ before, after }: Surroundings): boolean {
+  return OPERAND_BEFORE.test(before) || OPERAND_AFTER.test(after);
+}
+
+/** Whether the text rules the number out, or gives it only as a bound. */
+export function isDenied({ before, after }: Surroundings): boolean {
+  // "She needs at least 5 buses" names the least number; "it is at least 5" names none.
+  if (/\bat (?:least|most) $/.test(before))
+    return !/\b(?:needs?|must|can|should|requires?|has to)\b/.test(before);
+  return DENIED_BEFORE.test(before) || DENIED_AFTER.test(after);
+}
+
+/** Whether the number sets the scene, as in "after 3 days" or "the 2nd box". */
+export function isContext({ before, after }: Surroundings): boolean {
+  return CONTEXT.test(before) || /^(?:st|nd|rd|th)\b/.test(after);
+}
+
+export function isResult({ before }: Surroundings): boolean {
+  return RESULT.test(before);
+}
+
+/** Number words are everywhere in prose ("the right one", "two ways"), so they count only as a result. */
+export function isFigureOfSpeech(quantity: Quantity, around: Surroundings): boolean {
+  if (!quantity.spelled) return false;
+  if (/^ (?:of|another|way|more time|step|moment)/.test(around.after) && quantity.value?.lte(2)) return true;
+  return isContext(around) || /\b(?:no|this|that|which|any|right|correct|only) $/.test(around.before);
+}

@@ -1,0 +1,104 @@
+import type { Reader, Reading } from "./extract.js";
+import { plainText } from "./markup.js";
+import { countWords } from "./prose.js";
+import { textKey } from "./text-key.js";
+
+/** One answer: the statement as a whole, then ever smaller cuts of it that hold the same claim. */
+export type Phrasings = readonly string[];
+
+const OPENER =
+  /^(?:(?:so|thus|therefore|hence|well|ok|okay|sure|actually|wait|finally|clearly|obviously|definitely|probably|maybe|perhaps|or|in conclusion|in short|of course|i (?:think|believe|guess|mean|choose|pick|would say|conclude)(?: that)?|i'd say|option|choice)\b[,:]? |(?:no|oops|sorry), (?=wait|actually|i mean)|(?:a|result|output|solution|conclusion): )+/i;
+const EXPLANATION =
+  /,? (?:because|since|given that|due to)\b|, (?:as|which|who|where|with|so)\b| [–—-] |—|; /i;
+const CONTRAST = /,? \(?(?:and |but )?(?:not|rather than|instead of) /i;
+const OFFERS =
+  /\b(?:or|either|maybe|perhaps|possibly|alternatively|could (?:also )?be|might (?:also )?be)\b/i;
+const DENIES = /\b(?:not|never|neither|nor|wrong|incorrect|cannot|unlikely|doubt)\b|n't\b/i;
+const COPULA =
+  /^(.{0,200}?)(?: (?:is|are|was|were|(?:will|would|must|should) be)\b:?|(?<=\b(?:it|that))'s|:) (.+)$/i;
+const FILLER =
+  /^(?:let|ok|okay|sure|hmm|well|step|first|here|good|great|right|alright|certainly|i |we |wait|solution|thinking)/i;
+const CONTINUES = /^(?:it|its|this|that|he|she|they|there|the city|many|some)\b/i;
+const POLAR = /^(yes|no|true|false)\b[,.!:]? (.*)$/i;
+const LINKING = new Set("the a an of in on at to for is has have will must one who that it".split(" "));
+
+/** `length` is how many words an answer has. It only tells a bare answer from a sentence. */
+export function textReader(length: number, question: string): Reader<Phrasings> {
+  return {
+    read: (statement, marked) => readText(statement, marked, length, question),
+    same: (a, b) => a.some((x) => b.some((y) => textKey(x) === textKey(y))),
+    isBare(sentence) {
+      const text = plainText(sentence);
+      const label = /:$/.test(text) || sentence.startsWith("#") || FILLER.test(text) || COPULA.test(text);
+      return !label && countWords(text) <= length + 1;
+    },
+  };
+}
+
+function readText(statement: string, marked: boolean, length: number, question: string): Reading<Phrasings> {
+  const whole = plainText(statement);
+  if (!whole) return { kind: "none" };
+  const phrasings = [whole];
+  let text = whole;
+  const cut = (shorter: string | undefined): void => {
+    if (!shorter?.trim() || shorter.trim() === text) return;
+    text = shorter.trim();
+    phrasings.push(text);
+  };
+  cut(text.replace(OPENER, ""));
+  cut(text.replace(/^(?:because|since|as|after|given|based on|according to|by) [^,]{1,200}, /i, ""));
+  const reason = text.search(EXPLANATION);
+  // A reason is a clause; "Paris - Lyon" and "Paris; Lyon" are two answers.
+  if (reason > 0 && countWords(text.slice(reason)) > 2 && !OFFERS.test(text.slice(reason, reason + 24))) {
+    cut(text.slice(0, reason));
+  }
+  const contrast = text.search(CONTRAST);
+  if (contrast > 0 && !/\b(?:is|are|was|were|be)$/.test(text.slice(0, contrast)))
+    cut(text.slice(0, contrast));
+  if (OFFERS.test(text)) return { kind: "answer", value: phrasings };
+
+  const [, polar, elaboration = ""] = POLAR.exec(text) ?? [];
+  const second = /\b(?:yes|true|false)\b|\bno\W*$/i.test(
+    elaboration.replace(/\b(?:is|it's) (?:true|false)/, ""),
+  );
+  if (polar && countWords(elaboration) >= 2 && !second && /^\w+[,.!:]/.test(text)) cut(polar);
+  cut(/^(.+?) \([^()]*\b[a-z]{2,} [^()]*\)[.!]?$/.exec(text)?.[1]);
+  cut(/^\(?([A-H])[).:] (?!\(?[A-H]\b)(?!.* \(?[A-H][).] )\S/.exec(text)?.[1]);
+  const claim = claimOf(text, question);
+  if (!marked && CONTINUES.test(text) && countWords(claim ?? text) > length + 1) return { kind: "none" };
+  cut(claim);
+  cut(text.replace(OPENER, ""));
+  return { kind: "answer", value: phrasings };
+}
+
+/** The one side of a sentence that names the answer: "The capital is Paris", "Paris is the capital". */
+function claimOf(text: string, question: string): string | undefined {
+  const [, subject, predicate] = COPULA.exec(text) ?? [];
+  if (subject === undefined || predicate === undefined) return actorOf(text, question);
+  if (DENIES.test(subject) && !/\b(?:who|that|which)\b/.test(subject)) return undefined;
+  if (/^(?:if|whether|suppose|unless)\b/i.test(subject)) return undefined;
+  const pronoun = /^(?:it|that|this|he|she|they)$/i.test(subject);
+  const describes = /^(?:the|my|our|your|its|correct|right|\w+'s)\b/.test(predicate) && !pronoun;
+  const named = /^the [A-Z]/.test(predicate) || (/^the [a-z]/i.test(subject) && !/^The [A-Z]/.test(subject));
+  if (describes && !named) return DENIES.test(predicate) ? undefined : subject;
+  // "Carol is first" answers "Who is first?", and "Bob is a knight" answers "What is Bob?".
+  return (/\bwho\b|\bwhich\b/i.test(question) && actorOf(text, question)) || predicate;
+}
+
+/** The subject of a sentence whose other words all come from the question: "Alice owns the zebra". */
+function actorOf(text: string, question: string): string | undefined {
+  const [, actor, rest] = /^((?:\p{Lu}[\p{L}'-]{0,30} ){1,4})(\p{Ll}.*)$/u.exec(text) ?? [];
+  if (!actor || !rest || DENIES.test(rest) || /^(?:and|then|before|after)\b/.test(rest)) return undefined;
+  const stems = (source: string): string[] =>
+    (source.toLowerCase().match(/[\p{L}\d]+/gu) ?? []).map((w) => w.slice(0, 4));
+  const asked = new Set(
+    stems(
+      question
+        .slice(-2000)
+        .split(/[.\n]\s*(?=[^.\n]*\?)/)
+        .at(-1) ?? "",
+    ),
+  );
+  const own = stems(rest).filter((stem) => !LINKING.has(stem));
+  return own.length > 0 && own.every((stem) => asked.has(stem)) ? actor : undefined;
+}

@@ -1,0 +1,129 @@
+import type { Environment, Observation, TextAction, Transition } from "../core/environment.js";
+import { stripThinking } from "../graders/thinking.js";
+import { toolDefinition } from "../tools/definitions.js";
+import { CALL_FORMAT, parseCompletion, runTool, taggedAnswer } from "../tools/tool-call.js";
+import { FILE_TOOLS, type File, MAX_TOTAL_CHARS } from "./file-tools.js";
+import { type Fact, generateNotes } from "./notes.js";
+import { HOW_TO_END, NOTES, reviewPrompt, SUMMARY, taskPrompt } from "./prompts.js";
+import {
+  type Action,
+  actionSchema,
+  type Interface,
+  type Options,
+  observationSchema,
+  optionsSchema,
+} from "./schemas.js";
+import { RULE_NAMES, reviewSummary } from "./summary-rules.js";
+
+type State = {
+  readonly options: Options;
+  /** Kept apart from the files, so that rewriting the notes changes nothing. */
+  readonly facts: readonly Fact[];
+  readonly files: readonly File[];
+  readonly steps: number;
+};
+
+type Intent = Action | { readonly type: "unparsed"; readonly reason: string };
+
+export function createWorkspace(): Environment<Options, Action, State> {
+  const tools = FILE_TOOLS.map(toolDefinition);
+  return {
+    name: "workspace",
+    version: 1,
+    description: "Read notes with file tools and write a short, true summary of them.",
+    schemas: { options: optionsSchema, action: actionSchema, observation: observationSchema },
+    catalog: { tools },
+
+    reset(random, options) {
+      const { text, facts } = generateNotes(random.stream(options.split), options.split);
+      const prompt = taskPrompt(options.interface, text);
+      return {
+        state: { options, facts, files: [{ path: NOTES, content: text }], steps: 0 },
+        observation: options.interface === "native_tools" ? { prompt, tools } : { prompt },
+      };
+    },
+
+    async step(before, action) {
+      const state = { ...before, steps: before.steps + 1 };
+      const mode = state.options.interface;
+      const intent = intentOf(action, mode);
+      if (intent.type === "unparsed") return goOn(state, { prompt: intent.reason });
+      if (intent.type === "submit") {
+        return finish(state, mode === "single_turn" ? (intent.answer ?? "") : summaryIn(state));
+      }
+      const desk = { files: state.files };
+      const { output } = await runTool(
+        mode === "single_turn" ? [] : FILE_TOOLS,
+        intent.tool,
+        intent.input,
+        desk,
+      );
+      return goOn(
+        { ...state, files: desk.files },
+        { prompt: output || "The file is empty.", tool_output: output },
+      );
+    },
+
+    describe: ({ files }) => ({ files: files.map(({ path }) => path).sort() }),
+  };
+}
+
+function intentOf(action: Action | TextAction, mode: Interface): Intent {
+  if ("type" in action)
+    return action.type === "use_tool" && action.tool === "submit" ? { type: "submit" } : action;
+  if (mode === "single_turn") {
+    const text = stripThinking(action.text);
+    return { type: "submit", answer: taggedAnswer(text) ?? text };
+  }
+  const completion = parseCompletion(action.text);
+  switch (completion.kind) {
+    case "call":
+      return intentOf({ type: "use_tool", tool: completion.name, input: completion.input }, mode);
+    case "answer":
+      return { type: "submit" };
+    case "malformed":
+      return {
+        type: "unparsed",
+        reason: mode === "text" ? completion.reason : "The tool call is not valid JSON.",
+      };
+    case "plain":
+      if (mode === "native_tools") return { type: "submit" };
+      return {
+        type: "unparsed",
+        reason: `The reply has no call of the form ${CALL_FORMAT}. ${HOW_TO_END.text}`,
+      };
+  }
+}
+
+function summaryIn({ files }: State): string {
+  return files.find(({ path }) => path === SUMMARY)?.content ?? "";
+}
+
+/** At the last step the file is judged as it stands, so running out of steps never beats submitting. */
+function goOn(state: State, observation: Observation): Transition<State> {
+  if (state.steps < state.options.max_steps)
+    return { state, observation, rewardParts: {}, score: 0, terminated: false };
+  const end = finish(state, summaryIn(state));
+  const prompt = `${observation.prompt}\nNo steps are left. ${end.observation.prompt}`;
+  return {
+    ...end,
+    observation: { ...observation, ...end.observation, prompt },
+    terminated: false,
+    truncated: true,
+  };
+}
+
+function finish(state: State, summary: string): Transition<State> {
+  const review = reviewSummary(summary.slice(0, MAX_TOTAL_CHARS), state.facts);
+  const share = (paid: number): number => paid / RULE_NAMES.length;
+  const score = share(review.paid.length);
+  return {
+    state,
+    observation: { prompt: reviewPrompt(review, score), rules_lost: review.lost },
+    rewardParts: Object.fromEntries(
+      RULE_NAMES.map((name) => [name, share(Number(review.paid.includes(name)))]),
+    ),
+    score,
+    terminated: true,
+  };
+}
