@@ -22,6 +22,8 @@ interface Entry {
   pace: "quick" | "slow";
   /** Cleared once low priority has starved the job. */
   yields: boolean;
+  /** The most slow runs that this one has shared the machine with, itself included. */
+  crowd: number;
   deaths: number;
   kills: number;
 }
@@ -58,7 +60,7 @@ export class ForkLane {
 
   add(job: Job, pace: Entry["pace"]): void {
     if (pace === "slow") this.#counters.slow_runs++;
-    this.#waiting[pace].push({ job, pace, yields: true, deaths: 0, kills: 0 });
+    this.#waiting[pace].push({ job, pace, yields: true, crowd: 1, deaths: 0, kills: 0 });
     this.#dispatch();
   }
 
@@ -123,23 +125,18 @@ export class ForkLane {
 
   #review(entry: Entry, run: ForkRun): void {
     const used = run.cpuSeconds + run.blockedSeconds;
+    entry.crowd = Math.max(entry.crowd, this.#taken.slow);
     if (run.wallSeconds > Math.max(MIN_PATIENCE_SECONDS, PATIENCE * this.#limits.cpu_seconds)) {
       this.#leave(entry);
       entry.job.reject(new GymError("OVERLOADED", "The machine is too busy to run code. Try again."));
     } else if (entry.pace === "quick") {
       if (used >= SLOW_SECONDS) this.#slowDown(entry, run);
-    } else if (entry.yields && this.#isStarved(used, run.wallSeconds)) {
+    } else if (entry.yields && isStarved(used * entry.crowd, run.wallSeconds)) {
       // Only root can raise a priority again, so the job starts over.
       this.#leave(entry);
       entry.yields = false;
       this.#requeue(entry);
     }
-  }
-
-  #isStarved(usedSeconds: number, wallSeconds: number): boolean {
-    return (
-      wallSeconds > STARVED_AFTER_SECONDS && usedSeconds * this.#taken.slow < STARVED_SHARE * wallSeconds
-    );
   }
 
   #slowDown(entry: Entry, run: ForkRun): void {
@@ -172,4 +169,8 @@ function lowerPriority(pid: number): void {
   } catch {
     // The process has just ended, and its socket is about to say so.
   }
+}
+
+function isStarved(usedSeconds: number, wallSeconds: number): boolean {
+  return wallSeconds > STARVED_AFTER_SECONDS && usedSeconds < STARVED_SHARE * wallSeconds;
 }

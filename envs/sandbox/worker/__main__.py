@@ -4,24 +4,28 @@ It never reads a job, so a worker inherits nothing of any other run. Its stdin b
 then commands; its stdout takes JSON lines. It ends when stdin closes, and the kernel then ends its workers.
 """
 
+import _socket
+import _thread
+import ctypes
 import gc
 import json
 import os
 import select
 import signal
-import socket
 import sys
 from collections.abc import Iterator
 
 from . import interpreter, serve
 from .confine import Confinement
+from .landlock import checked
 from .settings import Settings, StartError
 
 REAP_POLL_SECONDS = 0.002
 
 
 def report(*fields: object) -> None:
-    os.write(1, json.dumps(fields).encode() + b"\n")
+    # A package may have printed half a line while it loaded.
+    os.write(1, f"\n{json.dumps(fields)}\n".encode())
 
 
 class Parent:
@@ -30,6 +34,8 @@ class Parent:
         self.confinement = confinement
         # Killed workers that are still to be reaped, and whether the server wants to know how each ended.
         self.dying: dict[int, bool] = {}
+        # What Python does after a fork matters only when there are other threads, and it copies many pages.
+        self.fork_process = os.fork if _thread._count() else ctypes.PyDLL(None, use_errno=True).fork
 
     def run(self) -> None:
         for verb, subject, *rest in self.commands():
@@ -61,12 +67,15 @@ class Parent:
 
     def fork(self, kind: str, ticket: str) -> None:
         try:
-            with socket.socket(socket.AF_UNIX) as channel:
+            channel = _socket.socket(_socket.AF_UNIX)
+            try:
                 channel.connect("\0" + self.settings.address)
-                pid = os.fork()
+                pid = checked(self.fork_process())
                 if pid == 0:
                     self.become_worker(kind, channel.fileno())
                 channel.send(f"{self.settings.secret} {ticket} {pid}\n".encode())
+            finally:
+                channel.close()
         except OSError as error:
             report("unforked", int(ticket), str(error))
 
@@ -75,7 +84,10 @@ class Parent:
             self.confinement.enter(kind, channel)
             if kind == "javascript":
                 os.execve(self.settings.node_command[0], self.settings.node_command, {"TZ": "UTC"})
-            serve.serve(self.settings, reused=kind == "reused")
+            elif kind == "reused":
+                serve.serve_many(self.settings.slice_seconds)
+            else:
+                serve.serve_one()
         finally:
             os._exit(1)
 

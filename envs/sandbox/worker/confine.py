@@ -13,6 +13,7 @@ from .settings import Settings, StartError
 CHANNEL = 3
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
 SECCOMP_MODE_FILTER = 2
+SIGKILL = int(signal.SIGKILL)
 CAPABILITY_VERSION_3 = 0x20080522
 # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH: root may need them to read an interpreter in a user's home.
 KEPT_CAPABILITIES = 0b110
@@ -72,7 +73,7 @@ class Confinement:
             )
 
     def enter(self, kind: str, channel: int) -> None:
-        prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
         if os.getppid() != self.parent:
             raise ProcessLookupError("the fork parent is gone")
         if kind == "javascript":

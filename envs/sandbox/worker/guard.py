@@ -13,14 +13,15 @@ from .failure import Failure
 Namespace = dict[str, Any]
 
 # Ways to build values of modules that a program may have imported.
-CONSTRUCTORS = set(
-    ["Decimal", "arange", "array", "date", "datetime", "eye", "float64", "int64", "linspace", "ones", "reshape", "time", "timedelta", "zeros"]
-)
+CONSTRUCTORS = sharing.words("""
+    Decimal arange array date datetime eye float64 int64 linspace ones reshape time timedelta zeros
+""")
 # What leads from a value to code, frames or modules, even when the program itself uses it.
 INTROSPECTIVE_PREFIXES = ("_", "gi_", "cr_", "ag_", "f_", "tb_", "co_")
-INTROSPECTIVE = set(
-    ["Formatter", "attrgetter", "ctypes", "get_type_hints", "make_dataclass", "methodcaller", "modules", "mro", "new_class", "setattr", "sys", "update_wrapper", "wraps"]
-)
+INTROSPECTIVE = sharing.words("""
+    Formatter attrgetter ctypes get_type_hints make_dataclass methodcaller modules mro new_class setattr sys
+    update_wrapper wraps
+""")
 BUILTINS = {name: getattr(builtins, name) for name in sharing.BUILTINS}
 
 
@@ -59,7 +60,9 @@ class Scope:
         self.before = self.fingerprint() if len(self.names) > 1 else None
 
     def lend(self, name: str, value: object, function: Callable[..., object]) -> object:
-        if value is function or (callable(value) and getattr(value, "__name__", "") in INTROSPECTIVE):
+        own_name = getattr(value, "__name__", "") if callable(value) else ""
+        is_other_builtin = getattr(builtins, own_name, self) is value and own_name not in BUILTINS
+        if value is function or own_name in INTROSPECTIVE or is_other_builtin:
             raise refuse(f"use {name}")
         if callable(value) or isinstance(value, ModuleType):
             return value

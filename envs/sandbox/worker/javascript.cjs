@@ -1,12 +1,13 @@
 // Runs one JavaScript job in vm2, in a process that the kernel already confines. It speaks the Python
 // workers' protocol on descriptor 3, after one "ready" line.
 const { readSync, writeSync } = require("node:fs");
-const { format } = require("node:util");
+const { formatWithOptions } = require("node:util");
 const { VM, VMScript } = require(process.argv[2]);
 
 const CHANNEL = 3;
 const OUTPUT_PIECE = 8192;
 const MAX_MESSAGE_CHARS = 1000;
+const LAYOUT = { depth: 8, maxArrayLength: 1000, breakLength: Number.POSITIVE_INFINITY, compact: true };
 
 function send(kind, text) {
   const data = Buffer.from(`${JSON.stringify([kind, text])}\n`);
@@ -24,8 +25,25 @@ function receive() {
   return JSON.parse(Buffer.concat(chunks).toString())[0];
 }
 
+/** Copies a value out of vm2's proxies, through which Node would show a Map, Set or Date as empty. */
+function unwrap(value, seen = new Map()) {
+  if (typeof value !== "object" || value === null) return value;
+  if (seen.has(value)) return seen.get(value);
+  const inner = (item) => unwrap(item, seen);
+  if (value instanceof Date) return new Date(value.getTime());
+  if (value instanceof RegExp) return new RegExp(value.source, value.flags);
+  if (value instanceof Error) return String(value);
+  const copy =
+    value instanceof Map ? new Map() : value instanceof Set ? new Set() : Array.isArray(value) ? [] : {};
+  seen.set(value, copy);
+  if (copy instanceof Map) for (const [key, item] of value) copy.set(inner(key), inner(item));
+  else if (copy instanceof Set) for (const item of value) copy.add(inner(item));
+  else for (const key of Object.keys(value)) copy[key] = inner(value[key]);
+  return copy;
+}
+
 function print(...values) {
-  const text = `${format(...values)}\n`;
+  const text = `${formatWithOptions(LAYOUT, ...values.map((value) => unwrap(value)))}\n`;
   for (let at = 0; at < text.length; at += OUTPUT_PIECE) send("output", text.slice(at, at + OUTPUT_PIECE));
 }
 
@@ -42,11 +60,12 @@ function installWorld(seed, log) {
   const start = Date.UTC(2025, 0, 1) + (seed % (365 * 86400)) * 1000;
   let elapsed = 0;
   const now = () => start + ++elapsed;
-  Date.now = now;
-  globalThis.Date = new Proxy(Date, {
-    apply: (Real) => new Real(now()).toString(),
-    construct: (Real, parts, target) => Reflect.construct(Real, parts.length ? parts : [now()], target),
-  });
+  const RealDate = Date;
+  globalThis.Date = function FixedDate(...parts) {
+    if (!new.target) return new RealDate(now()).toString();
+    return Reflect.construct(RealDate, parts.length > 0 ? parts : [now()], new.target);
+  };
+  Object.assign(Date, { now, parse: RealDate.parse, UTC: RealDate.UTC, prototype: RealDate.prototype });
   Date.prototype.constructor = Date;
   globalThis.performance = { now: () => ++elapsed };
 

@@ -3,6 +3,9 @@
 import collections
 import math
 import sys
+
+# Bound now, since a program in a fork can change the builtins.
+from builtins import repr, type
 from collections.abc import Iterable
 from typing import Any
 
@@ -33,15 +36,15 @@ class Writer:
         if kind is str or kind is bytes:
             if len(value) > self.left:
                 raise self.too_large()
-            text = kind.__repr__(value)
+            text = repr(value)
         elif kind is int:
-            text = int.__repr__(value) if value.bit_length() < SHORT_INT_BITS else self.long_int(value)
+            text = repr(value) if value.bit_length() < SHORT_INT_BITS else self.long_int(value)
         elif value is None or kind is bool:
-            text = "None" if value is None else "True" if value else "False"
+            text = repr(value)
         elif kind is float or kind is complex:
             if math.isnan(value.real) or math.isnan(value.imag):
                 raise Failure("not_plain", "The result holds NaN, which equals nothing, not even itself.")
-            text = kind.__repr__(value)
+            text = repr(value)
         else:
             return self.container(value, depth)
         self.left -= len(text)
@@ -53,7 +56,7 @@ class Writer:
         if value.bit_length() > 4 * self.left:
             raise self.too_large()
         head, tail = divmod(abs(value), 10**4000)
-        digits = int.__repr__(head) if head.bit_length() < SHORT_INT_BITS else self.long_int(head)
+        digits = repr(head) if head.bit_length() < SHORT_INT_BITS else self.long_int(head)
         return f"{'-' if value < 0 else ''}{digits}{tail:04000}"
 
     def container(self, value: Any, depth: int) -> str:
@@ -91,7 +94,7 @@ def sort_key(value: Any) -> tuple[int, float]:
 def as_base(value: Any) -> object:
     kind = type(value)
     base = next((base for base in BASES if issubclass(kind, base)), None)
-    is_named_tuple = base is tuple and "_fields" in vars(kind) and "__eq__" not in vars(kind)
+    is_named_tuple = base is tuple and hasattr(kind, "_fields") and kind.__eq__ is tuple.__eq__
     if base is None or (is_program_class(kind) and not is_named_tuple):
         raise Failure(
             "not_plain",

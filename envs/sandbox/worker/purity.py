@@ -4,6 +4,7 @@ The compiled code is read first, which covers branches that do not run. Traps th
 computed name or through a library. A trap is remembered, so catching its exception does not help.
 """
 
+import _random
 import builtins
 import operator
 import random
@@ -24,6 +25,7 @@ IMPURE_MODULES = {
     "uuid": "randomness",
     "numpy.random": "randomness",
 }
+IMPURE_ATTRIBUTES = {"__hash__": "hash", "buffer_info": "an object's address"}
 IDENTITIES = ("id", "hash")
 
 trapped: Failure | None = None
@@ -59,7 +61,11 @@ def judge(facts: Facts, allowed: Collection[str], defined: Collection[str] = ())
     for name in IDENTITIES:
         if name in facts.read and name not in facts.written and name not in defined:
             return impure(name)
-    return impure("hash") if "__hash__" in facts.attributes else None
+    return judge_attributes(facts)
+
+
+def judge_attributes(facts: Facts) -> Failure | None:
+    return next((impure(what) for name, what in IMPURE_ATTRIBUTES.items() if name in facts.attributes), None)
 
 
 def builtins_for(allowed: Collection[str]) -> dict[str, Any]:
@@ -87,7 +93,7 @@ def set_traps(program_builtins: dict[str, Any]) -> None:
         setattr(builtins, name, for_libraries_only(name, getattr(builtins, name)))
     for name in ("random", "getrandbits"):
         setattr(random, name, trap("randomness"))
-        setattr(random.Random, name, trap("randomness"))
+        setattr(_random.Random, name, trap("randomness"))
     if numpy_random := sys.modules.get("numpy.random"):
         vars(numpy_random).update(dict.fromkeys(numpy_random.__all__, trap("randomness")))
     program_builtins["getattr"] = without_hash(getattr)
@@ -100,14 +106,17 @@ def refuse_unless_importing(what: str) -> None:
     """A module may read the clock while it loads, as `logging` does."""
     frame: FrameType | None = sys._getframe()
     while frame is not None:
-        if frame.f_code.co_name == "_call_with_frames_removed":
+        if frame.f_code.co_name == "_call_with_frames_removed" and is_library(frame):
             return
         frame = frame.f_back
     spring(impure(what))
 
 
 def is_library(frame: FrameType) -> bool:
-    return frame.f_builtins is vars(builtins)
+    """Evaluated text is the program's, but for the `__hash__` that `dataclasses` writes."""
+    code = frame.f_code
+    evaluated = code.co_filename == "<string>" and code.co_name != "__hash__"
+    return frame.f_builtins is vars(builtins) and not evaluated
 
 
 def for_libraries_only(name: str, real: Callable[[object], int]) -> Callable[[object], int]:
@@ -115,7 +124,7 @@ def for_libraries_only(name: str, real: Callable[[object], int]) -> Callable[[ob
 
     def guarded(value: object) -> int:
         caller = sys._getframe(1)
-        if not (is_library(caller) and name in caller.f_code.co_names):
+        if not (is_library(caller) and name in caller.f_code.co_names + caller.f_code.co_varnames):
             spring(impure(name))
         return real(value)
 
@@ -132,7 +141,7 @@ def without_hash(real: Callable[..., object]) -> Callable[..., object]:
 
 
 def judge_evaluated(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "exec" and isinstance(arguments[0], CodeType) and not is_library(sys._getframe(1)):
-        facts = Facts(arguments[0])
-        if "__hash__" in facts.attributes:
-            spring(impure("hash"))
+    if event != "exec" or not isinstance(arguments[0], CodeType) or is_library(sys._getframe(1)):
+        return
+    if failure := judge_attributes(Facts(arguments[0])):
+        spring(failure)

@@ -10,6 +10,8 @@ from .settings import StartError
 ALLOW = 0x7FFF0000
 ERRNO = 0x00050000
 MASKED_EQUAL = 7
+# The kernel runs a new filter once for every call number, so a tree also loads faster than a list.
+OPTIMIZE, AS_TREE = 8, 2
 ALL_BITS = 2**64 - 1
 CLONE_THREAD = 0x10000
 PR_SET_NAME = 15
@@ -24,7 +26,7 @@ FILES = "stat lstat newfstatat getdents64"
 NODE = """
     execve arch_prctl set_tid_address set_robust_list rseq rt_sigaction rt_sigprocmask sigaltstack access
     faccessat statx readlink readlinkat poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
-    pipe2 nanosleep clock_nanosleep capget pkey_alloc pkey_free pkey_mprotect
+    pipe2 nanosleep clock_nanosleep capget uname pkey_alloc pkey_free pkey_mprotect
 """
 # Without F_SETOWN and its kin, which send signals.
 FCNTL_COMMANDS = [fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL]
@@ -56,10 +58,11 @@ class Filter:
             ) from error
         self.library.seccomp_init.restype = ctypes.c_void_p
         self.context = ctypes.c_void_p(self.library.seccomp_init(ERRNO | errno.EPERM))
+        self.library.seccomp_attr_set(self.context, OPTIMIZE, AS_TREE)
 
     def add(self, names: str, action: int = ALLOW, where: tuple[tuple[int, int, int], ...] = ()) -> None:
         """`where` holds (argument, mask, value): the rule applies when each masked argument has its value."""
-        tests = (Comparison * len(where))(*((at, MASKED_EQUAL, mask, value) for at, mask, value in where))
+        tests = (Comparison * len(where))(*(Comparison(at, MASKED_EQUAL, *test) for at, *test in where))
         for name in names.split():
             number = self.library.seccomp_syscall_resolve_name(name.encode())
             # A negative number is a call that this architecture or this libseccomp does not have.

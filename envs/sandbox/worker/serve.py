@@ -1,4 +1,4 @@
-"""A worker's loop. Each line in is a JSON list of jobs; each line out is `[kind, text]`, in the jobs' order."""
+"""A worker's loop. Each line in is a JSON list of jobs; each line out is `[kind, text]`, in order."""
 
 import gc
 import json
@@ -61,19 +61,20 @@ def answer(caller: Caller, job: list[Any]) -> tuple[str, str]:
         return failure.kind, failure.message
 
 
-def serve(settings: Settings, *, reused: bool) -> None:
-    caller = callers[reused]
-    if reused:
-        gc.disable()
+def serve_one() -> None:
+    """Calls `answer` as deep in the stack as `serve_many` does, so both lanes allow the same recursion."""
+    for job in receive():
+        send(*answer(callers[False], job))
+
+
+def serve_many(slice_seconds: float) -> None:
+    gc.disable()
     while jobs := receive():
         for job in jobs:
-            if reused:
-                # A job that outlasts its slice ends the worker, and runs again in a fork.
-                signal.setitimer(signal.ITIMER_PROF, settings.slice_seconds)
-            kind, text = answer(caller, job)
-            if not reused:
-                send(kind, text)
-                return
+            # A job that outlasts its slice ends the worker, and runs again in a fork.
+            signal.setitimer(signal.ITIMER_PROF, slice_seconds)
+            kind, text = answer(callers[True], job)
             # With automatic collection off, all that the job left behind is in the youngest generation.
             gc.collect(0)
             send(kind, text)
+        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -12,14 +12,21 @@ import string
 
 from .facts import Facts
 
+
+def words(text: str) -> set[str]:
+    return set(text.split())
+
+
 _EXCEPTIONS = {
     name
     for name, value in vars(builtins).items()
     if isinstance(value, type) and issubclass(value, BaseException)
 }
-BUILTINS = _EXCEPTIONS | set(
-    ["abs", "all", "any", "ascii", "bin", "bool", "bytearray", "bytes", "callable", "chr", "complex", "dict", "divmod", "enumerate", "filter", "float", "format", "frozenset", "hex", "int", "isinstance", "issubclass", "iter", "len", "list", "map", "max", "min", "next", "object", "oct", "ord", "pow", "print", "range", "repr", "reversed", "round", "set", "slice", "sorted", "str", "sum", "tuple", "zip", "Ellipsis", "NotImplemented"]
-)
+BUILTINS = _EXCEPTIONS | words("""
+    abs all any ascii bin bool bytearray bytes callable chr complex dict divmod enumerate filter float
+    format frozenset hex int isinstance issubclass iter len list map max min next object oct ord pow print
+    range repr reversed round set slice sorted str sum tuple zip Ellipsis NotImplemented
+""")
 
 # Members, not whole modules: `typing` exports `sys`, and `functools.wraps` changes its argument.
 MEMBERS = {
@@ -50,7 +57,7 @@ _CONTAINERS = (collections.Counter, collections.OrderedDict, collections.deque)
 ATTRIBUTES = {
     *(name for kind in _DATA_TYPES + _CONTAINERS for name in dir(kind) if not name.startswith("_")),
     *(name for names in MEMBERS.values() for name in names.split()),
-    *["args", "end", "from_iterable", "group", "groupdict", "groups", "limit_denominator", "span"],
+    *words("args end from_iterable group groupdict groups limit_denominator span"),
 }
 FORMATTERS = {"format", "format_map"}
 _FORBIDDEN_NAMES = {*vars(builtins), "__builtins__", "exit", "quit"} - BUILTINS - {"__name__", "type"}

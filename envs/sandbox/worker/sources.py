@@ -41,10 +41,26 @@ class Arguments(Source):
         self.is_literal = len(code.co_names) == 1 and CodeType not in map(type, code.co_consts)
 
 
+def compile_source(text: str, filename: str, mode: str) -> CodeType:
+    code: CodeType = compile(text, filename, mode, dont_inherit=True)
+    if "{" in text and has_set_constant(code):
+        # The order of a constant set depends on whether its strings were interned before, which differs
+        # from worker to worker. On a second pass they always were.
+        code = compile(text, filename, mode, dont_inherit=True)
+    return code
+
+
+def has_set_constant(code: CodeType) -> bool:
+    return any(
+        type(constant) is frozenset or (type(constant) is CodeType and has_set_constant(constant))
+        for constant in code.co_consts
+    )
+
+
 @functools.lru_cache(maxsize=1024)
 def compile_program(text: str) -> Source:
     try:
-        return Source(text, compile(text, PROGRAM_FILE, "exec", dont_inherit=True))
+        return Source(text, compile_source(text, PROGRAM_FILE, "exec"))
     except COMPILE_ERRORS as error:
         raise syntax_failure(error, "program") from None
 
@@ -57,6 +73,6 @@ def compile_arguments(arguments: str) -> Arguments:
             call = ast.parse(text, INPUT_FILE, "eval").body
             if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
                 raise Failure("syntax", "The input is not one argument list.")
-        return Arguments(text, compile(text, INPUT_FILE, "eval", dont_inherit=True))
+        return Arguments(text, compile_source(text, INPUT_FILE, "eval"))
     except COMPILE_ERRORS as error:
         raise syntax_failure(error, "input") from None
