@@ -10,6 +10,5 @@ export {
   type ModelInfo,
   type ModelReply,
   type ModelRequest,
-  modelRequestSchema,
 } from "./model.js";
 export { type PlayedStep, playEpisode } from "./play.js";

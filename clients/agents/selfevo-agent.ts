@@ -17,7 +17,7 @@ export async function* playSelfEvo(
   const attempts: Attempt[] = [];
   let current = STARTING_STRATEGY;
   for (;;) {
-    const { strategy, reason } = recommend(first.prompt, attempts);
+    const { strategy, reason } = recommend(String(first.question), attempts);
     if (!sameStrategy(strategy, current)) {
       chat.observe(yield { action: { type: "modify_strategy", strategy }, reasoning: reason });
       current = strategy;

@@ -42,7 +42,11 @@ function firstChoice(question: string): Recommendation {
     return reasoned(2, true, "The task needs facts that must be looked up.");
   }
   if (words <= 25 && numbers.length <= 2) {
-    const strategy: Strategy = { prompt_style: "direct", reasoning_depth: 1, use_tools: largeNumbers };
+    const strategy: Strategy = {
+      prompt_style: "direct",
+      reasoning_depth: 1,
+      use_tools: largeNumbers || numbers.length === 0,
+    };
     return { strategy, reason: `The task is one short step${largeNumbers ? " with large numbers" : ""}.` };
   }
   const depth = words > 80 || numbers.length > 8 ? 4 : 3;

@@ -1,49 +1,24 @@
 import { readFile } from "node:fs/promises";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option, type OptionValues } from "commander";
 import { messageOf } from "../../envs/core/errors.js";
 import { isJsonObject, type Json, type JsonObject } from "../../envs/core/json.js";
 import type { Agent } from "../agents/agent.js";
 import { BASELINES, type Baseline, baselineAgent, modelAgent } from "../agents/create.js";
-import {
-  type ConnectedModel,
-  DEFAULT_MAX_TOKENS,
-  DEFAULT_MODEL,
-  DEFAULT_TIMEOUT_SECONDS,
-  openModel,
-} from "../agents/models/open.js";
-import { whole } from "./settings.js";
+import { type ConnectedModel, openModel } from "../agents/models/open.js";
+import { SERVER_SETTING } from "./connection.js";
+import { MODEL_SETTINGS, modelSettings } from "./model-settings.js";
+import { GYM_SETTINGS, SERVE_SETTINGS } from "./server-settings.js";
+import { addSettings } from "./settings.js";
 
-export type ModelOptions = {
-  model?: string;
-  modelUrl?: string;
-  temperature?: number;
-  maxTokens: number;
-  context?: number;
-  modelTimeout: number;
-};
-
-export type AgentOptions = ModelOptions & { agent?: Baseline; instructions?: string; option: JsonObject };
+export type AgentOptions = { model?: string; agent?: Baseline; instructions?: string; option: JsonObject };
 
 export function addModelOptions(command: Command): Command {
-  return command
-    .optionsGroup("Model:")
-    .addOption(
-      new Option(
-        "--model <name>",
-        `an Ollama model such as ${DEFAULT_MODEL}, openai:NAME or anthropic:NAME`,
-      ).env("ZEROGYM_MODEL"),
-    )
-    .option("--model-url <url>", "its server (default: OLLAMA_HOST, OPENAI_BASE_URL or ANTHROPIC_BASE_URL)")
-    .option("--temperature <number>", "sampling temperature (default: the model's own)", nonNegative)
-    .option("--max-tokens <n>", "the most tokens in one completion", whole(1), DEFAULT_MAX_TOKENS)
-    .option("--context <tokens>", "Ollama's context window (default: 16384)", whole(1))
-    .option(
-      "--model-timeout <seconds>",
-      "the longest wait for one completion",
-      whole(1),
-      DEFAULT_TIMEOUT_SECONDS,
-    )
-    .optionsGroup("Options:");
+  addSettings(command.optionsGroup("Model options:"), MODEL_SETTINGS, [
+    ...GYM_SETTINGS,
+    ...SERVE_SETTINGS,
+    SERVER_SETTING,
+  ]);
+  return command.optionsGroup("Options:");
 }
 
 export function addAgentOptions(command: Command, baselineHelp: string): Command {
@@ -59,9 +34,8 @@ export function addAgentOptions(command: Command, baselineHelp: string): Command
   return addModelOptions(command);
 }
 
-export function connectModel(options: ModelOptions): Promise<ConnectedModel> {
-  const { model, modelUrl: url, temperature, maxTokens, context, modelTimeout: timeoutSeconds } = options;
-  return openModel({ model: model || undefined, url, temperature, maxTokens, context, timeoutSeconds });
+export function connectModel(options: OptionValues): Promise<ConnectedModel> {
+  return openModel(modelSettings(options));
 }
 
 /** The baseline that is named, else the model, else the scripted baseline. */
@@ -79,11 +53,6 @@ export async function readInstructions(file: string | undefined): Promise<string
   } catch (error) {
     throw new Error(`Cannot read the instructions in ${file}: ${messageOf(error)}`);
   }
-}
-
-function nonNegative(text: string): number {
-  if (/^(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Give a number, 0 or more.");
 }
 
 /** A value is JSON where it parses as JSON, and a string otherwise. */

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import type { Command, OptionValues } from "commander";
 import { messageOf } from "../../envs/core/errors.js";
 import { findInterpreter } from "../../envs/sandbox/interpreter.js";
 import type { SandboxSettings } from "../../envs/sandbox/sandbox.js";
@@ -6,8 +6,7 @@ import { startSandbox } from "../../envs/sandbox/start.js";
 import { ModelError } from "../agents/model.js";
 import { type ConnectedModel, DEFAULT_MODEL } from "../agents/models/open.js";
 import { describePlacement } from "../agents/models/provider.js";
-import { addModelOptions, connectModel, type ModelOptions } from "./agent-options.js";
-import type { ConnectionOptions } from "./connection.js";
+import { addModelOptions, connectModel } from "./agent-options.js";
 import { rocmHints } from "./rocm-hints.js";
 import { GYM_SETTINGS, gymSettings, SERVE_SETTINGS } from "./server-settings.js";
 import { addSettings } from "./settings.js";
@@ -22,7 +21,7 @@ type Finding = {
 export function define(command: Command): void {
   addModelOptions(command);
   addSettings(command.optionsGroup("Server options:"), GYM_SETTINGS, SERVE_SETTINGS);
-  command.optionsGroup("Options:").action(async (options: ModelOptions & ConnectionOptions) => {
+  command.optionsGroup("Options:").action(async (options: OptionValues) => {
     for (const findings of [checkSandbox(gymSettings(options).sandbox ?? {}), checkModel(options)]) {
       for await (const { level, subject, text } of findings) {
         print(`${level.padEnd(5)} ${subject.padEnd(13)} ${text.replaceAll("\n", "\n".padEnd(21))}`);
@@ -51,7 +50,7 @@ async function* checkSandbox(settings: SandboxSettings): AsyncGenerator<Finding>
 }
 
 /** Environments need no model, so trouble with the default one is only a warning. */
-async function* checkModel(options: ModelOptions): AsyncGenerator<Finding> {
+async function* checkModel(options: OptionValues): AsyncGenerator<Finding> {
   const level = options.model ? "FAIL" : "warn";
   const server = /^(openai|anthropic):/.test(options.model ?? "") ? "model server" : "Ollama";
   const answers: Finding = { level: "ok", subject: server, text: "answers" };

@@ -3,7 +3,8 @@
 
 import type { FastifyInstance, FastifyReply } from "fastify";
 import { messageOf } from "../../envs/core/errors.js";
-import { type Model, ModelError, type ModelErrorKind, modelRequestSchema } from "../agents/model.js";
+import { type Model, ModelError, type ModelErrorKind } from "../agents/model.js";
+import { modelRequestSchema } from "../agents/model-request.js";
 import type { ModelSettings } from "../agents/models/open.js";
 
 const MOST_CHATS = 8;

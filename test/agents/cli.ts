@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
 const MAIN = resolve("dist/clients/cli/main.js");
@@ -23,8 +22,13 @@ export function startCli(cwd: string, words: string) {
   const env = { ...Object.fromEntries(inherited), XDG_DATA_HOME: cwd };
   const child = spawn(process.execPath, [MAIN, ...words.split(" ")], { cwd, env });
   onTestFinished(() => void child.kill("SIGKILL"));
-  const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-  return { child, ended: ended.then(([stdout, stderr, [code]]) => ({ stdout, stderr, code })) };
+  const output = { stdout: "", stderr: "" };
+  for (const name of Object.keys(output)) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] += text;
+    });
+  }
+  return { child, ended: once(child, "close").then(([code]) => ({ ...output, code })) };
 }
 
 export const cli = (cwd: string, words: string) => startCli(cwd, words).ended;

@@ -1,8 +1,12 @@
 import type { Agent } from "../agent.js";
 import { playScriptedAzr } from "./scripted-azr.js";
+import { playScriptedSelfEvo } from "./scripted-selfevo.js";
+import { playScriptedWorkspace } from "./scripted-workspace.js";
 
 const SCRIPTS: Readonly<Record<string, Agent["play"]>> = {
+  selfevo: playScriptedSelfEvo,
   azr: playScriptedAzr,
+  workspace: playScriptedWorkspace,
 };
 
 /** In an environment that it has no script for, it answers each prompt with the prompt itself. */

@@ -6,8 +6,6 @@ import { Endpoint } from "./endpoint.js";
 import { ollamaUrl } from "./ollama-host.js";
 import type { Provider, ProviderSettings } from "./provider.js";
 
-const DEFAULT_CONTEXT = 16_384;
-
 export async function open({ name, url, sampling, signal }: ProviderSettings): Promise<Provider> {
   const endpoint = new Endpoint(ollamaUrl(url), undefined, {
     unreachable: "Start it with `ollama serve`, or name its address in OLLAMA_HOST or --model-url.",
@@ -37,7 +35,7 @@ export async function open({ name, url, sampling, signal }: ProviderSettings): P
   const trained = Object.entries(shown.model_info ?? {}).find(([key]) =>
     key.endsWith(".context_length"),
   )?.[1];
-  const context = Math.min(sampling.context ?? DEFAULT_CONTEXT, Number(trained) || Infinity);
+  const context = Math.min(sampling.context, Number(trained) || Infinity);
 
   return {
     info: {

@@ -7,6 +7,7 @@ import type { Placement } from "./provider.js";
 
 export const DEFAULT_MODEL = "qwen3:8b";
 export const DEFAULT_MAX_TOKENS = 4096;
+export const DEFAULT_CONTEXT = 16_384;
 export const DEFAULT_TIMEOUT_SECONDS = 1800;
 
 const CHECK_SECONDS = 30;
@@ -42,7 +43,12 @@ export interface ConnectedModel extends Model {
 
 /** Checks that a model can be reached, and connects to it. Throws a `ModelError` that names the fix. */
 export async function openModel(settings: ModelSettings = {}): Promise<ConnectedModel> {
-  const { model = DEFAULT_MODEL, maxTokens = DEFAULT_MAX_TOKENS, temperature, context } = settings;
+  const {
+    model = DEFAULT_MODEL,
+    maxTokens = DEFAULT_MAX_TOKENS,
+    temperature,
+    context = DEFAULT_CONTEXT,
+  } = settings;
   const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, retryDelaysMs = RETRY_DELAYS_MS } = settings;
   const [, prefix = "ollama", name = ""] = /^(?:(ollama|openai|anthropic):)?(.*)$/s.exec(model) ?? [];
   if (!name) throw new ModelError("missing", `Name a model, such as ${DEFAULT_MODEL} or openai:NAME.`);

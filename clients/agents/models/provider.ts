@@ -11,7 +11,7 @@ export type ProviderSettings = {
   readonly name: string;
   readonly url: string | undefined;
   readonly key: string | undefined;
-  readonly sampling: Sampling;
+  readonly sampling: Sampling & { readonly context: number };
   /** Ends the checks that opening a model makes. */
   readonly signal: AbortSignal;
 };

@@ -1,0 +1,162 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { baselineAgent, modelAgent, playEpisode } from "../../clients/agents/index.js";
+import { openModel } from "../../clients/agents/models/open.js";
+import { recommend } from "../../clients/agents/strategy.js";
+import { type Client, connect } from "../../clients/typescript/index.js";
+import { testServer } from "../server.js";
+import { standIn } from "./stand-in.js";
+
+let server: Awaited<ReturnType<typeof testServer>>;
+let client: Client;
+beforeAll(async () => {
+  server = await testServer();
+  client = connect(server.grpcAddress);
+});
+afterAll(async () => {
+  await client.close();
+  await server.close();
+});
+
+const task = { question: "What is 124 * 17?", expected: "2108" };
+const answer = (text) => ({ content: `<answer>${text}</answer>` });
+const calling = (...calls) => ({
+  tool_calls: calls.map(([name, input]) => ({ function: { name, arguments: input } })),
+});
+
+/** Plays with a model that gives these replies in turn, and the last one from then on. */
+async function play(env, options, replies, { capabilities = [], instructions = "" } = {}) {
+  const ollama = await standIn({
+    capabilities,
+    reply: () => (replies.length > 1 ? replies.shift() : replies[0]),
+  });
+  onTestFinished(ollama.close);
+  const model = await openModel({ model: "stand-in", url: ollama.url, maxTokens: 800 });
+  const { episode, steps } = await playEpisode(client, modelAgent(model, env, instructions), {
+    env,
+    seed: 1,
+    options,
+  });
+  return { episode, steps, chats: ollama.chats(), record: await episode.record(), url: ollama.url };
+}
+
+describe("the selfevo agent", () => {
+  test("changes its strategy after a low score, and the model call changes with it", async () => {
+    const small = { question: "What is 3 + 4?", expected: "7" };
+    const { episode, steps, chats } = await play("selfevo", { task: small }, [answer(8), answer(7)], {
+      capabilities: ["tools", "thinking"],
+    });
+    expect(steps.map(({ action }) => action.type ?? "text")).toEqual([
+      "modify_strategy",
+      "text",
+      "modify_strategy",
+      "text",
+    ]);
+    expect(chats.map(({ think, tools, options }) => [think, Boolean(tools), options.num_predict])).toEqual([
+      [false, false, 400],
+      [true, true, 600],
+    ]);
+    expect(chats[1].messages.at(-1).content).toMatch(/Score: 0.*step by step/s);
+    expect(episode.outcome.score).toBe(1);
+  });
+
+  test("retries, each time in a new way, until the budget is spent", async () => {
+    const { episode, steps } = await play("selfevo", { task }, [answer(1)]);
+    const strategies = steps.flatMap(({ action }) =>
+      action.strategy ? JSON.stringify(action.strategy) : [],
+    );
+    expect(new Set(strategies).size).toBe(5);
+    expect(episode.outcome).toMatchObject({ terminated: true, observation: { budget_remaining: 0 } });
+  });
+
+  test("uses the text format with a model that has no tools", async () => {
+    const call = {
+      content: '<tool_call>{"name":"calculator","arguments":{"expression":"124*17"}}</tool_call>',
+    };
+    const { episode, chats } = await play("selfevo", { task }, [call, answer(2108)]);
+    expect(episode.spec.options.interface).toBe("text");
+    expect(chats[1].messages.at(-1)).toMatchObject({ role: "user", content: expect.stringMatching(/^2108/) });
+    expect(episode.outcome.score).toBe(1);
+  });
+
+  test("plays each native call as a step, and its record holds the whole chat and no address", async () => {
+    const calls = calling(["calculator", { expression: "124*17" }], ["oracle", {}]);
+    const { chats, record, url } = await play("selfevo", { task }, [calls, answer(2108)], {
+      capabilities: ["tools"],
+    });
+    expect(record.steps.map(({ action }) => action.tool)).toEqual(["calculator", "oracle", undefined]);
+    expect(chats[1].messages.slice(2)).toMatchObject([{ tool_name: "calculator" }, { tool_name: "oracle" }]);
+    const kept = record.steps.flatMap(({ notes }) => notes.calls ?? []).flatMap(({ messages }) => messages);
+    expect(kept.map(({ content }) => content)).toEqual(
+      [...chats[1].messages, answer(2108)].map(({ content }) => content),
+    );
+    expect(record.notes.model).toMatchObject({
+      name: "stand-in",
+      digest: "abc123",
+      sampling: { max_tokens: 800 },
+    });
+    expect(JSON.stringify(record)).not.toContain(url);
+  });
+
+  test.each([
+    ["What is 3 + 4?", { prompt_style: "direct", use_tools: false }],
+    ["What is 3456 * 789?", { prompt_style: "direct", use_tools: true }],
+    ["Write a Python function f(a).", { prompt_style: "chain_of_thought", use_tools: true }],
+    ["Ann has 3 bags of 4 figs and eats 5. How many are left?", { prompt_style: "chain_of_thought" }],
+    ["How high is Mount Vell?", { use_tools: true }],
+  ])("starts %j with %j", (question, strategy) => {
+    expect(recommend(question, []).strategy).toMatchObject(strategy);
+  });
+});
+
+test("the azr agent samples each attempt at its proposal in a fresh chat, with its own seed", async () => {
+  const proposal = answer("\n```python\ndef f(x):\n    return x + 1\n```\n```input\n1\n```\n");
+  const options = { role: "propose", mode: "deduction", attempts: 4 };
+  const { episode, chats } = await play("azr", options, [proposal, answer(2), answer(3)]);
+  expect(chats.map(({ messages }) => messages.length)).toEqual([1, 1, 1, 1, 1]);
+  expect(new Set(chats.map(({ options }) => options.seed)).size).toBe(5);
+  expect(episode.totalReward).toBe(0.75);
+});
+
+test("the workspace agent's system prompt is its AGENTS.md", async () => {
+  const replies = [calling(["read_file", { path: "notes.txt" }]), { content: "Done." }];
+  const { episode, chats } = await play("workspace", {}, replies, {
+    capabilities: ["tools"],
+    instructions: "Read first.",
+  });
+  expect(chats[0].messages[0]).toEqual({ role: "system", content: "Read first." });
+  expect(chats[1].messages.at(-1)).toMatchObject({ role: "tool", content: expect.stringMatching(/notes/i) });
+  expect(episode.done).toBe(true);
+});
+
+describe("the baselines", () => {
+  const played = async (name, env, options = {}, seed = 0) =>
+    (await playEpisode(client, baselineAgent(name, env), { env, seed, options })).episode;
+
+  test.each(["selfevo", "azr", "workspace-v1"])(
+    "the floor ends %s in one step, with no score",
+    async (env) => {
+      const episode = await played("floor", env);
+      expect([episode.done, episode.stepCount, episode.outcome.score]).toEqual([true, 1, 0]);
+    },
+  );
+
+  test.each(["easy-1", "easy-3", "medium-2"])("the script solves %s with a tool", async (task_id) => {
+    const { score, steps } = await (await played("scripted", "selfevo", { task_id })).record();
+    expect([score, steps[0].action.type]).toEqual([1, "use_tool"]);
+  });
+
+  test("the script writes a summary that keeps every rule", async () => {
+    expect((await played("scripted", "workspace")).outcome.score).toBe(1);
+  });
+
+  test.each(["deduction", "abduction"])("the script's %s proposals are valid", async (mode) => {
+    const { steps } = await (await played("scripted", "azr", { role: "propose", mode })).record();
+    expect(steps.map(({ metadata }) => metadata.valid ?? metadata.verdicts.length)).toEqual([true, 8]);
+  });
+
+  test("the script finds a program that fits the pairs of an induction task", async () => {
+    const inputs = ["'ab'", "'c'", "'de'", "'xyz'"];
+    const task = { program: "def f(s):\n    return s.upper()", inputs, message: "" };
+    expect((await played("scripted", "azr", { mode: "induction", task })).outcome.score).toBe(1);
+  });
+});

@@ -1,0 +1,87 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { rocmHints } from "../../clients/cli/rocm-hints.js";
+import { testServer } from "../server.js";
+import { cli, readLines, scratchFolder, startCli } from "./cli.js";
+import { standIn } from "./stand-in.js";
+
+let server: Awaited<ReturnType<typeof testServer>>;
+beforeAll(async () => {
+  server = await testServer();
+});
+afterAll(() => server.close());
+
+async function modelServer(behaviour = {}) {
+  const started = await standIn(behaviour);
+  onTestFinished(started.close);
+  return started;
+}
+
+test("run prints each step of a model-free agent, with no server, and marks control characters", async () => {
+  const cwd = scratchFolder();
+  const task = '{"question":"\\u001b[2J12*12","expected":"144"}';
+  const { stdout } = await cli(cwd, `run selfevo --seed 0 -o task=${task} --record r.jsonl`);
+  expect(stdout).toMatch(
+    /seed 0, played by scripted \(model-free\).*Step 1: use_tool.*tool_cost -0.*Result: excellent/s,
+  );
+  expect(stdout).not.toContain("\u001b");
+  expect(readLines(join(cwd, "r.jsonl"))).toMatchObject([{ score: 1 }]);
+});
+
+test("a key in .env is sent, and reaches neither the output nor the record", async () => {
+  const routes = {
+    "/models": () => ({ data: [{ id: "m" }] }),
+    "/chat/completions": () => ({ choices: [{ message: { content: "No." } }] }),
+  };
+  const [cwd, hosted] = [scratchFolder(), await modelServer({ routes })];
+  writeFileSync(join(cwd, ".env"), `OPENAI_API_KEY="sk-secret"\r\nOPENAI_BASE_URL=${hosted.url}\r\n`);
+  const ended = await cli(cwd, `run azr --server ${server.url} --model openai:m --record r.jsonl`);
+  expect(hosted.requests.at(-1).headers.authorization).toBe("Bearer sk-secret");
+  expect(JSON.stringify([ended, readLines(join(cwd, "r.jsonl"))])).not.toContain("sk-secret");
+});
+
+test("selfplay shows each iteration, and after Ctrl-C continues from its buffer", async () => {
+  const command = `selfplay --server ${server.url} --tasks 1 -o attempts=2 --iterations`;
+  const first = startCli(scratchFolder(), `${command} 100000`);
+  first.child.stdout.on("data", (text) => {
+    if (String(text).includes("buffer size") && !first.child.killed) first.child.kill("SIGINT");
+  });
+  const { stdout, code } = await first.ended;
+  expect(stdout).toMatch(
+    /scripted \(model-free\).*Proposals.*def f.*Solutions.*valid share +100%.*learnability.*Stopped/s,
+  );
+  expect(code).toBe(130);
+  const version = [...stdout.matchAll(/version (\d+)\)/g)].at(-1)[1];
+  expect((await cli(scratchFolder(), `${command} 1`)).stdout).toContain(`from version ${version}.`);
+});
+
+test("doctor passes a working machine with its model on the GPU", async () => {
+  const models = [{ name: "stand-in:latest", size: 8, size_vram: 8 }];
+  const { url } = await modelServer({ routes: { "/api/ps": () => ({ models }) } });
+  const { stdout, code } = await cli(scratchFolder(), `doctor --model stand-in --model-url ${url}`);
+  expect(stdout).toMatch(/^ok +Python.*\nok +sandbox.*\nok +Ollama.*\nok +model.*\nok +GPU.*runs on GPU\n$/);
+  expect(code).toBe(0);
+});
+
+test("doctor fails on a bad Python, and goes on to warn of the missing default model", async () => {
+  const { url } = await modelServer();
+  const { stdout, code } = await cli(scratchFolder(), `doctor --python ./absent --model-url ${url}`);
+  expect(stdout).toMatch(/FAIL +Python.*skip +sandbox.*ok +Ollama.*warn +model.*ollama pull qwen3:8b/s);
+  expect(code).toBe(1);
+});
+
+test("ROCm hints follow what the driver's files say", () => {
+  const root = scratchFolder();
+  expect(rocmHints(root, {}).join(" ")).toMatch(/no \/dev\/kfd/);
+  mkdirSync(join(root, "dev"));
+  writeFileSync(join(root, "dev/kfd"), "");
+  for (const [node, version] of [0, 100301, 90010].entries()) {
+    const folder = join(root, "sys/class/kfd/kfd/topology/nodes", String(node));
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "properties"), `simd_count 80\ngfx_target_version ${version}\n`);
+  }
+  expect(rocmHints(root, { HIP_VISIBLE_DEVICES: "-1" }).join(" ")).toMatch(
+    /lists gfx1031, gfx90a\..*=-1 may hide.*HSA_OVERRIDE/,
+  );
+});
