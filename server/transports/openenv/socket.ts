@@ -33,6 +33,8 @@ export function serveOpenEnvSocket(
   let last: Promise<void> | undefined;
 
   async function answer(frame: Buffer): Promise<void> {
+    // Replies to a caller that has stopped reading would pile up.
+    if (flow.congested && socket.readyState === socket.OPEN) await drained();
     if (socket.readyState !== socket.OPEN) return flow.end(frame.length);
     try {
       const { type, data } = objectOf(parseJson(frame.toString(), gym.limits), "a message");
@@ -48,6 +50,12 @@ export function serveOpenEnvSocket(
     flow.end(frame.length);
   }
 
+  function drained(): Promise<void> {
+    return new Promise((resolve) => {
+      flow.onDrain = resolve;
+    });
+  }
+
   function send(reply: object): void {
     flow.send(JSON.stringify(reply));
   }
@@ -58,6 +66,7 @@ export function serveOpenEnvSocket(
   });
   socket.once("close", async () => {
     detach?.();
+    flow.onDrain?.();
     // A reset that is still running would otherwise leave its episode to the lease.
     await last;
     session.close();

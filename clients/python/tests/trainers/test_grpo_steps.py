@@ -1,0 +1,91 @@
+"""Real steps of TRL's GRPOTrainer on the CPU, with rewards from the server."""
+
+import pytest
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import GRPOConfig, GRPOTrainer
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+CALL = {"type": "function", "function": {"name": "calculator", "arguments": {"expression": "17 * 23"}}}
+
+
+def train(model, arguments, folder, **settings):
+    """Takes two steps, checks that the weights moved, and gives each step's metrics."""
+    config = GRPOConfig(
+        output_dir=folder,
+        max_steps=2,
+        per_device_train_batch_size=8,
+        num_generations=8,
+        learning_rate=1e-6,
+        logging_steps=1,
+        save_strategy="no",
+        gradient_checkpointing=False,
+        use_cpu=True,
+        bf16=False,
+        **settings,
+    )
+    weight = model.model.layers[-1].mlp.down_proj.weight
+    before = weight.detach().clone()
+    trainer = GRPOTrainer(model, args=config, **arguments)
+    trainer.train()
+    assert not torch.equal(weight, before)
+    return [entry for entry in trainer.state.log_history if "reward" in entry]
+
+
+def records_of(client, question):
+    return [record for record in client.records(env="selfevo") if question in record["observation"]["prompt"]]
+
+
+def test_grpo_trains_on_the_reward_function(client, tmp_path):
+    model = AutoModelForCausalLM.from_pretrained(SMALL_MODEL, dtype=torch.float32)
+    model.requires_grad_(False).model.layers[-1].requires_grad_(True)
+    rows = [{"question": "What is 2 + 2?", "expected": 4}, {"question": "What is 2 + 3?", "expected": 5}]
+    steps = train(model, client.env("selfevo", tasks=rows).trl(), tmp_path, max_completion_length=16)
+
+    returns = [record["return"] for record in records_of(client, "What is 2 + ") if record["steps"]]
+    assert len(returns) == 16 and set(returns) == {0, 1}
+    assert sum(step["reward"] for step in steps) * 8 == pytest.approx(sum(returns))
+    assert [step["zerogym/parts/accuracy"] for step in steps] == [step["reward"] for step in steps]
+
+
+def teach_a_tool_call(model, tokenizer, arguments):
+    """Drills a calculator call and then either of two answers, so that a group's rewards differ."""
+    [row], environment = arguments["train_dataset"], arguments["environment_factory"]()
+    environment.reset(**row)
+    opening = [
+        *row["prompt"],
+        {"role": "assistant", "content": "", "tool_calls": [CALL]},
+        {"role": "tool", "content": environment.calculator(expression="17 * 23")},
+    ]
+    chats = [[*opening, {"role": "assistant", "content": answer}] for answer in ("391", "291")]
+    render = {"tools": [environment.calculator], "return_tensors": "pt", "return_dict": False}
+    ids = tokenizer.apply_chat_template(chats, **render)
+    given = tokenizer.apply_chat_template(row["prompt"], add_generation_prompt=True, **render).shape[1]
+    optimizer = torch.optim.AdamW(model.parameters(), lr=1e-2)
+    for _ in range(80):
+        logits = model(ids[:, :-1], logits_to_keep=ids.shape[1] - given).logits
+        torch.nn.functional.cross_entropy(logits.flatten(0, 1), ids[:, given:].flatten()).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+
+
+def test_grpo_trains_through_the_environment_factory_and_a_tool_call_is_charged(client, tiny_model, tmp_path):
+    question = "How much is 17 times 23?"
+    env = client.env("selfevo", tasks=[{"question": question, "expected": 391}], tools=["calculator"])
+    env = env.with_options(reward="shaped", budget=10)
+    model = AutoModelForCausalLM.from_pretrained(tiny_model)
+    teach_a_tool_call(model, AutoTokenizer.from_pretrained(tiny_model), env.trl(tools=True))
+    steps = train(model, env.trl(tools=True), tmp_path, max_completion_length=128, temperature=0.5)
+
+    played = [record for record in records_of(client, question) if "text" in last_action(record)]
+    assert len(played) == 16
+    assert sum(step["reward"] for step in steps) * 8 == pytest.approx(sum(each["return"] for each in played))
+    charged = [record for record in played if record["steps"][0]["action"].get("tool") == "calculator"]
+    assert {record["steps"][0]["reward_parts"]["tool_cost"] for record in charged} == {-0.3 * 0.5 / 10}
+    assert {record["score"] for record in charged} == {0, 1}
+    assert all(step["zerogym/parts/tool_cost"] < 0 < step["tools/call_frequency"] for step in steps)
+
+
+def last_action(record):
+    return record["steps"][-1]["action"] if record["steps"] else {}

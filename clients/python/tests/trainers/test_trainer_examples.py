@@ -1,0 +1,81 @@
+import json
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import zerogym
+
+EXAMPLES = Path(__file__).parents[4] / "examples"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run_example(name, *arguments):
+        command = ["sh" if name.endswith(".sh") else sys.executable, EXAMPLES / name, *arguments]
+        environment = {**os.environ, "ZEROGYM_DATA": str(tmp_path / "data")}
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run_example
+
+
+def test_own_policy_solves_its_rows(run, client):
+    printed = run("own_policy.py", client.addresses[0])
+    assert "32 rollouts in 8 groups" in printed and "solved 20 of 20" in printed
+
+
+def test_raw_stubs_play_an_episode(run, client):
+    assert "score 1.0, return 1.089" in run("raw_stubs.py", client.addresses[0])
+
+
+@pytest.mark.skipif(
+    not shutil.which("grpcurl"), reason="grpcurl is not installed, so its example was not run"
+)
+def test_grpcurl_plays_an_episode_through_reflection(run, client):
+    printed = run("grpcurl.sh", client.addresses[0])
+    assert "zerogym.v1.Gym.Play" in printed and '"reward": 1.1' in printed
+
+
+def test_grpo_selfevo_trains(run, tiny_model, tmp_path):
+    assert run("grpo_selfevo.py", tiny_model, "2").count("zerogym/solved") == 2
+    assert (tmp_path / "runs/grpo-selfevo/checkpoint-2").is_dir()
+
+
+def test_the_training_run_measures_before_and_after(run, tiny_model, tmp_path):
+    run("training_run.py", "--model", tiny_model, "--steps", "2", "--test-tasks", "4", "--out", "out")
+    results = json.loads((tmp_path / "out/results.json").read_text())
+    assert results["before"].keys() == results["after"].keys() != set()
+    assert len(results["curve"]) == 2
+
+
+def test_azr_selfplay_iterates(run, tiny_model):
+    assert "iteration 2: gradient" in run("azr_selfplay.py", tiny_model, "2", "--tasks=1", "--max-tokens=4")
+
+
+def test_azr_selfplays_update_follows_the_advantages(client, tiny_model):
+    example = runpy.run_path(str(EXAMPLES / "azr_selfplay.py"))
+    learner = example["Learner"](tiny_model, max_tokens=4, learning_rate=1e-3)
+    answers = ["<answer>\n```output\n'Hello World'\n```\n</answer>", "I cannot tell."]
+
+    def generate(prompts):
+        texts = [answers[place % 2] for place in range(len(prompts))]
+        return [example["Completion"](text, [1], learner.tokenizer.encode(text)) for text in texts]
+
+    samples = zerogym.SelfPlay(client, generate, buffer="example", tasks=2, seed_tasks=0).iterate().samples
+    right, wrong = [
+        each for each in samples if (each.prompt.purpose, each.prompt.mode) == ("solve", "deduction")
+    ]
+    assert (right.advantage, wrong.advantage) == (1, -1)
+
+    def margin():
+        return (learner.log_probability(right.completion) - learner.log_probability(wrong.completion)).item()
+
+    before = margin()
+    assert learner.update(samples) > 0
+    assert margin() > before
