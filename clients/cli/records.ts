@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import type { Client, RecordFilter } from "../typescript/index.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "./connection.js";
 import { oneOf, whole } from "./settings.js";
+import { formatTable, print } from "./terminal.js";
 
 export function define(command: Command): void {
   filtered(command.command("list").description("list the newest records"))
@@ -50,14 +51,7 @@ async function list(client: Client, options: ConnectionOptions): Promise<void> {
       one.total_reward.toFixed(3),
     ]),
   ];
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  for (const row of rows)
-    console.log(
-      row
-        .map((cell, column) => cell.padEnd(width(column)))
-        .join("  ")
-        .trimEnd(),
-    );
+  print(formatTable(rows, 6));
 }
 
 async function exportTo(file: string | undefined, client: Client, filter: RecordFilter): Promise<void> {

@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import { messageOf } from "../../envs/core/errors.js";
 import { type Client, type Difference, type EpisodeRecord, GymError } from "../typescript/index.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "./connection.js";
+import { print } from "./terminal.js";
 
 const AT_ONCE = 64;
 const SHOWN_CHARACTERS = 160;
@@ -27,7 +28,7 @@ async function replayAll(client: Client, source: string, quiet: boolean): Promis
     const report = await (underWay.shift() as Promise<Report>);
     total++;
     if (report.confirmed) confirmed++;
-    if (!report.confirmed || !quiet) console.log(report.lines.join("\n"));
+    if (!report.confirmed || !quiet) print(report.lines.join("\n"));
   };
   for await (const entry of existsSync(source) ? entriesOf(source) : [await stored(client, source)]) {
     if (underWay.push(check(client, entry)) >= AT_ONCE) await printNext();

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { Command, OptionValues } from "commander";
 import { startServer } from "../../server/index.js";
 import { createLog } from "../../server/log.js";
+import { modelSettings } from "./model-settings.js";
 import { pageRoutes } from "./page.js";
 import { GYM_SETTINGS, gymSettings, SERVE_SETTINGS } from "./server-settings.js";
 import { addSettings } from "./settings.js";
@@ -27,7 +28,7 @@ async function serve(options: OptionValues): Promise<void> {
     allowHosts: options.allowHost,
     allowOrigins: options.allowOrigin,
     tls: options.tlsCert === undefined ? undefined : { cert: options.tlsCert, key: options.tlsKey },
-    routes: pageRoutes({ model: options.model }),
+    routes: pageRoutes(modelSettings(options)),
     log,
   });
   const { url, grpcAddress: grpc } = server;

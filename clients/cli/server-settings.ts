@@ -2,6 +2,7 @@ import { InvalidArgumentError, type OptionValues } from "commander";
 import { DEFAULT_RUN_LIMITS } from "../../envs/sandbox/sandbox.js";
 import { DEFAULT_LIMITS } from "../../server/limits.js";
 import type { GymSettings } from "../../server/open-gym.js";
+import { MODEL_SETTINGS } from "./model-settings.js";
 import { byteSize, oneOf, type Parse, positive, type Setting, whole } from "./settings.js";
 
 const namedFile: Parse = (text) => {
@@ -66,7 +67,7 @@ export const SERVE_SETTINGS: readonly Setting[] = [
   { flags: "--allow-origin <origin>", help: "a web origin whose pages may open sockets", many: true },
   { flags: "--tls-cert <file>", help: "a PEM certificate, for TLS on both ports" },
   { flags: "--tls-key <file>", help: "its key" },
-  { flags: "--model <name>", help: "the model that the web page's agents use" },
+  ...MODEL_SETTINGS,
   {
     flags: "--lanes <lanes>",
     help: "both, or fork to run all code in fresh forks",
