@@ -1,0 +1,53 @@
+"""Measures zerogym and its peers in turn, and prints a Markdown table."""
+
+import argparse
+import platform
+import subprocess
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks import scaling, stepping, verdicts
+from benchmarks.rows import HEADER, Row, line
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo").read_text().splitlines()
+    cpu = next(
+        (row.partition(":")[2].strip() for row in info if row.startswith("model name")), platform.machine()
+    )
+    node = subprocess.check_output(["node", "--version"], text=True).strip()
+    peers = ", ".join(f"{name} {version(name)}" for name in ("openenv", "pebble"))
+    return f"{verdicts.WORKERS} cores of {cpu}; Node {node}, Python {platform.python_version()}, {peers}"
+
+
+def main() -> None:
+    groups: dict[str, Callable[[int], Iterator[Row]]] = {
+        "throughput": stepping.throughput,
+        "latency": stepping.latency,
+        "verdicts": lambda rounds: verdicts.verdicts(rounds, arguments.data),
+        "interference": stepping.interference,
+        "memory": scaling.memory,
+        "growth": scaling.growth,
+        "start": scaling.start,
+    }
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=groups, default=list(groups))
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument(
+        "--data", type=Path, default=Path("../shared/data"), help="a folder that holds cruxeval/"
+    )
+    arguments = parser.parse_args()
+
+    print(f"{machine()}\nMedians of {arguments.rounds} rounds, with the least and the most.\n")
+    print(line(HEADER), line(["---"] * len(HEADER)), sep="\n", flush=True)
+    for name in arguments.only:
+        if name == "verdicts" and not (arguments.data / "cruxeval").is_dir():
+            print(line([f"Verdicts: NOT RUN, as {arguments.data} has no cruxeval/ (set DATA=)", *[""] * 6]))
+            continue
+        for row in groups[name](arguments.rounds):
+            print(line(row.cells()), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+// The ceiling: a bare grpc-js server that answers each request of `Play` with a fixed, real response.
+// Arguments: a data folder, and the options of the selfevo episode whose responses it repeats.
+
+import * as grpc from "@grpc/grpc-js";
+import type { JsonObject } from "../envs/core/json.js";
+import type { FrameRequest, FrameResponse } from "../proto/calls.js";
+import { codecOf } from "../proto/protobuf.js";
+import { openGym } from "../server/index.js";
+
+const [data, options = "{}"] = process.argv.slice(2);
+const gym = await openGym({ data });
+const catalog = await gym.call("list_environments", {});
+const reset = await gym.call("reset", { env: "selfevo", seed: 0, options: JSON.parse(options) });
+const action = { type: "use_tool", tool: "calculator", input: "12 + 34" };
+const step = await gym.call("step", { episode_id: reset.episode_id, action });
+await gym.close();
+
+function answer({ id, ...request }: FrameRequest): FrameResponse {
+  if (request.step) return { id, step };
+  if (request.reset) return { id, reset: { ...reset, episode_id: request.reset.episode_id ?? "" } };
+  return request.close ? { id, close: {} } : { id, list_environments: catalog };
+}
+
+const unread: JsonObject = {};
+const requests = codecOf<{ requests: FrameRequest[] }>("PlayRequest", () => unread);
+const responses = codecOf<{ responses: FrameResponse[] }>("PlayResponse");
+const server = new grpc.Server({ "grpc.enable_channelz": 0, "grpc-node.flow_control_window": 4 * 2 ** 20 });
+const play: grpc.handleBidiStreamingCall<{ requests: FrameRequest[] }, { responses: FrameResponse[] }> = (
+  stream,
+) => {
+  stream.on("data", (frame) => stream.write({ responses: frame.requests.map(answer) }));
+};
+server.register("/zerogym.v1.Gym/Play", play, responses.encode, requests.decode, "bidi");
+server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (_error, port) => console.log(port));

@@ -1,0 +1,102 @@
+"""Starts each server under test on loopback, and stops it."""
+
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+import zerogym
+
+ROOT = Path(__file__).resolve().parent.parent
+ZEROGYM = ["node", str(ROOT / "dist/clients/cli/main.js")]
+
+
+@dataclass(frozen=True)
+class Running:
+    url: str
+    pid: int
+
+    def cpu_seconds(self) -> float:
+        """Of all the server's threads."""
+        times = psutil.Process(self.pid).cpu_times()
+        return float(times.user + times.system)
+
+    def resident_bytes(self) -> int:
+        return int(psutil.Process(self.pid).memory_info().rss)
+
+
+@contextmanager
+def ours(**settings: Any) -> Iterator[tuple[zerogym.Client, Running]]:
+    """zerogym as it ships, with an empty data folder."""
+    with (
+        tempfile.TemporaryDirectory() as data,
+        zerogym.launch(command=ZEROGYM, data=data, **settings) as client,
+    ):
+        yield client, Running(client.url, client.pid)
+
+
+@contextmanager
+def openenv() -> Iterator[Running]:
+    port = free_port()
+    with started([sys.executable, str(ROOT / "benchmarks/openenv_echo.py"), str(port)]) as process:
+        yield Running(healthy(port), process.pid)
+
+
+@contextmanager
+def grpc_echo(options: dict[str, str]) -> Iterator[zerogym.Client]:
+    script = str(ROOT / "dist/benchmarks/grpc-echo.js")
+    with (
+        tempfile.TemporaryDirectory() as data,
+        started(["node", script, data, json.dumps(options)]) as process,
+    ):
+        assert process.stdout
+        with zerogym.connect(f"127.0.0.1:{int(process.stdout.readline())}") as client:
+            yield client
+
+
+def seconds_to_healthy() -> float:
+    port = free_port()
+    with tempfile.TemporaryDirectory() as data:
+        flags = ["--port", str(port), "--grpc-port", "0", "--data", data, "--log-level", "warn"]
+        start = time.perf_counter()
+        with started([*ZEROGYM, "serve", *flags]):
+            healthy(port)
+            return time.perf_counter() - start
+
+
+@contextmanager
+def started(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def healthy(port: int) -> str:
+    """Waits for /health, and gives the base address."""
+    url = f"http://127.0.0.1:{port}"
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
+        try:
+            opener.open(f"{url}/health").close()
+            return url
+        except OSError:
+            time.sleep(0.02)
+    raise TimeoutError(f"{url} did not become healthy in 60 s")

@@ -1,0 +1,101 @@
+"""How fast steps are: in batches, one at a time, on the OpenEnv socket, and beside endless loops."""
+
+import asyncio
+import multiprocessing
+from collections.abc import Iterator
+from multiprocessing.synchronize import Event
+from statistics import median
+
+import zerogym
+from benchmarks import servers, workload
+from benchmarks.rows import Goal, Row, in_turn, percentile
+
+SECONDS = 2.0
+EPISODES = 500
+LOOPS = 8
+
+
+def throughput(rounds: int) -> Iterator[Row]:
+    with (
+        servers.ours() as (client, ours),
+        servers.openenv() as peer,
+        servers.grpc_echo(workload.OPTIONS) as echo,
+    ):
+        play, ceiling, theirs, socket = in_turn(
+            rounds,
+            lambda: (workload.batched_rate(client, SECONDS), 0.0),
+            lambda: (workload.batched_rate(echo, SECONDS, checked=False), 0.0),
+            lambda: asyncio.run(
+                workload.over_sockets(peer.url, workload.echo_episode, SECONDS, peer.cpu_seconds)
+            ),
+            lambda: asyncio.run(
+                workload.over_sockets(
+                    f"{ours.url}/envs/selfevo", workload.selfevo_episode, SECONDS, ours.cpu_seconds
+                )
+            ),
+        )
+    rates = [rate for rate, _ in play]
+    measure = "Steps a second, 256 episodes at a time, over `Play`"
+    yield Row(measure, rates, "OpenEnv, 256 connections", [rate for rate, _ in theirs], Goal("at least", 10))
+    yield Row("The same", rates, "the ceiling: a bare grpc-js echo", [rate for rate, _ in ceiling])
+    yield Row(
+        "Server CPU for a step on the OpenEnv socket, µs",
+        [cpu for _, cpu in socket],
+        "OpenEnv's server",
+        [cpu for _, cpu in theirs],
+        Goal("at most", 0.5),
+    )
+
+
+def latency(rounds: int) -> Iterator[Row]:
+    with servers.ours() as (client, _), servers.openenv() as peer:
+        ours, theirs = in_turn(
+            rounds,
+            lambda: workload.single_step_times(client, EPISODES),
+            lambda: workload.echo_step_times(peer.url, EPISODES),
+        )
+    for name, share in (("median", 0.5), ("p99", 0.99)):
+        yield Row(
+            f"Round trip of one step, {name}, µs",
+            [percentile(times, share) for times in ours],
+            "OpenEnv's blocking client",
+            [percentile(times, share) for times in theirs],
+            Goal("at most", 1),
+        )
+
+
+def interference(rounds: int) -> Iterator[Row]:
+    with servers.ours() as (client, _):
+        busy, calm = in_turn(rounds, lambda: beside_loops(client), lambda: calculator_times(client))
+    yield Row(
+        f"p99 of calculator steps while {LOOPS} endless loops run, µs",
+        [percentile(times, 0.99) for times in busy],
+        "the same with none",
+        [percentile(times, 0.99) for times in calm],
+        Goal("at most", 5),
+    )
+    yield Row("Their median, µs", [median(t) for t in busy], "the same with none", [median(t) for t in calm])
+
+
+def calculator_times(client: zerogym.Client) -> list[float]:
+    return workload.single_step_times(client, EPISODES, with_submission=False)
+
+
+def beside_loops(client: zerogym.Client) -> list[float]:
+    context = multiprocessing.get_context("fork")
+    sending = context.Event()
+    looper = context.Process(target=run_loops, args=(client, sending))
+    looper.start()
+    sending.wait()
+    times = calculator_times(client)
+    assert looper.is_alive(), "the loops ended before the steps did"
+    looper.join()
+    assert looper.exitcode == 0
+    return times
+
+
+def run_loops(client: zerogym.Client, sending: Event) -> None:
+    episodes = client.env("selfevo", **workload.OPTIONS).reset_many(range(LOOPS))
+    loop = {"type": "use_tool", "tool": "python_code_executor", "input": "while True: pass"}
+    sending.set()
+    client.step_many(episodes, [loop] * LOOPS)

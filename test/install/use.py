@@ -1,0 +1,41 @@
+"""Uses an installed zerogym as a newcomer would. It runs outside the checkout."""
+
+import json
+import subprocess
+import urllib.request
+from pathlib import Path
+
+import zerogym
+
+
+def run(*command, **settings):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **settings).stdout
+
+
+with zerogym.launch() as client:
+    for path, sign in (("/", "app.js"), ("/app.js", "WebSocket"), ("/health", "healthy")):
+        assert sign in urllib.request.urlopen(client.url + path).read().decode(), path
+
+    tools = ["python_code_executor", "javascript_code_executor"]
+    episode = client.env("selfevo", task={"question": "6 times 7?", "expected": "42"}, tools=tools).reset(0)
+    for tool, code in zip(tools, ("print(6 * 7)", "console.log(6 * 7)"), strict=True):
+        outcome = episode.step({"type": "use_tool", "tool": tool, "input": code})
+        assert outcome.observation["tool_output"].strip() == "42", outcome.observation
+    assert episode.step("<answer>42</answer>").solved
+    Path("record.jsonl").write_text(json.dumps(episode.record()))
+
+    script = f"""
+        import {{ connect }} from "zerogym";
+        import {{ checkEnvironment }} from "zerogym/envs";
+        import {{ startServer }} from "zerogym/server";
+        const client = connect({json.dumps(client.url)});
+        console.log((await client.reset("azr")).spec.env, typeof checkEnvironment, typeof startServer);
+        await client.close();
+    """
+    printed = run("node", "--input-type=module", "--eval", script, cwd=Path(__file__).parent)
+    assert printed.split() == ["azr-v1", "function", "function"], printed
+
+assert "1 of 1 records confirmed" in run("zerogym", "replay", "record.jsonl")
+assert "return" in run("zerogym", "run", "selfevo", "--seed", "1").lower()
+assert "scripted" in run("zerogym", "bench", "--episodes", "3")
+assert list(Path().rglob("*.html")), "bench wrote no report"
