@@ -130,7 +130,7 @@ test("import reads the paper's rows and CRUXEval's, runs them again, and refuses
     JSON.stringify({
       snippet: PAIRS.program,
       inputs: PAIRS.inputs,
-      outputs: ["?"],
+      outputs: ["?", "?"],
       message: "m",
       imports: [],
     }),

@@ -55,9 +55,9 @@ test("one seed gives one task in deduction and abduction, whose halves answer ea
 
 // A change to these digests is a change to what a seed yields, and so needs a new version of the environment.
 test.each([
-  ["easy", "GOLD_easy"],
-  ["medium", "GOLD_medium"],
-  ["hard", "GOLD_hard"],
+  ["easy", "c24dd57c81c028bc"],
+  ["medium", "7d856119b799617b"],
+  ["hard", "c1141d271a81250e"],
 ] as const)("azr-v1 yields the same %s tasks as when it was released", async (difficulty, golden) => {
   const programs = seeds(500).map((seed) => {
     const { program, hint, inputs } = generateProgram(
@@ -70,7 +70,9 @@ test.each([
   const observations = [];
   for (const mode of MODES) {
     for (const seed of seeds(4)) observations.push((await azr.reset({ mode, difficulty }, seed)).observation);
-    observations.push((await azr.reset({ role: "propose", mode, difficulty })).observation);
+    const { prompt, ...fields } = (await azr.reset({ role: "propose", mode, difficulty })).observation;
+    // The allowed modules are a setting of the server, not a result of the seed.
+    observations.push({ ...fields, prompt: prompt.replace(/import only: .*/, "") });
   }
   expect(digest([programs, observations]).slice(0, 16)).toBe(golden);
 });
