@@ -59,7 +59,6 @@ async function run(options: ImproveOptions): Promise<void> {
 
   await interruptible((signal) =>
     withClient(options, async (client) => {
-      print(`Every version is kept in ${folder}`);
       const improvement = await improve(client, {
         ...{ env, options: options.option, instructions, rounds, cases, runs, concurrency, folder, signal },
         agentFor: (text) =>
@@ -69,7 +68,7 @@ async function run(options: ImproveOptions): Promise<void> {
         onEvent: printEvent,
       });
       await writeFile(join(folder, "history.json"), `${JSON.stringify(improvement, null, 1)}\n`);
-      printEnding(improvement);
+      printEnding(improvement, folder);
     }),
   );
 }
@@ -134,9 +133,9 @@ function describeChange({ pairs, return: { before, after, difference } }: Compar
   return `mean return ${decimal(before, 3)} -> ${decimal(after, 3)} on ${pairs} seeds, change ${change}`;
 }
 
-function printEnding({ first, last, test }: Improvement): void {
+function printEnding({ first, last, test }: Improvement, folder: string): void {
   const outcome = test ? describeChange(test) : "no seed was scored for both";
   print(`\nFirst (${first.id}) against last (${last.id}) on untouched test seeds:\n  ${outcome}`);
   if (last === first) print("No revision was kept, so the two are the same.");
-  print(`Use the last with --instructions ${last.file}`);
+  print(`Every version is in ${folder}. Use the last with --instructions ${last.file}`);
 }

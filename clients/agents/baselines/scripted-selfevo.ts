@@ -6,7 +6,7 @@ type Rule = {
   readonly reasoning: string;
   readonly tool: string;
   inputFor(question: string): string | undefined;
-  answerIn(output: string, question: string): string | undefined;
+  answerIn(output: string): string | undefined;
 };
 
 const LONGEST_QUESTION = 2000;
@@ -51,7 +51,7 @@ export async function* playScriptedSelfEvo(first: Observation): Play {
     const input = inputFor(question);
     if (input === undefined) continue;
     const { tool_output } = yield { action: { type: "use_tool", tool, input }, reasoning };
-    const answer = answerIn(String(tool_output), question);
+    const answer = answerIn(String(tool_output));
     if (answer !== undefined)
       yield { action: { type: "submit", answer }, reasoning: "Send what the tool gave." };
   }

@@ -1,19 +1,26 @@
+import type { Observation } from "../../../envs/core/environment.js";
 import type { Play } from "../agent.js";
 
+const reasoning = "One sentence of overview, then each line with a figure as a bullet.";
+
 /** Copies the notes' lines that hold a figure into three bullets. */
-export async function* playScriptedWorkspace(): Play {
+export async function* playScriptedWorkspace(first: Observation): Play {
+  // Without tools, the prompt names no file and holds the notes itself.
+  if (!first.prompt.includes("notes.txt")) {
+    yield { action: { text: summarize(first.prompt) }, reasoning };
+    return;
+  }
   const notes = yield {
     action: { type: "use_tool", tool: "read_file", input: { path: "notes.txt" } },
     reasoning: "The facts are in the notes.",
   };
-  const facts = String(notes.tool_output)
-    .split("\n")
-    .filter((line) => /\d/.test(line));
-  const bullets = facts.slice(0, 3).map((line) => `- ${line}`);
-  const content = ["The meeting reviewed the month's figures.", "", ...bullets, ""].join("\n");
-  yield {
-    action: { type: "use_tool", tool: "write_file", input: { path: "summary.md", content } },
-    reasoning: "One sentence of overview, then each line with a figure as a bullet.",
-  };
+  const input = { path: "summary.md", content: summarize(notes.prompt) };
+  yield { action: { type: "use_tool", tool: "write_file", input }, reasoning };
   yield { action: { type: "submit" }, reasoning: "The summary is written." };
+}
+
+function summarize(notes: string): string {
+  const facts = notes.split("\n").filter((line) => /\d/.test(line));
+  const bullets = facts.slice(0, 3).map((line) => `- ${line}\n`);
+  return `The meeting reviewed the month's figures.\n\n${bullets.join("")}`;
 }

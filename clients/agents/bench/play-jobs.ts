@@ -40,6 +40,8 @@ export async function playJobs(client: Client, jobs: readonly Job[], settings: J
   let lossesInARow = 0;
   await concurrently(jobs, settings.concurrency, settings.signal, async (job, signal) => {
     const ending = await playWithRetries(client, job, signal);
+    // Ctrl-C reaches the sandbox's processes too, so what ends after it is not trusted.
+    signal.throwIfAborted();
     if ("record" in ending) {
       lossesInARow = 0;
       settings.onRecord(ending.record);
