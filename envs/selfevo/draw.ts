@@ -1,5 +1,5 @@
 import { GymError } from "../core/errors.js";
-import { canonicalJson } from "../core/json.js";
+import { canonicalJson, type Json } from "../core/json.js";
 import type { Random } from "../core/random.js";
 import type { Family, Problem } from "./family.js";
 
@@ -12,7 +12,7 @@ export function drawProblem(family: Family, random: Random, split: Split): Probl
   const stream = random.stream(family.name);
   for (let draws = 0; draws < MAX_DRAWS; draws++) {
     const problem = family.generate(stream);
-    if (problem && splitOf(problem) === split) return problem;
+    if (problem && splitOf(problem.key ?? problem.question) === split) return problem;
   }
   const fix = "it must return many problems with different keys";
   throw new GymError(
@@ -22,7 +22,7 @@ export function drawProblem(family: Family, random: Random, split: Split): Probl
 }
 
 /** A quarter of all keys are `test`: FNV-1a, then a multiply that spreads it into the top bits. */
-function splitOf({ question, key = question }: Problem): Split {
+export function splitOf(key: Json): Split {
   const text = typeof key === "string" ? key : canonicalJson(key);
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);

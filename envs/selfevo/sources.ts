@@ -134,7 +134,6 @@ function drawFamily(random: Random, { difficulty }: Options, canSearch: boolean)
     const family = random.pick(BUILT_IN_FAMILIES);
     if ((difficulty ?? family.difficulty) === family.difficulty && (canSearch || !family.needs_search))
       return family;
-    if (BUILT_IN_FAMILIES.length === 1) throw invalid(`no ${difficulty} family yet`);
   }
 }
 

@@ -1,0 +1,44 @@
+import type { Json } from "../../core/json.js";
+import { toLiteral } from "../../sandbox/literal.js";
+import type { Problem } from "../family.js";
+
+/** A function of one argument that a policy is asked to write. */
+export interface Exercise<Input extends Json> {
+  readonly question: string;
+  solve(input: Input): Json;
+  /** The same for the whole family. The outputs on them are the key, so equal functions share a split. */
+  readonly probes: readonly Input[];
+  readonly example: Input;
+  readonly hidden: readonly Input[];
+  /** Near misses, each of which some hidden test must catch. */
+  readonly mistakes?: readonly ((input: Input) => Json)[];
+}
+
+/** No constant may pass more than this share of the hidden tests. */
+const MAX_SAME_OUTPUT = 0.3;
+
+/** A problem graded by hidden tests. It is rejected when the tests are too easy to pass by accident. */
+export function codeProblem<Input extends Json>(exercise: Exercise<Input>): Problem | undefined {
+  const { solve, example, mistakes = [] } = exercise;
+  const shown = toLiteral(example);
+  const cases = exercise.hidden.map((input) => ({
+    input: toLiteral(input),
+    output: toLiteral(solve(input)),
+  }));
+  const limit = MAX_SAME_OUTPUT * cases.length;
+  const repeats = new Map<string, number>();
+  for (const { input, output } of cases) {
+    repeats.set(output, (repeats.get(output) ?? 0) + 1);
+    if (input === shown) return undefined;
+  }
+  if (Math.max(...repeats.values()) > limit) return undefined;
+  if (cases.filter(({ input, output }) => input === output).length > limit) return undefined;
+  const isCaught = (mistake: (input: Input) => Json): boolean =>
+    exercise.hidden.some((input, index) => toLiteral(mistake(input)) !== cases[index]?.output);
+  if (!mistakes.every(isCaught)) return undefined;
+  return {
+    question: `${exercise.question} For example, f(${shown}) is ${toLiteral(solve(example))}.`,
+    grader: { type: "tests", cases },
+    key: JSON.stringify(exercise.probes.map(solve)),
+  };
+}
