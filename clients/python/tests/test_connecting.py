@@ -31,7 +31,8 @@ def test_proxy_variables_are_ignored(client, monkeypatch):
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command to make a certificate")
-def test_a_server_with_tls_and_a_token_takes_only_a_client_with_both(tmp_path):
+def test_a_server_with_tls_and_a_token_takes_only_a_client_with_both(tmp_path, caplog):
+    caplog.set_level("DEBUG")
     cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
     names = ["-addext", "subjectAltName=IP:127.0.0.1"]
@@ -40,7 +41,8 @@ def test_a_server_with_tls_and_a_token_takes_only_a_client_with_both(tmp_path):
         client = zerogym.connect(own.addresses, token="s3cret", tls=cert)
         assert len(client.env("selfevo").reset_many(range(200))) == 200
         assert not client.env("selfevo").reset(0).step("x" * 3_000_000).solved
-        assert "s3cret" not in repr(client) + repr(client._pool.endpoints)
+        assert "s3cret" not in repr(client) + repr(client._pool.endpoints) + caplog.text
+        assert not [each for each in caplog.records if each.name.startswith("hpack")]
         for settings, cause in [
             ({"tls": cert}, "UNAUTHENTICATED.*pass token="),
             ({"tls": cert, "token": "other"}, "the token is wrong"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,13 +14,15 @@ Row = Mapping[str, Any]
 # Each field of a task, and the column names that stand for it, best first.
 SELFEVO_COLUMNS = {
     "question": ("question", "problem", "prompt"),
-    "expected": ("expected", "answer", "target"),
+    "expected": ("expected", "answer", "target", "expected_answer", "final_answer", "ground_truth"),
     **{name: (name,) for name in ("task_type", "output_type", "tolerance", "grader")},
 }
 AZR_COLUMNS = {
     "program": ("program", "code", "snippet"),
-    **{name: (name,) for name in ("input", "inputs", "message")},
+    **{name: (name,) for name in ("input", "inputs", "message", "imports")},
 }
+HASHES = re.compile(r"(?:^|\s)####[ \t]*(.*)$")
+BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 EXTERNAL = {"type": "external"}
 MAX_EXACT_INTEGER = 2**53 - 1
 
@@ -45,6 +48,10 @@ def task_of(env: str, row: Row, index: int, external: bool) -> dict[str, Any]:
     if kind == "azr":
         task, _ = _split(values, AZR_COLUMNS)
         _require(task, "program", AZR_COLUMNS, row, index)
+        lines = str(task["program"]).split("\n")
+        task["program"] = "\n".join(
+            [*(line for line in task.pop("imports", []) if line not in lines), *lines]
+        )
         return task
     if kind != "selfevo":
         return {**values, "grader": EXTERNAL} if external else values
@@ -57,8 +64,7 @@ def task_of(env: str, row: Row, index: int, external: bool) -> dict[str, Any]:
         _require(task, "expected", SELFEVO_COLUMNS, row, index)
     expected = task.pop("expected", None)
     if isinstance(expected, str):
-        # GSM8K's answers are worked solutions that end in `#### 42`.
-        task["expected"] = expected.rpartition("\n#### ")[2]
+        task["expected"] = _final_answer(expected)
     elif isinstance(expected, int | float):
         task["expected"] = str(expected) if isinstance(expected, bool) else expected
     elif expected is not None and "grader" in task:
@@ -94,6 +100,12 @@ def _require(
             f"tasks[{index}] has no value under {' or '.join(columns[field])}{hint} "
             f"(its columns: {', '.join(map(str, row))})",
         )
+
+
+def _final_answer(solution: str) -> str:
+    """Takes the end of a worked solution, as GSM8K (`#### 18`) and MATH (`\\boxed{18}`) write it."""
+    found: list[str] = HASHES.findall(solution.strip()) or BOXED.findall(solution)
+    return found[-1] if len(set(found)) == 1 else solution
 
 
 def _question(value: Any, index: int) -> str:

@@ -1,11 +1,11 @@
 """The gRPC call `Play` as bytes in and bytes out, on the h2 library.
 
-grpcio would put threads between the caller and the socket. They cost more than a step does, and they do not
-survive a fork, which data loaders and vector environments rely on.
+grpcio is no faster, and its threads do not survive the forks of data loaders and vector environments.
 """
 
 from __future__ import annotations
 
+import logging
 from urllib.parse import unquote
 
 from h2 import events
@@ -23,6 +23,9 @@ PREFIX_BYTES = 5
 
 # The gRPC statuses that another try would meet again.
 FINAL_STATUSES = {"7": "UNAUTHENTICATED", "8": "TOO_LARGE", "12": "UNAVAILABLE", "16": "UNAUTHENTICATED"}
+
+# At DEBUG, h2's header coder logs each encoded block, and one of them holds the token.
+logging.getLogger("hpack").setLevel(logging.INFO)
 
 
 class PlayStream:
