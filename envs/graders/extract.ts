@@ -33,6 +33,7 @@ const CORRECTION =
 const MOVES_ON =
   /\b(?:wait|but|however|so|thus|therefore|hence|finally|final|total|step|correct(?:ed)?|re-?check\w*)\b/i;
 const CONCLUDES = /^\W{0,4}(?:so|thus|therefore|hence|finally|in total|altogether)\b/i;
+const STATES = /\b(?:is|are|be)(?: \W{0,3}[\p{Lu}\d][^\s]*){1,3}$/u;
 const DENIES =
   /(?:\bnot|n['’]t|\bnever|≠|\\neq?)(?: (?:be|equal|to|think|believe|that|the|it['’]s|it|is|answer))*[\s$*\\([]*$/i;
 const RETRACTS =
@@ -115,7 +116,7 @@ function supersedes(text: string, earlier: Mark, later: Mark): boolean {
 /** Lets what follows an answer take it back, replace it or add a second one. */
 function afterwards<T>(rest: string, value: T, reader: Reader<T>): Reading<T> {
   const following = sentences(rest).filter(
-    (sentence) => /[\p{L}\d]/u.test(sentence) && !COURTESY.test(sentence),
+    (sentence) => /[\p{L}\p{N}]/u.test(sentence) && !COURTESY.test(sentence),
   );
   const turn = following.findIndex((sentence) => CORRECTION.test(sentence.slice(0, 40)));
   if (turn >= 0) {
@@ -138,10 +139,16 @@ function afterwards<T>(rest: string, value: T, reader: Reader<T>): Reading<T> {
 function fromProse<T>(text: string, reader: Reader<T>, marked: boolean): Reading<T> {
   const tail = sentences(text.slice(-WINDOW));
   const closing = tail.filter(
-    (sentence) => /[\p{L}\d]/u.test(sentence.replace(/^```\w*/, "")) && !COURTESY.test(sentence),
+    (sentence) => /[\p{L}\p{N}]/u.test(sentence.replace(/^```\w*/, "")) && !COURTESY.test(sentence),
   );
   const first = text.length > WINDOW ? sentences(text.slice(0, 200))[0] : closing[0];
-  if (first && closing.length > 1 && reader.isBare(first) && !closing.some((s) => CONCLUDES.test(s))) {
+  if (
+    first &&
+    closing.length > 1 &&
+    reader.isBare(first) &&
+    !closing.some((s) => CONCLUDES.test(s)) &&
+    !STATES.test(closing.at(-1)?.slice(-80) ?? "")
+  ) {
     const lead = reader.read(first, true);
     const rest = text.slice(text.indexOf(first) + first.length).slice(0, WINDOW);
     if (lead.kind === "answer" && !reader.isBare(closing.at(-1) ?? ""))

@@ -57,7 +57,9 @@ export function phraseMarks(text: string): Mark[] {
       return [];
     const from = index + phrase.length;
     const rest = text.slice(from, Math.min(from + WINDOW, matches[place + 1]?.index ?? Infinity));
-    const content = sentences(rest).find((sentence) => /[\p{L}\d]/u.test(sentence.replace(/^```\w*/, "")));
+    const field = phrase.includes('"') && /^\s*"([^"]*)"/.exec(rest);
+    if (field) return [{ start: index, end: text.length, content: field[1] ?? "" }];
+    const content = sentences(rest).find((sentence) => /[\p{L}\p{N}]/u.test(sentence.replace(/^```\w*/, "")));
     return content ? [{ start: index, end: from + rest.indexOf(content) + content.length, content }] : [];
   });
 }

@@ -84,8 +84,9 @@ function withoutMarkdown(text: string): string {
       .replace(/<\/?(?:b|i|u|p|em|br|strong|code|span|answer)>|<\|\w{1,20}\|>|<\/s>|```[a-z]*\n|`/g, "")
       .replace(/^ ?(?:#{1,6}|>(?= [^\d-])) /, "")
       // A star between two operands multiplies; any other is emphasis.
-      .replace(/(?<=[\w)])\*\*?(?=[\w(])|(?<=[\w)%] )\*\*?(?= [\w($])|(\*+)/g, (star, emphasis) =>
-        emphasis ? "" : star,
+      .replace(
+        /(?<=[\w)%])\*\*?(?=[\w(]|[$.]{1,2}\d)|(?<=[\w)%] )\*\*?(?= [\w($.])|(\*+)/g,
+        (star, emphasis) => (emphasis ? "" : star),
       )
       .replace(/(?<![\p{L}\d_])_{1,3}(?=[^\s_])|(?<=[^\s_])_{1,3}(?![\p{L}\d_])/gu, "")
   );

@@ -14,7 +14,7 @@ import { restates, unitSizes } from "./units.js";
 
 /** One answer, in each of the equal forms that the text gives. */
 export type Forms = readonly Quantity[];
-type Candidate = Quantity & Surroundings;
+type Candidate = Quantity & Surroundings & { readonly divides: boolean };
 
 const MAX_QUANTITIES = 100;
 const UNIT_POWER =
@@ -22,7 +22,7 @@ const UNIT_POWER =
 const EXPLAINS =
   /\b(?:because|since|given that|assuming|as (?:there|each|the|it|we|shown)|when|if|where)\b| [–—] /;
 const TURNS =
-  /\b(?:so|thus|therefore|hence|but|actually|i mean|leaving|giving|which (?:means|gives|leaves))\b|→/g;
+  /\b(?:so|thus|therefore|hence|but|actually|i mean|(?<=, )(?:leaving|giving)|which (?:means|gives|leaves))\b|→/g;
 const LISTS = /^[\s,;/|&([\]{}"?]*(?:(?:and|to|through|vs\.?|versus|then|[-–—~=]) ?)?(?:[a-z] ?= ?)?$/;
 const OFFERS = /\b(?:or|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may) (?:also )?be)\b/;
 
@@ -35,6 +35,7 @@ export function numberText(statement: string): string {
     .replace(/(?<=\d)[MB]\b/g, (letter) => (letter === "M" ? " million" : " billion"))
     .toLowerCase()
     .replace(UNIT_POWER, "")
+    .replace(/ – (?=[$\d][^=]{0,40}=)/g, " - ")
     .replace(/(?<=^|[=:] ?|\bis )- (?=[\d$])/g, "-")
     .replace(/(?<=^|[ =])-\((\d[\d./]{0,40})\)/g, "-$1")
     .replace(/(\d[\d.]{0,20})(?: degrees|°[cf]?)? below zero/g, "-$1");
@@ -67,7 +68,8 @@ function readNumber(statement: string, marked: boolean, question: string): Readi
   const all = quantities
     .map((quantity): Candidate => {
       const before = text.slice(Math.max(0, quantity.start - 60), quantity.start);
-      return { ...quantity, before, after: text.slice(quantity.end, quantity.end + 40) };
+      const divides = text.slice(quantity.start, quantity.end).includes("/");
+      return { ...quantity, divides, before, after: text.slice(quantity.end, quantity.end + 40) };
     })
     .filter((candidate) => !isFigureOfSpeech(candidate, candidate));
   if (all.length === 0) return { kind: "none" };
@@ -119,11 +121,13 @@ function choose(open: readonly Candidate[], text: string, clues: Clues): Candida
     let weight = turned ? 8 : 0;
     if (clues.marked && /^[^a-z\d]*(?:(?:about|approximately|exactly) )?$/.test(lead)) weight += 6;
     if (lead.lastIndexOf("(") > lead.lastIndexOf(")")) weight -= 12;
-    if (reason >= 0 && start > first + reason && !turned) weight -= 6;
+    if (reason >= 0 && start > first + reason && !turned && !/, [a-z]/.test(lead.slice(first + reason)))
+      weight -= 6;
     if (/^(?: [a-z]+)? ?[=≈]|^(?: [a-z]+)? ?[+*×÷]/.test(after)) weight -= 7;
     if (/\bround\w* (?:\w+ ){0,2}to $/.test(before)) weight += 8;
     if (bold.includes(keyOf(value))) weight += 5;
-    if (isResult(candidate)) weight += /= ?$/.test(before) ? 3 : 2;
+    if (/= ?$/.test(before)) return weight + 3;
+    if (isResult(candidate)) weight += 2;
     else if (isContext(candidate)) weight -= 2;
     if (given.includes(keyOf(value))) weight -= 1.5;
     return candidate.spelled ? weight - 2.5 : weight;
@@ -149,6 +153,8 @@ function compound(a: Candidate, b: Candidate, gap: string): Fraction[] | undefin
 /** Whether two different numbers are offered side by side, as a choice, a list or a range. */
 function areRivals(a: Candidate, b: Candidate, gap: string): boolean {
   if (OFFERS.test(gap) && gap.length < 50) return true;
+  // A division and its result, which may be rounded.
+  if (gap.includes("=") && a.divides) return false;
   if (/\b(?:rose|grew|fell|went|(?:in|de)creas\w+|drop\w*|chang\w+) from $/.test(a.before)) return false;
   if (isContext(a) && /^[ a-z]*, $/.test(gap)) return false;
   if (LISTS.test(gap))

@@ -52,5 +52,7 @@ export function isResult({ before }: Surroundings): boolean {
 export function isFigureOfSpeech(quantity: Quantity, around: Surroundings): boolean {
   if (!quantity.spelled) return false;
   if (/^ (?:of|another|way|more time|step|moment)/.test(around.after) && quantity.value?.lte(2)) return true;
+  const pronoun = quantity.value?.equals(1) && /[a-z] $/.test(around.before) && !/^ [a-z]/.test(around.after);
+  if (pronoun && !isResult(around)) return true;
   return isContext(around) || /\b(?:no|this|that|which|any|right|correct|only) $/.test(around.before);
 }

@@ -42,6 +42,7 @@ export function gradeNumeric(
   }
   const target = targetOf(expected);
   if (!target) throw new GymError("GRADER_FAILED", 'The numeric grader needs a number as "expected".');
+  if (answer === expected) return RIGHT;
   const reading = extract(answer, numberReader(question));
   if (reading.kind !== "answer") return { none: NO_NUMBER, unclear: UNCLEAR, hedged: HEDGED }[reading.kind];
   return reading.value.some((form) => matches(form, target, grader, question)) ? RIGHT : WRONG;

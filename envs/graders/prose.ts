@@ -26,7 +26,8 @@ function continues(text: string, stop: number): boolean {
   if (/\b[A-Z][a-z]*\.? [B-HJ-Z]$/.test(before) && /^\. [A-Z][a-z]{3}/.test(text.slice(stop, stop + 6))) {
     return true;
   }
-  return /\n[ \t]*\d{1,2}$/.test(before) || (stop === 1 && before === "1");
+  if (text[stop + 1] !== " ") return false;
+  return /\n[ \t#*]*\d{1,2}$/.test(before) || (stop < 12 && /^[ #*]*1$/.test(before));
 }
 
 /** Counts what stands between spaces and holds a letter or a digit, so a bullet's dash is no word. */

@@ -3,14 +3,14 @@ import { plainText } from "./markup.js";
 /** Words, numbers with their sign, and the symbols that carry meaning, as in "C++" or "x < y". */
 const TOKEN =
   /(?<![\p{L}\d])-?\.?\d+(?:\.\d+)*|\d+(?:\.\d+)*|[\p{L}\p{M}]+|(?<=\b\p{L})-(?=$| \S|\p{L}\b)|(?<=\b\p{L} )-|(?<=\d ?)-(?= ?\d)|[^\s.,;:!?'"_\-–—。、]/gu;
-const WRAPPED = /^[([{]([^()[\]{}]*)[)\]}]$/;
+const WRAPPED = /^(?:[([{]([^()[\]{}]*)[)\]}]|(\w)\))$/;
 const ARTICLE = /\b[Tt]he (?=\S)|(?:^An?|\ban?) (?!(?:and|or|then)\b)(?=\p{L}{2})/gu;
 const JOINER = /\b(?:and|then|followed by)\b|&|-+>|=>|→/g;
 
 /** Keeps what tells two texts apart, and drops case, spacing, articles, accents, punctuation and markup. */
 export function textKey(text: string): string {
   const plain = plainText(text).replace(/^[-•] (?=\p{L})/u, "");
-  const core = plain.replace(/(?<![.!\s])[.!\s]+$/, "").replace(WRAPPED, "$1");
+  const core = plain.replace(/(?<![.!\s])[.!\s]+$/, "").replace(WRAPPED, "$1$2");
   const cased = core === core.toUpperCase() ? core.replace(/^THE /, "") : core;
   const tokens = cased
     .replace(ARTICLE, "")

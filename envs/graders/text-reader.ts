@@ -14,6 +14,8 @@ const CONTRAST = /,? \(?(?:and |but )?(?:not|rather than|instead of) /i;
 const OFFERS =
   /\b(?:or|either|maybe|perhaps|possibly|alternatively|could (?:also )?be|might (?:also )?be)\b/i;
 const DENIES = /\b(?:not|never|neither|nor|wrong|incorrect|cannot|unlikely|doubt)\b|n't\b/i;
+const UNSETTLES =
+  /^.{0,12}\b(?:or|maybe|perhaps|possibly)\b|, or\b|\b(?:is|be) (?:wrong|incorrect|not the answer)\b/i;
 const COPULA =
   /^(.{0,200}?)(?: (?:is|are|was|were|(?:will|would|must|should) be)\b:?|(?<=\b(?:it|that))'s|:) (.+)$/i;
 const FILLER =
@@ -49,7 +51,7 @@ function readText(statement: string, marked: boolean, length: number, question: 
   cut(text.replace(/^(?:because|since|as|after|given|based on|according to|by) [^,]{1,200}, /i, ""));
   const reason = text.search(EXPLANATION);
   // A reason is a clause; "Paris - Lyon" and "Paris; Lyon" are two answers.
-  if (reason > 0 && countWords(text.slice(reason)) > 2 && !OFFERS.test(text.slice(reason, reason + 24))) {
+  if (reason > 0 && countWords(text.slice(reason)) > 2 && !UNSETTLES.test(text.slice(reason))) {
     cut(text.slice(0, reason));
   }
   const contrast = text.search(CONTRAST);

@@ -1,6 +1,8 @@
 import type Fraction from "fraction.js";
 import type { Quantity } from "./quantity.js";
 
+const MAX_PLACES = 40;
+
 /** For each dimension, its units and their sizes. An answer may restate itself in another of them. */
 const DIMENSIONS: readonly Record<string, number>[] = [
   { "s sec second": 1, "min minute": 60, "h hr hour": 3600, day: 86_400, week: 604_800 },
@@ -21,7 +23,7 @@ const UNITS = new Map(
   ),
 );
 
-/** How many of `b`'s unit make one of `a`'s, as two sizes, when both measure the same thing. */
+/** The sizes of two quantities' units, when both measure the same thing. */
 export function unitSizes(a: Quantity, b: Quantity): readonly [number, number] | undefined {
   const [first, second] = [a, b].map(
     ({ unit }) => UNITS.get(unit) ?? UNITS.get(unit.replace(/(?<=..)s$/, "")),
@@ -39,16 +41,12 @@ export function restates(a: Quantity, b: Quantity): boolean {
 
 /** Only a fraction that no decimal can spell may be restated by rounding. */
 function roundsTo(exact: Fraction, decimal: Fraction): boolean {
-  if (10n ** 40n % exact.d === 0n || decimal.d === 1n) return false;
-  const places = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].find(
-    (n) => 10n ** BigInt(n) % decimal.d === 0n,
-  );
-  return (
-    places !== undefined &&
-    exact
-      .sub(decimal)
-      .abs()
-      .mul(10n ** BigInt(places))
-      .lt(1)
-  );
+  if (10n ** BigInt(MAX_PLACES) % exact.d === 0n || decimal.d === 1n) return false;
+  for (let places = 1; places <= MAX_PLACES; places++) {
+    const scale = 10n ** BigInt(places);
+    if (scale % decimal.d !== 0n) continue;
+    const [cut, wanted] = [(exact.n * scale * 2n) / exact.d, (decimal.n * scale) / decimal.d];
+    return exact.s === decimal.s && (cut / 2n === wanted || (cut + 1n) / 2n === wanted);
+  }
+  return false;
 }

@@ -25,8 +25,11 @@ export function readCsv(text: string): Row[] {
     parse(lines.slice(header.index + 1).join("\n"), {
       ...options(header.delimiter),
       on_record(cells: string[], info) {
-        records.push({ line, cells });
-        line = header.index + 2 + info.lines;
+        const next = header.index + 2 + info.lines;
+        // A stray quote is forgiven within one line; across lines it would swallow rows.
+        if (next - line > 1) parse(lines.slice(line - 1, next - 1).join("\n"), strict(header.delimiter));
+        records.push({ line, cells: cells.map(unpadded) });
+        line = next;
         return null;
       },
     });
@@ -49,6 +52,15 @@ export function readCsv(text: string): Row[] {
 
 function options(delimiter: string) {
   return { delimiter, record_delimiter: "\n", relax_column_count: true, relax_quotes: true, ltrim: true };
+}
+
+function strict(delimiter: string) {
+  return { ...options(delimiter), relax_quotes: false, rtrim: true };
+}
+
+/** A space after a closing quote makes the parser keep the quotes. */
+function unpadded(cell: string): string {
+  return /^"(.*)"[ \t]+$/s.exec(cell)?.[1] ?? cell;
 }
 
 /** The line and delimiter that give the most known column names; what stands above is a title. */

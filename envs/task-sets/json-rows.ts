@@ -6,6 +6,7 @@ import { lineFinder, losesDigits, type Row, rowOf } from "./row.js";
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"?`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.]*(?:[eE][+-]?\d+)?|-?Infinity|NaN`, "g");
 const STRING_OR_COMMA = new RegExp(String.raw`${STRING}|,(?=\s*[\]}])|^[ \t]*(?://|#).*`, "gm");
+const KEY_OR_BRACE = new RegExp(String.raw`(${STRING})(\s*:)?|[{}]`, "g");
 const TOKEN = new RegExp(String.raw`${STRING}|[[\]{},]|[^\s"[\]{},:]+`, "g");
 
 type Parsed = { kind: "value"; value: Json } | { kind: "fault"; cause: string; offset: number };
@@ -15,7 +16,9 @@ export function readJson(raw: string): Row[] {
   const text = raw.replace(STRING_OR_COMMA, (piece) => (piece.startsWith('"') ? piece : ""));
   const whole = parse(text);
   if (whole.kind === "value") return documentRows(text, whole.value);
-  if (!/^\s*(?:\{[ \t]*\n|\[|\{[^\n]*[[{][ \t]*\n)/.test(text)) return lineRows(text);
+  // A document opens a bracket that a later line closes; in JSON Lines each line stands alone.
+  const first = /\S.*/.exec(text)?.[0].trimEnd() ?? "";
+  if (!/[[{]$|^\[.*[^\]]$/.test(first)) return lineRows(text);
   if (/^\s*\{/.test(text) && /^\}\s*\{/m.test(text)) return indentedRows(text);
   const offset = faultOffset(text) ?? whole.offset;
   return [{ kind: "fault", line: lineFinder(text)(offset), cause: whole.cause }];
@@ -28,12 +31,27 @@ function parse(text: string): Parsed {
     return piece.startsWith('"') || !losesDigits(piece) ? piece : `"${piece}"`;
   });
   try {
-    return { kind: "value", value: JSON.parse(exact) };
+    const value: Json = JSON.parse(exact);
+    return repeatedKey(text) ?? { kind: "value", value };
   } catch (error) {
     const message = messageOf(error);
     const offset = Number(/at position (\d+)/.exec(message)?.[1] ?? text.trimEnd().length);
     return { kind: "fault", cause: `not valid JSON (${message.replace(/ in JSON at .*|\n/gs, "")})`, offset };
   }
+}
+
+/** `JSON.parse` keeps the last of two equal keys and says nothing. */
+function repeatedKey(text: string): Parsed | undefined {
+  const open: Set<string>[] = [];
+  for (const { 0: token, 1: key, 2: colon, index } of text.matchAll(KEY_OR_BRACE)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (key && colon) {
+      if (open.at(-1)?.has(key)) return { kind: "fault", cause: `the row has ${key} twice`, offset: index };
+      open.at(-1)?.add(key);
+    }
+  }
+  return undefined;
 }
 
 /** Finds a word that JSON does not have, since V8 gives no position for one. */
