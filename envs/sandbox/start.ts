@@ -11,8 +11,15 @@ export { DEFAULT_IMPORTS };
 
 const DEFAULT_MAX_JOBS = 200_000;
 
-/** A codec loads lazily, so a system call that the filter lacks shows here and not in a verdict. */
-const SELF_TEST = { program: "def f(text):\n    return text.encode('cp500').hex()", input: "'a'" };
+/** A system call that the filter lacks, or a patch that this Python ignores, shows here and not in a verdict. */
+const SELF_TEST = {
+  program: `import datetime
+def f():
+    assert "a".encode("cp500") == b"\\x81", "a codec does not load"
+    assert " at 0x7f0000000000>" in repr(f), "addresses are not hidden"
+    assert datetime.datetime.now().timetuple()[:3] == (2025, 1, 1), "the clock is not fixed"`,
+  input: "",
+};
 
 /** Starts the sandbox and tries it once. Where it cannot confine code it throws, with the cause. */
 export async function startSandbox(settings: SandboxSettings = {}): Promise<Sandbox> {

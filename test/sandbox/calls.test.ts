@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { body, useSandbox, value } from "./sandboxes.js";
 
 const sandbox = useSandbox();
-const IDENTITY = body("return x");
 
 describe("a result", () => {
   test.each([
@@ -50,6 +49,7 @@ test("a failure names its cause and its line, and no host path or address", asyn
   const message = async (program: string) => (await sandbox().call({ program, input: "0" })).message;
   expect(await message(body("y = 1", "return {}[y]"))).toBe("KeyError: 1 (line 3)");
   expect(await message("def f(:")).toMatch(/^The program does not parse. SyntaxError: .* \(line 1\)$/);
+  expect(await message(body("raise SystemExit(0)"))).toBe("SystemExit: 0 (line 2)");
   expect(await message("f = 1")).toBe("The program does not define a function f.");
   expect(await message("from json import nothing")).toMatch(/^ImportError: [^/]* \(line 1\)$/);
   expect(await message(body("raise ValueError(object())"))).toContain("at 0x7f0000000000>");
@@ -131,11 +131,6 @@ alias = f`;
     for (const input of ["[table.clear()]", "(table.clear() for _ in [0])", "[table := []]"]) {
       expect(await sandbox().call({ program: reads, input, guardInput: true })).toEqual(value("[1]"));
     }
-  });
-
-  test("that raises SystemExit fails", async () => {
-    const input = "sorted([1], key=lambda x: SystemExit(0).args[5])";
-    expect((await sandbox().call({ program: IDENTITY, input, guardInput: true })).kind).toBe("exception");
   });
 });
 

@@ -147,8 +147,9 @@ for (const [name, possible, settings] of setups) {
 
     test("JavaScript runs only where Landlock confines it, and reaches nothing of Node", async () => {
       const source = "console.log(typeof require, typeof process, typeof fetch)";
+      const { confinement } = await host.info();
       const run = host.script({ language: "javascript", source, seed: 0 });
-      if ((await host.info()).confinement === "seccomp") await expect(run).rejects.toThrow(/lacks Landlock/);
+      if (confinement === "seccomp") await expect(run).rejects.toThrow(/lacks Landlock/);
       else expect((await run).stdout).toBe("undefined undefined undefined\n");
     });
 

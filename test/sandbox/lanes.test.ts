@@ -61,7 +61,7 @@ test("a program's own state starts fresh on each run", async () => {
 
 test.each([
   body("return x.format(f)"),
-  body("return '{0.__globals__}'.format(f)"),
+  body("return '{0.__code__.co_name}'.format(f)"),
   body("return (c for c in x).gi_frame.f_lineno"),
   body("return type('A', (), {}) is None"),
   body("return list(map(type, x)) == []"),

@@ -94,7 +94,7 @@ def sort_key(value: Any) -> tuple[int, float]:
 def as_base(value: Any) -> object:
     kind = type(value)
     base = next((base for base in BASES if issubclass(kind, base)), None)
-    is_named_tuple = base is tuple and hasattr(kind, "_fields") and kind.__eq__ is tuple.__eq__
+    is_named_tuple = base is tuple and hasattr(kind, "_fields") and kind.__eq__ is vars(tuple)["__eq__"]
     if base is None or (is_program_class(kind) and not is_named_tuple):
         raise Failure(
             "not_plain",
