@@ -63,8 +63,7 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
       );
     },
 
-    step: (state, action, outside) =>
-      step(state, intentOf(action, state.options.interface), services, outside),
+    step: (state, action, outside) => step(state, intentOf(action, state), services, outside),
 
     describe: (state) => ({
       question: state.task.question,

@@ -1,27 +1,28 @@
 import { z } from "zod";
 import type { TextAction } from "../core/environment.js";
 import { answerText } from "../core/validate.js";
+import type { Grader } from "../graders/grader.js";
 import { stripThinking } from "../graders/thinking.js";
-import { CALL_FORMAT, checkInput, parseCompletion, taggedAnswer } from "../tools/tool-call.js";
-import { type Action, type Options, strategyChangeSchema } from "./schemas.js";
+import { CALL_FORMAT, checkInput, parseCompletion, taggedAnswers } from "../tools/tool-call.js";
+import { type Action, strategyChangeSchema } from "./schemas.js";
+import type { State } from "./state.js";
+import { searchesText } from "./task.js";
 
 /** What a policy asks for, whichever way it wrote it. */
 export type Intent = Action | { readonly type: "unparsed"; readonly reason: string };
 
 const submitSchema = z.strictObject({ answer: answerText });
 
-export function intentOf(action: Action | TextAction, mode: Options["interface"]): Intent {
+export function intentOf(action: Action | TextAction, { options, task }: State): Intent {
   if ("type" in action) return action.type === "use_tool" ? ofCall(action.tool, action.input) : action;
-  if (mode === "single_turn") {
-    const text = stripThinking(action.text);
-    return { type: "submit", answer: taggedAnswer(text) ?? text };
-  }
+  const mode = options.interface;
+  if (mode === "single_turn") return submission(action.text, task.grader);
   const completion = parseCompletion(action.text);
   switch (completion.kind) {
     case "call":
       return ofCall(completion.name, completion.input);
     case "answer":
-      return { type: "submit", answer: completion.answer };
+      return submission(action.text, task.grader);
     case "malformed":
       return {
         type: "unparsed",
@@ -34,6 +35,14 @@ export function intentOf(action: Action | TextAction, mode: Options["interface"]
         reason: `The reply has no answer tags and no call of the form ${CALL_FORMAT}.`,
       };
   }
+}
+
+function submission(completion: string, grader: Grader): Intent {
+  const text = stripThinking(completion);
+  const answers = taggedAnswers(text);
+  // Such a grader tells a correction from a hedge by the words between the answers.
+  const whole = answers.length > 1 && searchesText(grader);
+  return { type: "submit", answer: whole ? text : (answers.at(-1) ?? text) };
 }
 
 /** A model takes the other actions by calling them as it calls a tool. */

@@ -1,4 +1,5 @@
 import { type Awaitable, type Outside, SOLVED_SCORE, type Transition } from "../core/environment.js";
+import type { Json } from "../core/json.js";
 import { grade, type Verdict } from "../graders/grader.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import type { SearchIndex } from "../tools/search.js";
@@ -9,6 +10,7 @@ import { refusalPrompt, strategyPrompt, toolPrompt, verdictPrompt } from "./prom
 import { DEFAULT_WEIGHTS, shapedReward } from "./reward.js";
 import type { Strategy } from "./schemas.js";
 import { canPay, offeredTools, remaining, retryCost, rounded, type State } from "./state.js";
+import { searchesText } from "./task.js";
 import { definitionOf, toolNamed } from "./toolbox.js";
 
 export interface Services {
@@ -103,10 +105,11 @@ async function submit(
     return settle(state, { state, prompt: `${tooDear(state, "A retry", cost)} You can still give up.` });
   }
   const { question, expected, grader, row = { question } } = state.task;
-  // These graders look for the answer inside a text, and a question may happen to hold it.
-  const searches = grader.type === "numeric" || grader.type === "fuzzy";
+  // A question may happen to hold its own answer.
   const echoes =
-    searches && answer.trim() === question.trim() && answer.trim() !== (grader.expected ?? expected);
+    searchesText(grader) &&
+    answer.trim() === question.trim() &&
+    answer.trim() !== (grader.expected ?? expected);
   const verdict = echoes ? ECHO : await grade(grader, answer, { sandbox, outside, row, expected });
   const { score } = verdict;
   const attempts = [...state.attempts, { answer: shortened(answer), score }];
@@ -148,7 +151,7 @@ function settle(before: State, effect: Effect): Transition<State> {
           spare: state.best >= SOLVED_SCORE ? 1 - before.steps / options.max_steps : 0,
         });
 
-  const observation: { prompt: string; [field: string]: Transition<State>["observation"][string] } = {
+  const observation: { prompt: string; [field: string]: Json | undefined } = {
     prompt: truncated ? `${effect.prompt}\nNo steps are left.` : effect.prompt,
     budget_remaining: remaining(state),
   };

@@ -34,3 +34,8 @@ function graderOf({ grader, expected = "", output_type, tolerance }: Problem): G
   if (tolerance) return { type: "numeric", tolerance };
   return output_type === "number" || isNumber(expected) ? EXACT : FUZZY;
 }
+
+/** Whether the grader looks for the expected value inside a longer text. */
+export function searchesText(grader: Grader): grader is Extract<Grader, { type: "numeric" | "fuzzy" }> {
+  return grader.type === "numeric" || grader.type === "fuzzy";
+}

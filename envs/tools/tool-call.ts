@@ -33,16 +33,25 @@ export function parseCompletion(completion: string): Completion {
   return { kind: "malformed", reason: `The call is not valid JSON of the form ${CALL_FORMAT}.` };
 }
 
-/** The last answer that is not empty. Its closing tag may be missing: samplers drop a stop sequence. */
-export function taggedAnswer(text: string): string | undefined {
-  let answer: string | undefined;
+/**
+ * The text in each pair of answer tags. Empty pairs count only when there is no other, and so does a tag that
+ * is never closed: samplers drop a stop sequence.
+ */
+export function taggedAnswers(text: string): string[] {
+  const answers: string[] = [];
   let start = -1;
   const tags = /<(\/?)answer>/gi;
   for (let tag = tags.exec(text); tag; tag = tags.exec(text)) {
-    if (tag[1] && start >= 0) answer = text.slice(start, tag.index).trim() || (answer ?? "");
+    if (tag[1] && start >= 0) answers.push(text.slice(start, tag.index).trim());
     start = tag[1] ? -1 : tags.lastIndex;
   }
-  return answer || (start >= 0 ? text.slice(start).trim() : answer);
+  const written = answers.filter(Boolean);
+  if (written.length > 0) return written;
+  return start >= 0 ? [text.slice(start).trim()] : answers.slice(0, 1);
+}
+
+export function taggedAnswer(text: string): string | undefined {
+  return taggedAnswers(text).at(-1);
 }
 
 function readCall(rest: string): ToolCall | undefined {
