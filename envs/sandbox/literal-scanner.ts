@@ -7,6 +7,7 @@ export const NOT_A_LITERAL = new Error("not a Python literal");
 const MAX_NUMBER_CHARS = 100_000;
 const NUMBER =
   /0[xX][\da-fA-F_]+|0[oO][0-7_]+|0[bB][01_]+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][+-]?[\d_]+)?[jJ]?/y;
+const SHORT_INTEGER = /^(?:0|[1-9]\d{0,14})$/;
 const STRING_START = /(rb|br|[rbuf]|)('''|"""|'|")/iy;
 const NAME = /[A-Za-z_][\w.]*/y;
 const LINE_REST = /[^\n]*/y;
@@ -64,6 +65,7 @@ export class Scanner {
     this.peek();
     const token = this.#match(NUMBER)?.[0];
     if (token === undefined) return undefined;
+    if (SHORT_INTEGER.test(token)) return { kind: "int", value: BigInt(Number(token)) };
     const prefixed = /^0[xob]/i.test(token);
     const strayUnderscore = prefixed ? /__|_$/ : /\D_|_\D|_$/;
     if (token.length > MAX_NUMBER_CHARS || strayUnderscore.test(token)) throw NOT_A_LITERAL;

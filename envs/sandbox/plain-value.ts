@@ -12,8 +12,20 @@ export type PlainValue =
 
 /** Python's `==`: `1 == 1.0 == True`, sets and dicts have no order, and the last of equal keys wins. */
 export function plainEqual(a: PlainValue, b: PlainValue): boolean {
+  if (a.kind === "list" || a.kind === "tuple") {
+    if (b.kind !== a.kind || a.items.length !== b.items.length) return false;
+    return a.items.every((item, index) => plainEqual(item, b.items[index] as PlainValue));
+  }
+  if ("value" in a && b.kind === a.kind) return a.value === b.value;
+  if (familyOf(a) !== familyOf(b)) return false;
   const classes = new Classes();
   return classes.of(a) === classes.of(b);
+}
+
+/** Values of different families are never equal. */
+function familyOf({ kind }: PlainValue): string {
+  if (kind === "bool" || kind === "int" || kind === "float") return "complex";
+  return kind === "frozenset" ? "set" : kind;
 }
 
 /** V8 hashes a longer string by its length alone, which would make a map of such keys quadratic. */

@@ -51,7 +51,9 @@ test("a failure names its cause and its line, and no host path or address", asyn
   expect(await message("def f(:")).toMatch(/^The program does not parse. SyntaxError: .* \(line 1\)$/);
   expect(await message(body("raise SystemExit(0)"))).toBe("SystemExit: 0 (line 2)");
   expect(await message("f = 1")).toBe("The program does not define a function f.");
-  expect(await message("from json import nothing")).toMatch(/^ImportError: [^/]* \(line 1\)$/);
+  expect(await message("from json import nothing")).toMatch(
+    /^ImportError: [^/]*<python>\/json\/__init__.py\) \(line 1\)$/,
+  );
   expect(await message(body("raise ValueError(object())"))).toContain("at 0x7f0000000000>");
 });
 

@@ -55,3 +55,10 @@ describe.each([
     expect((await run(code.check)).output).toBe("3.141592653589793");
   });
 });
+
+test("a printed traceback holds no host path, and the code's own paths stay", async () => {
+  const code =
+    "import json, traceback\ntry: json.loads('x')\nexcept ValueError: print(traceback.format_exc(), '/usr/a')";
+  const { output } = await pythonExecutor.run({ code }, { sandbox: sandbox(), seed: 0 });
+  expect(output).toMatch(/File "<python>\/json\/decoder.py".* \/usr\/a$/s);
+});

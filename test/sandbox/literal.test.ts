@@ -81,7 +81,7 @@ test("deep nesting is refused, and huge literals are read", () => {
   const numbers = Array.from({ length: 50_000 }, (_, n) => n);
   expect(sameLiteral(`{${numbers}}`, `{${numbers.toReversed()}}`)).toBe(true);
   expect(sameLiteral(`'${"\\n".repeat(size)}'`, `'''${"\n".repeat(size)}'''`)).toBe(true);
-  expect(sameLiteral(`'${"a".repeat(size)}b'`, `'${"a".repeat(size)}c'`)).toBe(false);
+  expect(sameLiteral(`{'${"a".repeat(size)}b'}`, `{'${"a".repeat(size)}c'}`)).toBe(false);
 });
 
 /** For each text: null when Python refuses it, else how Python writes its value. */

@@ -8,9 +8,14 @@ PROGRAM_FILE = "<program>"
 INPUT_FILE = "<input>"
 MAX_MESSAGE_CHARS = 1000
 
-_roots = {sys.prefix, sys.base_prefix, os.path.dirname(__file__), *sys.path} - {"", "/"}
+# The folders that code is loaded from. Any other path in a message is one that the program wrote itself.
+_roots = {sys.executable, os.path.dirname(__file__), *sys.path} - {"", "/"}
 _any_root = "|".join(map(re.escape, sorted(_roots, key=len, reverse=True)))
-HOST_PATH = re.compile(rf"(?<![\w/.])(?:{_any_root})(?![\w-])[^\s'\"),:]*")
+HOST_PATH = re.compile(rf"(?:{_any_root})(?![\w-])")
+
+
+def without_host_paths(text: str) -> str:
+    return HOST_PATH.sub("<python>", text) if "/" in text else text
 
 
 class Failure(BaseException):
@@ -40,7 +45,7 @@ def exception_failure(error: BaseException) -> Failure:
         # The interpreter's own words and line depend on how warm the code is.
         return Failure("exception", "RecursionError: maximum recursion depth exceeded")
     try:
-        text = HOST_PATH.sub("<python>", str(error)[:MAX_MESSAGE_CHARS])
+        text = without_host_paths(str(error))[:MAX_MESSAGE_CHARS]
     except BaseException:
         text = ""
     name = type(error).__name__[:MAX_MESSAGE_CHARS]

@@ -83,7 +83,7 @@ function installWorld(seed, log) {
   globalThis.clearTimeout = globalThis.clearInterval = (id) => void timers.delete(id);
   // Stack traces would show the host's paths.
   Error.stackTraceLimit = 0;
-  globalThis.console = { log, info: log, debug: log, warn() {}, error() {} };
+  globalThis.console = { log, info: log, debug: log, dir: log, table: log, warn() {}, error() {} };
 
   return () => {
     if (timers.size === 0) return false;

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import world
+from .failure import without_host_paths
 from .sources import compile_program
 
 
@@ -24,7 +25,7 @@ class Output(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         piece = bytes(data[:8192])
-        self.send("output", self.decoder.decode(piece))
+        self.send("output", without_host_paths(self.decoder.decode(piece)))
         return len(piece)
 
 
