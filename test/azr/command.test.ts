@@ -23,9 +23,10 @@ async function buffer(...args: string[]) {
 test("an acknowledged commit survives kill -9", async () => {
   const data = join(folder, "data");
   const flags = ["--port", "0", "--grpc-port", "0", "--data", data, "--json", "--exit-with-stdin"];
-  const server = spawn(process.execPath, [MAIN, "serve", ...flags], { stdio: ["pipe", "pipe", "ignore"] });
+  const server = spawn(process.execPath, [MAIN, "serve", ...flags], { stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(server, "exit");
-  const [line] = await once(createInterface(server.stdout), "line");
+  const [line] = await Promise.race([once(createInterface(server.stdout), "line"), exited]);
+  expect(server.exitCode, "the server stopped before it was healthy").toBeNull();
   const client = connect(JSON.parse(line).grpc);
   const { version } = await client
     .call("create_buffer", { buffer: "kept" })
