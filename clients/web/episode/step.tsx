@@ -9,6 +9,7 @@ export function StepCard(props: { step: RecordedStep; number: number; spec: Spec
   const { step, number, spec, onFork } = props;
   const { action, observation, metadata, notes } = step;
   const reasoning = reasoningIn(notes, action);
+  const verdict = isJsonObject(metadata.verdict) ? metadata.verdict.reason : undefined;
   const parts = Object.entries(step.reward_parts).filter(([, value]) => value !== 0);
   return (
     <li class="card step">
@@ -41,6 +42,11 @@ export function StepCard(props: { step: RecordedStep; number: number; spec: Spec
       ) : (
         <Labelled label="Output">
           <Text text={asText(observation.tool_output)} />
+        </Labelled>
+      )}
+      {typeof verdict === "string" && (
+        <Labelled label="Grader">
+          <Text text={verdict} prose />
         </Labelled>
       )}
       <Labelled label="Reward">

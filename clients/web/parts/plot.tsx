@@ -6,7 +6,7 @@ import { theme } from "../theme.js";
 /** Points stand at equal distances, and `ticks` names each. */
 export interface PlotData {
   readonly ticks: readonly string[];
-  readonly series: readonly { readonly name: string; readonly values: readonly (number | null)[] }[];
+  readonly series: readonly { readonly name: string; readonly values: readonly number[] }[];
 }
 
 interface PlotProps extends PlotData {
@@ -44,9 +44,7 @@ export function Plot(props: PlotProps) {
   }, [colours]);
   useLayoutEffect(() => plot.current?.setData(dataOf(props)), [props]);
 
-  const latestValues = props.series.map(
-    ({ name, values }) => `${name} ${props.format(values.findLast((value) => value !== null) ?? 0)}`,
-  );
+  const latestValues = props.series.map(({ name, values }) => `${name} ${props.format(values.at(-1) ?? 0)}`);
   return (
     <figure class="card plot">
       <figcaption>{props.title}</figcaption>
@@ -63,7 +61,7 @@ function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.
   const style = getComputedStyle(element);
   const colour = (name: string): string => style.getPropertyValue(`--${name}`);
   const { series, across, format, scale } = props.current;
-  const axis = { stroke: colour("muted"), font: `12px ${style.fontFamily}`, ticks: { show: false } };
+  const axis = { stroke: colour("muted"), font: `12px ${style.fontFamily}`, gap: 9, ticks: { show: false } };
   const tick = (index: number): string => props.current.ticks[index] ?? "";
   // With the pointer elsewhere, the legend shows the last point.
   const pointed = (index: number | null): number => index ?? props.current.ticks.length - 1;
@@ -71,6 +69,7 @@ function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.
     width: element.clientWidth,
     height: HEIGHT,
     padding: [10, 28, 0, 0],
+    legend: { markers: { width: 0, fill: (_, index) => colour(`series-${index - 1}`) } },
     cursor: { y: false, drag: { x: false, y: false } },
     scales: {
       x: { time: false, range: (_, min, max) => (min < max ? [min, max] : [min - 1, max + 1]) },
@@ -107,7 +106,6 @@ function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.
           // Dashes keep lines that coincide apart.
           dash: [[], [9, 5], [2, 4]][place],
           width: 2,
-          spanGaps: true,
           points: { size: 5, space: 14, fill: colour(`series-${place}`) },
           value: (_plot, _value, _series, index) => {
             const value = props.current.series[place]?.values[pointed(index)];

@@ -12,13 +12,17 @@ const INDUCTION_INPUTS = 10;
 
 export function movesOf(environment: EnvironmentInfo | undefined, story: Story): Move[] {
   const schema: Schema = environment?.action_schema ?? {};
-  const moves = (schema.oneOf ?? schema.anyOf ?? [schema])
-    .filter((variant) => variant.properties)
+  const moves = variantsOf(schema)
+    .filter(({ properties }) => properties && Object.keys(properties).join() !== "text")
     .map((variant, index, all) => {
       const fallback = all.length > 1 ? `action ${index + 1}` : "action";
       return { name: String(variant.properties?.type?.const ?? fallback), schema: variant };
     });
   return bareName(story.spec.env) === "azr" ? moves.flatMap((move) => forAzr(move, story)) : moves;
+}
+
+function variantsOf(schema: Schema): readonly Schema[] {
+  return (schema.oneOf ?? schema.anyOf)?.flatMap(variantsOf) ?? [schema];
 }
 
 /** At each point of an azr episode one action fits, with only some of its fields. */

@@ -39,7 +39,7 @@ export function PlayView({ session }: { session: Session }) {
             value={String(current)}
             choices={lines.map(({ name, story }, index) => [
               String(index),
-              `${name}: ${decimal(returnOf(story))}`,
+              `${name} (return ${decimal(returnOf(story))})`,
             ])}
             onChange={(index) => game.update({ current: Number(index), error: undefined })}
           />

@@ -14,15 +14,15 @@ export function addUp(parts: readonly RecordTotals[]): RecordTotals {
   return { env, family, role, mode, started_at, ...Object.fromEntries(sums) };
 }
 
-export function Trends({ timeline }: { timeline: readonly RecordTotals[] }) {
-  const { episodes, finished } = addUp(timeline);
-  if (finished === 0) return null;
+export function Trends(props: { timeline: readonly RecordTotals[] }) {
+  const timeline = props.timeline.filter((point) => point.finished > 0);
+  if (timeline.length === 0) return null;
+  const episodes = addUp(timeline).finished;
   const length = Math.min(timeline.length, Math.max(FEWEST_POINTS, Math.floor(episodes / EPISODES_A_POINT)));
   const edge = (index: number): number => Math.round((index * timeline.length) / length);
   const points = Array.from({ length }, (_, index) => addUp(timeline.slice(edge(index), edge(index + 1))));
   const ticks = points.map((point) => moment(point.started_at));
-  const each = (name: "solved" | "total_reward") =>
-    points.map((point) => (point.finished > 0 ? point[name] / point.finished : null));
+  const each = (name: "solved" | "total_reward") => points.map((point) => point[name] / point.finished);
   return (
     <div class="pair">
       <Plot

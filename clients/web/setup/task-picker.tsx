@@ -15,8 +15,8 @@ type Catalog = {
 export const NEW_TASK = {
   source: "generated",
   task_id: "",
-  family: "",
-  difficulty: "medium",
+  family: "arithmetic",
+  difficulty: "easy",
   question: "",
   expected: "",
   task_type: "reasoning",
