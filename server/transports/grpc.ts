@@ -10,7 +10,7 @@ import type { Access } from "../access.js";
 import type { Gym } from "../gym.js";
 import { Flow } from "./flow.js";
 import { parseJson } from "./json-text.js";
-import { cannotListen, type Listener, type Place } from "./listener.js";
+import { cannotListen, GOODBYE_MS, type Listener, type Place } from "./listener.js";
 import { type Encode, PlaySession } from "./play-session.js";
 
 const SERVICE = "zerogym.v1.Gym";
@@ -76,9 +76,12 @@ export async function listenGrpc(gym: Gym, access: Access, place: Place): Promis
     },
     async close(): Promise<void> {
       for (const end of endings) end();
-      const timer = setTimeout(() => server.forceShutdown(), 1000);
-      await new Promise((resolve) => server.tryShutdown(resolve));
-      clearTimeout(timer);
+      // A client that is not reading never closes its side, so the wait for that is short.
+      await new Promise((resolve) => {
+        server.tryShutdown(resolve);
+        setTimeout(resolve, GOODBYE_MS).unref();
+      });
+      server.forceShutdown();
     },
   };
 }

@@ -8,7 +8,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { GymError } from "../../envs/core/errors.js";
 import type { Access } from "../access.js";
 import type { Gym } from "../gym.js";
-import { cannotListen, type Listener, type Place } from "./listener.js";
+import { cannotListen, GOODBYE_MS, type Listener, type Place } from "./listener.js";
 import { serveOpenEnv, serveOpenEnvSocket } from "./openenv/index.js";
 import { servePlaySocket } from "./websocket.js";
 
@@ -79,7 +79,7 @@ export async function listenHttp(gym: Gym, access: Access, place: Place, routes?
       for (const socket of sockets.clients) socket.close(1001, "the server is stopping");
       const timer = setTimeout(() => {
         for (const socket of sockets.clients) socket.terminate();
-      }, 1000);
+      }, GOODBYE_MS);
       await app.close();
       clearTimeout(timer);
     },

@@ -1,5 +1,8 @@
 import { messageOf } from "../../envs/core/errors.js";
 
+/** How long a stopping listener waits for its clients to take their last answers. */
+export const GOODBYE_MS = 300;
+
 /** Where a transport listens. Port 0 takes a free one. */
 export interface Place {
   readonly host: string;

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { connect } from "../../clients/typescript/index.js";
+import { createLog } from "../../server/log.js";
 import { CALCULATE, SUM, submit } from "../protocol/scripts.js";
 import { scratchFolder } from "../scratch.js";
 import { testServer } from "../server.js";
@@ -24,7 +25,7 @@ const fickle = {
 
 let server;
 beforeAll(async () => {
-  server = await testServer({ environments: [fickle] });
+  server = await testServer({ environments: [fickle], log: createLog("silent") });
 });
 afterAll(() => server.close());
 
