@@ -30,3 +30,7 @@ export interface Written {
   /** The step in words, for an induction task's hint. */
   readonly says: string;
 }
+
+export function stage(name: string, from: Kind, to: Kind, write: Stage["write"]): Stage {
+  return { name, from, to, write };
+}
