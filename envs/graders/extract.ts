@@ -37,7 +37,7 @@ const STATES = /\b(?:is|are|be)(?: \W{0,3}[\p{Lu}\d][^\s]*){1,3}$/u;
 const DENIES =
   /(?:\bnot|n['’]t|\bnever|≠|\\neq?)(?: (?:be|equal|to|think|believe|that|the|it['’]s|it|is|answer))*[\s$*\\([]*$/i;
 const RETRACTS =
-  /^[\W_]{0,12}(?:(?:no|wait|but)\W+){0,2}(?:that|this|it|which)? ?(?:is|was|['’]s) (?:wrong|incorrect|not (?:right|correct|it|the answer))/i;
+  /^[\W_]{0,12}(?:(?:no|wait|but)\W+){0,2}(?:that|this|it|which)? ?(?:is|was|['’]s) (?:wrong|incorrect|not (?:right|correct|it|the answer))|^(?:no|nope|wrong)\W*$/i;
 const COURTESY =
   /^[\W_]{0,4}(?:(?:i )?hope|let me know|feel free|thank|would you|do you|is there anything|happy to|good luck|done\W*$|q\.?e\.?d)/i;
 const AFTERTHOUGHT =
@@ -172,8 +172,10 @@ function fromLastSentences<T>(all: readonly string[], reader: Reader<T>, marked:
     const sentence = all[index] ?? "";
     // The numbers in a repeated question are not an answer to it.
     if (ASKS.test(sentence.slice(-400))) return NONE;
-    if (index > 0 && RETRACTS.test(sentence) && !/\d|[,;:] \w+ /.test(sentence.slice(8))) return UNCLEAR;
     const reading = reader.read(sentence, marked);
+    // A lone "No." takes a number back, but is itself an answer in words.
+    const retracts = index > 0 && RETRACTS.test(sentence) && !/\d|[,;:] \w+ /.test(sentence.slice(8));
+    if (retracts && (reading.kind === "none" || sentence.includes(" "))) return UNCLEAR;
     if (reading.kind === "none") continue;
     const previous = all[index - 1];
     if (reading.kind !== "answer" || previous === undefined || CORRECTION.test(sentence)) return reading;

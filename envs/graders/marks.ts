@@ -8,8 +8,8 @@ const MAX_MARKS = 6;
 /** A place where a text says "this is my answer". `start` and `end` take in the marker too. */
 export type Mark = { readonly start: number; readonly end: number; readonly content: string };
 
-const TAG = /<(?:final_)?answer>/gi;
-const TAG_END = /<\/?(?:final_)?answer>/i;
+const TAG = /<(?:final_)?answer ?>/gi;
+const TAG_END = /<\/?(?:final_)?answer ?>/i;
 const BOX = /\\(?:boxed|fbox)(?: ?\{| (?=\S))|####(?!#)/g;
 const PHRASE = new RegExp(
   String.raw`\banswer(?:\*{1,2}|__)?(?:(?: (?:to|for) [^\n.:=]{1,60}?)?(?: is| was| (?:would|should|must|will) be)\b` +
@@ -45,7 +45,9 @@ export function boxMarks(text: string): Mark[] {
     const end = from + length + Number(opener.endsWith("{"));
     const heading =
       opener === "####" && end < text.length && !/^[^\p{L}\d]{0,4}\d(?!\d?[.):] +\D)/u.test(content);
-    return heading || isPlaceholder(content) ? [] : [{ start: index, end, content }];
+    if (heading || isPlaceholder(content)) return [];
+    // A box is mathematics, where "5!" is no exclamation.
+    return [{ start: index, end, content: content.replace(/^(\d+)!$/, "$1 factorial") }];
   });
 }
 

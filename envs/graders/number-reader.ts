@@ -23,14 +23,15 @@ const EXPLAINS =
   /\b(?:because|since|given that|assuming|as (?:there|each|the|it|we|shown)|when|if|where)\b| [–—] /;
 const TURNS =
   /\b(?:so|thus|therefore|hence|but|actually|i mean|(?<=, )(?:leaving|giving)|which (?:means|gives|leaves))\b|→/g;
-const LISTS = /^[\s,;/|&([\]{}"?]*(?:(?:and|to|through|vs\.?|versus|then|[-–—~=]) ?)?(?:[a-z] ?= ?)?$/;
+const LISTS =
+  /^[\s,;/|&([\]{}"?]*(?:(?:and|to|through|vs\.?|versus|then|[-–—~=]) ?)?(?:[a-z] ?= ?|\(?[a-h]\) )?$/;
 const OFFERS = /\b(?:or|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may) (?:also )?be)\b/;
 
 /** Lower case with no markup, as `findQuantities` takes it. */
 export function numberText(statement: string): string {
   // A dash and a space open a list item, except in an answer that is nothing else.
   return plainText(
-    statement.replace(/<<[^<>]*>>/g, "").replace(/^(?:[-•] (?=.*\p{L})|\d{1,2}[.)] (?=\D))/u, ""),
+    statement.replace(/<<[^<>]*>>/g, "").replace(/^(?:[-•] (?=.*\p{L})|\d{1,2}[.)] (?=\D)|\d[.)] )/u, ""),
   )
     .replace(/(?<=\d)[MB]\b/g, (letter) => (letter === "M" ? " million" : " billion"))
     .toLowerCase()
@@ -75,7 +76,7 @@ function readNumber(statement: string, marked: boolean, question: string): Readi
   if (all.length === 0) return { kind: "none" };
   const open = all.filter((candidate) => !isOperand(candidate) && !isDenied(candidate));
   const chosen = open.length > 1 ? choose(open, text, { statement, marked, question }) : open[0];
-  if (!chosen?.value || hangs(chosen, all, text)) return { kind: "unclear" };
+  if (!chosen?.value) return { kind: "unclear" };
 
   const forms: Quantity[] = [chosen];
   const place = open.indexOf(chosen);
@@ -93,12 +94,6 @@ function readNumber(statement: string, marked: boolean, question: string): Readi
     return a && forms.length > 1 && !restates(a, b) && areRivals(a, b, text.slice(a.end, b.start));
   });
   return offered ? { kind: "hedged" } : { kind: "answer", value: forms };
-}
-
-/** Whether the statement ends in a sum that was never worked out, after the number that was chosen. */
-function hangs(chosen: Candidate, all: readonly Candidate[], text: string): boolean {
-  const next = all[all.indexOf(chosen) + 1];
-  return next !== undefined && /^ [a-z]+ ?[+*×÷] ?$/.test(text.slice(chosen.end, next.start));
 }
 
 type Clues = { readonly statement: string; readonly marked: boolean; readonly question: string };
@@ -123,12 +118,12 @@ function choose(open: readonly Candidate[], text: string, clues: Clues): Candida
     if (lead.lastIndexOf("(") > lead.lastIndexOf(")")) weight -= 12;
     if (reason >= 0 && start > first + reason && !turned && !/, [a-z]/.test(lead.slice(first + reason)))
       weight -= 6;
-    if (/^(?: [a-z]+)? ?[=≈]|^(?: [a-z]+)? ?[+*×÷]/.test(after)) weight -= 7;
+    if (/^(?: [a-z]+)? ?[=≈]/.test(after)) weight -= 7;
     if (/\bround\w* (?:\w+ ){0,2}to $/.test(before)) weight += 8;
     if (bold.includes(keyOf(value))) weight += 5;
-    if (/= ?$/.test(before)) return weight + 3;
-    if (isResult(candidate)) weight += 2;
-    else if (isContext(candidate)) weight -= 2;
+    if (/= ?$/.test(before) && !isContext(candidate)) return weight + 3;
+    if (isContext(candidate)) weight -= 2;
+    else if (isResult(candidate)) weight += 2;
     if (given.includes(keyOf(value))) weight -= 1.5;
     return candidate.spelled ? weight - 2.5 : weight;
   });
@@ -156,7 +151,7 @@ function areRivals(a: Candidate, b: Candidate, gap: string): boolean {
   // A division and its result, which may be rounded.
   if (gap.includes("=") && a.divides) return false;
   if (/\b(?:rose|grew|fell|went|(?:in|de)creas\w+|drop\w*|chang\w+) from $/.test(a.before)) return false;
-  if (isContext(a) && /^[ a-z]*, $/.test(gap)) return false;
+  if (isContext(a) && /^[ a-z]*, (?:[a-z] ?= ?)?$/.test(gap)) return false;
   if (LISTS.test(gap))
     return (a.scale?.word === "percent") === (b.scale?.word === "percent") || !/[(=]/.test(gap);
   const alike = a.unit === b.unit || b.unit === "" || /^[$€£]$/.test(a.unit);

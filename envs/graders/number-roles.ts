@@ -8,21 +8,21 @@ const any = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source
 const OPERAND_BEFORE = any(
   /(?:[+*×/÷^√±_]|[\dπ)] ?-|[a-z]-|--|\d:|\d(?: ?x|%? of| times| plus| minus)|\b[xyn] -) ?[([]{0,3}$/,
   /\b(?:twice|half of|third of|quarter of|(?:square|cube) root of|divided by|multiplied by) $/,
-  /\b(?:sqrt|log|ln|exp|sin|cos|tan|mod|factorial|binom) ?[({]?$|[a-z\d]\($|-\($/,
+  /\b(?:sqrt|log|ln|exp|sin|cos|tan|mod|factorial|binom|boxed) ?[({]?$|[a-z\d]\($|-\($/,
 );
 const OPERAND_AFTER = any(
   /^[)\]]{0,3} ?(?:[*×÷√π±∞+]|\^(?!°)|- ?[\d$(]|x ?\d|\/ ?(?:[\d(√π]|(?:[xyn]|pi|sqrt)\b)|(?:pi|sqrt|log|ln|sin|cos|tan)\b)/,
   /^(?:[abeinxyz]\b|:\d|\(|!+ ?[=+*/)]| (?:squared|cubed|factorial|divided by|multiplied by|to the power)\b)/,
-  /^ (?:times|plus|minus) \$?\d|^ ?- ?[xyn]\b/,
+  /^ (?:times|plus|minus) \$?\d|^ ?- ?[xyn]\b|^ ?\(±|^ [a-z/]+ ?[+*×÷] ?[$\d(]/,
 );
 const DENIED_BEFORE = any(
-  /(?:\b(?:not|never|cannot)|n't)(?: (?:think|believe)(?: that)? (?:it's|it is|the answer is))?(?: (?:be|equal|to|have|exactly|quite|really))* ?["(]?$/,
+  /(?:\b(?:not|never|cannot)|n't)(?: (?:think|believe|know|tell|sure)(?: that| if| whether)? (?:it's|it is|the answer is))?(?: (?:be|equal|to|have|exactly|quite|really|possibly))* ?["(]?$/,
   /(?:≠|!=|(?<![-=])>=?|<=?|[≤≥]|\b(?:than|instead of|anything but|except|neither|nor|(?<!left )over|under|above|below|(?<!(?:adds?|added|sums?|rounds?|rounded|rounding) )up to)) ?$/,
 );
 const DENIED_AFTER =
-  /^(?: [a-z]+)? (?:or (?:more|less|fewer|higher|lower|greater|above|below)\b|(?:is|was|would be) (?:wrong|incorrect|not (?:the|right|correct|it))|isn't (?:the|right|correct|it))/;
+  /^(?: [a-z]+)? (?:or (?:more|less|fewer|higher|lower|greater|above|below)\b|(?:is|was|would be) (?:wrong|incorrect|too [a-z]+|not (?:the|right|correct|it))|isn't (?:the|right|correct|it))/;
 const CONTEXT =
-  /\b(?:in|for|after|during|per|on|at|from|with|among|across|between|by|each|every|all|the|those|these|his|her|their|step|day|(?<!(?:total|sum|profit|cost|average|value|loss|speed|area|maximum|minimum) )of|to (?!be\b)[a-z]+)(?: (?:the|all|a|first|last|next|other|remaining))? $/;
+  /\b(?:in|for|after|during|per|on|at|from|with|among|across|between|by|each|every|all|the|those|these|his|her|their|step|day|(?<!(?:total|sum|profit|cost|average|value|loss|speed|area|maximum|minimum) )of|to (?!(?:be|get|give|obtain)\b)[a-z]+|(?:from|by|after|for) [a-z]+ing|(?:when|if|for|at|with) [a-z] ?=)(?: (?:the|all|a|first|last|next|other|remaining))? $/;
 const RESULT =
   /(?:[=≈→:]|\b(?:is|are|was|were|be|equals?|it's|that's|gets?|gives?|total of|totals?|leaves|leaving))(?: (?:about|approximately|exactly|roughly|only|just))? ?~?$/;
 
@@ -48,8 +48,9 @@ export function isResult({ before }: Surroundings): boolean {
   return RESULT.test(before);
 }
 
-/** Number words are everywhere in prose ("the right one", "two ways"), so they count only as a result. */
+/** Whether the number is no amount at all: a label ("step 2") or a turn of phrase ("the right one"). */
 export function isFigureOfSpeech(quantity: Quantity, around: Surroundings): boolean {
+  if (/\b(?:step|question|problem|case) #?$/.test(around.before)) return true;
   if (!quantity.spelled) return false;
   if (/^ (?:of|another|way|more time|step|moment)/.test(around.after) && quantity.value?.lte(2)) return true;
   const pronoun = quantity.value?.equals(1) && /[a-z] $/.test(around.before) && !/^ [a-z]/.test(around.after);

@@ -9,15 +9,17 @@ export type Phrasings = readonly string[];
 const OPENER =
   /^(?:(?:so|thus|therefore|hence|well|ok|okay|sure|actually|wait|finally|clearly|obviously|definitely|probably|maybe|perhaps|or|in conclusion|in short|of course|i (?:think|believe|guess|mean|choose|pick|would say|conclude)(?: that)?|i'd say|option|choice)\b[,:]? |(?:no|oops|sorry), (?=wait|actually|i mean)|(?:a|result|output|solution|conclusion): )+/i;
 const EXPLANATION =
-  /,? (?:because|since|given that|due to)\b|, (?:as|which|who|where|with|so)\b| [–—-] |—|; /i;
-const CONTRAST = /,? \(?(?:and |but )?(?:not|rather than|instead of) /i;
+  /,? (?:because|since|given that|due to)\b|, (?:as(?! well)|which|who|where|with|so)\b| [–—-] |—|; /i;
+const TURN = /(?:,? (?:so|but|therefore|thus|hence),? |; |, (?=it(?:'s| is) ))(?!not\b)/gi;
+const RANKS = /\b(?:\w{2,}est|most|first|last|only|answer|capital)\b/;
+const CONTRAST = /,? \(?(?:and |but )?(?:not|rather than|instead of) (?!really|sure)/i;
 const OFFERS =
   /\b(?:or|either|maybe|perhaps|possibly|alternatively|could (?:also )?be|might (?:also )?be)\b/i;
 const DENIES = /\b(?:not|never|neither|nor|wrong|incorrect|cannot|unlikely|doubt)\b|n't\b/i;
 const UNSETTLES =
   /^.{0,12}\b(?:or|maybe|perhaps|possibly)\b|, or\b|\b(?:is|be) (?:wrong|incorrect|not the answer)\b/i;
 const COPULA =
-  /^(.{0,200}?)(?: (?:is|are|was|were|(?:will|would|must|should) be)\b:?|(?<=\b(?:it|that))'s|:) (.+)$/i;
+  /^(.{0,200}?)(?: (?:is|are|was|were|(?:will|would|must|should) be|(?:falls|lands) on)\b:?|(?<=\b(?:it|that))'s|:) (.+)$/i;
 const FILLER =
   /^(?:let|ok|okay|sure|hmm|well|step|first|here|good|great|right|alright|certainly|i |we |wait|solution|thinking)/i;
 const CONTINUES = /^(?:it|its|this|that|he|she|they|there|the city|many|some)\b/i;
@@ -49,6 +51,9 @@ function readText(statement: string, marked: boolean, length: number, question: 
   };
   cut(text.replace(OPENER, ""));
   cut(text.replace(/^(?:because|since|as|after|given|based on|according to|by) [^,]{1,200}, /i, ""));
+  const turn = marked || POLAR.test(text) || OFFERS.test(text) ? undefined : [...text.matchAll(TURN)].at(-1);
+  const conclusion = turn ? text.slice(turn.index + turn[0].length) : "";
+  if (COPULA.test(conclusion) || (/^not /i.test(text) && turn?.[0].includes("but"))) cut(conclusion);
   const reason = text.search(EXPLANATION);
   // A reason is a clause; "Paris - Lyon" and "Paris; Lyon" are two answers.
   if (reason > 0 && countWords(text.slice(reason)) > 2 && !UNSETTLES.test(text.slice(reason))) {
@@ -64,13 +69,21 @@ function readText(statement: string, marked: boolean, length: number, question: 
     elaboration.replace(/\b(?:is|it's) (?:true|false)/, ""),
   );
   if (polar && countWords(elaboration) >= 2 && !second && /^\w+[,.!:]/.test(text)) cut(polar);
-  cut(/^(.+?) \([^()]*\b[a-z]{2,} [^()]*\)[.!]?$/.exec(text)?.[1]);
+  cut(/^(.+?) \((?!and |not )(?=[^()]*\b[a-z]{2})[^(), ]+ [^(),]+\)[.!]?$/.exec(text)?.[1]);
   cut(/^\(?([A-H])[).:] (?!\(?[A-H]\b)(?!.* \(?[A-H][).] )\S/.exec(text)?.[1]);
-  const claim = claimOf(text, question);
+  const claim = boldOf(statement, text) ?? claimOf(text, question);
   if (!marked && CONTINUES.test(text) && countWords(claim ?? text) > length + 1) return { kind: "none" };
   cut(claim);
-  cut(text.replace(OPENER, ""));
+  cut(text.replace(OPENER, "").replace(/^(?:on|in|at) /i, ""));
   return { kind: "answer", value: phrasings };
+}
+
+/** The one bold phrase that ends a sentence of plain words. */
+function boldOf(statement: string, text: string): string | undefined {
+  const [, lead, bold] = /^([^*,/]+ )\*\*([^*]+)\*\*\W*$/.exec(statement) ?? [];
+  if (!lead || !bold || DENIES.test(lead) || /\b(?:and|than|before|after|but|except) $/.test(lead))
+    return undefined;
+  return countWords(lead) > 1 && text.includes(plainText(bold)) ? plainText(bold) : undefined;
 }
 
 /** The one side of a sentence that names the answer: "The capital is Paris", "Paris is the capital". */
@@ -82,7 +95,10 @@ function claimOf(text: string, question: string): string | undefined {
   const pronoun = /^(?:it|that|this|he|she|they)$/i.test(subject);
   const describes = /^(?:the|my|our|your|its|correct|right|\w+'s)\b/.test(predicate) && !pronoun;
   const named = /^the [A-Z]/.test(predicate) || (/^the [a-z]/i.test(subject) && !/^The [A-Z]/.test(subject));
-  if (describes && !named) return DENIES.test(predicate) ? undefined : subject;
+  const ranked =
+    RANKS.test(predicate) && !RANKS.test(subject) && /^(?:the [a-z]|[a-z]+est\W*$)/.test(predicate);
+  if ((describes && !named) || (ranked && !pronoun && !/\b(?:of|to)\b/.test(subject)))
+    return DENIES.test(predicate) ? undefined : subject;
   // "Carol is first" answers "Who is first?", and "Bob is a knight" answers "What is Bob?".
   return (/\bwho\b|\bwhich\b/i.test(question) && actorOf(text, question)) || predicate;
 }

@@ -24,6 +24,7 @@ export function readCsv(text: string): Row[] {
   try {
     parse(lines.slice(header.index + 1).join("\n"), {
       ...options(header.delimiter),
+      cast: (cell, { quoting }) => (quoting ? cell : cell.trimEnd()),
       on_record(cells: string[], info) {
         const next = header.index + 2 + info.lines;
         // A stray quote is forgiven within one line; across lines it would swallow rows.

@@ -17,7 +17,7 @@ export async function loadTaskSet(name: string, path: string): Promise<TaskSet> 
   });
   const text = decodeText(bytes);
   if (text === undefined)
-    throw refuse("is not a text file; save it as JSONL, JSON, CSV or YAML, uncompressed");
+    throw refuse("is not a text file (it has NUL bytes); save it as JSONL, JSON, CSV or YAML, uncompressed");
 
   const read = await readRows(text, formatOf(path));
   const first = read.find((row) => row.kind === "row");

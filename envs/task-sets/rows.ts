@@ -26,7 +26,7 @@ export function formatOf(path: string): Format | undefined {
  * out. A number too long for floating point comes back as a string.
  */
 export async function readRows(text: string, format?: Format): Promise<Row[]> {
-  const clean = text.replace(/^\uFEFF+/gm, "").replace(/\r\n?/g, "\n");
+  const clean = unfenced(text.replace(/^\uFEFF+/gm, "").replace(/\r\n?/g, "\n"));
   switch (format ?? guessFormat(clean)) {
     case "json":
     case "jsonl":
@@ -37,6 +37,19 @@ export async function readRows(text: string, format?: Format): Promise<Row[]> {
     case "yaml":
       return (await import("./yaml-rows.js")).readYaml(clean);
   }
+}
+
+/** Text copied from a chat comes in a Markdown fence. Its lines keep their numbers. */
+function unfenced(text: string): string {
+  const [opening, blank = ""] = /^(\s*)```.*/.exec(text) ?? [];
+  if (!opening) return text;
+  return (
+    blank +
+    text
+      .slice(opening.length)
+      .trimEnd()
+      .replace(/\n```$/, "\n")
+  );
 }
 
 function guessFormat(text: string): Format {

@@ -10,8 +10,12 @@ export function readYaml(text: string): Row[] {
   return parseAllDocuments(text, { merge: true, prettyErrors: false }).flatMap((document): Row[] => {
     const [error] = document.errors;
     if (error) {
-      const cause = `not valid YAML (${error.message}); put quotes around text that holds ": " or starts with a symbol`;
-      return [{ kind: "fault", line: lineAt(error.pos[0]), cause }];
+      const fix = /^ *\t|^[ -]*\w*:?\u00A0/m.test(text)
+        ? "use plain spaces, not tabs or no-break spaces, to indent and after a colon"
+        : 'put quotes around text that holds ": " or starts with a symbol';
+      return [
+        { kind: "fault", line: lineAt(error.pos[0]), cause: `not valid YAML (${error.message}); ${fix}` },
+      ];
     }
     keepSpelling(document);
     let value: Json;

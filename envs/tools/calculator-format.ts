@@ -32,10 +32,10 @@ function leadingDigits({ n, d }: Fraction): string {
   const shift = 20 - String(n).length + String(d).length;
   const scale = 10n ** BigInt(Math.abs(shift));
   const digits = shift >= 0 ? (n * scale) / d : n / (d * scale);
-  if (Math.abs(shift) < 280) return formatApproximate(Number(`${digits}e${-shift}`));
-  const [mantissa, exponent] = Number(digits)
-    .toExponential(SIGNIFICANT_DIGITS - 1)
-    .split("e");
-  const power = Number(exponent) - shift;
-  return `${Number(mantissa)}e${power > 0 ? "+" : ""}${power}`;
+  const dropped = String(digits).length - SIGNIFICANT_DIGITS;
+  const rounded = (digits / 10n ** BigInt(dropped - 1) + 5n) / 10n;
+  if (Math.abs(shift) < 280) return formatApproximate(Number(`${rounded}e${dropped - shift}`));
+  const [mantissa, exponent] = Number(rounded).toExponential().split("e");
+  const power = Number(exponent) + dropped - shift;
+  return `${mantissa}e${power > 0 ? "+" : ""}${power}`;
 }

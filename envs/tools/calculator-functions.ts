@@ -16,6 +16,7 @@ export interface CalculatorFunction {
   apply(math: Arithmetic, first: Value, ...rest: Value[]): Value;
 }
 
+const LARGEST = 1n << BigInt(MAX_BITS);
 const exact = (whole: bigint): Fraction => new Fraction(whole);
 const [ZERO, ONE, TEN, HALF] = [exact(0n), exact(1n), exact(10n), new Fraction(1n, 2n)];
 
@@ -59,14 +60,13 @@ function round(math: Arithmetic, x: Value, places: Value = ZERO): Value {
 /** The product of `count` numbers down from `top`, divided by `count!` when `choose` is set. */
 function falling(math: Arithmetic, top: bigint, count: bigint, choose: boolean): Fraction {
   if (count > top) return ZERO;
-  const limit = 1n << BigInt(MAX_BITS);
   const steps = choose && top - count < count ? top - count : count;
   if (steps > BigInt(MAX_BITS)) throw TOO_LARGE;
-  math.spend(Number(steps) * Math.min(MAX_BITS, Number(steps) * bits(top)) * 0.5 + bits(top) * 256);
+  math.spend(Number(steps) * (2000 + Math.min(MAX_BITS, Number(steps) * bits(top)) / 2) + bits(top) * 256);
   let product = 1n;
   for (let i = 0n; i < steps; i++) {
     product = choose ? (product * (top - i)) / (i + 1n) : product * (top - i);
-    if (product > limit) throw TOO_LARGE;
+    if (product > LARGEST) throw TOO_LARGE;
   }
   return exact(product);
 }

@@ -4,6 +4,8 @@ import type { Fact } from "./notes.js";
 
 /** With more wrong figures than this, a right one is luck and counts for nothing. */
 const MAX_GUESSES = 3;
+/** A sentence longer than this, far over the whole summary's limit, is cut short and counts as wrong. */
+const MAX_SENTENCE_CHARS = 1000;
 const CLAUSE_END = /[,;|](?!\d{3})|\b(?:and|but|while|plus)\b/g;
 const DENIAL = /\b(?:not|never)\b|n['’]t\b/;
 
@@ -16,7 +18,8 @@ export function checkFacts(passages: readonly string[], facts: readonly Fact[]):
   const stated = new Set<Fact>();
   let wrong = 0;
   for (const sentence of passages.flatMap(sentences)) {
-    const text = sentence.toLowerCase().replace(/[*_`]/g, "");
+    if (sentence.length > MAX_SENTENCE_CHARS) wrong++;
+    const text = sentence.slice(0, MAX_SENTENCE_CHARS).toLowerCase().replace(/[*_`]/g, "");
     const mentions = mentionsIn(text, facts);
     const figures = mentions.filter((mention) => mention.kind === "figure");
     const ends = [...text.matchAll(CLAUSE_END)].map((end) => end.index);

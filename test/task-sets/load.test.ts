@@ -45,6 +45,8 @@ test.each([
   ["list.yaml", `# Mine\n- question: ${Q}\n  answer: ${BIG}\n- question: Agent?\n  answer: 007\n`],
   ["wrapped.yml", `tasks:\n  - {question: ${Q}, answer: ${BIG}}\n  - {question: "Agent?", answer: 007}`],
   ["documents.yaml", `question: ${Q}\nanswer: ${BIG}\n---\nquestion: Agent?\nanswer: 007\n---\n`],
+  ["fenced.csv", `\`\`\`csv\n${CSV}\`\`\`\n`],
+  ["padded.csv", `question , answer\n${CELL} , ${BIG}\n"Agent?" , "007" `],
   ["unnamed.txt", CSV],
 ])("%s loads as the clean file does, with every digit", async (name, content) => {
   const clean = await load("reference.jsonl", `${A}\n${B}`);

@@ -186,5 +186,7 @@ test("what the seeds yield is pinned", async () => {
   const episodes = ["train", "test"].flatMap((split) =>
     SEEDS.map((seed) => open(seed, { split, interface: "single_turn" })),
   );
-  expect(digest((await Promise.all(episodes)).map(({ first }) => first))).toMatchInlineSnapshot(`"46c72238f8b18ffbfab1794224797e598bcde49a781489ee716db963bd765b55"`);
+  expect(digest((await Promise.all(episodes)).map(({ first }) => first))).toMatchInlineSnapshot(
+    `"46c72238f8b18ffbfab1794224797e598bcde49a781489ee716db963bd765b55"`,
+  );
 });
