@@ -34,6 +34,7 @@ WORKER_KILL_SECONDS = 1.0
 # Bounded caches fill and the heap settles, so flat means within this share, plus a fixed allowance.
 GROWTH = 1.15
 ALLOWANCE = Usage(mebibytes=48, descriptors=16, processes=3)
+MAX_CLIENT_DESCRIPTORS = 50
 
 
 class Faults:
@@ -159,6 +160,8 @@ def soak(episodes):
         )
         yield stormy == calm, f"{ITERATIONS} iterations of self-play give the same samples and buffer digests"
         yield from flatness(faults)
+        held = faults.samples["client"][-1].descriptors
+        yield held < MAX_CLIENT_DESCRIPTORS, f"after all the faults, the client holds {held} descriptors"
         left, failed = metric(server, "open_episodes"), metric(server, "records_failed")
         yield left == 0 and failed == 0, f"episodes left open: {left:.0f}; records that failed: {failed:.0f}"
         recorded = Counter(each["episode_id"] for each in server.list_records(None))

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 import signal
 import socket
@@ -7,6 +8,7 @@ import pytest
 from proxy import Proxy
 
 import zerogym
+from zerogym._wire.blocking import BlockingConnection
 
 CALCULATE = {"type": "use_tool", "tool": "calculator", "input": "6 * 7"}
 
@@ -15,6 +17,11 @@ def forget(client, *episodes):
     """Makes the server lose episodes, as the end of a lease does."""
     for episode in episodes:
         client.call("close", episode_id=episode.id)
+
+
+def connections():
+    gc.collect()
+    return sum(isinstance(each, BlockingConnection) for each in gc.get_objects())
 
 
 def test_a_step_whose_reply_is_lost_is_charged_once(proxy, proxied):
@@ -127,8 +134,10 @@ def test_a_server_that_stays_away_gives_a_retryable_error_and_keeps_the_episode(
         unused.bind(("127.0.0.1", 0))
         target, proxy.target = proxy.target, f"127.0.0.1:{unused.getsockname()[1]}"
         proxy.cut()
+        before = connections()
         with pytest.raises(zerogym.GymError) as caught:
             episode.step({"add": 1})
+        assert connections() <= before
         assert (caught.value.code, caught.value.retryable) == ("UNAVAILABLE", True)
         proxy.target = target
         assert episode.step({"add": 2}).prompt == "total 2"

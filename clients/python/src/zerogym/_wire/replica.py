@@ -72,7 +72,8 @@ class Replica:
 class BlockingReplica(Replica):
     def __init__(self, endpoint: Endpoint) -> None:
         self._dialing = threading.Lock()
-        self._failure: GymError | None = None
+        #: The fields of the last failure. The error itself would keep sockets open, by its traceback.
+        self._failure: tuple[str, str, bool] | None = None
         super().__init__(endpoint)
 
     def forget_parent(self) -> None:
@@ -90,12 +91,12 @@ class BlockingReplica(Replica):
                 return connection
             # Threads that queued behind a failed try share its result, and do not each wait out their own.
             if self._failure and self._failure is not known:
-                raise self._failure
+                raise GymError(*self._failure)
             try:
                 connection = BlockingConnection(self.endpoint, self.endpoint.open())
                 await connection.greet()
             except GymError as error:
-                self._failure = error
+                self._failure = error.code, error.message, error.retryable
                 raise
             self._connections[None] = connection
             return connection
