@@ -17,6 +17,7 @@ type SelfPlayOptions = AgentOptions &
   ConnectionOptions & {
     iterations: number;
     tasks: number;
+    seedTasks?: number;
     buffer: string;
     seed: number;
     concurrency: number;
@@ -26,6 +27,11 @@ export function define(command: Command): void {
   command
     .option("--iterations <n>", "iterations to play", whole(1), 3)
     .option("--tasks <n>", "episodes for each role and mode in an iteration", whole(1, 10_000), 2)
+    .option(
+      "--seed-tasks <n>",
+      "tasks in each mode that seeding aims for (default: 4 times --tasks)",
+      whole(0, 40_000),
+    )
     .option("--buffer <name>", "the buffer; one that exists is continued", "selfplay")
     .option("--seed <n>", "the run's seed", whole(0), 0)
     .option("--concurrency <n>", "completions sampled at once", whole(1), 4);
@@ -35,7 +41,7 @@ export function define(command: Command): void {
 }
 
 async function run(options: SelfPlayOptions): Promise<void> {
-  const { iterations, tasks, buffer, seed } = options;
+  const { iterations, tasks, seedTasks, buffer, seed } = options;
   const agent = await chooseAgent(options, "azr");
   await interruptible((signal) =>
     withClient(options, async (client) => {
@@ -49,6 +55,7 @@ async function run(options: SelfPlayOptions): Promise<void> {
         buffer,
         seed,
         tasks,
+        seedTasks,
         options: options.option,
         notes,
       });

@@ -116,17 +116,17 @@ describe("the commands", () => {
   const flags = (model) => `--model ${model} --model-url ${ollama.url} --max-tokens 12 --context 4096`;
 
   test("doctor finds the model, and says that it runs on the CPU", async () => {
-    const { stdout, code } = await cli(scratchFolder(), `doctor ${flags("plain")}`);
+    const { stdout, stderr, code } = await cli(scratchFolder(), `doctor ${flags("plain")}`);
+    expect(code, stderr).toBe(0);
     expect(stdout).toMatch(/ok +Ollama.*ok +model +plain replies.*warn +GPU +the model runs on CPU.*AMD/s);
-    expect(code).toBe(0);
   });
 
   test("bench scores every environment, and its records hold the model and replay", async () => {
     const cwd = scratchFolder();
     const small = "--episodes 1 -o difficulty=easy -o mode=deduction -o max_steps=3 --agent floor";
-    const { stdout, code } = await cli(cwd, `bench ${flags("plain")} ${small} --out run`);
+    const { stdout, stderr, code } = await cli(cwd, `bench ${flags("plain")} ${small} --out run`);
+    expect(code, stderr).toBe(0);
     expect(stdout).toMatch(/plain \(ollama, \w{12}.* ran on CPU/);
-    expect(code).toBe(0);
     const played = readLines(join(cwd, "run/records.jsonl")).filter(({ notes }) => notes.agent === "plain");
     expect(played.map(({ spec }) => spec.env).sort()).toEqual(["azr-v1", "selfevo-v1", "workspace-v1"]);
     for (const { notes, observation, steps, status } of played) {
@@ -148,20 +148,20 @@ describe("the commands", () => {
   });
 
   test("selfplay ends an iteration whatever the model proposes", async () => {
-    const { stdout, code } = await cli(
+    const { stdout, stderr, code } = await cli(
       scratchFolder(),
-      `selfplay ${flags("plain")} --iterations 1 --tasks 1`,
+      `selfplay ${flags("plain")} --iterations 1 --tasks 1 --seed-tasks 0`,
     );
+    expect(code, stderr).toBe(0);
     expect(stdout).toMatch(/Self-play by plain.*Proposals.*Solutions.*buffer size/s);
-    expect(code).toBe(0);
   });
 
   test("improve has the model write a version, and decides on it", async () => {
     const cwd = scratchFolder();
     const small = "--rounds 1 --cases 1 --runs 1 -o max_steps=2";
-    const { stdout, code } = await cli(cwd, `improve ${flags("plain")} ${small} --out it`);
+    const { stdout, stderr, code } = await cli(cwd, `improve ${flags("plain")} ${small} --out it`);
+    expect(code, stderr).toBe(0);
     expect(stdout).toMatch(/Diagnosis.*(Kept|Rolled back) it-v1.*untouched test seeds/s);
-    expect(code).toBe(0);
     expect(readFileSync(join(cwd, "it/it-v0/AGENTS.md"), "utf8")).toBe("");
     expect(existsSync(join(cwd, "it/it-v1/AGENTS.md"))).toBe(true);
   });
