@@ -143,6 +143,7 @@ def test_batches_are_split_under_the_servers_limits(strict):
     episodes = env.reset_many(range(300))
     assert [each.solved for each in strict.step_many(episodes, completions)] == expected
     assert code_of(env.reset(0).step, "x" * 70_000) == "TOO_LARGE"
+    assert code_of(env.reset_many, range(501)) == "TOO_LARGE"
     strict.close_many(episodes)
 
 

@@ -1,6 +1,8 @@
 import asyncio
 import json
 import statistics
+import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -56,6 +58,32 @@ def test_a_resumed_run_repeats_itself_or_else_branches(client, reference):
     iteration = mute.iterate()
     assert (iteration.iteration, iteration.metrics["valid_share"]) == (2, 0)
     assert mute.state_dict()["buffer"] == "resumed.1"
+
+
+def test_the_typescript_client_plays_the_same_run(client):
+    replies = {}
+
+    def policy(prompts):
+        texts = generate(prompts)
+        replies.update((each.seed, text) for each, text in zip(prompts, texts, strict=True))
+        return texts
+
+    python = zerogym.SelfPlay(client, policy, buffer="python", **SETTINGS)
+    expected = [sample.advantage for sample in python.iterate().samples]
+    script = """
+        import { connect, SelfPlay } from "zerogym";
+        const [address, replies] = JSON.parse(process.argv[1]);
+        const client = connect(address);
+        const settings = { buffer: "typescript", seed: 4, tasks: 3, seedTasks: 4, options: { attempts: 4 } };
+        const run = new SelfPlay(client, (prompts) => prompts.map(({ seed }) => replies[seed]), settings);
+        const { samples } = await run.iterate();
+        console.log(JSON.stringify([run.state(), samples.map(({ advantage }) => advantage)]));
+        await client.close();
+    """
+    command = ["node", "--input-type=module", "-e", script, json.dumps([client.addresses[0], replies])]
+    state, advantages = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[3]))
+    assert state == {**python.state_dict(), "buffer": "typescript"}
+    assert advantages == pytest.approx(expected)
 
 
 def test_completions_come_back_untouched_and_attempts_only_when_asked(client, reference):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from zerogym._judge import Judge, verdicts
@@ -24,8 +24,10 @@ MAX_REBUILDS = 20
 
 
 async def reset(
-    pool: Pool, kind: type[S], starts: Iterable[Start], notes: Notes | None = None
+    pool: Pool, kind: type[S], starts: Collection[Start], notes: Notes | None = None
 ) -> list[S | GymError]:
+    if len(starts) > 1:
+        _check_room(pool, len(starts))
     started_at, notes_json = now(), to_json(notes) if notes else None
     sessions, requests = [], []
     for env, seed, options_json, judge in starts:
@@ -51,6 +53,15 @@ async def reset(
         session._built_on = session._home
         results.append(session)
     return results
+
+
+def _check_room(pool: Pool, count: int) -> None:
+    """A batch that can never be open at once would only wait out its retries."""
+    connection = pool.anchor._home.connected()
+    room = connection.limits.get("open_episodes", count) * len(pool.replicas) if connection else count
+    if count > room:
+        message = f"{count:,} episodes cannot be open at once; the limit is {room:,} (--open-episodes)"
+        raise GymError("TOO_LARGE", message)
 
 
 async def step(

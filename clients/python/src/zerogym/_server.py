@@ -79,7 +79,8 @@ class Server:
             raise
         self.url: str = ready["url"]
         self.address: str = ready["grpc"]
-        self._settings["grpc_port"] = int(self.address.rpartition(":")[2])
+        # A restart takes the same ports, so that every copy of the client finds it.
+        self._settings.update(port=self.url.rpartition(":")[2], grpc_port=self.address.rpartition(":")[2])
         threading.Thread(target=self._watch, name="zerogym-server", daemon=True).start()
 
     def stop(self) -> None:
@@ -153,7 +154,7 @@ class Server:
                 return
             log.warning("the server at %s ended with status %d; starting it again", self.address, status)
             try:
-                self.url = self._start()["url"]
+                self._start()
             except GymError as error:
                 if self._stopped.wait(RESTART_PAUSE_SECONDS):
                     return
