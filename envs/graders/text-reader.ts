@@ -1,6 +1,6 @@
 import type { Reader, Reading } from "./extract.js";
 import { plainText } from "./markup.js";
-import { countWords } from "./prose.js";
+import { countWords, sentences } from "./prose.js";
 import { textKey } from "./text-key.js";
 
 /** One answer: the statement as a whole, then ever smaller cuts of it that hold the same claim. */
@@ -8,6 +8,9 @@ export type Phrasings = readonly string[];
 
 const OPENER =
   /^(?:(?:so|thus|therefore|hence|well|ok|okay|sure|actually|wait|finally|clearly|obviously|definitely|probably|maybe|perhaps|or|in conclusion|in short|of course|i (?:think|believe|guess|mean|choose|pick|would say|conclude)(?: that)?|i'd say|option|choice)\b[,:]? |(?:no|oops|sorry), (?=wait|actually|i mean)|(?:a|result|output|solution|conclusion): )+/i;
+const PREMISE = /^(?:because|since|as|after|given|based on|according to|by) [^,]{1,200}, /i;
+const BEFORE_GLOSS = /^(.+?) \((?!and |not )(?=[^()]*\b[a-z]{2})[^(), ]+ [^(),]+\)[.!]?$/;
+const OPTION_LETTER = /^\(?([A-H])[).:] (?!\(?[A-H]\b)(?!.* \(?[A-H][).] )\S/;
 const EXPLANATION =
   /,? (?:because|since|given that|due to)\b|, (?:as(?! well)|which|who|where|with|so)\b| [–—-] |—|; /i;
 const TURN = /(?:,? (?:so|but|therefore|thus|hence),? |; |, (?=it(?:'s| is) ))(?!not\b)/gi;
@@ -21,7 +24,7 @@ const UNSETTLES =
 const COPULA =
   /^(.{0,200}?)(?: (?:is|are|was|were|(?:will|would|must|should) be|(?:falls|lands) on)\b:?|(?<=\b(?:it|that))'s|:) (.+)$/i;
 const FILLER =
-  /^(?:let|ok|okay|sure|hmm|well|step|first|here|good|great|right|alright|certainly|i |we |wait|solution|thinking)/i;
+  /^(?:let|ok|okay|sure|hmm|well|step|first|here|good|great|right|alright|certainly|i|we|wait|solution|thinking)\b/i;
 const CONTINUES = /^(?:it|its|this|that|he|she|they|there|the city|many|some)\b/i;
 const POLAR = /^(yes|no|true|false)\b[,.!:]? (.*)$/i;
 const LINKING = new Set("the a an of in on at to for is has have will must one who that it".split(" "));
@@ -40,42 +43,57 @@ export function textReader(length: number, question: string): Reader<Phrasings> 
 }
 
 function readText(statement: string, marked: boolean, length: number, question: string): Reading<Phrasings> {
-  const whole = plainText(statement);
-  if (!whole) return { kind: "none" };
-  const phrasings = [whole];
-  let text = whole;
+  let text = plainText(statement);
+  if (!text) return { kind: "none" };
+  const phrasings = [text];
   const cut = (shorter: string | undefined): void => {
     if (!shorter?.trim() || shorter.trim() === text) return;
     text = shorter.trim();
     phrasings.push(text);
   };
-  cut(text.replace(OPENER, ""));
-  cut(text.replace(/^(?:because|since|as|after|given|based on|according to|by) [^,]{1,200}, /i, ""));
-  const turn = marked || POLAR.test(text) || OFFERS.test(text) ? undefined : [...text.matchAll(TURN)].at(-1);
-  const conclusion = turn ? text.slice(turn.index + turn[0].length) : "";
-  if (COPULA.test(conclusion) || (/^not /i.test(text) && turn?.[0].includes("but"))) cut(conclusion);
-  const reason = text.search(EXPLANATION);
-  // A reason is a clause; "Paris - Lyon" and "Paris; Lyon" are two answers.
-  if (reason > 0 && countWords(text.slice(reason)) > 2 && !UNSETTLES.test(text.slice(reason))) {
-    cut(text.slice(0, reason));
-  }
-  const contrast = text.search(CONTRAST);
-  if (contrast > 0 && !/\b(?:is|are|was|were|be)$/.test(text.slice(0, contrast)))
-    cut(text.slice(0, contrast));
+  cut(text.replace(OPENER, "").replace(PREMISE, ""));
+  if (!marked) cut(conclusionOf(text));
+  cut(beforeReason(text));
+  cut(beforeContrast(text));
+  // A choice stays whole, so that it equals none of its parts.
   if (OFFERS.test(text)) return { kind: "answer", value: phrasings };
-
-  const [, polar, elaboration = ""] = POLAR.exec(text) ?? [];
-  const second = /\b(?:yes|true|false)\b|\bno\W*$/i.test(
-    elaboration.replace(/\b(?:is|it's) (?:true|false)/, ""),
-  );
-  if (polar && countWords(elaboration) >= 2 && !second && /^\w+[,.!:]/.test(text)) cut(polar);
-  cut(/^(.+?) \((?!and |not )(?=[^()]*\b[a-z]{2})[^(), ]+ [^(),]+\)[.!]?$/.exec(text)?.[1]);
-  cut(/^\(?([A-H])[).:] (?!\(?[A-H]\b)(?!.* \(?[A-H][).] )\S/.exec(text)?.[1]);
+  cut(yesOrNoOf(text));
+  cut(BEFORE_GLOSS.exec(text)?.[1]);
+  cut(OPTION_LETTER.exec(text)?.[1]);
   const claim = boldOf(statement, text) ?? claimOf(text, question);
+  // "It lies on the Seine" goes on about an answer given earlier.
   if (!marked && CONTINUES.test(text) && countWords(claim ?? text) > length + 1) return { kind: "none" };
   cut(claim);
   cut(text.replace(OPENER, "").replace(/^(?:on|in|at) /i, ""));
   return { kind: "answer", value: phrasings };
+}
+
+/** The last clause of "Today is Sunday, so it will be Tuesday". */
+function conclusionOf(text: string): string | undefined {
+  const turn = POLAR.test(text) || OFFERS.test(text) ? undefined : [...text.matchAll(TURN)].at(-1);
+  if (!turn) return undefined;
+  const clause = text.slice(turn.index + turn[0].length);
+  return COPULA.test(clause) || (/^not /i.test(text) && turn[0].includes("but")) ? clause : undefined;
+}
+
+/** A reason is a clause; "Paris - Lyon" and "Paris; Lyon" are two answers. */
+function beforeReason(text: string): string | undefined {
+  const start = text.search(EXPLANATION);
+  const reason = start > 0 ? text.slice(start) : "";
+  return countWords(reason) > 2 && !UNSETTLES.test(reason) ? text.slice(0, start) : undefined;
+}
+
+/** "Paris" of "Paris, not Lyon". */
+function beforeContrast(text: string): string | undefined {
+  const kept = text.slice(0, Math.max(0, text.search(CONTRAST)));
+  return /\b(?:is|are|was|were|be)$/.test(kept) ? undefined : kept;
+}
+
+/** "Yes" of "Yes, he can", unless the rest holds a second verdict. */
+function yesOrNoOf(text: string): string | undefined {
+  const [, verdict, rest = ""] = POLAR.exec(text) ?? [];
+  const second = /\b(?:yes|true|false)\b|\bno\W*$/i.test(rest.replace(/\b(?:is|it's) (?:true|false)/, ""));
+  return countWords(rest) >= 2 && !second && /^\w+[,.!:]/.test(text) ? verdict : undefined;
 }
 
 /** The one bold phrase that ends a sentence of plain words. */
@@ -109,14 +127,8 @@ function actorOf(text: string, question: string): string | undefined {
   if (!actor || !rest || DENIES.test(rest) || /^(?:and|then|before|after)\b/.test(rest)) return undefined;
   const stems = (source: string): string[] =>
     (source.toLowerCase().match(/[\p{L}\d]+/gu) ?? []).map((w) => w.slice(0, 4));
-  const asked = new Set(
-    stems(
-      question
-        .slice(-2000)
-        .split(/[.\n]\s*(?=[^.\n]*\?)/)
-        .at(-1) ?? "",
-    ),
-  );
+  const asking = sentences(question.slice(-2000)).findLast((sentence) => sentence.includes("?"));
+  const asked = new Set(stems(asking ?? ""));
   const own = stems(rest).filter((stem) => !LINKING.has(stem));
   return own.length > 0 && own.every((stem) => asked.has(stem)) ? actor : undefined;
 }
