@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Environment, Outside, Start, TextAction, Transition } from "./environment.js";
-import { messageOf } from "./errors.js";
+import { GymError, messageOf } from "./errors.js";
 import { differences, type JsonObject } from "./json.js";
 import { Random } from "./random.js";
 import { sampleActions } from "./sample-actions.js";
@@ -82,7 +82,8 @@ async function reset(environment: Environment, seed: number, options: unknown): 
   return start;
 }
 
-async function move(environment: Environment, from: unknown, given: JsonObject): Promise<Move> {
+/** Gives no move for a typed action that is refused as the caller's fault. Text can never be refused. */
+async function move(environment: Environment, from: unknown, given: JsonObject): Promise<Move[]> {
   const isText = typeof given.text === "string" && Object.keys(given).length === 1;
   const action = isText
     ? (given as TextAction)
@@ -91,8 +92,9 @@ async function move(environment: Environment, from: unknown, given: JsonObject):
   try {
     const to = await environment.step(from, action, OUTSIDE);
     if (!to?.observation) throw new Error("no observation was returned");
-    return { from, copy, action, to };
+    return [{ from, copy, action, to }];
   } catch (error) {
+    if (!isText && error instanceof GymError && error.code === "INVALID_ACTION") return [];
     const fix = "whatever a policy sends, return { state, observation, rewardParts, score, terminated }";
     throw new Error(`step failed on ${JSON.stringify(given).slice(0, 100)} (${messageOf(error)}); ${fix}`);
   }
@@ -111,9 +113,9 @@ async function play(
   for (const action of script) {
     const last = moves.at(-1)?.to;
     if (last?.terminated || last?.truncated) break;
-    moves.push(await move(environment, (last ?? start).state, action));
+    moves.push(...(await move(environment, (last ?? start).state, action)));
   }
-  for (const action of openings) moves.push(await move(environment, start.state, action));
+  for (const action of openings) moves.push(...(await move(environment, start.state, action)));
   return { environment, seed, options, start, moves };
 }
 

@@ -77,7 +77,7 @@ const TASKS: Record<Difficulty, readonly (Problem & { readonly task_type: TaskTy
       task_type: "math",
       question:
         "In how many ways can 150 cents be paid with coins of 2, 5, 20 and 50 cents, if order does not matter?",
-      expected: "126",
+      expected: "121",
     },
     {
       task_type: "reasoning",

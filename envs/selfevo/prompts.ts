@@ -6,7 +6,7 @@ import type { Strategy } from "./schemas.js";
 import { offeredTools, remaining, retryCost, rounded, type State } from "./state.js";
 import { toolNamed } from "./toolbox.js";
 
-const ANSWER_FORMAT = "Put the final answer in <answer></answer> tags.";
+export const ANSWER_FORMAT = "Put the final answer in <answer></answer> tags.";
 
 const FREE_CALLS =
   '- modify_strategy(prompt_style: "direct" or "chain_of_thought", reasoning_depth: 1 to 5, use_tools: true or false)\n' +

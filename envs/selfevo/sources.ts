@@ -106,7 +106,8 @@ export class TaskSources {
       this.#readRow(random, name, options.index),
     );
     const fields = validate(rowSchema, row, "INVALID_OPTIONS", `task set ${name}, index ${index}`);
-    const own = DIFFICULTIES.find((level) => level === String(row.difficulty).toLowerCase());
+    const column = Object.entries(row).find(([name]) => name.toLowerCase() === "difficulty");
+    const own = DIFFICULTIES.find((level) => level === String(column?.[1]).toLowerCase());
     const difficulty = options.difficulty ?? own ?? "medium";
     return { task: checkedTask({ ...fields, row }), difficulty, index, taskSetDigest: digest };
   }

@@ -5,12 +5,12 @@ import type { Sandbox } from "../sandbox/sandbox.js";
 import type { SearchIndex } from "../tools/search.js";
 import type { ToolResult } from "../tools/tool.js";
 import { checkCall } from "../tools/tool-call.js";
+import { isEcho } from "./echo.js";
 import type { Intent } from "./intent.js";
 import { refusalPrompt, strategyPrompt, toolPrompt, verdictPrompt } from "./prompts.js";
 import { DEFAULT_WEIGHTS, shapedReward } from "./reward.js";
 import type { Strategy } from "./schemas.js";
 import { canPay, offeredTools, remaining, retryCost, rounded, type State } from "./state.js";
-import { searchesText } from "./task.js";
 import { definitionOf, toolNamed } from "./toolbox.js";
 
 export interface Services {
@@ -29,7 +29,7 @@ type Effect = {
 };
 
 const KEPT_ANSWER_CHARS = 200;
-const ECHO: Verdict = { score: 0, reason: "The answer only repeats the question." };
+const ECHO: Verdict = { score: 0, reason: "The answer only repeats the prompt." };
 
 export function step(
   state: State,
@@ -105,12 +105,9 @@ async function submit(
     return settle(state, { state, prompt: `${tooDear(state, "A retry", cost)} You can still give up.` });
   }
   const { question, expected, grader, row = { question } } = state.task;
-  // A question may happen to hold its own answer.
-  const echoes =
-    searchesText(grader) &&
-    answer.trim() === question.trim() &&
-    answer.trim() !== (grader.expected ?? expected);
-  const verdict = echoes ? ECHO : await grade(grader, answer, { sandbox, outside, row, expected });
+  const verdict = isEcho(answer, state.task)
+    ? ECHO
+    : await grade(grader, answer, { sandbox, outside, row, expected });
   const { score } = verdict;
   const attempts = [...state.attempts, { answer: shortened(answer), score }];
   const next = { ...state, spent: state.spent + cost, best: Math.max(state.best, score), attempts };

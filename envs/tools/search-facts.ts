@@ -30,7 +30,7 @@ export const BUILT_IN_FACTS: readonly Document[] = Object.entries({
   Inch: "1 inch is exactly 2.54 centimetres.",
   Foot: "1 foot is 12 inches, or exactly 0.3048 metres.",
   Yard: "1 yard is 3 feet, or exactly 0.9144 metres.",
-  Mile: "1 mile is 5280 feet, 1760 yards, or exactly 1.609344 kilometres (km).",
+  Mile: "1 mile is 5280 feet, 1760 yards, or exactly 1609.344 metres: 1.609344 kilometres (km).",
   "Nautical mile": "Exactly 1852 metres. A knot is one nautical mile per hour.",
   Pound: "1 pound is 16 ounces, or exactly 0.45359237 kilograms (kg).",
   Stone: "1 stone is 14 pounds.",

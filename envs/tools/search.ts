@@ -40,6 +40,7 @@ export class SearchIndex {
     fields: ["title", "text"],
     tokenize: (text) => text.match(WORD) ?? [],
     processTerm: term,
+    searchOptions: { boost: { title: 2 } },
   });
 
   constructor(documents: readonly Document[]) {

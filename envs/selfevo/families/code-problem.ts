@@ -1,4 +1,5 @@
 import type { Json } from "../../core/json.js";
+import type { Random } from "../../core/random.js";
 import { toLiteral } from "../../sandbox/literal.js";
 import type { Problem } from "../family.js";
 
@@ -19,26 +20,27 @@ const MAX_SAME_OUTPUT = 0.3;
 
 /** A problem graded by hidden tests. It is rejected when the tests are too easy to pass by accident. */
 export function codeProblem<Input extends Json>(exercise: Exercise<Input>): Problem | undefined {
-  const { solve, example, mistakes = [] } = exercise;
-  const shown = toLiteral(example);
-  const cases = exercise.hidden.map((input) => ({
-    input: toLiteral(input),
-    output: toLiteral(solve(input)),
-  }));
-  const limit = MAX_SAME_OUTPUT * cases.length;
-  const repeats = new Map<string, number>();
-  for (const { input, output } of cases) {
-    repeats.set(output, (repeats.get(output) ?? 0) + 1);
-    if (input === shown) return undefined;
-  }
-  if (Math.max(...repeats.values()) > limit) return undefined;
-  if (cases.filter(({ input, output }) => input === output).length > limit) return undefined;
+  const { solve, example, hidden, mistakes = [] } = exercise;
+  const outputs = hidden.map((input) => toLiteral(solve(input)));
+  const limit = MAX_SAME_OUTPUT * hidden.length;
+  if (outputs.some((output) => outputs.filter((other) => other === output).length > limit)) return undefined;
   const isCaught = (mistake: (input: Input) => Json): boolean =>
-    exercise.hidden.some((input, index) => toLiteral(mistake(input)) !== cases[index]?.output);
+    hidden.some((input, index) => toLiteral(mistake(input)) !== outputs[index]);
   if (!mistakes.every(isCaught)) return undefined;
+
+  const shown = toLiteral(example);
+  const cases = hidden.map((input, index) => ({ input: toLiteral(input), output: outputs[index] as string }));
+  if (cases.some(({ input }) => input === shown)) return undefined;
+  if (cases.filter(({ input, output }) => input === output).length > limit) return undefined;
   return {
     question: `${exercise.question} For example, f(${shown}) is ${toLiteral(solve(example))}.`,
     grader: { type: "tests", cases },
     key: JSON.stringify(exercise.probes.map(solve)),
   };
+}
+
+export function integers(random: Random, length: number, min: number, max: number): number[] {
+  const list: number[] = [];
+  while (list.length < length) list.push(random.int(min, max));
+  return list;
 }

@@ -1,7 +1,7 @@
 import type { Json } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
 import type { Family } from "../family.js";
-import { codeProblem } from "./code-problem.js";
+import { codeProblem, integers } from "./code-problem.js";
 
 /** `edges` are the numbers at which a comparison that is off by one shows. */
 type Filter = { text: string; keeps(x: number): boolean; edges: number[] };
@@ -69,7 +69,7 @@ export const listFunction: Family = {
   generate(random) {
     const [filter, change] = [random.pick(FILTERS)(random), random.pick(CHANGES)(random)];
     const result = random.pick(RESULTS);
-    const list = (length: number): number[] => Array.from({ length }, () => random.int(-30, 30));
+    const list = (length: number): number[] => integers(random, length, -30, 30);
     const repeated = list(3);
     return codeProblem<number[]>({
       question:

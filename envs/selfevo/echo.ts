@@ -1,0 +1,14 @@
+import { taggedAnswer } from "../tools/tool-call.js";
+import { ANSWER_FORMAT } from "./prompts.js";
+import type { Task } from "./state.js";
+import { searchesText } from "./task.js";
+
+/**
+ * Whether an answer is only a prompt or the question sent back. Graders look for the answer inside a text,
+ * and a budget or a number in the question can happen to equal it.
+ */
+export function isEcho(answer: string, { question, grader, expected }: Task): boolean {
+  const text = answer.trim();
+  const repeats = text.includes(ANSWER_FORMAT) ? !taggedAnswer(text) : text === question.trim();
+  return repeats && searchesText(grader) && text !== (grader.expected ?? expected);
+}
