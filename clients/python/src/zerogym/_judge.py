@@ -61,6 +61,6 @@ async def _verdict(judge: Judge | None, asked: GymError, evented: bool) -> dict[
         error = GymError("GRADER_FAILED", f"the grader raised {cause!r}")
         error.__cause__ = cause
         return error
-    if not hasattr(result, "__float__") or getattr(result, "ndim", 0) or not 0 <= float(result) <= 1:
+    if not hasattr(result, "__float__") or getattr(result, "ndim", 0) > 0 or not 0 <= float(result) <= 1:
         return GymError("GRADER_FAILED", f"the grader must return a number from 0 to 1, not {result!r}")
     return {"score": float(result)}

@@ -184,7 +184,8 @@ def _stop_all() -> None:
 def _disown_all() -> None:
     """A forked child neither stops its parent's servers nor keeps them alive."""
     for server in _running:
-        _close(server._process and server._process.stdin)
+        if server._process:
+            _close(server._process.stdin)
     _running.clear()
 
 

@@ -29,7 +29,7 @@ class EventedConnection(Connection):
     async def wait(self, ticket: Ticket) -> list[pb.Response]:
         if ticket.missing:
             answered = self._loop.create_future()
-            ticket.wake = lambda: answered.done() or answered.set_result(None)
+            ticket.wake = lambda: None if answered.done() else answered.set_result(None)
             try:
                 await answered
             finally:
