@@ -60,7 +60,9 @@ test("a program's own state starts fresh on each run", async () => {
 });
 
 test.each([
-  body("return x.format(f)"),
+  body("return ('{0.__na' + 'me__}').format(f)"),
+  body("return str.format_map('{a:{b.real}}', {'a': 1, 'b': 2})"),
+  body("return list(map(x.format, [f]))"),
   body("return '{0.__code__.co_name}'.format(f)"),
   body("return (c for c in x).gi_frame.f_lineno"),
   body("return type('A', (), {}) is None"),
@@ -96,6 +98,12 @@ test("both lanes have the same limits on recursion and digits", async () => {
     body("return type(x) == int, str(type(x))"),
   ];
   await expectLanesAgree(programs.flatMap((program) => Array(3).fill({ program, input: "0" })));
+});
+
+test("a computed template that reads no attribute runs in the reused worker, as it does in a fork", async () => {
+  const inputs = ["'{}.{k:>{}.1f}'", "'{0[0]}'", "'{'", "'{9}'", "'{} }'"];
+  const program = body("return x.format('ab', 5, k=1.25)");
+  expect(await expectLanesAgree(inputs.map((input) => ({ program, input })))).toBeGreaterThan(0.5);
 });
 
 test("the order of a constant set does not depend on what a worker ran before", async () => {

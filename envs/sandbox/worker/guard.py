@@ -1,5 +1,6 @@
 """Keeps an argument list that a policy wrote from changing or inspecting the function and the worker."""
 
+import ast
 import builtins
 import copy
 from collections.abc import Callable
@@ -43,8 +44,16 @@ def check(source: str, facts: Facts, program: Facts, entry: str) -> None:
         known = name in program.attributes or name in program.written or name in program.other
         if not known or name in INTROSPECTIVE or name.startswith(INTROSPECTIVE_PREFIXES):
             raise refuse(f"use the attribute {name}")
-    if not sharing.FORMATTERS.isdisjoint(facts.attributes) and not sharing.formats_plainly(source):
+    if not sharing.FORMATTERS.isdisjoint(facts.attributes) and not formats_plainly(source):
         raise refuse("format with a template that is computed or that reads attributes")
+
+
+def formats_plainly(source: str) -> bool:
+    return all(
+        isinstance(node.value, ast.Constant) and sharing.has_plain_fields(node.value.value)
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Attribute) and node.attr in sharing.FORMATTERS
+    )
 
 
 class Scope:

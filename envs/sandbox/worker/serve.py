@@ -13,6 +13,7 @@ from .failure import exception_failure
 from .inspection import inspect_program
 from .scripts import run_script
 from .settings import Settings
+from .sharing import check_formatters
 from .sources import compile_program
 
 callers: dict[bool, Caller] = {}
@@ -68,6 +69,7 @@ def serve_one() -> None:
 
 
 def serve_many(slice_seconds: float) -> None:
+    check_formatters()
     gc.disable()
     while jobs := receive():
         for job in jobs:

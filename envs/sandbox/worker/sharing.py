@@ -6,10 +6,12 @@ It keeps runs apart from each other. The kernel, not this list, protects the hos
 import ast
 import builtins
 import collections
+import contextlib
 import os
-import re
 import string
+from collections.abc import Callable
 
+from .builtin_types import replace_method
 from .facts import Facts
 
 
@@ -61,7 +63,6 @@ ATTRIBUTES = {
 }
 FORMATTERS = {"format", "format_map"}
 _FORBIDDEN_NAMES = {*vars(builtins), "__builtins__", "exit", "quit"} - BUILTINS - {"__name__", "type"}
-_PLAIN_FIELD = re.compile(r"\w*")
 
 
 def is_shareable(source: str, facts: Facts) -> bool:
@@ -71,35 +72,46 @@ def is_shareable(source: str, facts: Facts) -> bool:
         and facts.imports <= MEMBERS.keys()
         and _FORBIDDEN_NAMES.isdisjoint(facts.read)
         and "__builtins__" not in facts.written
-        and (FORMATTERS.isdisjoint(facts.attributes) or formats_plainly(source))
-        and ("type" not in facts.read or only_calls_type(source))
+        and ((FORMATTERS.isdisjoint(facts.attributes) and "type" not in facts.read) or only_calls(source))
     )
 
 
-def formats_plainly(source: str) -> bool:
-    """A field such as `{0.__class__}` reads attributes, so each template must be in sight and have none."""
+def only_calls(source: str) -> bool:
+    """Whether `type` and the formatters are called on the spot, so that nothing can tell their stand-ins."""
+    nodes = list(ast.walk(ast.parse(source)))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
     return all(
-        isinstance(node.value, ast.Constant) and has_plain_fields(node.value.value)
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.Attribute) and node.attr in FORMATTERS
+        node in called
+        for node in nodes
+        if (isinstance(node, ast.Name) and node.id == "type")
+        or (isinstance(node, ast.Attribute) and node.attr in FORMATTERS)
     )
 
 
 def has_plain_fields(template: object) -> bool:
-    try:
-        return isinstance(template, str) and all(
-            _PLAIN_FIELD.fullmatch(field or "") and has_plain_fields(spec or "")
-            for _, field, spec, _ in string.Formatter().parse(template)
-        )
-    except ValueError:
+    """A field such as `{0.__class__}` reads attributes. Formatting stops where a template is malformed."""
+    if not isinstance(template, str):
         return False
+    with contextlib.suppress(ValueError):
+        for _, field, spec, _ in string.Formatter().parse(template):
+            if "." in (field or "") or (spec and not has_plain_fields(spec)):
+                return False
+    return True
 
 
-def only_calls_type(source: str) -> bool:
-    """Then nothing can tell `type_of` from the builtin."""
-    nodes = list(ast.walk(ast.parse(source)))
-    called = {node.func for node in nodes if isinstance(node, ast.Call)}
-    return all(node in called for node in nodes if isinstance(node, ast.Name) and node.id == "type")
+def check_formatters() -> None:
+    """In the reused worker, a template that reads attributes sends its job to a fork."""
+
+    def checked(real: Callable[..., str]) -> Callable[..., str]:
+        def formatter(*arguments: object, **keywords: object) -> str:
+            if not (arguments and has_plain_fields(arguments[0])):
+                os._exit(0)
+            return real(*arguments, **keywords)
+
+        return formatter
+
+    for name in FORMATTERS:
+        replace_method(str, name, checked(getattr(str, name)))
 
 
 def type_of(*arguments: object, **keywords: object) -> type:
