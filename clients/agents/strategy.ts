@@ -38,15 +38,11 @@ function firstChoice(question: string): Recommendation {
   if (/\b(python|function|program|code)\b/i.test(question)) {
     return reasoned(4, true, "The task is about code, which can be run before it is sent.");
   }
-  if (/\b(search|look up|knowledge base)\b/i.test(question)) {
-    return reasoned(2, true, "The task needs facts that must be looked up.");
+  if (numbers.length < 2) {
+    return reasoned(3, true, "The task gives few figures, so its facts may have to be looked up.");
   }
-  if (words <= 25 && numbers.length <= 2) {
-    const strategy: Strategy = {
-      prompt_style: "direct",
-      reasoning_depth: 1,
-      use_tools: largeNumbers || numbers.length === 0,
-    };
+  if (words <= 25 && numbers.length === 2) {
+    const strategy: Strategy = { prompt_style: "direct", reasoning_depth: 1, use_tools: largeNumbers };
     return { strategy, reason: `The task is one short step${largeNumbers ? " with large numbers" : ""}.` };
   }
   const depth = words > 80 || numbers.length > 8 ? 4 : 3;

@@ -102,7 +102,7 @@ describe("the selfevo agent", () => {
     ["What is 3456 * 789?", { prompt_style: "direct", use_tools: true }],
     ["Write a Python function f(a).", { prompt_style: "chain_of_thought", use_tools: true }],
     ["Ann has 3 bags of 4 figs and eats 5. How many are left?", { prompt_style: "chain_of_thought" }],
-    ["How high is Mount Vell?", { use_tools: true }],
+    ["How many grams do 3 Vell machines weigh?", { use_tools: true }],
   ])("starts %j with %j", (question, strategy) => {
     expect(recommend(question, []).strategy).toMatchObject(strategy);
   });

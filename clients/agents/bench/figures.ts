@@ -36,7 +36,7 @@ export function tablesOf({ rows, setup }: Report): { env: string; rows: Row[]; t
       ["solved", (means) => percent(means.solve_rate.mean)],
       ["95% interval", (means) => interval(means.solve_rate, percent)],
       ["return", (means) => decimal(means.return.mean)],
-      ...parts.map((name): Column => [name, (means) => decimal(means.parts[name] ?? 0)]),
+      ...parts.map((name): Column => [name, (means) => decimal(means.parts[name] ?? 0, 3)]),
       ...(hasBudget ? budget : []),
       ["steps", (means) => decimal(means.steps, 1)],
       ...(setup.model ? tokens : []),

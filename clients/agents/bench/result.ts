@@ -12,19 +12,24 @@ export type Slot = {
   readonly run: number;
 };
 
-export type Result = Slot & {
-  readonly solved: boolean;
-  readonly score: number;
-  readonly return: number;
+/** What an episode earned and used, or the means of these over many. */
+export type Breakdown = {
   readonly parts: Readonly<Record<string, number>>;
   /** Absent in an environment without a budget. */
   readonly budget_spent?: number;
   readonly steps: number;
   readonly prompt_tokens: number;
   readonly completion_tokens: number;
-  /** How many completions reached their length limit. */
-  readonly cut_off: number;
 };
+
+export type Result = Slot &
+  Breakdown & {
+    readonly solved: boolean;
+    readonly score: number;
+    readonly return: number;
+    /** How many completions reached their length limit. */
+    readonly cut_off: number;
+  };
 
 /** An episode that a model or server failure ended. It has no score. */
 export type Loss = Slot & { readonly cause: string; readonly message: string };

@@ -1,5 +1,5 @@
 import type { Group } from "./cases.js";
-import type { Loss, Result, Slot } from "./result.js";
+import type { Breakdown, Loss, Result, Slot } from "./result.js";
 import { type Estimate, groupBy, mean, meanEstimate, rateDifference, rateEstimate } from "./statistics.js";
 
 /** The label of an environment's groups taken together. */
@@ -12,15 +12,7 @@ export type Row = Scope & {
   readonly episodes: number;
   readonly lost: number;
   /** Means for one episode. Absent when no episode was scored. */
-  readonly means?: {
-    readonly solve_rate: Estimate;
-    readonly return: Estimate;
-    readonly parts: Readonly<Record<string, number>>;
-    readonly budget_spent?: number;
-    readonly steps: number;
-    readonly prompt_tokens: number;
-    readonly completion_tokens: number;
-  };
+  readonly means?: Breakdown & { readonly solve_rate: Estimate; readonly return: Estimate };
   /** How many completions reached their length limit. */
   readonly cut_off: number;
 };
