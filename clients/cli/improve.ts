@@ -130,7 +130,7 @@ function printEvaluation({ version, stage, results, losses }: Evaluation): void 
 function describeChange({ pairs, return: { before, after, difference } }: Comparison): string {
   const show = (value: number): string => signed(decimal(value, 3));
   const change = `${show(difference.mean)} (95% interval: ${interval(difference, show)})`;
-  return `mean return ${decimal(before, 3)} -> ${decimal(after, 3)} on ${pairs} seeds, change ${change}`;
+  return `mean return ${decimal(before, 3)} -> ${decimal(after, 3)} on ${pairs} seed${pairs === 1 ? "" : "s"}, change ${change}`;
 }
 
 function printEnding({ first, last, test }: Improvement, folder: string): void {

@@ -34,7 +34,9 @@ async function run(env: string, options: RunOptions): Promise<void> {
       onStep: printStep,
     });
     const { score, truncated } = episode.outcome;
-    const ending = episode.done ? `${rating(score)}${truncated ? ", out of steps" : ""}` : "unfinished";
+    // A proposal's score is its learnability, which no word for a solution fits.
+    const word = episode.spec.options.role === "propose" ? "rated" : rating(score);
+    const ending = episode.done ? `${word}${truncated ? ", out of steps" : ""}` : "unfinished";
     print(
       `\nResult: ${ending}. Score ${decimal(score)}, return ${decimal(episode.totalReward, 3)}, steps ${steps.length}.`,
     );

@@ -129,6 +129,7 @@ test("a folder with another run or with other files is refused", async () => {
 
 test.each([
   [{ envs: ["dubling"] }, /Unknown environment "dubling".*doubling-v1/],
+  [{ envs: [], options: { task_set: "mine" } }, /Name it with --env/],
   [{ options: { level: 1 } }, /Unknown option "level".*difficulty/],
   [{ options: { difficulty: "silly" } }, /difficulty.*easy/],
 ])("%j is refused before any episode", async (settings, message) => {

@@ -43,6 +43,10 @@ export function planGroups(
   options: JsonObject,
   split: string,
 ): Group[] {
+  const source = SOURCES.find((name) => name in options);
+  if (source && names.length === 0) {
+    throw new GymError("INVALID_OPTIONS", `Option "${source}" is for one environment. Name it with --env.`);
+  }
   const wanted = names.length > 0 ? names : listing.environments.map(({ name }) => bareName(name));
   const environments = [...new Set(wanted.map((name) => findEnvironment(listing, name)))];
   const known = new Set(environments.flatMap((info) => Object.keys(optionsOf(info))));
