@@ -7,7 +7,7 @@ import { validate } from "../core/validate.js";
 import type { TaskSets } from "../task-sets/task-set.js";
 import { drawProblem } from "./draw.js";
 import { BUILT_IN_FAMILIES } from "./families/index.js";
-import { DIFFICULTIES, type Difficulty, type Family, TASK_TYPES } from "./family.js";
+import { DIFFICULTIES, type Difficulty, type Family, type Problem, TASK_TYPES } from "./family.js";
 import { FIXED_TASKS, type FixedTask } from "./fixed-tasks.js";
 import { type Options, taskSchema } from "./schemas.js";
 import type { Task } from "./state.js";
@@ -31,6 +31,7 @@ const familySchema = z.object({
   task_type: z.enum(TASK_TYPES),
   description: z.string(),
   needs_search: z.boolean().optional(),
+  generate: z.custom((value) => typeof value === "function", "expected a function"),
 });
 
 const problemSchema = taskSchema.extend({
@@ -55,7 +56,7 @@ export class TaskSources {
     for (const family of loaded) {
       const { name } = validate(familySchema, family, "INVALID_OPTIONS", `family ${family.name}`);
       if (this.#families.has(name)) throw invalid(`there is already a family named ${name}; rename yours`);
-      this.#families.set(name, family);
+      this.#families.set(name, withCheckedProblems(family));
     }
   }
 
@@ -87,10 +88,7 @@ export class TaskSources {
     const problem = drawProblem(family, random, options.split);
     const task = BUILT_IN_FAMILIES.includes(family)
       ? taskOf(problem, family.task_type)
-      : checkedTask({
-          task_type: family.task_type,
-          ...validate(problemSchema, problem, "INTERNAL", `family ${family.name} gave a bad problem`),
-        });
+      : checkedTask({ task_type: family.task_type, ...problem });
     return { task, difficulty, family: family.name, singleSubmission: problem.single_submission };
   }
 
@@ -127,6 +125,16 @@ export class TaskSources {
       throw invalid(`index ${index} is past the end: task set ${name} has ${set.rows.length} rows, from 0`);
     return { digest: set.digest, index, row };
   }
+}
+
+function withCheckedProblems(family: Family): Family {
+  const { name, difficulty, task_type, description, needs_search } = family;
+  const generate = (random: Random): Problem | undefined => {
+    const problem = family.generate(random);
+    if (problem === undefined) return undefined;
+    return validate(problemSchema, problem, "INTERNAL", `family ${name} gave a bad problem`);
+  };
+  return { name, difficulty, task_type, description, needs_search, generate };
 }
 
 /** Draws again in place of a family that does not fit, so that other seeds keep their task. */

@@ -2,6 +2,9 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { createAzr } from "../../envs/azr/environment.js";
 import { checkEnvironment } from "../../envs/core/check-environment.js";
+import { Random } from "../../envs/core/random.js";
+import { createSelfEvo } from "../../envs/selfevo/environment.js";
+import { BUILT_IN_FAMILIES } from "../../envs/selfevo/families/index.js";
 import { createWorkspace } from "../../envs/workspace/environment.js";
 import { selfevo } from "./play.js";
 
@@ -101,4 +104,36 @@ test.each([
   ],
 ])("an environment that %s fails, and is told the fix", async (_, flaw, fix) => {
   await expect(checkEnvironment({ ...sound, ...flaw })).rejects.toThrow(fix);
+});
+
+const doubling = (n) => ({ question: `What is twice ${n}?`, expected: 2 * n });
+const family = (generate) => ({
+  name: "twice",
+  difficulty: "easy",
+  task_type: "math",
+  description: "",
+  generate,
+});
+
+test("a sound family and the built-in ones pass", async () => {
+  for (const checked of [family((random) => doubling(random.int(1, 999))), ...BUILT_IN_FAMILIES]) {
+    await expect(checkEnvironment(checked)).resolves.toBeUndefined();
+  }
+});
+
+test.each([
+  ["draws from Math.random", () => doubling(Math.random()), "Math.random"],
+  ["is asynchronous", async (random) => doubling(random.int(1, 999)), "not a promise"],
+  ["has a handful of problems", (random) => doubling(random.int(1, 3)), "only 3"],
+])("a family that %s fails, and is told the fix", async (_, generate, fix) => {
+  await expect(checkEnvironment(family(generate))).rejects.toThrow(fix);
+});
+
+test.each([
+  [() => ({ prompt: "Why?" }), /family twice gave a bad problem: question/],
+  [() => undefined, /family twice gave no train problem/],
+])("a loaded family's bad problem is an error that names the family: %#", (generate, message) => {
+  const environment = createSelfEvo({ sandbox: kit.sandbox, families: [family(generate)] });
+  const options = environment.schemas.options.parse({ family: "twice" });
+  expect(() => environment.reset(new Random(0), options, {})).toThrow(message);
 });

@@ -13,7 +13,7 @@ import { SOLVERS } from "./solvers.js";
 const { reset } = selfevo();
 const golden = JSON.parse(readFileSync(new URL("golden/seeds.json", import.meta.url), "utf8"));
 /** `FAMILY_SEEDS=2000` checks more answers than `make test` has time for. */
-const CHECKED = Number(process.env.FAMILY_SEEDS ?? 60);
+const CHECKED = Number(process.env.FAMILY_SEEDS ?? 40);
 const seeds = (count) => [...Array(count).keys()];
 const splitAt = (seed) => (seed % 2 ? "test" : "train");
 

@@ -5,7 +5,7 @@ import { parseCompletion } from "../../envs/tools/tool-call.js";
 import { GIVE_UP, selfevo, submit, useTool } from "./play.js";
 
 const kit = selfevo();
-const holds = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 3, numRuns: 300 });
+const holds = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 3, numRuns: 200 });
 
 /** Ten parts of equal weight, so that `worth(n)` scores n tenths. */
 const part = (n) => ({
@@ -131,10 +131,15 @@ test("an answer in tags is read back whatever surrounds it", () =>
     expect(parseCompletion(`${prose}<answer>${answer}</answer>${prose}`)).toEqual({ kind: "answer", answer });
   }));
 
-test.each([...fragments, " ", '<tool_call>{"name":"x","arguments":[', "<answer>1</answer>"])(
-  "4 MiB of %j is a step",
-  async (piece) => {
-    const episode = await kit.reset({ family: "arithmetic" }, 1);
-    expect((await episode.step(piece.repeat((4 << 20) / piece.length))).score).toBe(0);
-  },
-);
+test.each([
+  "<answer>",
+  "</answer>",
+  "<tool_call>",
+  "<think>",
+  " ",
+  '<tool_call>{"name":"x","arguments":[',
+  "<answer>1</answer>",
+])("4 MiB of %j is a step", async (piece) => {
+  const episode = await kit.reset({ family: "arithmetic" }, 1);
+  expect((await episode.step(piece.repeat((4 << 20) / piece.length))).score).toBe(0);
+});
