@@ -38,9 +38,12 @@ function mainOptions(setup: Setup, session: Session): Schema {
 
 /** Throws when a field holds JSON that is not valid. */
 export function settingsOf(setup: Setup, session: Session): ResetSettings {
+  const more = objectIn(setup.more, "More options");
   const main =
-    setup.env === "selfevo" ? taskOptions(setup.task) : readDraft(mainOptions(setup, session), setup.draft);
-  return { seed: numberIn(setup.seed), options: { ...main, ...objectIn(setup.more, "More options") } };
+    setup.env === "selfevo"
+      ? taskOptions(setup.task, more)
+      : readDraft(mainOptions(setup, session), setup.draft);
+  return { seed: numberIn(setup.seed), options: { ...main, ...more } };
 }
 
 export function SetupFields({ session, setup }: { session: Session; setup: Kept<Setup> }) {

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../typescript/browser.js";
 import { NumberField, numberIn, Segments, Select, TextArea, TextField } from "../parts/fields.js";
 
 type Catalog = {
-  readonly tasks?: readonly { readonly id: string; readonly question: string; readonly difficulty: string }[];
+  readonly tasks?: readonly { readonly id: string; readonly question: string }[];
   readonly families?: readonly {
     readonly name: string;
     readonly difficulty: string;
@@ -28,7 +28,9 @@ export const NEW_TASK = {
 /** What the fields hold. */
 export type TaskChoice = Readonly<typeof NEW_TASK>;
 
-export function taskOptions(choice: TaskChoice): JsonObject {
+/** An episode has one source of its task, so a source in `more` takes the place of the chosen one. */
+export function taskOptions(choice: TaskChoice, more: JsonObject): JsonObject {
+  if (["task", "task_id", "task_set", "family"].some((name) => name in more)) return {};
   const { source, task_id, family, difficulty, question, expected, task_type, output_type } = choice;
   if (source === "fixed") return { task_id };
   if (source === "generated") return family ? { family } : { difficulty };
@@ -63,7 +65,7 @@ export function TaskPicker(props: {
       {choice.source === "fixed" && (
         <Select
           {...field("Task", "task_id")}
-          choices={tasks.map(({ id, difficulty }) => [id, `${id} (${difficulty})`] as const)}
+          choices={tasks.map(({ id, question }) => [id, `${id}: ${question.slice(0, 60)}`] as const)}
           hint={tasks.find(({ id }) => id === choice.task_id)?.question}
         />
       )}
