@@ -21,23 +21,24 @@ def throughput(rounds: int) -> Iterator[Row]:
         servers.openenv() as peer,
         servers.grpc_echo(workload.OPTIONS) as echo,
     ):
-        play, ceiling, theirs, socket = in_turn(
+        base = f"{ours.url}/envs/selfevo"
+        play, lockstep, ceiling, theirs, socket = in_turn(
             rounds,
+            lambda: (asyncio.run(workload.overlapped_rate(client.aio(), SECONDS)), 0.0),
             lambda: (workload.batched_rate(client, SECONDS), 0.0),
-            lambda: (workload.batched_rate(echo, SECONDS, checked=False), 0.0),
+            lambda: (asyncio.run(workload.overlapped_rate(echo.aio(), SECONDS, checked=False)), 0.0),
             lambda: asyncio.run(
                 workload.over_sockets(peer.url, workload.echo_episode, SECONDS, peer.cpu_seconds)
             ),
             lambda: asyncio.run(
-                workload.over_sockets(
-                    f"{ours.url}/envs/selfevo", workload.selfevo_episode, SECONDS, ours.cpu_seconds
-                )
+                workload.over_sockets(base, workload.selfevo_episode, SECONDS, ours.cpu_seconds)
             ),
         )
-    rates = [rate for rate, _ in play]
+    rates, peer_rates = [rate for rate, _ in play], [rate for rate, _ in theirs]
     measure = "Steps a second, 256 episodes at a time, over `Play`"
-    yield Row(measure, rates, "OpenEnv, 256 connections", [rate for rate, _ in theirs], Goal("at least", 10))
+    yield Row(measure, rates, "OpenEnv, 256 connections", peer_rates, Goal("at least", 10))
     yield Row("The same", rates, "the ceiling: a bare grpc-js echo", [rate for rate, _ in ceiling])
+    yield Row("The same, blocking and in lockstep", [rate for rate, _ in lockstep], "OpenEnv", peer_rates)
     yield Row(
         "Server CPU for a step on the OpenEnv socket, µs",
         [cpu for _, cpu in socket],

@@ -13,6 +13,7 @@ import zerogym
 
 OPTIONS = {"family": "arithmetic"}
 AT_ONCE = 256
+GROUPS = 2
 TOOL_CALLS = 3
 STEPS = TOOL_CALLS + 1
 #: Accuracy, less three calls at 0.5 of a budget of 10, plus the bonus for solving on step 4 of 32.
@@ -57,6 +58,30 @@ def batched_rate(client: zerogym.Client, seconds: float, checked: bool = True) -
         client.close_many(episodes)
         steps += AT_ONCE * STEPS
     return steps / (time.perf_counter() - start)
+
+
+async def overlapped_rate(client: zerogym.AsyncClient, seconds: float, checked: bool = True) -> float:
+    """The same from asyncio, in groups that do not wait for each other, so that client and server overlap."""
+    env = client.env("selfevo", **OPTIONS)
+    start, steps = time.perf_counter(), 0
+
+    async def keep_playing() -> None:
+        nonlocal steps
+        while time.perf_counter() - start < seconds:
+            episodes = await env.reset_many(take_seeds(AT_ONCE // GROUPS))
+            calls = [calculation(episode.prompt) for episode in episodes]
+            for _ in range(TOOL_CALLS):
+                outcomes = await client.step_many(episodes, calls)
+            await client.step_many(episodes, [submission(outcome.observation) for outcome in outcomes])
+            for episode in episodes if checked else ():
+                check(episode.total_reward)
+            await client.close_many(episodes)
+            steps += len(episodes) * STEPS
+
+    await asyncio.gather(*(keep_playing() for _ in range(GROUPS)))
+    rate = steps / (time.perf_counter() - start)
+    await client.close()
+    return rate
 
 
 def single_step_times(client: zerogym.Client, episodes: int, with_submission: bool = True) -> list[float]:

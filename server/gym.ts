@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import type { Environment } from "../envs/core/environment.js";
+import type { Awaitable, Environment } from "../envs/core/environment.js";
 import { type ErrorCode, GymError } from "../envs/core/errors.js";
 import { RELEASE } from "../envs/core/package-root.js";
 import { validate } from "../envs/core/validate.js";
@@ -44,7 +44,7 @@ export interface GymParts {
   readonly log: Log;
 }
 
-type Handlers = { readonly [Name in CallName]: (request: RequestOf<Name>) => Promise<ResponseOf<Name>> };
+type Handlers = { readonly [Name in CallName]: (request: RequestOf<Name>) => Awaitable<ResponseOf<Name>> };
 
 /** Every call of the protocol, with no socket. The transports only translate to and from it. */
 export class Gym {
@@ -105,16 +105,19 @@ export class Gym {
 
   /** Checks a request and serves it. Every failure is a `GymError`. */
   async call<Name extends CallName>(name: Name, request: RequestOf<Name>): Promise<ResponseOf<Name>> {
+    return this.serve(name, request);
+  }
+
+  /** As `call`, but it returns or throws at once when there is nothing to wait for. */
+  serve<Name extends CallName>(name: Name, request: RequestOf<Name>): Awaitable<ResponseOf<Name>> {
     this.#calls.set(name, (this.#calls.get(name) ?? 0) + 1);
-    this.#pending++;
     try {
       // A close frees what others wait for, so it is let in under any load.
       if (name !== "close" || this.#closing) this.#admit();
-      return await this.#handlers[name](validate(REQUESTS[name], request, "INVALID_REQUEST", name));
+      const result = this.#handlers[name](validate(REQUESTS[name], request, "INVALID_REQUEST", name));
+      return result instanceof Promise ? this.#awaited(result, name) : result;
     } catch (error) {
       throw this.#noted(error, name);
-    } finally {
-      this.#pending--;
     }
   }
 
@@ -157,11 +160,22 @@ export class Gym {
   #admit(): void {
     if (this.#closing) throw new GymError("UNAVAILABLE", "the server is stopping; try again, or try another");
     const limit = this.limits.pending_requests;
-    if (this.#pending > limit) {
+    if (this.#pending >= limit) {
       throw new GymError(
         "OVERLOADED",
         `${limit} requests are under way (--pending-requests); try again shortly`,
       );
+    }
+  }
+
+  async #awaited<T>(result: Promise<T>, name: CallName): Promise<T> {
+    this.#pending++;
+    try {
+      return await result;
+    } catch (error) {
+      throw this.#noted(error, name);
+    } finally {
+      this.#pending--;
     }
   }
 

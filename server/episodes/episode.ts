@@ -1,4 +1,5 @@
 import type {
+  Awaitable,
   Environment,
   ExternalVerdict,
   Observation,
@@ -18,6 +19,7 @@ import {
   type RecordedStep,
   type Spec,
 } from "../../proto/record.js";
+import { andThen } from "./and-then.js";
 import { versionedName } from "./registry.js";
 import { StepOutside } from "./step-outside.js";
 
@@ -52,37 +54,38 @@ export type Turn = Action & {
 };
 
 /** Resets an environment. `recorded` stands in for files and buffers in a replay. */
-export async function open(
+export function open(
   environment: Environment,
   runtime: Runtime,
   seed: number,
   given: JsonObject,
   recorded?: JsonObject,
-): Promise<Opening> {
+): Awaitable<Opening> {
   const env = versionedName(environment);
   const options = validate(environment.schemas.options, given, "INVALID_OPTIONS", `options of ${env}`);
   const outside = new StepOutside(recorded);
-  const start = await environment.reset(new Random(seed), options, outside);
-  const spec: Spec = {
-    env,
-    seed,
-    options: (start.options ?? options) as JsonObject,
-    digests: start.digests ?? NOTHING,
-    grader_revision: environment.graderRevision ?? 1,
-    limits: runtime.limits,
-    python: runtime.python,
-    extra_imports: runtime.extra_imports,
-  };
-  const outcome: Outcome = {
-    observation: sendable(start.observation, env),
-    reward: 0,
-    reward_parts: NOTHING,
-    score: 0,
-    terminated: false,
-    truncated: false,
-    metadata: start.metadata ?? NOTHING,
-  };
-  return { environment, spec, outcome, embedded: outside.embedded, state: start.state };
+  return andThen(environment.reset(new Random(seed), options, outside), (start) => {
+    const spec: Spec = {
+      env,
+      seed,
+      options: (start.options ?? options) as JsonObject,
+      digests: start.digests ?? NOTHING,
+      grader_revision: environment.graderRevision ?? 1,
+      limits: runtime.limits,
+      python: runtime.python,
+      extra_imports: runtime.extra_imports,
+    };
+    const outcome: Outcome = {
+      observation: sendable(start.observation, env),
+      reward: 0,
+      reward_parts: NOTHING,
+      score: 0,
+      terminated: false,
+      truncated: false,
+      metadata: start.metadata ?? NOTHING,
+    };
+    return { environment, spec, outcome, embedded: outside.embedded, state: start.state };
+  });
 }
 
 /** One episode: its opening and the turns so far. */
@@ -112,7 +115,7 @@ export class Episode {
   }
 
   /** Works out the next turn and leaves the episode as it is, so that a failure changes nothing. */
-  async next({ action, verdict, notes }: Action, recorded?: JsonObject): Promise<Turn> {
+  next({ action, verdict, notes }: Action, recorded?: JsonObject): Awaitable<Turn> {
     const { environment, spec } = this.opening;
     if (this.status !== "open") {
       throw new GymError(
@@ -124,15 +127,14 @@ export class Episode {
       ? action
       : validate(environment.schemas.action, action, "INVALID_ACTION", `action of ${spec.env}`);
     const outside = new StepOutside(recorded, verdict);
-    const transition = await environment.step(this.latest.state, parsed, outside);
-    return {
+    return andThen(environment.step(this.latest.state, parsed, outside), (transition) => ({
       action,
       verdict: outside.usedVerdict,
       notes,
       outcome: outcomeOf(transition, spec.env),
       embedded: outside.embedded,
       state: transition.state,
-    };
+    }));
   }
 
   record(status = this.status): EpisodeRecord {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Awaitable } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
-import { canonicalJson, differences } from "../../envs/core/json.js";
 import type {
   ForkRequest,
   GradeItem,
@@ -14,10 +14,12 @@ import type {
 } from "../../proto/calls.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
+import { andThen } from "./and-then.js";
 import { type Action, Episode, type Identity, open, type Runtime } from "./episode.js";
 import { type Lease, OpenEpisodes } from "./open-episodes.js";
 import type { Recorder } from "./recorder.js";
 import type { Registry } from "./registry.js";
+import { checkMatch, repeated, repeatedStep } from "./repeats.js";
 import { Turnstile } from "./turnstile.js";
 import { weigh } from "./weigh.js";
 
@@ -48,22 +50,23 @@ export class EpisodeService {
     });
   }
 
-  reset(request: ResetRequest): Promise<ResetResponse> {
+  reset(request: ResetRequest): Awaitable<ResetResponse> {
     const identity = this.#identify(request);
-    return this.#turnstile.run(identity.id, async () => {
+    return this.#turnstile.run(identity.id, () => {
       const first = this.held.find(identity.id);
       if (first) return beginning(repeated(first, request));
       const given = this.#weighReset(request);
-      const episode = await this.#start(identity, request);
-      const { outcome, embedded } = episode.opening;
-      // The state is not weighed; it mostly holds the task once more.
-      const bytes = EPISODE_BYTES + 2 * (given + ownWeight(outcome.observation) + ownWeight(embedded));
-      return beginning(this.held.add(episode, request, bytes));
+      return andThen(this.#start(identity, request), (episode) => {
+        const { outcome, embedded } = episode.opening;
+        // The state is not weighed; it mostly holds the task once more.
+        const bytes = EPISODE_BYTES + 2 * (given + ownWeight(outcome.observation) + ownWeight(embedded));
+        return beginning(this.held.add(episode, request, bytes));
+      });
     });
   }
 
-  step(request: StepRequest): Promise<{ outcome: Outcome }> {
-    return this.#turnstile.run(request.episode_id, async () => {
+  step(request: StepRequest): Awaitable<{ outcome: Outcome }> {
+    return this.#turnstile.run(request.episode_id, () => {
       const lease = this.held.get(request.episode_id);
       const { episode } = lease;
       const action = actionOf(request);
@@ -71,19 +74,20 @@ export class EpisodeService {
       if (request.index !== undefined && request.index !== episode.turns.length) {
         return { outcome: repeatedStep(episode, request.index, action) };
       }
-      const turn = await episode.next(action);
-      const { outcome } = turn;
-      const last = outcome.terminated || outcome.truncated;
-      const made = ownWeight(outcome.observation) + ownWeight(outcome.metadata) + ownWeight(turn.embedded);
-      this.held.grow(lease, TURN_BYTES + given + made, last);
-      episode.turns.push(turn);
-      if (last) this.#finish(episode);
-      return { outcome };
+      return andThen(episode.next(action), (turn) => {
+        const { outcome } = turn;
+        const last = outcome.terminated || outcome.truncated;
+        const made = ownWeight(outcome.observation) + ownWeight(outcome.metadata) + ownWeight(turn.embedded);
+        this.held.grow(lease, TURN_BYTES + given + made, last);
+        episode.turns.push(turn);
+        if (last) this.#finish(episode);
+        return { outcome };
+      });
     });
   }
 
-  state(id: string): Promise<StateResponse> {
-    return this.#turnstile.run(id, async () => {
+  state(id: string): Awaitable<StateResponse> {
+    return this.#turnstile.run(id, () => {
       const { episode } = this.held.get(id);
       return {
         episode_id: id,
@@ -95,10 +99,10 @@ export class EpisodeService {
     });
   }
 
-  fork(request: ForkRequest): Promise<ResponseOf<"fork">> {
+  fork(request: ForkRequest): Awaitable<ResponseOf<"fork">> {
     const identity = this.#identify(request);
     // The parent is read in its own order of requests, and the copy is made in the copy's.
-    const read = this.#turnstile.run(request.parent_id, async () => {
+    const read = this.#turnstile.run(request.parent_id, () => {
       const lease = this.held.find(request.parent_id);
       return lease && { lease, steps: lease.episode.turns.length };
     });
@@ -109,8 +113,8 @@ export class EpisodeService {
     });
   }
 
-  close(id: string): Promise<Record<string, never>> {
-    return this.#turnstile.run(id, async () => {
+  close(id: string): Awaitable<Record<string, never>> {
+    return this.#turnstile.run(id, () => {
       this.held.release(id);
       return {};
     });
@@ -129,8 +133,8 @@ export class EpisodeService {
   }
 
   /** The record so far of an episode that the server holds. */
-  record(id: string): Promise<EpisodeRecord | undefined> {
-    return this.#turnstile.run(id, async () => this.held.find(id)?.episode.record());
+  record(id: string): Awaitable<EpisodeRecord | undefined> {
+    return this.#turnstile.run(id, () => this.held.find(id)?.episode.record());
   }
 
   /** Closes every episode, and so records the unfinished ones. */
@@ -149,7 +153,7 @@ export class EpisodeService {
     };
   }
 
-  async #start(identity: Identity, request: ResetRequest): Promise<Episode> {
+  #start(identity: Identity, request: ResetRequest): Awaitable<Episode> {
     const { env, seed, options } = request.spec ?? request;
     if (env === undefined) {
       throw new GymError("INVALID_REQUEST", 'a reset needs "env", the name of an environment, or "spec"');
@@ -160,20 +164,11 @@ export class EpisodeService {
         'a reset takes "spec" or else "env", "seed" and "options", not both',
       );
     }
-    const opening = await open(this.#registry.find(env), this.#runtime, seed ?? pickSeed(), options ?? {});
-    const found = request.spec ? differences(request.spec, opening.spec) : [];
-    if (found.length === 0) return new Episode(identity, opening);
-    const list = found.map(
-      ({ path, expected, actual }) =>
-        `${path} is ${canonicalJson(actual)} here, not ${canonicalJson(expected)}`,
-    );
-    throw new GymError(
-      "SPEC_MISMATCH",
-      `this server cannot match the episode: ${list.join("; ").slice(0, 2000)}`,
-      {
-        details: { differences: found },
-      },
-    );
+    const opening = open(this.#registry.find(env), this.#runtime, seed ?? pickSeed(), options ?? {});
+    return andThen(opening, (opened) => {
+      if (request.spec) checkMatch(request.spec, opened.spec);
+      return new Episode(identity, opened);
+    });
   }
 
   #copy(identity: Identity, request: ForkRequest, parent?: { lease: Lease; steps: number }): Lease {
@@ -242,34 +237,4 @@ function beginning({ episode, inherited }: Lease): ResetResponse {
     spec: opening.spec,
     outcome: (turns[inherited - 1] ?? opening).outcome,
   };
-}
-
-/** Checks that a reset or a fork with a taken id asks for the episode that has it. */
-function repeated(lease: Lease, request: ResetRequest | ForkRequest): Lease {
-  const essence = (origin: ResetRequest & Partial<ForkRequest>): string =>
-    canonicalJson([
-      origin.env,
-      origin.seed,
-      origin.options ?? {},
-      origin.spec,
-      origin.parent_id,
-      origin.step_count,
-    ]);
-  if (essence(lease.origin) === essence(request)) return lease;
-  // A client that rebuilds an episode may find that the server still has it.
-  const rebuilds = "spec" in request && differences(request.spec, lease.episode.opening.spec).length === 0;
-  if (rebuilds) return { ...lease, inherited: 0 };
-  throw new GymError(
-    "CONFLICT",
-    `episode id ${JSON.stringify(request.episode_id)} was used for another request; choose a new id, or close that episode`,
-  );
-}
-
-function repeatedStep(episode: Episode, index: number, { action }: Action): Outcome {
-  const turn = episode.turns[index];
-  if (turn && canonicalJson(turn.action) === canonicalJson(action)) return turn.outcome;
-  const cause = turn ? "was played with another action" : "is ahead of the episode";
-  throw new GymError("CONFLICT", `step index ${index} ${cause}; the next index is ${episode.turns.length}`, {
-    details: { step_count: episode.turns.length },
-  });
 }

@@ -6,7 +6,7 @@ import { isCallName, REQUESTS } from "../requests.js";
 import type { Flow } from "./flow.js";
 
 /** Requests started, and responses sent, in one turn of the event loop. */
-const SLICE = 256;
+const SLICE = 128;
 /** Requests of one connection that may be started and not yet sent. */
 const WINDOW = 16_384;
 /** Frames stay below gRPC's usual 4 MiB limit, unless one response is larger. */
@@ -80,14 +80,17 @@ export class PlaySession {
 
   #serve(frame: Frame, request: unknown): void {
     const id = idOf(request);
-    const fail = (error: unknown): void => this.#answer(frame, { id, error: GymError.from(error).toBody() });
     try {
       const name = callOf(request, id);
-      this.#gym
-        .call(name, (request as Record<CallName, never>)[name])
-        .then((result) => this.#answer(frame, { id, [name]: result }), fail);
+      const result = this.#gym.serve(name, (request as Record<CallName, never>)[name]);
+      if (result instanceof Promise) {
+        result.then(
+          (value) => this.#answer(frame, success(id, name, value)),
+          (error) => this.#answer(frame, failure(id, error)),
+        );
+      } else this.#answer(frame, success(id, name, result));
     } catch (error) {
-      fail(error);
+      this.#answer(frame, failure(id, error));
     }
   }
 
@@ -130,7 +133,7 @@ export class PlaySession {
     try {
       data = encode(responses);
     } catch (error) {
-      if (responses.length === 1) data = encode([{ id: first.id, error: GymError.from(error).toBody() }]);
+      if (responses.length === 1) data = encode([failure(first.id, error)]);
     }
     if (data !== undefined && (data.length <= FRAME_BYTES || responses.length === 1)) {
       this.#flow.send(data);
@@ -140,6 +143,17 @@ export class PlaySession {
     this.#send(responses.slice(0, half), encode);
     this.#send(responses.slice(half), encode);
   }
+}
+
+function success(id: number, name: CallName, result: unknown): FrameResponse {
+  // A computed key in a literal takes V8's slow path.
+  const response: { id: number; [name: string]: unknown } = { id };
+  response[name] = result;
+  return response;
+}
+
+function failure(id: number, error: unknown): FrameResponse {
+  return { id, error: GymError.from(error).toBody() };
 }
 
 function idOf(request: unknown): number {
@@ -155,8 +169,9 @@ function callOf(request: unknown, id: number): CallName {
       'a request is an object with an "id" from 1 to 2^53-1 and one call',
     );
   }
-  const names = Object.keys(request).filter((key) => key !== "id");
-  const [name = ""] = names;
+  const names: string[] = [];
+  for (const key in request) if (key !== "id") names.push(key);
+  const name = names[0] ?? "";
   if (names.length === 1 && isCallName(name)) return name;
   const found = names.length === 0 ? "no call" : JSON.stringify(names.slice(0, 5)).slice(0, 200);
   throw new GymError(

@@ -71,7 +71,7 @@ export async function unaryPeer(server, metadata = new grpc.Metadata()) {
         reject({ code, retryable: retryable === "true", message: error.details, status: error.code });
       });
     });
-  return { call, close: () => grpc.closeClient(stub) };
+  return { call, close: () => stub.getChannel().close() };
 }
 
 export async function playPeer(server) {
@@ -83,7 +83,7 @@ export async function playPeer(server) {
     (data) => stream.write(Buffer.isBuffer(data) ? data : requestSerialize(data)),
     () => {
       stream.cancel();
-      grpc.closeClient(stub);
+      stub.getChannel().close();
     },
   );
   stream.on("data", (frame) => peer.receive(fromProto(frame.responses))).on("error", () => {});

@@ -40,11 +40,12 @@ test("the memory limit refuses a step and leaves the episode as it was, but lets
 });
 
 test("requests beyond the limit are refused, and the client gets them all through", async () => {
-  const { server, reset } = await serverWith({ pending_requests: 20 });
-  const results = await Promise.allSettled(Array.from({ length: 30 }, () => reset()));
+  const { server, gym } = await serverWith({ pending_requests: 20 });
+  const results = await Promise.allSettled(Array.from({ length: 30 }, () => gym.call("list_buffers", {})));
   expect(results.filter((one) => one.reason?.code === "OVERLOADED")).toHaveLength(10);
   const client = connect(server.grpcAddress);
-  expect(await Promise.all(Array.from({ length: 60 }, () => client.reset("selfevo")))).toHaveLength(60);
+  await Promise.all(Array.from({ length: 60 }, () => client.call("list_buffers", {})));
+  expect(gym.stats().errors.get("OVERLOADED")).toBeGreaterThan(10);
   await client.close();
 });
 

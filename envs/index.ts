@@ -1,0 +1,11 @@
+// What the author of an environment or a task family needs.
+
+export { z } from "zod";
+export { type CheckSettings, checkEnvironment } from "./core/check-environment.js";
+export type { Environment, Observation, Outside, Start, TextAction, Transition } from "./core/environment.js";
+export { GymError } from "./core/errors.js";
+export { Random } from "./core/random.js";
+export { type Grader, grade, type Verdict } from "./graders/grader.js";
+export type { Sandbox } from "./sandbox/sandbox.js";
+export { startSandbox } from "./sandbox/start.js";
+export type { Family, Problem } from "./selfevo/family.js";
