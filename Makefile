@@ -1,30 +1,118 @@
 PYTHON ?= python3
+DATA ?= ../shared/data
+# Shells export ENV for their own start-up file, so only make's command line may set it.
+ENV =
+
 BIN := node_modules/.bin
 PY := .venv/bin/python
 ZEROGYM := node dist/clients/cli/main.js
+GRPCURL := .cache/grpcurl
+
+# flag(--name,VARIABLE) gives the flag and its quoted value when the variable is set.
+flag = $(if $($2),$1 '$(subst ','\'',$($2))')
 
 .DEFAULT_GOAL := help
-.PHONY: help build venv serve test lint format clean bench-server test-install
+.PHONY: help demo serve bench improve selfplay doctor build venv lint format stubs clean test conformance soak \
+	test-install test-postgres test-cluster test-web test-ollama test-trainers bench-server
+
+##@ Use
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } /^[a-z-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } /^[a-z-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' Makefile
+
+demo: build venv ## Play selfevo and azr from Python over gRPC, and replay them
+	$(PY) examples/demo.py
+
+serve: build ## Serve on http://localhost:7860 and gRPC port 50051 (MODEL= ARGS=)
+	$(ZEROGYM) serve $(strip $(call flag,--model,MODEL) $(ARGS))
+
+bench: build ## Benchmark the baselines, or a model (MODEL=qwen3:8b ENV= EPISODES= RUNS= ARGS=)
+	$(ZEROGYM) bench $(strip $(call flag,--model,MODEL) $(call flag,--env,ENV) $(call flag,--episodes,EPISODES) $(call flag,--runs,RUNS) $(ARGS))
+
+improve: build ## Let a model improve its own instructions (MODEL= ENV= ROUNDS= RUNS= EDIT= ARGS=)
+	$(ZEROGYM) improve $(strip $(call flag,--model,MODEL) $(call flag,--env,ENV) $(call flag,--rounds,ROUNDS) $(call flag,--runs,RUNS) $(call flag,--edit,EDIT) $(ARGS))
+
+selfplay: build ## Watch Absolute Zero self-play (MODEL= ITERATIONS= TASKS= ARGS=)
+	$(ZEROGYM) selfplay $(strip $(call flag,--model,MODEL) $(call flag,--iterations,ITERATIONS) $(call flag,--tasks,TASKS) $(ARGS))
+
+doctor: build ## Check Python, the sandbox, Ollama and the GPU (MODEL= ARGS=)
+	$(ZEROGYM) doctor $(strip $(call flag,--model,MODEL) $(ARGS))
+
+##@ Develop
+
+build: node_modules/.installed ## Build the server, the command line and the page
+	npm run --silent build
+
+venv: .venv/.installed
+
+lint: build venv ## Run the linters, the type checkers and the proto's checks
+	$(BIN)/biome ci .
+	$(BIN)/tsc --project clients/web
+	$(BIN)/buf lint
+	$(BIN)/buf breaking --against proto/released.binpb
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy --config-file clients/python/pyproject.toml clients/python/src clients/python/scripts
+	$(PY) -m mypy envs/sandbox/worker examples benchmarks
+
+format: node_modules/.installed venv ## Format all code
+	$(BIN)/biome check --write .
+	$(PY) -m ruff format .
+
+stubs: venv ## Generate the Python stubs again, after a change to the proto
+	$(PY) clients/python/scripts/generate_stubs.py
+
+clean: ## Remove all that was installed, downloaded or built
+	rm -rf node_modules dist .venv .venv-* .cache
+
+##@ Test
+
+test: build venv ## Run the TypeScript and Python tests
+	$(BIN)/vitest run
+	$(PY) -m pytest --quiet clients/python/tests
+
+conformance: build venv ## Compare verdicts with those of public data sets (DATA=)
+	$(PY) test/conformance-data/conformance.py '$(DATA)'
+	DATA='$(DATA)' $(BIN)/vitest run test/sandbox/lanes
+
+soak: build venv ## Play 100,000 episodes while workers, connections and the server die (EPISODES=)
+	PYTHONPATH=clients/python/tests $(PY) test/soak/soak.py $(or $(EPISODES),100000)
+
+test-install: build venv ## Install both packages outside the checkout, and use them there
+	PYTHON='$(PYTHON)' test/install/run.sh
+
+test-postgres: build ## Run the store's tests on a throw-away PostgreSQL
+	SUITE=postgres test/store/postgres.sh $(BIN)/vitest run
+
+test-cluster: build .venv-cluster/.installed ## Kill replicas on a two-node Ray cluster with PostgreSQL
+	PYTHONPATH=clients/python/tests test/store/postgres.sh .venv-cluster/bin/python test/cluster/cluster.py
+
+test-web: build ## Drive the web page in Chromium, which it installs if need be
+	SUITE=web test/web/chromium.sh $(BIN)/vitest run --maxWorkers=1
+
+test-ollama: build ## Test the agents against a real Ollama server and a small model
+	PYTHON='$(PYTHON)' test/agents/ollama/install.sh HuggingFaceTB/SmolLM2-135M-Instruct
+	SUITE=ollama $(BIN)/vitest run
+
+test-trainers: build .venv-trainers/.installed ## Run OpenEnv's checks, real GRPO steps and the examples
+	@if ! command -v grpcurl >/dev/null && [ ! -x $(GRPCURL)/bin/grpcurl ] && command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix "$(CURDIR)/$(GRPCURL)" --channel conda-forge grpcurl; fi
+	PATH="$$PATH:$(CURDIR)/$(GRPCURL)/bin" .venv-trainers/bin/python -m pytest -rs \
+		clients/python/tests/trainers clients/python/tests/test_gymnasium.py
+
+bench-server: build .venv-bench/.installed ## Measure the server beside OpenEnv and pebble (DATA= ARGS=)
+	.venv-bench/bin/python -m benchmarks --data '$(DATA)' $(ARGS)
 
 node_modules/.installed: package-lock.json
 	npm ci --ignore-scripts
 	@touch $@
 
-.venv/.installed: clients/python/pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(PY) -m pip install --quiet --editable 'clients/python[dev,gymnasium]'
+.venv/.installed: PACKAGES = --editable 'clients/python[dev,gymnasium]'
+.venv-bench/.installed: PACKAGES = --editable clients/python --requirement benchmarks/requirements.txt
+.venv-cluster/.installed: PACKAGES = --editable 'clients/python[ray]' ray==2.61.0
+.venv-trainers/.installed: PACKAGES = --editable 'clients/python[gymnasium,trl]' torch openenv jsonschema pytest
+
+.venv/.installed .venv-bench/.installed .venv-cluster/.installed .venv-trainers/.installed: clients/python/pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --no-compile $(PACKAGES)
 	@touch $@
-
-venv: .venv/.installed
-
-build: node_modules/.installed ## Build the server, the command line and the page
-	$(BIN)/tsc
-	node clients/web/build.mjs
-
-serve: build ## Serve on http://localhost:7860 and gRPC port 50051 (MODEL= ARGS=)
-	$(ZEROGYM) serve $(call flag,--model,MODEL) $(ARGS)
-
--include make/*.mk
