@@ -44,7 +44,7 @@ export function StepCard(props: { step: RecordedStep; number: number; spec: Spec
           <Text text={asText(observation.tool_output)} />
         </Labelled>
       )}
-      {typeof verdict === "string" && (
+      {typeof verdict === "string" && !observation.prompt.includes(verdict) && (
         <Labelled label="Grader">
           <Text text={verdict} prose />
         </Labelled>

@@ -13,31 +13,37 @@ export type Language = keyof typeof LANGUAGES;
 
 /** Longer text is cut until the reader asks for all of it, and is not highlighted. */
 const SHOWN_CHARACTERS = 8000;
+const PYTHON_FENCE = /(?<=```python\n)(.*?)(?=```)/s;
 
 /** Text from a task, a tool or a model, exactly as it is. */
 export function Text({ text, language, prose }: { text: string; language?: Language; prose?: boolean }) {
   const [whole, setWhole] = useState(false);
   const shown = whole ? text : text.slice(0, SHOWN_CHARACTERS);
-  const highlighted = useMemo(
-    () => (language && !whole ? hljs.highlight(shown, { language, ignoreIllegals: true }).value : undefined),
-    [shown, language, whole],
+  const content = useMemo(
+    () => (whole || prose ? shown : highlighted(shown, language)),
+    [shown, whole, prose, language],
   );
   return (
     <>
-      <pre class={prose ? "prose" : "code"}>
-        {highlighted ? (
-          // highlight.js escapes the text and adds only its spans.
-          <code dangerouslySetInnerHTML={{ __html: highlighted }} />
-        ) : (
-          shown || <span class="muted">(empty)</span>
-        )}
-      </pre>
+      <pre class={prose ? "prose" : "code"}>{shown ? content : <span class="muted">(empty)</span>}</pre>
       {shown.length < text.length && (
         <button type="button" class="quiet" onClick={() => setWhole(true)}>
           Show all {count(text.length)} characters
         </button>
       )}
     </>
+  );
+}
+
+/** Text of no language has only its Python fences highlighted. */
+function highlighted(text: string, language: Language | undefined): ComponentChildren {
+  if (!language)
+    return text.split(PYTHON_FENCE).map((part, index) => (index % 2 ? highlighted(part, "python") : part));
+  // highlight.js escapes the text and adds only its own spans.
+  return (
+    <code
+      dangerouslySetInnerHTML={{ __html: hljs.highlight(text, { language, ignoreIllegals: true }).value }}
+    />
   );
 }
 

@@ -4,6 +4,7 @@ import { messageOf } from "../../../envs/core/errors.js";
 import type { Client, Episode, JsonObject, ResetSettings } from "../../typescript/browser.js";
 import { type Story, storyOfReset, withDetails, withStep } from "../episode/story.js";
 import { Kept } from "../kept.js";
+import { revealResult } from "../parts/reveal.js";
 import { go, viewLink } from "../route.js";
 
 export interface Line {
@@ -61,7 +62,12 @@ export function start(
 
 /** Opens the Play view on a copy of another episode, with its first `stepCount` steps. */
 export function takeOver(client: Client, { spec, steps }: Story, stepCount: number): void {
-  void start(client, spec.env, () => ({ seed: spec.seed, options: spec.options }), steps.slice(0, stepCount));
+  void start(
+    client,
+    spec.env,
+    () => ({ seed: spec.seed, options: spec.options }),
+    steps.slice(0, stepCount),
+  ).then(revealResult);
   go(viewLink("play"));
 }
 

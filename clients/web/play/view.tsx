@@ -32,7 +32,7 @@ export function PlayView({ session }: { session: Session }) {
         </button>
       </Form>
       <div class="stack result">
-        {error?.during === "start" && <Failure message={error.message} />}
+        {error?.during === "start" && <Failure message={`The episode could not start: ${error.message}`} />}
         {lines.length > 1 && (
           <Segments
             label="Forks"

@@ -65,7 +65,9 @@ export function RunView({ session }: { session: Session }) {
           />
         )}
         {stop && <Busy>{agent === "model" ? "Waiting for the model…" : "Playing…"}</Busy>}
-        {error !== undefined && <Failure message={error} />}
+        {error !== undefined && (
+          <Failure message={`The episode ${story ? "stopped" : "could not start"}: ${error}`} />
+        )}
         {!story && !stop && error === undefined && (
           <Empty title="Watch an agent play">
             <p>
