@@ -46,7 +46,7 @@ build: node_modules/.installed ## Build the server, the command line and the pag
 venv: .venv/.installed
 
 lint: build venv ## Run the linters, the type checkers and the proto's checks
-	$(BIN)/biome ci .
+	$(BIN)/biome check --error-on-warnings .
 	$(BIN)/tsc --project clients/web
 	$(BIN)/buf lint
 	$(BIN)/buf breaking --against proto/released.binpb

@@ -89,9 +89,9 @@ def commit(client: zerogym.Client, count: int) -> float:
     ]
     (latest,) = client.list_buffers()
     begin = time.perf_counter()
-    result = client.commit(BUFFER, latest.version, tasks)
+    result = client.commit(BUFFER, latest["version"], tasks)
     elapsed = time.perf_counter() - begin
-    assert result.version.added == count, result
+    assert result["version"]["added"] == count, result
     return elapsed * 1e6
 
 
