@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Awaitable, Environment } from "../envs/core/environment.js";
 import { type ErrorCode, GymError } from "../envs/core/errors.js";
 import { RELEASE } from "../envs/core/package-root.js";
@@ -16,6 +16,7 @@ import type {
 import type { BufferService } from "./buffers/service.js";
 import { Archive } from "./episodes/archive.js";
 import type { Runtime } from "./episodes/episode.js";
+import { Pacer } from "./episodes/pacer.js";
 import { Recorder } from "./episodes/recorder.js";
 import { Registry } from "./episodes/registry.js";
 import { replay } from "./episodes/replay.js";
@@ -26,9 +27,6 @@ import type { Log } from "./log.js";
 import { GRADE_ITEM, REQUESTS } from "./requests.js";
 import type { Store } from "./store/store.js";
 
-/** `Grade` starts this many items in one turn of the event loop, and has at most `GRADE_SLICES` such under way. */
-const GRADE_SLICE = 128;
-const GRADE_SLICES = 16;
 const DRAIN_MS = 10_000;
 /** How far below a record's top an action or an option can stand. */
 const RECORD_DEPTH = 8;
@@ -54,6 +52,7 @@ export class Gym {
   readonly #recorder: Recorder;
   readonly #episodes: EpisodeService;
   readonly #handlers: Handlers;
+  readonly #pacer = new Pacer();
   readonly #calls = new Map<CallName, number>();
   readonly #errors = new Map<ErrorCode, number>();
   #pending = 0;
@@ -196,12 +195,7 @@ export class Gym {
         `${items.length} items are over the limit of ${limit}; send fewer at a time`,
       );
     }
-    const slices: Promise<GradeResult[]>[] = [];
-    for (let from = 0; from < items.length; from += GRADE_SLICE) {
-      if (from > 0) await Promise.all([nextTurn(), slices[slices.length - GRADE_SLICES]]);
-      slices.push(Promise.all(items.slice(from, from + GRADE_SLICE).map((item) => this.#gradeItem(item))));
-    }
-    return { results: (await Promise.all(slices)).flat() };
+    return { results: await this.#pacer.map(items, (item) => this.#gradeItem(item)) };
   }
 
   async #gradeItem(item: GradeItem): Promise<GradeResult> {
