@@ -19,7 +19,7 @@ config = GRPOConfig(
     max_completion_length=24,
     learning_rate=1e-5,
     logging_steps=1,
-    gradient_checkpointing=False,
+    activation_checkpointing=False,
     use_cpu=not gpu,
     bf16=gpu,
 )

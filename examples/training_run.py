@@ -1,4 +1,4 @@
-"""A GRPO run that fits one CPU core, measured on the test split before and after. See docs/training-run.md."""
+"""A GRPO run on one CPU core, measured on the test split before and after. See docs/training-run.md."""
 
 import argparse
 import json
@@ -88,7 +88,7 @@ config = GRPOConfig(
     lr_scheduler_type="constant",
     logging_steps=1,
     save_strategy="no",
-    gradient_checkpointing=False,
+    activation_checkpointing=False,
     use_cpu=True,
     bf16=True,
 )

@@ -19,7 +19,7 @@ def train(model, arguments, folder, **settings):
         learning_rate=1e-6,
         logging_steps=1,
         save_strategy="no",
-        gradient_checkpointing=False,
+        activation_checkpointing=False,
         use_cpu=True,
         bf16=False,
         **settings,

@@ -21,7 +21,7 @@ TASK = {"question": "What is 17 * 23?", "expected": "391"}
 PLAYS = {
     "selfevo": (
         {"task": TASK},
-        [{"type": "use_tool", "tool": "calculator", "input": "17*23"}, {"text": "391"}],
+        [{"type": "use_tool", "tool": "calculator", "input": "17*23"}, {"text": "<answer>391</answer>"}],
     ),
     "azr": (
         {"mode": "deduction", "task": {"program": "def f(x):\n    return x * 2", "input": "21"}},
@@ -42,7 +42,7 @@ def get(url):
 @pytest.mark.parametrize("name", NAMES)
 def test_openenv_validate_passes(client, name):
     command = [Path(sys.executable).with_name("openenv"), "validate", "--url", f"{client.url}/envs/{name}"]
-    done = subprocess.run([*command, "--timeout", "120"], capture_output=True, text=True, check=False)
+    done = subprocess.run([*command, "--json", "--timeout=120"], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     report = json.loads(done.stdout)
     assert (report["passed"], report["mode"]) == (True, "simulation")
@@ -73,7 +73,7 @@ def test_the_stock_client_raises_our_message_and_goes_on(client):
         stock.reset(task=TASK)
         with pytest.raises(RuntimeError, match=r"colour.*VALIDATION_ERROR"):
             stock.reset(colour="red")
-        assert stock.step({"text": "391"}).metadata["score"] == 1
+        assert stock.step({"text": "<answer>391</answer>"}).metadata["score"] == 1
 
 
 def test_the_server_answers_the_stock_clients_pings_and_a_blocked_loop_keeps_its_episode(client):
@@ -82,7 +82,7 @@ def test_the_server_answers_the_stock_clients_pings_and_a_blocked_loop_keeps_its
             await stock.reset(task=TASK)
             await asyncio.wait_for(await stock._ws.ping(), 60)
             time.sleep(0.5)
-            return await stock.step({"text": "391"})
+            return await stock.step({"text": "<answer>391</answer>"})
 
     assert asyncio.run(play()).metadata["score"] == 1
 

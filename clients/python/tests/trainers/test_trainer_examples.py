@@ -1,5 +1,4 @@
 import json
-import os
 import runpy
 import shutil
 import subprocess
@@ -14,13 +13,15 @@ EXAMPLES = Path(__file__).parents[4] / "examples"
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch, capsys):
+    """Runs an example as a script, but in this process, which has imported PyTorch already."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ZEROGYM_DATA", str(tmp_path / "data"))
+
     def run_example(name, *arguments):
-        command = ["sh" if name.endswith(".sh") else sys.executable, EXAMPLES / name, *arguments]
-        environment = {**os.environ, "ZEROGYM_DATA": str(tmp_path / "data")}
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return capsys.readouterr().out
 
     return run_example
 
@@ -37,8 +38,8 @@ def test_raw_stubs_play_an_episode(run, client):
 @pytest.mark.skipif(
     not shutil.which("grpcurl"), reason="grpcurl is not installed, so its example was not run"
 )
-def test_grpcurl_plays_an_episode_through_reflection(run, client):
-    printed = run("grpcurl.sh", client.addresses[0])
+def test_grpcurl_plays_an_episode_through_reflection(client):
+    printed = subprocess.check_output(["sh", EXAMPLES / "grpcurl.sh", client.addresses[0]], text=True)
     assert "zerogym.v1.Gym.Play" in printed and '"reward": 1.1' in printed
 
 

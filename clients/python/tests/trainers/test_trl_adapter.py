@@ -108,6 +108,8 @@ def test_the_model_is_offered_the_servers_tools_and_no_others(client, name, opti
 def test_an_open_episode_submits_its_last_message_and_is_freed(client):
     arguments = client.env("selfevo", tasks=ROWS).trl(tools=True)
     rows = [arguments["train_dataset"][0]] * 3
+    assert rows[0]["prompt"][0]["content"].count(ROWS[0]["question"]) == 1
+    assert "retry" not in rows[0]["prompt"][0]["content"]
     environments = started(arguments, rows)
     output = {"role": "tool", "content": environments[1].calculator(expression="17 * 23")}
     assert "391" in output["content"]

@@ -45,14 +45,17 @@ def trainer_arguments(
     return {"train_dataset": dataset, "reward_funcs": [ToolUseReward()], "environment_factory": factory}
 
 
-def _training_options(env: Env, tools: bool) -> dict[str, str]:
+def _training_options(env: Env, tools: bool) -> dict[str, Any]:
     if env.name.partition("-v")[0] == "azr" and env.options.get("role") == "propose":
         raise _refusal("a proposal's reward needs the solver's attempts: train it with zerogym.SelfPlay")
     choices = _choices(env)
-    options = {}
+    options: dict[str, Any] = {}
     if "outcome" in choices.get("reward", []) and not {"reward", "reward_weights"} & env.options.keys():
         options["reward"] = "outcome"
-    if "interface" in choices:
+    if tools and "max_submissions" in choices:
+        # TRL stops at the first answer, so the prompt must not promise a retry.
+        options["max_submissions"] = 1
+    if choices.get("interface"):
         wanted = "native_tools" if tools else "single_turn"
         if wanted not in choices["interface"]:
             raise _refusal(f"{env.name} has no {wanted} interface; pass tools={not tools}")
@@ -63,11 +66,11 @@ def _training_options(env: Env, tools: bool) -> dict[str, str]:
 
 
 def _choices(env: Env) -> dict[str, list[Any]]:
-    """The values that each of the environment's options can take, where it lists them."""
+    """The environment's options, each with the values that it can take if it lists them."""
     for info in env.client.environments():
         if env.name in (info["name"], f"{info['name']}-v{info['version']}"):
             properties = info["options_schema"].get("properties", {})
-            return {name: schema["enum"] for name, schema in properties.items() if "enum" in schema}
+            return {name: schema.get("enum", []) for name, schema in properties.items()}
     return {}
 
 
