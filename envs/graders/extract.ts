@@ -29,13 +29,13 @@ const ALTERNATIVE =
 const OFFERS_ANOTHER =
   /^[\W_]{0,12}(?:(?:but|though|although) )?(?:(?:it|that|this|the answer) )?(?:or|maybe|perhaps|possibly|alternatively|otherwise|could|might|may)\b/i;
 const CORRECTION =
-  /\b(?:actually|no(?=[,.!])|(?<!no |any )(?:mistake|error)|wrong|incorrect|correction|should be|instead|i mean|oops|sorry|scratch that|on second thoughts?)\b/i;
+  /\b(?:actually|no(?=[,.!]| wait)|make that|(?<!no |any )(?:mistake|error)|wrong|incorrect|correction|should be|instead|i mean|oops|sorry|scratch that|on second thoughts?)\b/i;
 const MOVES_ON =
   /\b(?:wait|but|however|so|thus|therefore|hence|finally|final|total|step|correct(?:ed)?|re-?check\w*)\b/i;
 const CONCLUDES = /^\W{0,4}(?:so|thus|therefore|hence|finally|in total|altogether)\b/i;
 const STATES = /\b(?:is|are|be)(?: \W{0,3}[\p{Lu}\d][^\s]*){1,3}$/u;
 const DENIES =
-  /(?:\bnot|n['’]t|\bnever|≠|\\neq?)(?: (?:be|equal|to|think|believe|that|the|it['’]s|it|is|answer))*[\s$*\\([]*$/i;
+  /(?:\b(?:not|never|doubt|unlikely|no way|false(?= that))|n['’]t|≠|\\neq?)(?<!\b(?:no|a|without) doubt)(?: (?:be|equal|to|think|believe|that|the|it['’]s|it|is|answer))*[\s$*\\([]*$|\b(?:wrong|incorrect) $/i;
 const RETRACTS =
   /^[\W_]{0,12}(?:(?:no|wait|but)\W+){0,2}(?:that|this|it|which)? ?(?:is|was|['’]s) (?:wrong|incorrect|not (?:right|correct|it|the answer))|^(?:no|nope|wrong)\W*$/i;
 const COURTESY =

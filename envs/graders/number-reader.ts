@@ -25,13 +25,17 @@ const TURNS =
   /\b(?:so|thus|therefore|hence|but|actually|i mean|(?<=, )(?:leaving|giving)|which (?:means|gives|leaves))\b|→/g;
 const LISTS =
   /^[\s,;/|&([\]{}"?]*(?:(?:and|to|through|vs\.?|versus|then|[-–—~=]) ?)?(?:[a-z] ?= ?|\(?[a-h]\) )?$/;
+/** "42 is the product of 6 and 7" is about its first number. */
+const NAMES_ITSELF = /^ is the (?:answer|result|total|sum|product|difference|quotient|average|mean)\b/;
 const OFFERS = /\b(?:or|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may) (?:also )?be)\b/;
 
 /** Lower case with no markup, as `findQuantities` takes it. */
 export function numberText(statement: string): string {
   // A dash and a space open a list item, except in an answer that is nothing else.
   return plainText(
-    statement.replace(/<<[^<>]*>>/g, "").replace(/^(?:[-•] (?=.*\p{L})|\d{1,2}[.)] (?=\D)|\d[.)] )/u, ""),
+    statement
+      .replace(/<<[^<>]*>>/g, "")
+      .replace(/^(?:[-•] (?!\\[dt]?frac)(?=.*\p{L})|\d{1,2}[.)] (?=\D)|\d[.)] )/u, ""),
   )
     .replace(/(?<=\d)[MB]\b/g, (letter) => (letter === "M" ? " million" : " billion"))
     .toLowerCase()
@@ -115,6 +119,7 @@ function choose(open: readonly Candidate[], text: string, clues: Clues): Candida
     const turned = turn !== undefined && start > turn.index && (!clues.marked || corrects);
     let weight = turned ? 8 : 0;
     if (clues.marked && /^[^a-z\d]*(?:(?:about|approximately|exactly) )?$/.test(lead)) weight += 6;
+    if (lead === "" && NAMES_ITSELF.test(after)) weight += 6;
     if (lead.lastIndexOf("(") > lead.lastIndexOf(")")) weight -= 12;
     if (reason >= 0 && start > first + reason && !turned && !/, [a-z]/.test(lead.slice(first + reason)))
       weight -= 6;
@@ -135,8 +140,11 @@ function keyOf(value: Fraction | undefined): string {
   return value ? `${value.s * value.n}/${value.d}` : "";
 }
 
-/** "2 hours 30 minutes" is one amount: 2.5 in the first unit and 150 in the second. */
+/** "2 hours 30 minutes" is one amount: 2.5 in the first unit and 150 in the second. So is "2 million 500 thousand". */
 function compound(a: Candidate, b: Candidate, gap: string): Fraction[] | undefined {
+  if (a.scale && b.scale && a.value && b.value?.gte(1) && gap === " " && a.value.gt(0)) {
+    if (b.value.lt(a.value.div(a.scale.face))) return [a.value.add(b.value)];
+  }
   const sizes = unitSizes(a, b);
   if (!sizes || !a.value || !b.value || !/^ ?[a-z]*,? (?:and )?$/.test(gap) || OFFERS.test(gap))
     return undefined;
@@ -148,6 +156,11 @@ function compound(a: Candidate, b: Candidate, gap: string): Fraction[] | undefin
 /** Whether two different numbers are offered side by side, as a choice, a list or a range. */
 function areRivals(a: Candidate, b: Candidate, gap: string): boolean {
   if (OFFERS.test(gap) && gap.length < 50) return true;
+  if (
+    /^(?: [a-z]+)? if [^=]{1,40}(?:[,;]| and| but| else) $/.test(gap) &&
+    /^(?: [a-z]+)? (?:if|otherwise)\b/.test(b.after)
+  )
+    return true;
   // A division and its result, which may be rounded.
   if (gap.includes("=") && a.divides) return false;
   if (/\b(?:rose|grew|fell|went|(?:in|de)creas\w+|drop\w*|chang\w+) from $/.test(a.before)) return false;

@@ -16,6 +16,8 @@ const OPERAND_AFTER = any(
   /^ (?:times|plus|minus) \$?\d|^ ?- ?[xyn]\b|^ ?\(±|^ [a-z/]+ ?[+*×÷] ?[$\d(]/,
 );
 const DENIED_BEFORE = any(
+  /\b(?:(?<!(?:no|a|without) )doubt|no way|false|unlikely|impossible)(?: that)? (?:to be|it's|it is|the answer is) $/,
+  /\b(?:(?:far|differs?|different) from|nowhere near|unequal to|no longer|is no) $/,
   /(?:\b(?:not|never|cannot)|n't)(?: (?:think|believe|know|tell|sure)(?: that| if| whether)? (?:it's|it is|the answer is))?(?: (?:be|equal|to|have|exactly|quite|really|possibly))* ?["(]?$/,
   /(?:≠|!=|(?<![-=])>=?|<=?|[≤≥]|\b(?:than|instead of|anything but|except|neither|nor|(?<!left )over|under|above|below|(?<!(?:adds?|added|sums?|rounds?|rounded|rounding) )up to)) ?$/,
 );
@@ -39,8 +41,9 @@ export function isDenied({ before, after }: Surroundings): boolean {
   return DENIED_BEFORE.test(before) || DENIED_AFTER.test(after);
 }
 
-/** Whether the number sets the scene, as in "after 3 days" or "the 2nd box". */
+/** Whether the number sets the scene, as in "after 3 days", "the 2nd box" or ", 8 fewer than before". */
 export function isContext({ before, after }: Surroundings): boolean {
+  if (before.endsWith(", ") && /^ (?:more|fewer|less) than\b/.test(after)) return true;
   return CONTEXT.test(before) || /^(?:st|nd|rd|th)\b/.test(after);
 }
 

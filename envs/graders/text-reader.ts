@@ -22,7 +22,7 @@ const DENIES = /\b(?:not|never|neither|nor|wrong|incorrect|cannot|unlikely|doubt
 const UNSETTLES =
   /^.{0,12}\b(?:or|maybe|perhaps|possibly)\b|, or\b|\b(?:is|be) (?:wrong|incorrect|not the answer)\b/i;
 const COPULA =
-  /^(.{0,200}?)(?: (?:is|are|was|were|(?:will|would|must|should) be|(?:falls|lands) on)\b:?|(?<=\b(?:it|that))'s|:) (.+)$/i;
+  /^(.{0,200}?)(?: (?:is|are|was|were|(?:will|would|must|should) be|(?:falls|lands) on)\b(?: (?:called|named|known as)(?= ))?:?|(?<=\b(?:it|that))'s|:) (.+)$/i;
 const FILLER =
   /^(?:let|ok|okay|sure|hmm|well|step|first|here|good|great|right|alright|certainly|i|we|wait|solution|thinking)\b/i;
 const CONTINUES = /^(?:it|its|this|that|he|she|they|there|the city|many|some)\b/i;
@@ -124,7 +124,8 @@ function claimOf(text: string, question: string): string | undefined {
 /** The subject of a sentence whose other words all come from the question: "Alice owns the zebra". */
 function actorOf(text: string, question: string): string | undefined {
   const [, actor, rest] = /^((?:\p{Lu}[\p{L}'-]{0,30} ){1,4})(\p{Ll}.*)$/u.exec(text) ?? [];
-  if (!actor || !rest || DENIES.test(rest) || /^(?:and|then|before|after)\b/.test(rest)) return undefined;
+  if (!actor || !rest || actor === "No " || DENIES.test(rest) || /^(?:and|then|before|after)\b/.test(rest))
+    return undefined;
   const stems = (source: string): string[] =>
     (source.toLowerCase().match(/[\p{L}\d]+/gu) ?? []).map((w) => w.slice(0, 4));
   const asking = sentences(question.slice(-2000)).findLast((sentence) => sentence.includes("?"));

@@ -54,6 +54,7 @@ test("a scale word is a unit when the question asks in it", () => {
 
 test("a sentence that reuses the question's words answers with its subject", () => {
   expect(fuzzy("Alice", "Alice owns the zebra.", {}, "Who owns the zebra?")).toBe(1);
+  expect(fuzzy("no", "No answer", {}, "What is the answer?")).toBe(0);
   expect(fuzzy("Carol", "Carol finished last.", {}, "Who finished first?")).toBe(0);
 });
 
