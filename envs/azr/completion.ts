@@ -29,13 +29,19 @@ export function fence(label: Label, content: string): string {
 export function readAnswer(completion: string, mode: Mode): string | undefined {
   const block = lastAnswerBlock(completion);
   if (!block) return undefined;
-  const labelled = contents(block, ANSWER_LABEL[mode]).at(-1);
+  const labelled = mode === "induction" ? programIn(block) : contents(block, ANSWER_LABEL[mode]).at(-1);
   return labelled ?? block.fences.at(-1)?.content ?? bare(block.body);
+}
+
+/** A typed answer, less a fence around it or a margin before it. Python accepts neither. */
+export function readTyped(answer: string, mode: Mode): string {
+  if (!answer.trimStart().startsWith("`")) return mode === "induction" ? dedent(answer) : answer;
+  return readAnswer(`<answer>${answer}</answer>`, mode) ?? answer;
 }
 
 export function readTriplet(completion: string): { program: string; input: string } | undefined {
   const block = lastAnswerBlock(completion);
-  const program = block && contents(block, "python").at(-1);
+  const program = block && programIn(block);
   const input = block && contents(block, "input").at(-1);
   return program === undefined || input === undefined ? undefined : { program, input };
 }
@@ -48,7 +54,14 @@ export function readInputs(completion: string): { inputs: string[]; message: str
 
 /** Space between the tag and text on the same line is not indentation. */
 function bare(body: string): string {
-  return dedent(body.replace(/^[ \t]+/, ""));
+  const text = dedent(body.replace(/^[ \t]+/, ""));
+  return /^`([^`]+)`$/.exec(text)?.[1] ?? text;
+}
+
+/** A block that only shows how to call `f` is not the program. */
+function programIn(block: AnswerBlock): string | undefined {
+  const programs = contents(block, "python");
+  return programs.findLast((program) => DEFINES_F.test(program)) ?? programs.at(-1);
 }
 
 function contents(block: AnswerBlock, label: Label): string[] {
@@ -96,9 +109,11 @@ function readFence(text: string, opener: Mark, fences: Fence[]): number {
 
 function closes(text: string, opener: Mark, mark: Mark): boolean {
   if (!mark.text.startsWith(opener.text)) return false;
+  if (text[mark.start - 1] === "\n" && text[mark.end] === " ") return true;
   return /^[ \t\r]*(\n|<\/answer>|```|$)/.test(text.slice(mark.end, mark.end + 100));
 }
 
+const DEFINES_F = /^(?:def f ?\(|f ?=)/m;
 const MARKS = /```+|<\/?(?:answer|think)>/g;
 
 function nextMark(text: string, from: number): Mark | undefined {

@@ -1,7 +1,7 @@
 import type { TextAction, Transition } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { readAnswer } from "./completion.js";
+import { readAnswer, readTyped } from "./completion.js";
 import { type Judgement, judge, REWARDS } from "./judge.js";
 import type { Action, Options } from "./schemas.js";
 import type { Task } from "./task.js";
@@ -29,7 +29,7 @@ export async function solve(
 
 function answerOf(action: Action | TextAction, task: Task): string | undefined {
   if ("text" in action) return readAnswer(action.text, task.mode);
-  if (action.type === "solve") return action.answer;
+  if (action.type === "solve") return readTyped(action.answer, task.mode);
   throw new GymError(
     "INVALID_ACTION",
     `a solver sends {"type":"solve","answer":...} or text; "${action.type}" needs a reset with role "propose"`,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { answerText } from "../core/validate.js";
 
 export const MODES = ["deduction", "abduction", "induction"] as const;
 export type Mode = (typeof MODES)[number];
@@ -33,10 +34,10 @@ export const MAX_INPUTS = 100;
 export const taskFields = z.strictObject({
   mode: z.enum(MODES).optional(),
   program: z.string().describe("Python source that defines `f`"),
-  input: z.string().optional().describe("An argument list as Python source"),
-  output: z.string().optional().describe("Checked against what the program gives"),
-  inputs: z.array(z.string()).min(1).max(MAX_INPUTS).optional().describe("Argument lists, for induction"),
-  outputs: z.array(z.string()).max(MAX_INPUTS).optional(),
+  input: answerText.optional().describe("An argument list as Python source"),
+  output: answerText.optional().describe("Checked against what the program gives"),
+  inputs: z.array(answerText).min(1).max(MAX_INPUTS).optional().describe("Argument lists, for induction"),
+  outputs: z.array(answerText).max(MAX_INPUTS).optional(),
   message: z.string().optional().describe("The hint, for induction"),
 });
 export type TaskFields = z.infer<typeof taskFields>;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { argumentList, stripComments } from "../../envs/azr/arguments.js";
-import { fence, readAnswer, readInputs, readTriplet } from "../../envs/azr/completion.js";
+import { fence, readAnswer, readInputs, readTriplet, readTyped } from "../../envs/azr/completion.js";
 
 const T = "```";
 
@@ -23,6 +23,8 @@ test.each([
   ["Windows line ends", `<answer>\r\n${T}output\r\n[1]\r\n${T}\r\n</answer>`],
   ["another label", `<answer>${T}python\n[1]\n${T}</answer>`],
   ["no label", `<answer>${T}\n[1]\n${T}</answer>`],
+  ["inline code", "<answer>`[1]`</answer>"],
+  ["words after the fence", `<answer>${T}output\n[1]\n${T} is the result</answer>`],
   ["no fence", "<answer> [1] </answer>"],
   ["a program beside the output", `<answer>${T}output\n[1]\n${T}\n${T}python\nf(2)\n${T}</answer>`],
 ])("an answer is read with %s", (_, text) => {
@@ -46,6 +48,20 @@ test("a program keeps its own indentation and loses the fence's", () => {
   );
   expect(readAnswer(`<answer> ${program}</answer>`, "induction")).toBe(program);
   expect(readAnswer(`<answer>${T}python ${program}\n${T}</answer>`, "induction")).toBe(program);
+});
+
+test("a block that only calls f does not replace the program", () => {
+  const program = "def f(x):\n    return x";
+  const blocks = [fence("python", program), fence("python", "print(f(1))"), fence("input", "1")];
+  const text = `<answer>\n${blocks.join("\n")}\n</answer>`;
+  expect([readAnswer(text, "induction"), readTriplet(text)?.program]).toEqual([program, program]);
+});
+
+test("a typed answer loses a fence or a margin, and nothing else", () => {
+  const program = "def f(x):\n    return x";
+  expect(readTyped(fence("python", program), "induction")).toBe(program);
+  expect(readTyped("  def f(x):\n      return x", "induction")).toBe(program);
+  expect(readTyped("'<answer>`1`</answer>'", "deduction")).toBe("'<answer>`1`</answer>'");
 });
 
 test("proposals are read by their fences' labels", () => {

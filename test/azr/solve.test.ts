@@ -19,6 +19,11 @@ async function solve(mode: string, task: JsonObject, text: string, more: JsonObj
   return (await azr.reset({ mode, task, ...more })).step({ type: "solve", answer: text });
 }
 
+test("a task's inputs may be JSON numbers", async () => {
+  expect((await solve("deduction", { ...DOUBLE, input: 617, output: 1234 }, "1234")).reward).toBe(1);
+  expect((await solve("induction", { ...PAIRS, inputs: [1, 2, 3] }, DOUBLE.program)).reward).toBe(1);
+});
+
 test.each([
   ["paper", [1, -0.5, -1]],
   ["binary", [1, 0, 0]],
