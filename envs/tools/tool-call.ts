@@ -60,8 +60,13 @@ function readCall(rest: string): ToolCall | undefined {
   const call = jsonObjectIn(closing < 0 ? rest : rest.slice(0, closing)) ?? jsonObjectIn(rest);
   if (typeof call?.name !== "string") return undefined;
   const input = call.arguments ?? call.parameters ?? call.input ?? {};
+  return { kind: "call", name: call.name, input: encodedObject(input) ?? input };
+}
+
+/** Chat APIs give a call's arguments as JSON text. */
+function encodedObject(input: unknown): Record<string, Json | undefined> | undefined {
   const encoded = typeof input === "string" && /^\s*\{[\s\S]*\}$/.test(input.trimEnd());
-  return { kind: "call", name: call.name, input: (encoded && jsonObjectIn(input)) || input };
+  return encoded ? jsonObjectIn(input) : undefined;
 }
 
 function jsonObjectIn(text: string): Record<string, Json | undefined> | undefined {
@@ -103,9 +108,18 @@ export function checkCall<Context>(
     const reason = `There is no tool ${JSON.stringify(name.slice(0, 80))}. Tools on offer: ${offered}.`;
     return { kind: "refused", reason };
   }
-  const [only, second] = typeof given === "string" ? argumentNames(tool) : [];
-  const checked = checkInput(tool.input, only && !second ? { [only]: given } : (given ?? {}), name);
+  const checked = checkInput(tool.input, argumentsOf(tool, given), name);
   return checked.kind === "refused" ? checked : { kind: "ready", tool, input: checked.input };
+}
+
+/** A string is the arguments as JSON text, or else the tool's only argument. A tool with none ignores it. */
+function argumentsOf(tool: Tool<unknown, never>, given: unknown): unknown {
+  if (typeof given !== "string" || !(tool.input instanceof z.ZodObject)) return given ?? {};
+  const [only, second] = argumentNames(tool);
+  if (only === undefined) return {};
+  const decoded = encodedObject(given);
+  if (second) return decoded ?? given;
+  return decoded && only in decoded ? decoded : { [only]: given };
 }
 
 /** Fits a policy's arguments to a schema. A misfit is the policy's mistake, so it is not thrown. */
