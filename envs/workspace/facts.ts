@@ -1,5 +1,5 @@
 import { sentences } from "../graders/prose.js";
-import { findQuantities } from "../graders/quantity.js";
+import { findQuantities, type Quantity } from "../graders/quantity.js";
 import type { Fact } from "./notes.js";
 
 /** With more wrong figures than this, a right one is luck and counts for nothing. */
@@ -7,7 +7,11 @@ const MAX_GUESSES = 3;
 /** A sentence longer than this, far over the whole summary's limit, is cut short and counts as wrong. */
 const MAX_SENTENCE_CHARS = 1000;
 const CLAUSE_END = /[,;|](?!\d{3})|\b(?:and|but|while|plus)\b/g;
-const DENIAL = /\b(?:not|never)\b|n['’]t\b/;
+const DENIAL = /\b(?:not(?! (?:only|just|less|fewer)\b)|never)\b|n['’]t\b/;
+const DISOWNED = /\b(?:is|was|are|were) (?:false|wrong|untrue|incorrect|not (?:true|right|correct))\b/;
+const ITEM = "(?:fact|figure|point|highlight|item|number|total|metric|result|takeaway|bullet)";
+const AFTER_LABEL = new RegExp(`(?:\\b${ITEM} |#)$`);
+const COUNTS_ITEMS = new RegExp(`^ (?:[a-z]+ ){0,2}${ITEM}s\\b`);
 
 type Mention = { readonly start: number; readonly end: number; readonly fact: Fact | undefined };
 type Figure = Mention & { readonly kind: "figure" };
@@ -17,39 +21,67 @@ type Subject = Mention & { readonly kind: "subject" };
 export function checkFacts(passages: readonly string[], facts: readonly Fact[]): "all" | "some" | "none" {
   const stated = new Set<Fact>();
   let wrong = 0;
-  for (const sentence of passages.flatMap(sentences)) {
-    if (sentence.length > MAX_SENTENCE_CHARS) wrong++;
-    const text = sentence.slice(0, MAX_SENTENCE_CHARS).toLowerCase().replace(/[*_`]/g, "");
-    const mentions = mentionsIn(text, facts);
-    const figures = mentions.filter((mention) => mention.kind === "figure");
-    const ends = [...text.matchAll(CLAUSE_END)].map((end) => end.index);
-    for (const figure of figures) {
-      const from = ends.findLast((end) => end < figure.start) ?? 0;
-      const to = ends.find((end) => end >= figure.end) ?? text.length;
-      const clause = mentions.filter(({ start }) => start >= from && start < to);
-      const subject = subjectOf(figure, clause.length === 1 && figures.length === 1 ? mentions : clause);
-      const denied = DENIAL.test(text.slice(from, figure.start));
-      if (figure.fact && figure.fact === subject?.fact && !denied) stated.add(figure.fact);
-      else if (++wrong > MAX_GUESSES) return "none";
+  for (const passage of passages) {
+    let earlier: (Figure | Subject)[] = [];
+    for (const sentence of sentences(passage)) {
+      if (sentence.length > MAX_SENTENCE_CHARS) wrong++;
+      const text = sentence.slice(0, MAX_SENTENCE_CHARS).toLowerCase().replace(/[*_`]/g, "");
+      const mentions = mentionsIn(text, facts);
+      for (const fact of claimsIn(text, mentions, earlier)) {
+        if (fact) stated.add(fact);
+        else if (++wrong > MAX_GUESSES) return "none";
+      }
+      earlier = mentions;
     }
   }
   if (stated.size === 0) return "none";
   return stated.size === facts.length && wrong === 0 ? "all" : "some";
 }
 
+/** For each figure of a sentence, the fact that it states truly, if it does. */
+function claimsIn(
+  text: string,
+  mentions: readonly (Figure | Subject)[],
+  earlier: readonly (Figure | Subject)[],
+): (Fact | undefined)[] {
+  const figures = mentions.filter((mention) => mention.kind === "figure");
+  const subjects = mentions.filter((mention) => mention.kind === "subject");
+  const inOrder = figures.length === subjects.length && /\brespectively\b/.test(text);
+  // "Invoices were counted. The total was 412."
+  const carried = mentions.length === 1 && earlier.length === 1 && earlier[0]?.kind === "subject";
+  const ends = [...text.matchAll(CLAUSE_END)].map((end) => end.index);
+  return figures.map((figure, place) => {
+    const from = ends.findLast((end) => end < figure.start) ?? 0;
+    const to = ends.find((end) => end >= figure.end) ?? text.length;
+    if (DENIAL.test(text.slice(from, figure.start)) || DISOWNED.test(text.slice(figure.end, to)))
+      return undefined;
+    const clause = mentions.filter(({ start }) => start >= from && start < to);
+    const around = clause.length === 1 && figures.length === 1 ? mentions : clause;
+    const subject = carried ? earlier[0] : inOrder ? subjects[place] : subjectOf(figure, around);
+    return figure.fact === subject?.fact ? figure.fact : undefined;
+  });
+}
+
 function mentionsIn(text: string, facts: readonly Fact[]): (Figure | Subject)[] {
-  const figures = findQuantities(text)
-    // "Three highlights" counts the bullets and claims nothing.
-    .filter(({ spelled, value }) => !(spelled && value?.lte(3)))
-    .map(({ start, end, value }): Figure => {
-      return { kind: "figure", start, end, fact: facts.find(({ figure }) => value?.equals(figure)) };
-    });
   const subjects = facts.flatMap((fact) =>
     [...text.matchAll(new RegExp(`\\b${fact.subject.replace(/e?s$/, "")}(?:e?s|e)?\\b`, "g"))].map(
       ({ 0: word, index }): Subject => ({ kind: "subject", start: index, end: index + word.length, fact }),
     ),
   );
+  const figures = findQuantities(text)
+    .filter(
+      (quantity) => subjects.some(({ start }) => start === quantity.end + 1) || !isAside(quantity, text),
+    )
+    .map(({ start, end, value }): Figure => {
+      return { kind: "figure", start, end, fact: facts.find(({ figure }) => value?.equals(figure)) };
+    });
   return [...figures, ...subjects].sort((a, b) => a.start - b.start);
+}
+
+/** "Fact 1", "3 key figures" and "one of the busiest" claim nothing about the notes. */
+function isAside({ start, end, value, spelled }: Quantity, text: string): boolean {
+  if (!value?.lte(3)) return false;
+  return spelled || AFTER_LABEL.test(text.slice(0, start)) || COUNTS_ITEMS.test(text.slice(end));
 }
 
 /** A lone figure belongs to the nearest subject. Several must take turns with their subjects. */

@@ -22,12 +22,15 @@ export type Review = {
 
 const MAX_WORDS = 59;
 const MIN_OVERVIEW_WORDS = 3;
+const MAX_LABEL_WORDS = 10;
+/** The end of a sentence whose successor lacks its capital. */
+const LOWER_CASE_BREAK = /(?<=[a-z]{3}[.!?])(?<!\b(?:etc|approx|incl|dept)\.) (?=[a-z])/;
 
 export function reviewSummary(summary: string, facts: readonly Fact[]): Review {
   if (!summary.trim()) return { lost: RULE_NAMES, paid: [] };
   const { bullets, prose, headings } = outline(summary);
-  const overview = prose.flatMap(sentences);
-  const stated = checkFacts([...headings, ...overview, ...bullets], facts);
+  const overview = overviewOf(prose);
+  const stated = checkFacts([...headings, ...prose, ...bullets], facts);
   const kept: Record<RuleName, boolean> = {
     written: true,
     overview: overview.length <= 2 && countWords(overview.join(" ")) >= MIN_OVERVIEW_WORDS,
@@ -39,6 +42,16 @@ export function reviewSummary(summary: string, facts: readonly Fact[]): Review {
     lost: RULE_NAMES.filter((name) => !kept[name]),
     paid: stated === "none" ? ["written"] : RULE_NAMES.filter((name) => kept[name]),
   };
+}
+
+/** The sentences of the prose, less a plain title above them and a lead-in such as "The key facts are:". */
+function overviewOf(prose: readonly string[]): string[] {
+  const all = prose.flatMap(sentences).flatMap((sentence) => sentence.split(LOWER_CASE_BREAK));
+  const isLabel = (text: string | undefined, end: RegExp): boolean =>
+    all.length > 2 && text !== undefined && countWords(text) <= MAX_LABEL_WORDS && end.test(text.slice(-4));
+  if (isLabel(all.at(-1), /:\**$/)) all.pop();
+  if (isLabel(all[0], /[\p{L})]$/u)) all.shift();
+  return all;
 }
 
 type Outline = { readonly headings: string[]; readonly prose: string[]; readonly bullets: string[] };

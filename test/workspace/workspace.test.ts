@@ -92,6 +92,20 @@ describe("the rules", () => {
       [],
       "A busy month overall.\n- Invoices, once checked, came to 412\n- 187 refunds followed the invoices\n- Parcels shipped (2903)",
     ],
+    [[], `Monthly Meeting Summary for May\n\nWe met. It went well.\n\nHere are the key facts:\n${bullets}`],
+    [[], "We give 3 key figures.\n- Fact 1: 412 invoices\n- Fact 2: 187 refunds\n- #3: 2903 parcels"],
+    [[], good.replace("412 invoices", "Invoices were checked. The total was 412.")],
+    [[], good.replace("412", "Not only 412")],
+    [[], "A busy month.\n- Invoices and refunds were 412 and 187, respectively\n- 2903 parcels\n- Done"],
+    [
+      ["facts"],
+      "A busy month.\n- Invoices and refunds were 187 and 412, respectively\n- 2903 parcels\n- Done",
+    ],
+    [["facts"], good.replace("412 invoices", "Refunds were checked. The total was 412.")],
+    [["facts"], good.replace("412 invoices", "412 invoices is false")],
+    [["facts"], good.replace("overall", "with two refunds")],
+    [["facts"], good.replace("overall", "with 2 fires")],
+    [["overview"], `one thing. two things. more things.\n${bullets}`],
     [["overview"], bullets],
     [["overview"], `One thing. Two things. More things.\n${bullets}`],
     [["bullets"], `${good}\n- One more`],
@@ -136,6 +150,14 @@ test.each([
   await episode.step(call("write_file", { path: "/summary.md", content: summaryOf(factLines(notes)) }));
   expect((await episode.step(call("list_files", {}))).observation.prompt).toBe("notes.txt\nsummary.md");
   expect(await episode.step({ text: last })).toMatchObject({ score: 1, terminated: true });
+});
+
+test("a tool takes its arguments as JSON text, and one with none ignores a string", async () => {
+  const episode = await open(2);
+  const output = async (tool, input) => (await episode.step(use(tool, input))).observation.tool_output;
+  await output("write_file", '{"path": "a.md", "content": "text"}');
+  expect(await output("read_file", '{"path": "a.md"}')).toBe("text");
+  expect(await output("list_files", "")).toBe("a.md\nnotes.txt");
 });
 
 test("in single_turn the prompt holds the notes and the completion is the summary", async () => {
