@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from zerogym import _grade, _play
 from zerogym._judge import Grader
@@ -18,6 +18,9 @@ from zerogym.env import AsyncEnv, BaseEnv, Env
 from zerogym.episode import BaseEpisode
 from zerogym.errors import all_or_raise
 from zerogym.outcome import Outcome
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 V = TypeVar("V", bound=BaseEnv[Any])
 
@@ -120,7 +123,7 @@ class Client(BaseClient[Env]):
         """Gives an asyncio client of the same servers."""
         return AsyncClient(self._twin(evented=True))
 
-    def __enter__(self) -> Client:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -154,7 +157,7 @@ class AsyncClient(BaseClient[AsyncEnv]):
         """Gives a blocking client of the same servers."""
         return Client(self._twin(evented=False))
 
-    async def __aenter__(self) -> AsyncClient:
+    async def __aenter__(self) -> Self:
         await self._pool.limits()
         return self
 
