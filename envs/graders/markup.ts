@@ -56,6 +56,7 @@ function withoutLatex(text: string): string {
   if (!/[\\{]/.test(plain)) return plain;
   plain = plain
     .replaceAll("{,}", ",")
+    .replace(/(?<=[A-Za-z])_\{(\w{1,20})\}/g, "_$1")
     .replaceAll("\\!", "")
     .replace(/\\[,;: \\]|&(?==)/g, " ")
     .replace(/(?<=\.\d{0,50})\\(?:overline|bar|dot)\{(\d+)\}/g, "($1)");
@@ -82,6 +83,8 @@ function withoutMarkdown(text: string): string {
   return (
     text
       .replace(/<\/?(?:b|i|u|p|em|br|strong|code|span|answer)>|<\|\w{1,20}\|>|<\/s>|```[a-z]*\n|`/g, "")
+      // What is struck out is not said.
+      .replace(/~~(?=\S)[^~]{1,200}~~/g, "")
       .replace(/^ ?(?:#{1,6}|>(?= [^\d-])) /, "")
       // A star between two operands multiplies; any other is emphasis.
       .replace(

@@ -27,7 +27,8 @@ const LISTS =
   /^[\s,;/|&([\]{}"?]*(?:(?:and|to|through|vs\.?|versus|then|[-–—~=]) ?)?(?:[a-z] ?= ?|\(?[a-h]\) )?$/;
 /** "42 is the product of 6 and 7" is about its first number. */
 const NAMES_ITSELF = /^ is the (?:answer|result|total|sum|product|difference|quotient|average|mean)\b/;
-const OFFERS = /\b(?:or|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may) (?:also )?be)\b/;
+const OFFERS =
+  /\b(?:or|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may) (?:also )?be|is possible)\b/;
 
 /** Lower case with no markup, as `findQuantities` takes it. */
 export function numberText(statement: string): string {

@@ -6,11 +6,14 @@ export type Surroundings = { readonly before: string; readonly after: string };
 const any = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
 
 const OPERAND_BEFORE = any(
+  /√ ?\[\w\] ?[({]?$|[∛∜] ?\(?$|(?:^|[=+(] ?)[b-zα-ω] - $/,
   /(?:[+*×/÷^√±_]|[\dπ)] ?-|[a-z]-|--|\d:|\d(?: ?x|%? of| times| plus| minus)|\b[xyn] -) ?[([]{0,3}$/,
   /\b(?:twice|half of|third of|quarter of|(?:square|cube) root of|divided by|multiplied by) $/,
   /\b(?:sqrt|log|ln|exp|sin|cos|tan|mod|factorial|binom|boxed) ?[({]?$|[a-z\d]\($|-\($/,
 );
 const OPERAND_AFTER = any(
+  /^ ?- ?(?:[√∛α-ω]|(?:pi|sqrt|log|ln|sin|cos|tan|theta|alpha|beta)\b|[a-z](?:$|[\^/)]))|^\.\.\d|^ ?‰/,
+  /^(?:[pqrtu]\b| ?[∛αβθλ]| ?(?:theta|alpha|beta|lambda)$)/,
   /^[)\]]{0,3} ?(?:[*×÷√π±∞+]|\^(?!°)|- ?[\d$(]|x ?\d|\/ ?(?:[\d(√π]|(?:[xyn]|pi|sqrt)\b)|(?:pi|sqrt|log|ln|sin|cos|tan)\b)/,
   /^(?:[abeinxyz]\b|:\d|\(|!+ ?[=+*/)]| (?:squared|cubed|factorial|divided by|multiplied by|to the power)\b)/,
   /^ (?:times|plus|minus) \$?\d|^ ?- ?[xyn]\b|^ ?\(±|^ [a-z/]+ ?[+*×÷] ?[$\d(]/,
@@ -22,7 +25,7 @@ const DENIED_BEFORE = any(
   /(?:≠|!=|(?<![-=])>=?|<=?|[≤≥]|\b(?:than|instead of|anything but|except|neither|nor|(?<!left )over|under|above|below|(?<!(?:adds?|added|sums?|rounds?|rounded|rounding) )up to)) ?$/,
 );
 const DENIED_AFTER =
-  /^(?: [a-z]+)? (?:or (?:more|less|fewer|higher|lower|greater|above|below)\b|(?:is|was|would be) (?:wrong|incorrect|too [a-z]+|not (?:the|right|correct|it))|isn't (?:the|right|correct|it))/;
+  /^ [-–—] (?:wrong|incorrect)\b|^(?: [a-z]+)? (?:or (?:more|less|fewer|higher|lower|greater|above|below)\b|(?:is|was|would be) (?:wrong|incorrect|too [a-z]+|not (?:the|right|correct|it))|isn't (?:the|right|correct|it))/;
 const CONTEXT =
   /\b(?:in|for|after|during|per|on|at|from|with|among|across|between|by|each|every|all|the|those|these|his|her|their|step|day|(?<!(?:total|sum|profit|cost|average|value|loss|speed|area|maximum|minimum) )of|to (?!(?:be|get|give|obtain)\b)[a-z]+|(?:from|by|after|for) [a-z]+ing|(?:when|if|for|at|with) [a-z] ?=)(?: (?:the|all|a|first|last|next|other|remaining))? $/;
 const RESULT =
