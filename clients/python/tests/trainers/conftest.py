@@ -6,16 +6,21 @@ import pytest
 
 collect_ignore_glob = [] if find_spec("trl") else ["*"]
 
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
 
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     """The folder of an untrained two-layer model, with a chat template that has tool calls."""
-    from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM, set_seed
+    from tokenizers import ByteLevelBPETokenizer
+    from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast, set_seed
     from trl.chat_template_utils import qwen2_5_chat_template
 
-    tokenizer = AutoTokenizer.from_pretrained(SMALL_MODEL)
+    # A small vocabulary makes it quick: the words of the template and of a calculator call, and bytes.
+    words = [qwen2_5_chat_template, '{"name": "calculator", "arguments": {"expression": "1"}}\nBudget left']
+    pieces = ByteLevelBPETokenizer()
+    pieces.train_from_iterator(words, min_frequency=1, special_tokens=["<|im_start|>", "<|im_end|>", "<pad>"])
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_object=pieces._tokenizer, eos_token="<|im_end|>", pad_token="<pad>"
+    )
     tokenizer.chat_template = qwen2_5_chat_template
     set_seed(0)
     config = LlamaConfig(
@@ -25,7 +30,6 @@ def tiny_model(tmp_path_factory):
         num_hidden_layers=2,
         num_attention_heads=2,
         max_position_embeddings=8192,
-        tie_word_embeddings=True,
         eos_token_id=tokenizer.eos_token_id,
         pad_token_id=tokenizer.pad_token_id,
     )

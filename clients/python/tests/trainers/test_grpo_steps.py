@@ -61,13 +61,18 @@ def teach_a_tool_call(model, tokenizer, arguments):
     render = {"tools": [environment.calculator], "return_tensors": "pt", "return_dict": False}
     ids = tokenizer.apply_chat_template(chats, **render)
     given = tokenizer.apply_chat_template(row["prompt"], add_generation_prompt=True, **render).shape[1]
-    optimizer = torch.optim.AdamW(model.parameters(), lr=1e-2)
-    for _ in range(80):
+    optimizer = torch.optim.AdamW(model.parameters(), lr=3e-3, betas=(0.9, 0.95))
+    for _ in range(500):
         logits = model(ids[:, :-1], logits_to_keep=ids.shape[1] - given).logits
-        torch.nn.functional.cross_entropy(logits.flatten(0, 1), ids[:, given:].flatten()).backward()
+        loss = torch.nn.functional.cross_entropy(logits.flatten(0, 1), ids[:, given:].flatten())
+        # A perfect pupil's surprise at a whole chat is ln 2, for the choice of the answer.
+        if loss * logits.shape[1] < 1.5:
+            return
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
+    pytest.fail(f"the drill did not converge: its loss is {loss}")
 
 
 def test_grpo_trains_through_the_environment_factory_and_a_tool_call_is_charged(client, tiny_model, tmp_path):
@@ -76,7 +81,7 @@ def test_grpo_trains_through_the_environment_factory_and_a_tool_call_is_charged(
     env = env.with_options(reward="shaped", budget=10)
     model = AutoModelForCausalLM.from_pretrained(tiny_model)
     teach_a_tool_call(model, AutoTokenizer.from_pretrained(tiny_model), env.trl(tools=True))
-    steps = train(model, env.trl(tools=True), tmp_path, max_completion_length=128, temperature=0.5)
+    steps = train(model, env.trl(tools=True), tmp_path, max_completion_length=160, temperature=0.5)
 
     played = [record for record in records_of(client, question) if "text" in last_action(record)]
     assert len(played) == 16
