@@ -21,7 +21,7 @@ DECODINGS = {"sampled": (True, ""), "greedy": (False, ""), "greedy, tag given": 
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-parser.add_argument("--steps", type=int, default=100)
+parser.add_argument("--steps", type=int, default=95)
 parser.add_argument("--test-tasks", type=int, default=200)
 parser.add_argument("--out", type=Path, default=Path("runs/training-run"))
 flags = parser.parse_args()
