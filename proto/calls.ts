@@ -6,6 +6,9 @@ import type { ErrorBody } from "../envs/core/errors.js";
 import type { Difference, JsonObject } from "../envs/core/json.js";
 import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec } from "./record.js";
 
+/** The most objects and lists, or messages, that one frame may hold. */
+export const MAX_CONTAINERS = 2_000_000;
+
 export type ResetRequest = {
   readonly env?: string;
   readonly seed?: number;

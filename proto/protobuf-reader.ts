@@ -1,4 +1,5 @@
 import protobuf from "protobufjs";
+import { MAX_CONTAINERS } from "./calls.js";
 import { type Fields, holdsJson, keyOf, tagOf } from "./protobuf-field.js";
 
 type Read<T = unknown> = (reader: protobuf.Reader) => T;
@@ -22,8 +23,19 @@ const SCALARS: Readonly<Record<string, Read>> = {
   },
 };
 
+/** Of the decoding under way. */
+let messagesRead = 0;
+
 /** Reads a message straight into its value in calls.ts, with no message object in between. */
-export function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
+export function decoderOf(type: protobuf.Type, readJson: ReadJson): (bytes: Uint8Array) => Fields {
+  const read = readerOf(type, readJson);
+  return (bytes) => {
+    messagesRead = 0;
+    return read(protobuf.Reader.create(bytes), bytes.length);
+  };
+}
+
+function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
   const slots: (Slot | undefined)[] = [];
   for (const field of type.fieldsArray) {
     const kind = field.map ? "map" : field.repeated ? "list" : "one";
@@ -40,6 +52,7 @@ export function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
       ),
   );
   const read: ReadMessage = (reader, end) => {
+    if (++messagesRead > MAX_CONTAINERS) throw new RangeError(`it holds over ${MAX_CONTAINERS} messages`);
     const value: Fields = {};
     for (const field of plain) value[field.name] = defaultOf(field);
     while (reader.pos < end) {

@@ -1,6 +1,6 @@
 import protobuf from "protobufjs";
 import { packagePath } from "../envs/core/package-root.js";
-import { readerOf } from "./protobuf-reader.js";
+import { decoderOf } from "./protobuf-reader.js";
 import { encoderOf } from "./protobuf-writer.js";
 
 export const PROTO_PATH = packagePath("proto/zerogym/v1/gym.proto");
@@ -22,9 +22,8 @@ export function codecOf<Value>(
   readJson: (text: string) => unknown = JSON.parse,
 ): Codec<Value> {
   const type = root.lookupType(`zerogym.v1.${message}`);
-  const read = readerOf(type, readJson);
   return {
     encode: encoderOf(type) as (value: Value) => Buffer,
-    decode: (bytes) => read(protobuf.Reader.create(bytes), bytes.length) as Value,
+    decode: decoderOf(type, readJson) as (bytes: Uint8Array) => Value,
   };
 }

@@ -99,7 +99,7 @@ export class Gym {
 
   /** Whether episodes can be played. */
   get healthy(): boolean {
-    return this.#closing === undefined;
+    return this.#closing === undefined && this.#parts.sandbox.working;
   }
 
   /** Checks a request and serves it. Every failure is a `GymError`. */

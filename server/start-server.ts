@@ -41,7 +41,6 @@ export async function startServer(settings: ServerSettings = {}): Promise<Server
   ]);
   const listeners: Listener[] = [];
   const stop = async (): Promise<void> => {
-    for (const listener of listeners) listener.drain?.();
     await gym.close();
     await Promise.all(listeners.map((listener) => listener.close()));
   };

@@ -65,6 +65,10 @@ export class Pool implements Sandbox {
     this.#forks = new ForkLane(fork, settings.workers, info.limits, this.#counters);
   }
 
+  get working(): boolean {
+    return this.#sources.every((source) => source.working);
+  }
+
   async call(job: CallJob): Promise<CallOutcome> {
     const { program, entry = "f", input, guardInput = false, pure = false, hashSeed = 0 } = job;
     const request: Request = ["call", program, entry, input, guardInput, pure];

@@ -33,6 +33,8 @@ export interface SandboxSettings {
  */
 export interface Sandbox {
   readonly info: SandboxInfo;
+  /** False from when a worker could not be started until one can. */
+  readonly working: boolean;
   call(job: CallJob): Promise<CallOutcome>;
   script(job: ScriptJob): Promise<ScriptOutcome>;
   /** Parses a Python program without running it. */

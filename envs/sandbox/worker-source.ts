@@ -4,6 +4,7 @@ import type { WorkerKind } from "./protocol.js";
 import type { WorkerProcess } from "./worker-process.js";
 
 const TRIES = 3;
+const PROBE_MS = 1000;
 
 export function sandboxClosed(): GymError {
   return new GymError("UNAVAILABLE", "The sandbox is closed.");
@@ -15,10 +16,16 @@ export class WorkerSource {
   readonly #hashSeed: number;
   #parent: ForkParent | undefined;
   #closed = false;
+  /** Runs while no worker can be started, to learn when one can again. */
+  #probe: NodeJS.Timeout | undefined;
 
   constructor(settings: ParentSettings, hashSeed: number) {
     this.#settings = settings;
     this.#hashSeed = hashSeed;
+  }
+
+  get working(): boolean {
+    return this.#probe === undefined;
   }
 
   parent(): ForkParent {
@@ -30,16 +37,32 @@ export class WorkerSource {
   async fork(kind: WorkerKind): Promise<WorkerProcess> {
     for (let tries = 1; ; tries++) {
       try {
-        return await this.parent().fork(kind);
+        const worker = await this.parent().fork(kind);
+        this.#stopProbing();
+        return worker;
       } catch (error) {
-        if (tries === TRIES)
-          throw new GymError("UNAVAILABLE", GymError.from(error).message, { cause: error });
+        if (tries < TRIES) continue;
+        if (!this.#closed) this.#probe ??= setInterval(() => this.#tryOnce(), PROBE_MS).unref();
+        throw new GymError("UNAVAILABLE", GymError.from(error).message, { cause: error });
       }
     }
   }
 
   async close(): Promise<void> {
     this.#closed = true;
+    this.#stopProbing();
     await this.#parent?.close();
+  }
+
+  #tryOnce(): void {
+    this.fork("fresh").then(
+      (worker) => worker.kill(),
+      () => {},
+    );
+  }
+
+  #stopProbing(): void {
+    clearInterval(this.#probe);
+    this.#probe = undefined;
   }
 }

@@ -26,7 +26,7 @@ export function formatOf(path: string): Format | undefined {
  * out. A number too long for floating point comes back as a string.
  */
 export async function readRows(text: string, format?: Format): Promise<Row[]> {
-  const clean = unfenced(text.replace(/^\uFEFF+/gm, "").replace(/\r\n?/g, "\n"));
+  const clean = cleaned(text);
   switch (format ?? guessFormat(clean)) {
     case "json":
     case "jsonl":
@@ -37,6 +37,10 @@ export async function readRows(text: string, format?: Format): Promise<Row[]> {
     case "yaml":
       return (await import("./yaml-rows.js")).readYaml(clean);
   }
+}
+
+function cleaned(text: string): string {
+  return unfenced(text.replace(/^\uFEFF+/gm, "").replace(/\r\n?/g, "\n"));
 }
 
 /** Text copied from a chat comes in a Markdown fence. Its lines keep their numbers. */
@@ -52,8 +56,9 @@ function unfenced(text: string): string {
   );
 }
 
-function guessFormat(text: string): Format {
-  const start = text.slice(0, 10_000).replace(/^(?:[ \t]*(?:#.*)?\n)+/, "");
+/** The format that a file's first lines suggest. */
+export function guessFormat(text: string): Format {
+  const start = cleaned(text.slice(0, 10_000)).replace(/^(?:[ \t]*(?:#.*)?\n)+/, "");
   if (/^\s*[[{]/.test(start)) return "json";
   return /^\s*(?:---|%YAML|-\s|\w+:[ \t]*\n\s*-\s)/.test(start) ? "yaml" : "csv";
 }

@@ -5,11 +5,13 @@ import { GymError, messageOf } from "../../envs/core/errors.js";
 import type { JsonObject } from "../../envs/core/json.js";
 import { validate } from "../../envs/core/validate.js";
 import { azrRow, isAzrRow } from "../../envs/task-sets/columns.js";
-import { readRows } from "../../envs/task-sets/rows.js";
+import { guessFormat, readRows } from "../../envs/task-sets/rows.js";
 import type { Entry } from "./entries.js";
 
 /** Bounds the work, and the list of refusals, that one call can cause. */
 const MAX_ENTRIES = 200_000;
+/** YAML is slow to parse, and every other request waits meanwhile. */
+const MAX_YAML_CHARS = 128 * 2 ** 10;
 
 /** A commit's tasks, numbered from 0. */
 export function entriesOfCommit(tasks: readonly JsonObject[]): Entry[] {
@@ -19,7 +21,11 @@ export function entriesOfCommit(tasks: readonly JsonObject[]): Entry[] {
 
 /** A file's rows, numbered by line. A row that cannot be read is refused alone. */
 export async function entriesOfFile(content: string): Promise<Entry[]> {
-  const rows = await readRows(content);
+  const format = guessFormat(content);
+  if (format === "yaml" && content.length > MAX_YAML_CHARS) {
+    throw new GymError("TOO_LARGE", "an import takes up to 128 KiB of YAML; save the file as JSON Lines");
+  }
+  const rows = await readRows(content, format);
   checkCount(rows.length);
   if (!rows.some((row) => row.kind === "row" && isAzrRow(row.fields))) {
     const first = rows[0]?.kind === "fault" ? ` (line ${rows[0].line}: ${rows[0].cause})` : "";

@@ -3,6 +3,13 @@ import type { ForkRequest, ResetRequest } from "../../proto/calls.js";
 import type { Limits } from "../limits.js";
 import type { Episode } from "./episode.js";
 
+/** New episodes may fill this share of the memory limit. The rest is for the steps of those under way. */
+const ADMITTED_SHARE = 0.7;
+/** How far past the limit, and for how long without a request, one episode may go on alone. */
+const OVERDRAFT = { share: 1.1, idleMs: 10_000 };
+/** Bounds the records that one sweep hands to the recorder. */
+const SWEEP_BYTES = 128 * 2 ** 20;
+
 export interface Lease {
   readonly episode: Episode;
   /** The request that made the episode, to tell a repeat from a conflict. */
@@ -22,6 +29,7 @@ export class OpenEpisodes {
   readonly #ended = new Set<string>();
   readonly #limits: Limits;
   readonly #onRelease: (episode: Episode) => void;
+  #overdrawn: Lease | undefined;
   readonly #sweeper: NodeJS.Timeout;
 
   constructor(limits: Limits, onRelease: (episode: Episode) => void) {
@@ -51,7 +59,8 @@ export class OpenEpisodes {
   }
 
   add(episode: Episode, origin: Lease["origin"], bytes: number): Lease {
-    this.#makeRoom(1, bytes);
+    const refusal = this.#makeRoom(1, bytes, this.#limits.episode_bytes * ADMITTED_SHARE);
+    if (refusal) throw refusal;
     const lease = { episode, origin, inherited: episode.turns.length, bytes, touchedAt: performance.now() };
     this.#leases.set(episode.identity.id, lease);
     this.bytes += bytes;
@@ -62,13 +71,15 @@ export class OpenEpisodes {
   grow(lease: Lease, bytes: number, last: boolean): void {
     // The lease may have run out while the turn was worked out.
     this.get(lease.episode.identity.id);
-    if (!last) this.#makeRoom(0, bytes);
+    const refusal = last ? undefined : this.#makeRoom(0, bytes, this.#limits.episode_bytes);
+    if (refusal && !this.#mayOverdraw(lease, bytes)) throw refusal;
     lease.bytes += bytes;
     this.bytes += bytes;
   }
 
   markEnded(id: string): void {
     this.#ended.add(id);
+    if (this.#overdrawn?.episode.identity.id === id) this.#overdrawn = undefined;
   }
 
   release(id: string): void {
@@ -76,6 +87,7 @@ export class OpenEpisodes {
     if (!lease) return;
     this.#leases.delete(id);
     this.#ended.delete(id);
+    if (this.#overdrawn === lease) this.#overdrawn = undefined;
     this.bytes -= lease.bytes;
     this.#onRelease(lease.episode);
   }
@@ -86,30 +98,44 @@ export class OpenEpisodes {
     return [...this.#leases.keys()];
   }
 
-  #makeRoom(episodes: number, bytes: number): void {
+  /** When all episodes wait for memory none would end, so one at a time may go past the limit. */
+  #mayOverdraw(lease: Lease, bytes: number): boolean {
+    if (this.bytes + bytes > this.#limits.episode_bytes * OVERDRAFT.share) return false;
+    if (!this.#overdrawn || this.#overdrawn.touchedAt < performance.now() - OVERDRAFT.idleMs)
+      this.#overdrawn = lease;
+    return this.#overdrawn === lease;
+  }
+
+  /** Gives the refusal when there is no room within `maxBytes`. */
+  #makeRoom(episodes: number, bytes: number, maxBytes: number): GymError | undefined {
     const { open_episodes, episode_bytes } = this.#limits;
     const fits = (share: number): boolean =>
-      this.size + episodes <= Math.ceil(open_episodes * share) && this.bytes + bytes <= episode_bytes * share;
-    if (fits(1)) return;
-    if (bytes > episode_bytes) {
-      throw new GymError("TOO_LARGE", `the episode needs more than ${episode_bytes} bytes (--episode-bytes)`);
+      this.size + episodes <= Math.ceil(open_episodes * share) && this.bytes + bytes <= maxBytes * share;
+    if (fits(1)) return undefined;
+    if (bytes > maxBytes) {
+      return new GymError(
+        "TOO_LARGE",
+        `the episode does not fit in ${episode_bytes} bytes (--episode-bytes)`,
+      );
     }
     // Freeing a hundredth at a time keeps this scan rare.
     for (const id of this.#ended) {
       this.release(id);
       if (fits(0.99)) break;
     }
-    if (fits(1)) return;
+    if (fits(1)) return undefined;
     const cause =
       this.size + episodes > open_episodes
         ? `${open_episodes} episodes are open (--open-episodes)`
-        : `open episodes hold ${episode_bytes} bytes (--episode-bytes)`;
-    throw new GymError("OVERLOADED", `${cause}; finish or close some, or raise the limit`);
+        : `open episodes hold ${this.bytes} of ${episode_bytes} bytes (--episode-bytes)`;
+    return new GymError("OVERLOADED", `${cause}; finish or close some, or raise the limit`);
   }
 
   #sweep(): void {
     const oldest = performance.now() - this.#limits.lease_seconds * 1000;
+    const floor = this.bytes - SWEEP_BYTES;
     for (const [id, lease] of this.#leases) {
+      if (this.bytes < floor) return;
       if (lease.touchedAt >= oldest) continue;
       this.expired++;
       this.release(id);

@@ -31,13 +31,18 @@ export class Recorder {
     this.#log = log;
   }
 
+  /** Whether enough is waiting to write now, and the store takes it. */
+  get hasFullBatch(): boolean {
+    return this.#waitingBytes > BATCH_BYTES && !this.#storeIsBusy;
+  }
+
   add(record: EpisodeRecord): void {
     try {
       this.#keep({ summary: summaryOf(record), line: JSON.stringify(record) });
     } catch (error) {
       this.#fail(1, messageOf(error));
     }
-    if (this.#waitingBytes > BATCH_BYTES && !this.#storeIsBusy) void this.flush();
+    if (this.hasFullBatch) void this.flush();
   }
 
   /** Resolves when every record added so far has been offered to the store. It never rejects. */

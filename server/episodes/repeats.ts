@@ -28,10 +28,11 @@ export function repeated(lease: Lease, request: ResetRequest | ForkRequest): Lea
   );
 }
 
-export function repeatedStep(episode: Episode, index: number, { action }: Action): Outcome {
+export function repeatedStep(episode: Episode, index: number, { action, verdict }: Action): Outcome {
   const turn = episode.turns[index];
-  if (turn && canonicalJson(turn.action) === canonicalJson(action)) return turn.outcome;
-  const cause = turn ? "was played with another action" : "is ahead of the episode";
+  const sameVerdict = !verdict || !turn?.verdict || verdict.score === turn.verdict.score;
+  if (turn && sameVerdict && canonicalJson(turn.action) === canonicalJson(action)) return turn.outcome;
+  const cause = turn ? "was played with another action or verdict" : "is ahead of the episode";
   throw new GymError("CONFLICT", `step index ${index} ${cause}; the next index is ${episode.turns.length}`, {
     details: { step_count: episode.turns.length },
   });

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Awaitable } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type {
@@ -139,9 +138,9 @@ export class EpisodeService {
 
   /** Closes every episode, and so records the unfinished ones. */
   async closeAll(): Promise<void> {
-    for (const [index, id] of this.held.stop().entries()) {
+    for (const id of this.held.stop()) {
       this.held.release(id);
-      if (index % 10_000 === 9_999) await Promise.all([this.#recorder.flush(), nextTurn()]);
+      if (this.#recorder.hasFullBatch) await this.#recorder.flush();
     }
   }
 
@@ -199,7 +198,7 @@ export class EpisodeService {
     const { json_depth, action_bytes } = this.#limits;
     const bytes = weigh(action, json_depth, "action");
     // The margin is for the action's own keys, so that an answer of exactly the limit fits.
-    if (bytes > action_bytes + 64) {
+    if (bytes > action_bytes + 256) {
       throw new GymError(
         "TOO_LARGE",
         `the action has ${bytes} bytes; the limit is ${action_bytes} (--action-bytes)`,

@@ -2,6 +2,7 @@ import { GymError } from "../../envs/core/errors.js";
 
 /** Strings shorter than this count a byte for each character, which spares a scan. */
 const SHORT = 1024;
+const CONTAINER_BYTES = 32;
 
 /**
  * Gives the size of a JSON value in bytes, roughly. Throws when it nests deeper than `maxDepth` or holds
@@ -22,7 +23,7 @@ export function weigh(value: unknown, maxDepth: number, subject: string, depth =
       if (depth >= maxDepth) {
         throw new GymError("TOO_LARGE", `${subject} nests deeper than ${maxDepth} levels (--json-depth)`);
       }
-      let bytes = 2;
+      let bytes = CONTAINER_BYTES;
       if (Array.isArray(value)) {
         for (const item of value) bytes += weigh(item, maxDepth, subject, depth + 1);
         return bytes;

@@ -14,6 +14,7 @@ import { cannotListen, GOODBYE_MS, type Listener, type Place } from "./listener.
 import { type Encode, PlaySession } from "./play-session.js";
 
 const SERVICE = "zerogym.v1.Gym";
+const HEALTH_MS = 200;
 const INT32_MAX = 2 ** 31 - 1;
 
 const STATUS: Readonly<Record<ErrorCode, grpc.status>> = {
@@ -69,12 +70,16 @@ export async function listenGrpc(gym: Gym, access: Access, place: Place): Promis
       error ? reject(cannotListen(place, "--grpc-port", error)) : resolve(bound),
     );
   });
+  let serving = true;
+  const watcher = setInterval(() => {
+    if (serving === gym.healthy) return;
+    serving = gym.healthy;
+    for (const name of ["", SERVICE]) health.setStatus(name, serving ? "SERVING" : "NOT_SERVING");
+  }, HEALTH_MS).unref();
   return {
     port,
-    drain(): void {
-      for (const name of ["", SERVICE]) health.setStatus(name, "NOT_SERVING");
-    },
     async close(): Promise<void> {
+      clearInterval(watcher);
       for (const end of endings) end();
       // A client that is not reading never closes its side, so the wait for that is short.
       await new Promise((resolve) => {

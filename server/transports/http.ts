@@ -31,7 +31,7 @@ export async function listenHttp(gym: Gym, access: Access, place: Place, routes?
     if (denial) return reply.code(denial.status).send({ error: denial.error.toBody() });
   });
   app.get("/health", { config: { public: true } }, (_request, reply) =>
-    reply.code(gym.healthy ? 200 : 503).send({ status: gym.healthy ? "healthy" : "stopping" }),
+    reply.code(gym.healthy ? 200 : 503).send({ status: gym.healthy ? "healthy" : "unhealthy" }),
   );
   let metrics: Promise<Registry> | undefined;
   app.get("/metrics", async (_request, reply) => {
@@ -54,6 +54,11 @@ export async function listenHttp(gym: Gym, access: Access, place: Place, routes?
     handleProtocols: (offered) => (offered.has("zerogym") ? "zerogym" : false),
   });
   app.server.on("upgrade", (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+    if (request.headers.upgrade?.toLowerCase() !== "websocket") {
+      // Some HTTP clients offer HTTP/2 this way. The offer is declined, and the request is read again without it.
+      socket.unshift(Buffer.concat([headWithoutUpgrade(request), head]));
+      return app.server.emit(place.tls ? "secureConnection" : "connection", socket);
+    }
     const denial = access.check(request.headers);
     if (denial) return refuse(socket, denial.status, denial.error);
     const serve = socketRoute(request.url ?? "", gym);
@@ -92,6 +97,13 @@ function socketRoute(url: string, gym: Gym): ((socket: WebSocket) => void) | und
   const name = /^\/envs\/([^/]+)\/ws$/.exec(path)?.[1];
   const session = new URLSearchParams(query).get("session_id") ?? undefined;
   return name === undefined ? undefined : (socket) => serveOpenEnvSocket(socket, name, gym, session);
+}
+
+function headWithoutUpgrade({ method, url, httpVersion, headersDistinct }: IncomingMessage): Buffer {
+  const fields = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
+    name === "upgrade" ? [] : values.map((value) => `${name}: ${value}\r\n`),
+  );
+  return Buffer.from(`${method} ${url} HTTP/${httpVersion}\r\n${fields.join("")}\r\n`, "latin1");
 }
 
 function refuse(socket: Duplex, status: number, error: GymError): void {

@@ -2,12 +2,14 @@ import { GymError, messageOf } from "../../envs/core/errors.js";
 import type { Json } from "../../envs/core/json.js";
 import { weigh } from "../episodes/weigh.js";
 import type { Limits } from "../limits.js";
+import { checkJsonCrowding } from "./crowding.js";
 
 const LONG_DECIMAL_HINT = /[:[,]\s*-?(?=\d*\.)[\d.]{19}/;
 const TOKEN = /["\\]|-?\d[\d.eE+-]*/g;
 
 /** Parses JSON text. Throws `MALFORMED_FRAME`, or `TOO_LARGE` when `limits` are given and it nests too deep. */
 export function parseJson(text: string, limits?: Limits): Json {
+  checkJsonCrowding(text);
   let value: Json;
   try {
     value = JSON.parse(text);

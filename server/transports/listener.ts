@@ -12,8 +12,6 @@ export interface Place {
 
 export interface Listener {
   readonly port: number;
-  /** Tells health checks that the server is stopping. */
-  drain?(): void;
   close(): Promise<void>;
 }
 

@@ -9,6 +9,14 @@ import type { Flow } from "./flow.js";
 const SLICE = 128;
 /** Requests of one connection that may be started and not yet sent. */
 const WINDOW = 16_384;
+/** Calls whose answer can be large however small the request. Each weighs as many requests. */
+const BULKY: ReadonlySet<string> = new Set<CallName>([
+  "get_record",
+  "list_records",
+  "export_buffer",
+  "buffer_stats",
+]);
+const BULKY_WEIGHT = 1024;
 /** Frames stay below gRPC's usual 4 MiB limit, unless one response is larger. */
 const FRAME_BYTES = 3 * 2 ** 20;
 
@@ -22,14 +30,19 @@ interface Frame {
   unanswered: number;
 }
 
+type Answer = { readonly response: FrameResponse; readonly weight: number };
+
 /** One connection's stream of frames, on any transport. Each request is answered as soon as it is ready. */
 export class PlaySession {
   readonly #gym: Gym;
   readonly #flow: Flow;
   #inbox: Frame[] = [];
   /** By encoding, since a WebSocket is answered in the form that it asked in. */
-  readonly #outbox = new Map<Encode, FrameResponse[]>();
+  readonly #outbox = new Map<Encode, Answer[]>();
+  /** The weight of the requests that are started and not yet sent. */
   #active = 0;
+  /** How much weight the next frame takes. It shrinks while answers are large. */
+  #frameWeight = SLICE;
   #scheduled = false;
   #closed = false;
   #onIdle: (() => void) | undefined;
@@ -37,7 +50,9 @@ export class PlaySession {
   constructor(gym: Gym, flow: Flow) {
     this.#gym = gym;
     this.#flow = flow;
-    flow.onDrain = () => this.#schedule();
+    flow.onDrain = () => {
+      if (this.#active > 0 || this.#inbox.length > 0) this.#schedule();
+    };
   }
 
   /** Takes a frame. When `decode` throws, the error is answered with id 0. */
@@ -69,43 +84,45 @@ export class PlaySession {
   }
 
   #start(): void {
-    let room = this.#flow.congested ? 0 : Math.min(SLICE, WINDOW - this.#active);
-    for (let frame = this.#inbox[0]; frame && room > 0; frame = this.#inbox[0], room--) {
-      this.#active++;
+    const hasRoom = (): boolean => this.#inbox.length > 0 && this.#active < WINDOW && !this.#flow.congested;
+    for (let count = 0; count < SLICE && hasRoom(); count++) {
+      const frame = this.#inbox[0] as Frame;
       this.#serve(frame, frame.requests[frame.started++]);
       if (frame.started === frame.requests.length) this.#inbox.shift();
     }
-    if (this.#inbox.length > 0 && this.#active < WINDOW && !this.#flow.congested) this.#schedule();
+    if (hasRoom()) this.#schedule();
   }
 
   #serve(frame: Frame, request: unknown): void {
     const id = idOf(request);
+    let weight = 1;
     try {
       const name = callOf(request, id);
+      if (BULKY.has(name)) weight = BULKY_WEIGHT;
       const result = this.#gym.serve(name, (request as Record<CallName, never>)[name]);
       if (result instanceof Promise) {
         result.then(
-          (value) => this.#answer(frame, success(id, name, value)),
-          (error) => this.#answer(frame, failure(id, error)),
+          (value) => this.#answer(frame, success(id, name, value), weight),
+          (error) => this.#answer(frame, failure(id, error), weight),
         );
-      } else this.#answer(frame, success(id, name, result));
+      } else this.#answer(frame, success(id, name, result), weight);
     } catch (error) {
-      this.#answer(frame, failure(id, error));
+      this.#answer(frame, failure(id, error), weight);
     }
+    this.#active += weight;
   }
 
-  #answer(frame: Frame, response: FrameResponse): void {
+  #answer(frame: Frame, response: FrameResponse, weight: number): void {
     if (this.#closed) return;
     const waiting = this.#outbox.get(frame.encode);
-    if (waiting) waiting.push(response);
-    else this.#outbox.set(frame.encode, [response]);
+    if (waiting) waiting.push({ response, weight });
+    else this.#outbox.set(frame.encode, [{ response, weight }]);
     if (--frame.unanswered === 0) this.#flow.end(frame.bytes);
     this.#schedule();
   }
 
   #schedule(): void {
-    if (this.#scheduled || this.#closed || (this.#active === 0 && this.#inbox.length === 0 && !this.#onIdle))
-      return;
+    if (this.#scheduled || this.#closed) return;
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
@@ -115,11 +132,7 @@ export class PlaySession {
 
   #pump(): void {
     for (const [encode, waiting] of this.#outbox) {
-      while (waiting.length > 0 && !this.#flow.congested) {
-        const responses = waiting.splice(0, SLICE);
-        this.#active -= responses.length;
-        this.#send(responses, encode);
-      }
+      while (waiting.length > 0 && !this.#flow.congested) this.#sendSome(waiting, encode);
     }
     this.#start();
     if (this.#active > 0 || this.#inbox.length > 0) return;
@@ -127,21 +140,30 @@ export class PlaySession {
     this.#onIdle = undefined;
   }
 
-  #send(responses: readonly FrameResponse[], encode: Encode): void {
-    const [first] = responses as [FrameResponse];
+  /** Sends the first answers as one frame, or finds that it must try with fewer. */
+  #sendSome(waiting: Answer[], encode: Encode): void {
+    const responses: FrameResponse[] = [];
+    let weight = 0;
+    for (const answer of waiting) {
+      if (weight >= this.#frameWeight) break;
+      responses.push(answer.response);
+      weight += answer.weight;
+    }
+    const alone = responses.length === 1;
     let data: string | Uint8Array | undefined;
     try {
       data = encode(responses);
     } catch (error) {
-      if (responses.length === 1) data = encode([failure(first.id, error)]);
+      if (alone) data = encode(responses.map(({ id }) => failure(id, error)));
     }
-    if (data !== undefined && (data.length <= FRAME_BYTES || responses.length === 1)) {
-      this.#flow.send(data);
+    if (data === undefined || (data.length > FRAME_BYTES && !alone)) {
+      this.#frameWeight = Math.max(1, responses.length >> 2);
       return;
     }
-    const half = responses.length >> 1;
-    this.#send(responses.slice(0, half), encode);
-    this.#send(responses.slice(half), encode);
+    if (data.length < FRAME_BYTES / 4) this.#frameWeight = Math.min(SLICE, 2 * this.#frameWeight);
+    waiting.splice(0, responses.length);
+    this.#active -= weight;
+    this.#flow.send(data);
   }
 }
 

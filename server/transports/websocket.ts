@@ -3,6 +3,7 @@ import type { WebSocket } from "ws";
 import { GymError, messageOf } from "../../envs/core/errors.js";
 import { isJsonObject } from "../../envs/core/json.js";
 import type { Gym } from "../gym.js";
+import { checkMessagePackCrowding } from "./crowding.js";
 import { parseJson } from "./json-text.js";
 import { type Encode, PlaySession } from "./play-session.js";
 import { meterSocket } from "./socket-flow.js";
@@ -30,6 +31,7 @@ export function servePlaySocket(socket: WebSocket, gym: Gym): void {
 }
 
 function unpack(data: Buffer): unknown {
+  checkMessagePackCrowding(data);
   try {
     return packr.unpack(data);
   } catch (error) {

@@ -177,6 +177,8 @@ overEach(WHOLE_PEERS, (peer, start) => {
       verdict: { score: 1 },
     });
     expect(outcome.reward).toBe(1.1);
+    const repeat = { episode_id, index: 0, action: submit("roses"), verdict: { score: 0 } };
+    await fails(peer.call("step", repeat), "CONFLICT", /verdict/);
     const { record } = await peer.call("get_record", { episode_id });
     expect(record.steps[0].external_verdict.score).toBe(1);
     expect((await peer.call("replay", { record })).confirmed).toBe(true);

@@ -108,3 +108,18 @@ test("a decimal with more digits than a double holds keeps them, and strings sta
     c: [0.30000000000000004, 1.5],
   });
 });
+
+test.each([
+  ["gRPC Play", Buffer.alloc(4_200_000, "\x0a\x00")],
+  ["WebSocket JSON", `{"requests":[${"{},".repeat(2_100_000)}{}]}`],
+  ["WebSocket MessagePack", pack({ requests: Array(2_100_000).fill([]) })],
+])(
+  "a frame of millions of tiny values is refused whole, and one with as much text is not: %s",
+  async (name, frame) => {
+    const peer = await FRAMED_PEERS[name](server);
+    expect((await peer.raw(frame)).error.message).toContain("2000000");
+    const notes = { text: '{"\\\x80'.repeat(2_100_000), numbers: [1.5, 2 ** 40, -200, 70_000] };
+    expect((await peer.call("reset", { env: "selfevo", notes })).spec.env).toBe("selfevo-v1");
+    peer.close();
+  },
+);

@@ -85,6 +85,11 @@ test("a page of another site cannot drive the server, by its origin or by its ho
   await expect(openSocket(server, "/v1/ws", { headers })).rejects.toThrow(/403/);
 });
 
+test("an offer of HTTP/2 is declined, and the request is served under the same guard", async () => {
+  const offer = { connection: "Upgrade", upgrade: "h2c" };
+  expect([await status("/health", offer), await status("/metrics", offer)]).toEqual([200, 401]);
+});
+
 test("metrics count calls and errors", async () => {
   await server.gym.call("reset", { env: "chess" }).catch(() => {});
   const text = await (await fetch(`${server.url}/metrics`, { headers: { authorization } })).text();

@@ -1,8 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { rmSync, symlinkSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../clients/typescript/index.js";
 import { openSocket, unaryPeer } from "../protocol/peers.js";
 import { CALCULATE, SUM, submit } from "../protocol/scripts.js";
+import { scratchFolder } from "../scratch.js";
 import { testServer } from "../server.js";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
@@ -37,6 +40,38 @@ test("the memory limit refuses a step and leaves the episode as it was, but lets
   expect((await step(submit("4"))).outcome.score).toBe(1);
   await gym.call("close", { episode_id });
   expect(gym.stats().episodeBytes).toBe(0);
+});
+
+test("episodes that outgrow the memory limit together all reach their end", async () => {
+  const { server } = await serverWith({ episode_bytes: 200_000 });
+  const client = connect(server.gym);
+  const play = async () => {
+    const episode = await client.reset("selfevo", { options: SUM });
+    for (let count = 0; count < 3; count++)
+      await episode.step(CALCULATE, { notes: { text: "x".repeat(2000) } });
+    return (await episode.step(submit("4"))).score;
+  };
+  expect(await Promise.all(Array.from({ length: 35 }, play))).toEqual(Array(35).fill(1));
+  expect(server.gym.stats().errors.get("OVERLOADED")).toBeGreaterThan(0);
+  await client.close();
+});
+
+test("health fails while no sandbox worker can start, and comes back by itself", async () => {
+  const python = `${scratchFolder()}/python`;
+  const real = execFileSync("python3", ["-c", "import sys; print(sys._base_executable)"]).toString().trim();
+  symlinkSync(real, python);
+  const server = await testServer({ sandbox: { python } });
+  onTestFinished(() => server.close());
+  const health = async () => (await fetch(`${server.url}/health`)).status;
+  rmSync(python);
+  // Validation needs a second fork parent, which starts on first use.
+  const options = { task: { program: "def f(x):\n    return x", input: "1" } };
+  await expect(server.gym.call("reset", { env: "azr", options })).rejects.toMatchObject({
+    code: "UNAVAILABLE",
+  });
+  expect(await health()).toBe(503);
+  symlinkSync(real, python);
+  await eventually(async () => expect(await health()).toBe(200));
 });
 
 test("requests beyond the limit are refused, and the client gets them all through", async () => {
@@ -117,4 +152,20 @@ test("a client that stops reading is no longer served, and gets every answer whe
   socket.resume();
   await eventually(() => expect(answered).toBe(total));
   socket.close();
+});
+
+test("few large answers are made for a client that does not read them", async () => {
+  const { server, gym, reset } = await serverWith({});
+  const episode_id = await reset({ task: { question: "q".repeat(300_000), expected: "4" } });
+  const socket = await openSocket(server);
+  socket.pause();
+  socket.send(
+    JSON.stringify({
+      requests: Array.from({ length: 128 }, (_, id) => ({ id: id + 1, get_record: { episode_id } })),
+    }),
+  );
+  await eventually(() => expect(gym.stats().calls.get("get_record")).toBeGreaterThan(0));
+  await gym.call("list_records", {});
+  expect(gym.stats().calls.get("get_record")).toBeLessThan(64);
+  socket.terminate();
 });

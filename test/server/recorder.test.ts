@@ -39,6 +39,14 @@ test("a record that cannot be written is counted and logged, and changes no rewa
   expect(await solve()).toBe(1.1);
 });
 
+test("a stopping server records every open episode, however much they hold together", async () => {
+  const server = await testServer();
+  const notes = { text: "x".repeat(4_000_000) };
+  for (let count = 0; count < 75; count++) await server.gym.call("reset", { env: "selfevo", notes });
+  await server.close();
+  expect(server.gym.stats()).toMatchObject({ recordsWritten: 75, recordsLost: 0 });
+});
+
 test("the records of the first release still replay", async () => {
   const server = await testServer();
   onTestFinished(() => server.close());
