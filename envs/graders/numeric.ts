@@ -10,6 +10,7 @@ import { HEDGED, RIGHT, type Verdict, WRONG } from "./verdict.js";
 /** Has one spelling for each value, so that equal numbers are equal strings. */
 const CANONICAL = /^(?:0|-?(?:[1-9]\d*|(?:0|[1-9]\d*)\.\d*[1-9]))$/;
 const NO_NUMBER: Verdict = { score: 0, reason: "No final number was found in the answer." };
+const COPIED: Verdict = { score: 0, reason: "The answer only repeats a division from the question." };
 const UNCLEAR: Verdict = {
   score: 0,
   reason: "The answer does not settle on one number. Give its value alone.",
@@ -45,7 +46,16 @@ export function gradeNumeric(
   if (answer === expected) return RIGHT;
   const reading = extract(answer, numberReader(question));
   if (reading.kind !== "answer") return { none: NO_NUMBER, unclear: UNCLEAR, hedged: HEDGED }[reading.kind];
-  return reading.value.some((form) => matches(form, target, grader, question)) ? RIGHT : WRONG;
+  const worked = reading.value.filter((form) => !isCopied(form, target, question));
+  if (worked.length === 0) return COPIED;
+  return worked.some((form) => matches(form, target, grader, question)) ? RIGHT : WRONG;
+}
+
+/** "36 / 3" has the value that "What is 36 / 3?" asks for, but no work has been done on it. */
+function isCopied({ unreduced }: Quantity, target: Quantity, question: string): boolean {
+  if (unreduced === undefined || unreduced === target.unreduced) return false;
+  const asked = numberText(question.slice(0, 2000)).replace(/ ?÷ ?| divided by /g, "/");
+  return findQuantities(asked).some((given) => given.unreduced === unreduced);
 }
 
 function matches(given: Quantity, target: Quantity, grader: NumericGrader, question: string): boolean {

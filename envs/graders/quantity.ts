@@ -12,6 +12,8 @@ export type Quantity = {
   /** The currency sign before it, or else the word after it. */
   readonly unit: string;
   readonly spelled: boolean;
+  /** For a quotient that is not in lowest terms, such as 36/3 or 6/8: its two terms. */
+  readonly unreduced?: string;
 };
 
 const MAX_DIGITS = 4300;
@@ -45,8 +47,11 @@ export function findQuantities(text: string): Quantity[] {
     const end = match.index + match[0].length - Number(bare);
     UNIT.lastIndex = end;
     const unit = parts.currency ?? UNIT.exec(text)?.[1] ?? "";
-    const place = { start: match.index, end, unit, spelled: parts.words !== undefined };
     const magnitude = parts.words ? valueOfWords(parts.words) : magnitudeOf(parts);
+    const reduced =
+      parts.below === undefined || (magnitude?.d !== 1n && String(magnitude?.d) === parts.below);
+    const unreduced = reduced ? undefined : `${parts.digits}/${parts.below}`;
+    const place = { start: match.index, end, unit, spelled: parts.words !== undefined, unreduced };
     const negative = (parts.sign !== undefined && parts.sign !== "+") !== (parts.late !== undefined);
     const face = negative ? magnitude?.neg() : magnitude;
     const words = parts.scales?.match(/[a-z]+?(?=s?\b)/g) ?? [

@@ -1,7 +1,5 @@
 import { isIP } from "node:net";
 import * as grpc from "@grpc/grpc-js";
-import { loadSync } from "@grpc/proto-loader";
-import { ReflectionService } from "@grpc/reflection";
 import { protoPath as HEALTH_PROTO, HealthImplementation } from "grpc-health-check";
 import { type ErrorCode, GymError, messageOf } from "../../envs/core/errors.js";
 import type { CallName, FrameResponse } from "../../proto/calls.js";
@@ -12,6 +10,7 @@ import { Flow } from "./flow.js";
 import { parseJson } from "./json-text.js";
 import { cannotListen, GOODBYE_MS, type Listener, type Place } from "./listener.js";
 import { type Encode, PlaySession } from "./play-session.js";
+import { reflectionOf } from "./reflection.js";
 
 const SERVICE = "zerogym.v1.Gym";
 const HEALTH_MS = 200;
@@ -59,7 +58,7 @@ export async function listenGrpc(gym: Gym, access: Access, place: Place): Promis
   }
   const health = new HealthImplementation({ "": "SERVING", [SERVICE]: "SERVING" });
   health.addToServer(server);
-  new ReflectionService(loadSync([PROTO_PATH, HEALTH_PROTO], { keepCase: true })).addToServer(server);
+  reflectionOf([PROTO_PATH, HEALTH_PROTO], "zerogym.v1.Outcome").addToServer(server);
 
   const { host, tls } = place;
   const credentials = tls
