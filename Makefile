@@ -88,7 +88,7 @@ test-cluster: build .venv-cluster/.installed ## Kill replicas on a two-node Ray 
 	PYTHONPATH=clients/python/tests test/store/postgres.sh .venv-cluster/bin/python test/cluster/cluster.py
 
 test-web: build ## Drive the web page in Chromium, which it installs if need be
-	SUITE=web test/web/chromium.sh $(BIN)/vitest run --maxWorkers=1
+	SUITE=web test/web/chromium.sh $(BIN)/vitest run
 
 test-ollama: build ## Test the agents against a real Ollama server and a small model
 	PYTHON='$(PYTHON)' test/agents/ollama/install.sh HuggingFaceTB/SmolLM2-135M-Instruct

@@ -53,15 +53,16 @@ def openenv() -> Iterator[Running]:
 
 
 @contextmanager
-def grpc_echo(options: dict[str, str]) -> Iterator[zerogym.Client]:
-    script = str(ROOT / "dist/benchmarks/grpc-echo.js")
+def bare_echo(options: dict[str, str]) -> Iterator[tuple[zerogym.Client, Running]]:
+    script = str(ROOT / "dist/benchmarks/bare-echo.js")
     with (
         tempfile.TemporaryDirectory() as data,
         started(["node", script, data, json.dumps(options)]) as process,
     ):
         assert process.stdout
-        with zerogym.connect(f"127.0.0.1:{int(process.stdout.readline())}") as client:
-            yield client
+        grpc_port, socket_port = map(int, process.stdout.readline().split())
+        with zerogym.connect(f"127.0.0.1:{grpc_port}") as client:
+            yield client, Running(f"http://127.0.0.1:{socket_port}", process.pid)
 
 
 def seconds_to_healthy() -> float:

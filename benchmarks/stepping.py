@@ -19,33 +19,30 @@ def throughput(rounds: int) -> Iterator[Row]:
     with (
         servers.ours() as (client, ours),
         servers.openenv() as peer,
-        servers.grpc_echo(workload.OPTIONS) as echo,
+        servers.bare_echo(workload.OPTIONS) as (echo, bare),
     ):
-        base = f"{ours.url}/envs/selfevo"
-        play, lockstep, ceiling, theirs, socket = in_turn(
+        play, lockstep, ceiling, theirs, socket, bare_socket = in_turn(
             rounds,
             lambda: (asyncio.run(workload.overlapped_rate(client.aio(), SECONDS)), 0.0),
             lambda: (workload.batched_rate(client, SECONDS), 0.0),
             lambda: (asyncio.run(workload.overlapped_rate(echo.aio(), SECONDS, checked=False)), 0.0),
-            lambda: asyncio.run(
-                workload.over_sockets(peer.url, workload.echo_episode, SECONDS, peer.cpu_seconds)
-            ),
-            lambda: asyncio.run(
-                workload.over_sockets(base, workload.selfevo_episode, SECONDS, ours.cpu_seconds)
-            ),
+            lambda: on_sockets(peer, "", workload.echo_episode),
+            lambda: on_sockets(ours, "/envs/selfevo", workload.selfevo_episode),
+            lambda: on_sockets(bare, "", workload.echo_episode),
         )
     rates, peer_rates = [rate for rate, _ in play], [rate for rate, _ in theirs]
     measure = "Steps a second, 256 episodes at a time, over `Play`"
     yield Row(measure, rates, "OpenEnv, 256 connections", peer_rates, Goal("at least", 10))
     yield Row("The same", rates, "the ceiling: a bare grpc-js echo", [rate for rate, _ in ceiling])
     yield Row("The same, blocking and in lockstep", [rate for rate, _ in lockstep], "OpenEnv", peer_rates)
-    yield Row(
-        "Server CPU for a step on the OpenEnv socket, µs",
-        [cpu for _, cpu in socket],
-        "OpenEnv's server",
-        [cpu for _, cpu in theirs],
-        Goal("at most", 0.5),
-    )
+    costs = [cpu for _, cpu in socket]
+    measure = "Server CPU for a step on the OpenEnv socket, µs"
+    yield Row(measure, costs, "OpenEnv's server", [cpu for _, cpu in theirs], Goal("at most", 0.5))
+    yield Row("The same", costs, "the floor: a bare ws echo", [cpu for _, cpu in bare_socket])
+
+
+def on_sockets(server: servers.Running, path: str, episode: workload.SocketEpisode) -> tuple[float, float]:
+    return asyncio.run(workload.over_sockets(server.url + path, episode, SECONDS, server.cpu_seconds))
 
 
 def latency(rounds: int) -> Iterator[Row]:

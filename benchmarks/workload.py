@@ -21,6 +21,9 @@ RETURN = 1 - 0.3 * TOOL_CALLS * 0.5 / 10 + 0.1 * (1 - TOOL_CALLS / 32)
 ECHO = {"message": "12 + 34"}
 EXPRESSION = re.compile(r"[(\d][\d ()]*[-+*/][-+*/\d ()]*[\d)]")
 
+#: Plays one episode on OpenEnv's client.
+SocketEpisode = Callable[[Any], Awaitable[None]]
+
 #: No seed is played twice in a run.
 seeds = itertools.count()
 
@@ -128,7 +131,7 @@ async def selfevo_episode(client: Any) -> None:
 
 
 async def over_sockets(
-    url: str, episode: Callable[[Any], Awaitable[None]], seconds: float, cpu_seconds: Callable[[], float]
+    url: str, episode: SocketEpisode, seconds: float, cpu_seconds: Callable[[], float]
 ) -> tuple[float, float]:
     """Steps a second, and server CPU microseconds a step, with OpenEnv's client on 256 connections."""
     clients = [await GenericEnvClient(base_url=url).connect() for _ in range(AT_ONCE)]

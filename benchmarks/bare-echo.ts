@@ -1,7 +1,10 @@
-// The ceiling: a bare grpc-js server that answers each request of `Play` with a fixed, real response.
+// The ceilings: bare grpc-js and ws servers that answer each request with a fixed, real response.
 // Arguments: a data folder, and the options of the selfevo episode whose responses it repeats.
 
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
 import * as grpc from "@grpc/grpc-js";
+import { WebSocketServer } from "ws";
 import type { JsonObject } from "../envs/core/json.js";
 import type { FrameRequest, FrameResponse } from "../proto/calls.js";
 import { codecOf } from "../proto/protobuf.js";
@@ -31,4 +34,16 @@ const play: grpc.handleBidiStreamingCall<{ requests: FrameRequest[] }, { respons
   stream.on("data", (frame) => stream.write({ responses: frame.requests.map(answer) }));
 };
 server.register("/zerogym.v1.Gym/Play", play, responses.encode, requests.decode, "bidi");
-server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (_error, port) => console.log(port));
+
+const sockets = new WebSocketServer({ host: "127.0.0.1", port: 0 }).on("connection", (socket) => {
+  socket.on("message", (frame) => {
+    const { observation, ...metadata } = (JSON.parse(String(frame)).type === "reset" ? reset : step).outcome;
+    socket.send(
+      JSON.stringify({ type: "observation", data: { observation, reward: 1, done: false, metadata } }),
+    );
+  });
+});
+await once(sockets, "listening");
+server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (_error, port) =>
+  console.log(`${port} ${(sockets.address() as AddressInfo).port}`),
+);
