@@ -60,9 +60,9 @@ def spread(samples: Samples) -> str:
     return f"{middle:{form}}{ends}"
 
 
-def in_turn(rounds: int, *measures: Callable[[], T]) -> list[list[T]]:
-    """Runs each measure once to warm up, then `rounds` times in turn, so that drift falls on all alike."""
-    results = [[measure() for measure in measures] for _ in range(rounds + 1)][1:]
+def in_turn(rounds: int, *measures: Callable[[], T], warm_up: int = 1) -> list[list[T]]:
+    """Runs the measures in turn, to warm up and then `rounds` times, so that drift falls on all alike."""
+    results = [[measure() for measure in measures] for _ in range(warm_up + rounds)][warm_up:]
     return [list(column) for column in zip(*results, strict=True)]
 
 

@@ -13,6 +13,8 @@ from benchmarks.rows import Goal, Row, in_turn, percentile
 SECONDS = 2.0
 EPISODES = 500
 LOOPS = 8
+#: V8 compiles the hot code, on other threads, during the first ten thousand or so single steps.
+WARM_UP_ROUNDS = 5
 
 
 def throughput(rounds: int) -> Iterator[Row]:
@@ -47,24 +49,31 @@ def on_sockets(server: servers.Running, path: str, episode: workload.SocketEpiso
 
 def latency(rounds: int) -> Iterator[Row]:
     with servers.ours() as (client, _), servers.openenv() as peer:
-        ours, theirs = in_turn(
-            rounds,
+        sides = (
             lambda: workload.single_step_times(client, EPISODES),
             lambda: workload.echo_step_times(peer.url, EPISODES),
         )
+        cold = [[percentile(side(), 0.99)] for side in sides]
+        ours, theirs = in_turn(rounds, *sides, warm_up=WARM_UP_ROUNDS)
+    beside = "OpenEnv's blocking client"
     for name, share in (("median", 0.5), ("p99", 0.99)):
         yield Row(
             f"Round trip of one step, {name}, µs",
             [percentile(times, share) for times in ours],
-            "OpenEnv's blocking client",
+            beside,
             [percentile(times, share) for times in theirs],
             Goal("at most", 1),
         )
+    yield Row(
+        f"The p99 of a new server's first {EPISODES * workload.STEPS:,} steps", cold[0], beside, cold[1]
+    )
 
 
 def interference(rounds: int) -> Iterator[Row]:
     with servers.ours() as (client, _):
-        busy, calm = in_turn(rounds, lambda: beside_loops(client), lambda: calculator_times(client))
+        busy, calm = in_turn(
+            rounds, lambda: beside_loops(client), lambda: calculator_times(client, 5 * EPISODES)
+        )
     yield Row(
         f"p99 of calculator steps while {LOOPS} endless loops run, µs",
         [percentile(times, 0.99) for times in busy],
@@ -75,19 +84,20 @@ def interference(rounds: int) -> Iterator[Row]:
     yield Row("Their median, µs", [median(t) for t in busy], "the same with none", [median(t) for t in calm])
 
 
-def calculator_times(client: zerogym.Client) -> list[float]:
-    return workload.single_step_times(client, EPISODES, with_submission=False)
+def calculator_times(client: zerogym.Client, episodes: int) -> list[float]:
+    return workload.single_step_times(client, episodes, with_submission=False)
 
 
 def beside_loops(client: zerogym.Client) -> list[float]:
+    """Times steps from the moment that the loops are sent until they have all timed out."""
     context = multiprocessing.get_context("fork")
     sending = context.Event()
     looper = context.Process(target=run_loops, args=(client, sending))
     looper.start()
     sending.wait()
-    times = calculator_times(client)
-    assert looper.is_alive(), "the loops ended before the steps did"
-    looper.join()
+    times: list[float] = []
+    while looper.is_alive():
+        times += calculator_times(client, 10)
     assert looper.exitcode == 0
     return times
 

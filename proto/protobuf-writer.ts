@@ -101,7 +101,10 @@ function messageWriter(type: protobuf.Type): Write<Fields> {
     ];
     writers.set("observation", (observation: Fields) => {
       prompt(observation.prompt);
-      others({ ...observation, prompt: undefined });
+      // A spread of objects of many shapes takes V8's slow path.
+      const rest: Fields = {};
+      for (const key in observation) if (key !== "prompt") rest[key] = observation[key];
+      others(rest);
     });
   }
   return (value) => {

@@ -15,9 +15,21 @@ export const answerText = z.union(
   { error: "expected a string, or a number below 2^53 (send a larger one as a string, to keep its digits)" },
 );
 
+const COMPILED = new WeakMap<z.ZodType, z.ZodType>();
+
+/** A compiled schema accepts and refuses the same values, several times as fast. */
+function compiled<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  let quick = COMPILED.get(schema);
+  if (!quick) {
+    quick = z.compile(schema);
+    COMPILED.set(schema, quick);
+  }
+  return quick as z.ZodType<T>;
+}
+
 /** Parses `value`, or throws a `GymError` that names each bad field and what `subject` accepts. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, code: ErrorCode, subject: string): T {
-  const result = schema.safeParse(value);
+  const result = compiled(schema).safeParse(value);
   if (result.success) return result.data;
   const causes = result.error.issues.slice(0, 5).map((issue) => explain(issue, schema));
   throw new GymError(code, `${subject}: ${causes.join("; ")}`.slice(0, 2000));

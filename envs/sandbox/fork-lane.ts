@@ -1,4 +1,3 @@
-import { getPriority, setPriority } from "node:os";
 import { GymError } from "../core/errors.js";
 import { type Ending, ForkRun, SAMPLE_MS } from "./fork-run.js";
 import type { Counters, Job } from "./job.js";
@@ -8,7 +7,6 @@ import type { WorkerProcess } from "./worker-process.js";
 
 /** A run that has computed or blocked this long counts as slow. */
 const SLOW_SECONDS = 0.04;
-const SLOW_NICENESS = 10;
 /** Slow runs that together get less than this share of one core are starved by other programs. */
 const STARVED_SHARE = 0.25;
 const STARVED_AFTER_SECONDS = 1;
@@ -82,7 +80,7 @@ export class ForkLane {
     this.#taken[entry.pace]++;
     try {
       const worker = await this.#fork(entry.job);
-      if (entry.pace === "slow" && entry.yields) lowerPriority(worker.pid);
+      if (entry.pace === "slow" && entry.yields) worker.lowerPriority();
       this.#runs.set(entry, new ForkRun(worker, entry.job, this.#limits, (end) => this.#ended(entry, end)));
       this.#sampler ??= this.#startSampler();
     } catch (error) {
@@ -144,7 +142,7 @@ export class ForkLane {
     if (this.#taken.slow < this.#places.slow) {
       this.#taken.quick--;
       this.#taken.slow++;
-      lowerPriority(run.pid);
+      run.lowerPriority();
     } else {
       this.#leave(entry);
       this.#waiting.slow.push(entry);
@@ -160,14 +158,6 @@ export class ForkLane {
 
   #requeue(entry: Entry): void {
     this.#waiting[entry.pace].restore([entry]);
-  }
-}
-
-function lowerPriority(pid: number): void {
-  try {
-    setPriority(pid, Math.min(19, getPriority() + SLOW_NICENESS));
-  } catch {
-    // The process has just ended, and its socket is about to say so.
   }
 }
 

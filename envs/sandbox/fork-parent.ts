@@ -78,6 +78,10 @@ export class ForkParent implements Reaper {
     this.#command(`drop ${pid}`);
   }
 
+  lowerPriority(pid: number): void {
+    this.#command(`lower ${pid}`);
+  }
+
   examine(pid: number): Promise<ExitCode> {
     if (!this.alive) return Promise.resolve(KILLED);
     this.#command(`examine ${pid}`);

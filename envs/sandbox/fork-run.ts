@@ -21,7 +21,6 @@ const GRACE_SECONDS = 0.25;
 
 /** One job in one single-use process, held to its limits. */
 export class ForkRun {
-  readonly pid: number;
   cpuSeconds = 0;
   blockedSeconds = 0;
   /** Counted in samples, so that a pause of the server or the machine is not charged to the job. */
@@ -35,7 +34,6 @@ export class ForkRun {
   #stdoutBytes = 0;
 
   constructor(worker: WorkerProcess, job: Job, limits: RunLimits, onEnd: (ending: Ending) => void) {
-    this.pid = worker.pid;
     this.#worker = worker;
     this.#job = job;
     this.#limits = limits;
@@ -48,7 +46,7 @@ export class ForkRun {
 
   /** Looks at the process, `seconds` after the last look, and ends it if it is past a limit. */
   sample(seconds: number): void {
-    const usage = this.#worker.running ? usageOf(this.pid) : undefined;
+    const usage = this.#worker.running ? usageOf(this.#worker.pid) : undefined;
     this.wallSeconds += seconds;
     if (!usage) return;
     this.cpuSeconds = usage.cpuSeconds - this.#cpuAtStart;
@@ -58,6 +56,10 @@ export class ForkRun {
     if (this.cpuSeconds > limit + grace || this.blockedSeconds > limit + GRACE_SECONDS) {
       this.#finish(this.#timeout());
     }
+  }
+
+  lowerPriority(): void {
+    this.#worker.lowerPriority();
   }
 
   /** Ends the process without an ending. */

@@ -8,6 +8,8 @@ export type ExitCode = number;
 export interface Reaper {
   /** Kills the worker and forgets it. */
   drop(pid: number): void;
+  /** Lets the worker run only on a core that nothing else wants. */
+  lowerPriority(pid: number): void;
   /** Kills the worker unless it has ended already, and tells how it ended. */
   examine(pid: number): Promise<ExitCode>;
 }
@@ -39,6 +41,10 @@ export class WorkerProcess {
 
   send(requests: readonly Request[]): void {
     this.#socket.write(`${JSON.stringify(requests)}\n`);
+  }
+
+  lowerPriority(): void {
+    if (this.running) this.#reaper.lowerPriority(this.pid);
   }
 
   /** Ends the process. Neither callback is called afterwards. */

@@ -2,7 +2,8 @@ import { GymError, messageOf } from "../../envs/core/errors.js";
 import type { Json } from "../../envs/core/json.js";
 import type { EpisodeRecord, RecordSummary } from "../../proto/record.js";
 import type { Log } from "../log.js";
-import type { RecordStore, StoredRecord } from "../store/store.js";
+import { type Batch, BatchWriter } from "../store/records/batch.js";
+import type { RecordStore } from "../store/store.js";
 
 const DELAY_MS = 200;
 const BATCH_BYTES = 2 * 2 ** 20;
@@ -18,8 +19,10 @@ export class Recorder {
   failedWrites = 0;
   readonly #store: RecordStore;
   readonly #log: Log;
-  #waiting: StoredRecord[] = [];
-  #waitingBytes = 0;
+  readonly #newest = new BatchWriter();
+  /** Batches that a slow or locked store has not taken yet, oldest first. */
+  readonly #backlog: Batch[] = [];
+  #backlogBytes = 0;
   #dropped = 0;
   #timer: NodeJS.Timeout | undefined;
   #writing: Promise<void> = Promise.resolve();
@@ -33,16 +36,18 @@ export class Recorder {
 
   /** Whether enough is waiting to write now, and the store takes it. */
   get hasFullBatch(): boolean {
-    return this.#waitingBytes > BATCH_BYTES && !this.#storeIsBusy;
+    return this.#newest.bytes > BATCH_BYTES && !this.#storeIsBusy;
   }
 
   add(record: EpisodeRecord): void {
     try {
-      this.#keep({ summary: summaryOf(record), line: JSON.stringify(record) });
+      if (this.#backlogBytes + this.#newest.bytes > BACKLOG_BYTES) this.#dropped++;
+      else this.#newest.add(summaryOf(record), JSON.stringify(record));
     } catch (error) {
       this.#fail(1, messageOf(error));
     }
     if (this.hasFullBatch) void this.flush();
+    else this.#flushSoon();
   }
 
   /** Resolves when every record added so far has been offered to the store. It never rejects. */
@@ -58,16 +63,11 @@ export class Recorder {
   async close(): Promise<void> {
     await this.flush();
     clearTimeout(this.#timer);
-    if (this.#waiting.length > 0) this.#fail(this.#waiting.length, "the store stayed unavailable");
+    const left = this.#backlog.reduce((sum, batch) => sum + batch.ends.length, 0);
+    if (left > 0) this.#fail(left, "the store stayed unavailable");
   }
 
-  #keep(record: StoredRecord): void {
-    if (this.#waitingBytes > BACKLOG_BYTES) {
-      this.#dropped++;
-      return;
-    }
-    this.#waiting.push(record);
-    this.#waitingBytes += record.line.length;
+  #flushSoon(): void {
     this.#timer ??= setTimeout(() => void this.flush(), DELAY_MS);
   }
 
@@ -75,21 +75,34 @@ export class Recorder {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (this.#dropped > 0) this.#fail(this.#dropped, "the store does not keep up");
-    const batch = this.#waiting;
-    this.#waiting = [];
-    this.#waitingBytes = 0;
     this.#dropped = 0;
-    if (batch.length === 0) return;
+    if (this.#newest.bytes > 0) {
+      this.#backlogBytes += this.#newest.bytes;
+      this.#backlog.push(this.#newest.take());
+    }
+    for (let [batch] = this.#backlog; batch; [batch] = this.#backlog) {
+      if (!(await this.#offer(batch))) return this.#flushSoon();
+      this.#backlogBytes -= batch.text.length;
+      this.#backlog.shift();
+    }
+  }
+
+  /** False when the batch is to be offered again. */
+  async #offer(batch: Batch): Promise<boolean> {
     try {
       await this.#store.append(batch);
-      this.written += batch.length;
+      this.written += batch.ends.length;
       this.#storeIsBusy = false;
+      return true;
     } catch (error) {
       this.failedWrites++;
-      if (!GymError.from(error).retryable) return this.#fail(batch.length, messageOf(error));
+      if (!GymError.from(error).retryable) {
+        this.#fail(batch.ends.length, messageOf(error));
+        return true;
+      }
       if (!this.#storeIsBusy) this.#log.warn({ cause: messageOf(error) }, "records wait for the store");
       this.#storeIsBusy = true;
-      for (const record of batch) this.#keep(record);
+      return false;
     }
   }
 

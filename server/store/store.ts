@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../envs/core/json.js";
 import type { BufferVersion, RecordFilter, SummarizeRecordsResponse } from "../../proto/calls.js";
 import type { RecordSummary } from "../../proto/record.js";
+import type { Batch } from "./records/batch.js";
 
 /** Where records and buffers are kept. Faults are `GymError`s that name the cause and the fix. */
 export interface Store {
@@ -20,12 +21,6 @@ export interface StoreSettings {
   readonly lockWaitMs?: number;
 }
 
-export interface StoredRecord {
-  readonly summary: RecordSummary;
-  /** The record as one line of JSON. */
-  readonly line: string;
-}
-
 export interface RecordQuery {
   readonly filter: RecordFilter;
   /** A page of large whole records may hold fewer. */
@@ -43,7 +38,7 @@ export interface RecordPage {
 
 export interface RecordStore {
   /** Of two records with one id and start, the store keeps the one that got further. */
-  append(records: readonly StoredRecord[]): Promise<void>;
+  append(batch: Batch): Promise<void>;
   /** The line of the latest record with this id. */
   get(episodeId: string): Promise<string | undefined>;
   /** Newest first, by their start. */

@@ -2,7 +2,7 @@ import { getPriority } from "node:os";
 import { expect, onTestFinished, test } from "vitest";
 import { DEFAULT_RUN_LIMITS, type SandboxSettings } from "../../envs/sandbox/sandbox.js";
 import { startSandbox } from "../../envs/sandbox/start.js";
-import { childrenOf, isRunning, nicenessOf } from "./processes.js";
+import { childrenOf, isRunning, nicenessOf, runsWhenIdle } from "./processes.js";
 import { BASE_SETTINGS, body, value } from "./sandboxes.js";
 
 const NO_TIME_LIMIT = { ...DEFAULT_RUN_LIMITS, cpu_seconds: 600 };
@@ -54,6 +54,7 @@ test("endless loops run at low priority, and the quick jobs behind them do not w
   const quick = Promise.all([sandbox.call({ program: DOUBLE, input: "2" }), script("print(1)")]);
   const low = Math.min(19, getPriority() + 10);
   await expect.poll(() => workers().map(nicenessOf), PATIENT).toContain(low);
+  await expect.poll(() => workers().map(runsWhenIdle), PATIENT).toContain(true);
   expect(await quick).toMatchObject([value("4"), { stdout: "1\n" }]);
   expect(sandbox.stats().pending_jobs).toBe(10);
   await sandbox.close();

@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import type { StoreSettings } from "../../server/store/store.js";
-import { listAll, record, records, task, testStore, version } from "./samples.js";
+import { batchOf, listAll, record, records, task, testStore, version } from "./samples.js";
 
 const AWKWARD = "a\0b \u00010041 \ud800 😀 '\"; DROP TABLE records; -- ? $1 % \\";
 
@@ -16,8 +16,8 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
       const store = await open();
       const numbers = { seed: 2 ** 53 - 1, score: 0.1 + 0.2, total_reward: -1e-300 };
       const odd = record(1, { episode_id: AWKWARD, family: AWKWARD, ...numbers }, AWKWARD);
-      await store.records.append([]);
-      await store.records.append([record(0), odd, record(2, { episode_id: "a" })]);
+      await store.records.append(batchOf([]));
+      await store.records.append(batchOf([record(0), odd, record(2, { episode_id: "a" })]));
       expect(await store.records.get(AWKWARD)).toBe(odd.line);
       expect(await store.records.get("absent")).toBeUndefined();
       expect(await listAll(store, { family: AWKWARD }, { whole: true })).toEqual([odd]);
@@ -31,9 +31,9 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
         record(1, { steps: 3, status: "closed", score: 0 }),
         record(1, { steps: 3, total_reward: 0.5 }),
       ];
-      await store.records.append([copies[0], copies[1], record(2)]);
-      await store.records.append([copies[2], copies[0], copies[2]]);
-      await store.records.append([copies[1]]);
+      await store.records.append(batchOf([copies[0], copies[1], record(2)]));
+      await store.records.append(batchOf([copies[2], copies[0], copies[2]]));
+      await store.records.append(batchOf([copies[1]]));
       expect(await listAll(store, {}, { whole: true })).toEqual([record(2), copies[2]]);
       const { groups } = await store.records.summarize({}, 10);
       expect(groups).toMatchObject([{ episodes: 2, finished: 2, solved: 2, total_reward: 1.5 }]);
@@ -46,7 +46,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
     test("an id used twice names its latest record", async () => {
       const store = await open();
       const later = record(2, { episode_id: "same" });
-      await store.records.append([later, record(1, { episode_id: "same" })]);
+      await store.records.append(batchOf([later, record(1, { episode_id: "same" })]));
       expect(await store.records.get("same")).toBe(later.line);
       expect(await listAll(store)).toHaveLength(2);
     });
@@ -56,9 +56,9 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
       const sameTimes = records(25, (n) =>
         record(n, { episode_id: `e${n + 10}`, started_at: Math.floor(n / 7) }),
       );
-      await store.records.append(sameTimes);
+      await store.records.append(batchOf(sameTimes));
       const first = await store.records.list({ filter: {}, limit: 10, whole: false });
-      await store.records.append([record(99)]);
+      await store.records.append(batchOf([record(99)]));
       const rest = await store.records.list({
         filter: {},
         limit: 15,
@@ -77,29 +77,31 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
 
     test("a page of large records is cut short, and the cursor goes on from there", async () => {
       const store = await open();
-      await store.records.append(records(3, (n) => record(n, {}, "x".repeat(n ? 3e6 : 9e6))));
+      await store.records.append(batchOf(records(3, (n) => record(n, {}, "x".repeat(n ? 3e6 : 9e6)))));
       expect((await store.records.list({ filter: {}, limit: 3, whole: true })).records).toHaveLength(2);
       expect(ids(await listAll(store, {}, { whole: true }))).toEqual(["episode-2", "episode-1", "episode-0"]);
     });
 
     test("filters and totals agree on environment, family, buffer and outcome", async () => {
       const store = await open();
-      await store.records.append([
-        record(0, { score: 0.9 }),
-        record(1, { score: 0.5, family: "logic", status: "truncated", total_reward: 0.25 }),
-        record(2, { score: 0.49, env: "selfevo-v2" }),
-        record(3, { status: "closed", steps: 0 }),
-        record(4, {
-          env: "azr-v1",
-          family: "",
-          buffer: "main",
-          role: "propose",
-          score: 0,
-          steps: 1,
-          total_reward: -1,
-        }),
-        record(5, { env: "selfevo-vision-v1", family: "" }),
-      ]);
+      await store.records.append(
+        batchOf([
+          record(0, { score: 0.9 }),
+          record(1, { score: 0.5, family: "logic", status: "truncated", total_reward: 0.25 }),
+          record(2, { score: 0.49, env: "selfevo-v2" }),
+          record(3, { status: "closed", steps: 0 }),
+          record(4, {
+            env: "azr-v1",
+            family: "",
+            buffer: "main",
+            role: "propose",
+            score: 0,
+            steps: 1,
+            total_reward: -1,
+          }),
+          record(5, { env: "selfevo-vision-v1", family: "" }),
+        ]),
+      );
       for (const [filter, seeds] of [
         [{ env: "", family: "" }, [5, 4, 3, 2, 1, 0]],
         [{ env: "selfevo" }, [3, 2, 1, 0]],
@@ -135,7 +137,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
 
     test("a long timeline counts every record once, oldest first", async () => {
       const store = await open();
-      await store.records.append(records(9000, (n) => record(n, { score: Number(n >= 4500) })));
+      await store.records.append(batchOf(records(9000, (n) => record(n, { score: Number(n >= 4500) }))));
       for (const points of [4, 60]) {
         const { timeline } = await store.records.summarize({}, points);
         expect(timeline).toHaveLength(points);
@@ -150,7 +152,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
       const store = await open({ recordBytes: 200_000 });
       await store.buffers.publish(version(0), [task("a")]);
       const all = records(600, (n) => record(n, {}, "x".repeat(1000)));
-      for (let n = 0; n < all.length; n += 50) await store.records.append(all.slice(n, n + 50));
+      for (let n = 0; n < all.length; n += 50) await store.records.append(batchOf(all.slice(n, n + 50)));
       const kept = await listAll(store, {}, { whole: true });
       const bytes = kept.reduce((sum, { line }) => sum + line.length, 0);
       expect(bytes).toBeLessThan(200_000);
@@ -160,7 +162,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
       expect(await store.records.get("episode-0")).toBeUndefined();
       expect(await store.buffers.tasksAt("main", "deduction", [0])).toEqual([task("a")]);
 
-      await store.records.append([record(600, {}, "x".repeat(300_000))]);
+      await store.records.append(batchOf([record(600, {}, "x".repeat(300_000))]));
       expect(ids(await listAll(store))).toContain("episode-600");
     });
   });
@@ -232,7 +234,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
     expect(branched.filter(Boolean)).toHaveLength(1);
 
     await Promise.all(
-      stores.map((store, n) => store.records.append(records(600, (k) => record(k + 300 * n)))),
+      stores.map((store, n) => store.records.append(batchOf(records(600, (k) => record(k + 300 * n))))),
     );
     expect(await listAll(stores[2], {}, { whole: true })).toEqual(records(1200).reverse());
     expect((await stores[0].records.summarize({}, 5)).groups).toMatchObject([{ episodes: 1200 }]);
@@ -242,7 +244,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
     const place = await emptyPlace();
     const store = await testStore(place);
     const committed = store.buffers.publish(version(0), [task("a")]);
-    const appended = store.records.append(records(500));
+    const appended = store.records.append(batchOf(records(500)));
     await store.close();
     await Promise.all([committed, appended]);
     await expect(store.buffers.list()).rejects.toMatchObject({ code: "UNAVAILABLE" });

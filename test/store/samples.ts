@@ -5,6 +5,7 @@ import { onTestFinished } from "vitest";
 import type { RecordFilter } from "../../proto/calls.js";
 import type { RecordSummary } from "../../proto/record.js";
 import { openStore } from "../../server/store/open.js";
+import { BatchWriter } from "../../server/store/records/batch.js";
 import type { Store, StoreSettings } from "../../server/store/store.js";
 
 export function record(n: number, changes: Partial<RecordSummary> = {}, padding = "") {
@@ -29,6 +30,12 @@ export function record(n: number, changes: Partial<RecordSummary> = {}, padding 
 
 export function records(count: number, make: (n: number) => ReturnType<typeof record> = (n) => record(n)) {
   return Array.from({ length: count }, (_, n) => make(n));
+}
+
+export function batchOf(list) {
+  const writer = new BatchWriter();
+  for (const { summary, line } of list) writer.add(summary, line);
+  return writer.take();
 }
 
 export function version(number: number, buffer = "main", commitKey = `key-${number}`) {

@@ -8,7 +8,7 @@ import Libsql from "libsql";
 import { describe, expect, test } from "vitest";
 import { packagePath } from "../../envs/core/package-root.js";
 import { storeRules } from "./rules.js";
-import { listAll, record, records, task, tempFolder, testStore, version } from "./samples.js";
+import { batchOf, listAll, record, records, task, tempFolder, testStore, version } from "./samples.js";
 
 storeRules(async () => ({ data: tempFolder() }));
 
@@ -28,7 +28,7 @@ async function filledFolder() {
   const data = tempFolder();
   const store = await testStore({ data });
   await store.buffers.publish(version(0), [task("a")]);
-  await store.records.append(records(2000));
+  await store.records.append(batchOf(records(2000)));
   await store.close();
   return data;
 }
@@ -60,8 +60,8 @@ describe("faults", () => {
     holder.exec("BEGIN IMMEDIATE");
     const patient = await testStore({ data, lockWaitMs: 100_000 });
     const hasty = await testStore({ data, lockWaitMs: 20 });
-    const waiting = patient.records.append([record(5000)]);
-    await expect(hasty.records.append([record(5001)])).rejects.toMatchObject({
+    const waiting = patient.records.append(batchOf([record(5000)]));
+    await expect(hasty.records.append(batchOf([record(5001)]))).rejects.toMatchObject({
       code: "UNAVAILABLE",
       message: expect.stringMatching(/records\.db is locked by another program/),
     });
@@ -70,7 +70,7 @@ describe("faults", () => {
     holder.exec("ROLLBACK");
     holder.close();
     await waiting;
-    await hasty.records.append([record(5001)]);
+    await hasty.records.append(batchOf([record(5001)]));
     expect(await listAll(hasty)).toHaveLength(2002);
   });
 
@@ -91,7 +91,11 @@ describe("faults", () => {
       const body = `
       const fs = await import("node:fs");
       const filler = ${JSON.stringify(join(data, "filler"))};
-      const append = () => store.records.append([${JSON.stringify(record(1))}]);
+      const { BatchWriter } = await import(${JSON.stringify(packagePath("dist/server/store/records/batch.js"))});
+      const writer = new BatchWriter();
+      writer.add(...${JSON.stringify([record(1).summary, record(1).line])});
+      const batch = writer.take();
+      const append = () => store.records.append(batch);
       const refusal = (write) => write.then(() => "accepted", (error) => error.toBody());
       await commit(0);
       try { fs.writeFileSync(filler, Buffer.alloc(4e6)); } catch {}
@@ -191,7 +195,7 @@ test("a stored database of format 1 opens whole, and takes more", async () => {
   for (const [mode, tasks] of Object.entries(expected.tasks)) {
     expect(await store.buffers.tasksAt("main", mode, [...tasks.keys()])).toEqual(tasks);
   }
-  await store.records.append([record(1)]);
+  await store.records.append(batchOf([record(1)]));
   expect(await listAll(store)).toHaveLength(expected.records.length + 1);
   expect(await store.buffers.publish(version(2), [task("new")])).toBe(true);
 });

@@ -5,7 +5,7 @@ import { inspect } from "node:util";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { storeRules } from "./rules.js";
-import { listAll, record, task, testStore, version } from "./samples.js";
+import { batchOf, listAll, record, task, testStore, version } from "./samples.js";
 
 const server = process.env.ZEROGYM_TEST_POSTGRES;
 if (!server) throw new Error("Run these tests with `make test-postgres`, which starts a PostgreSQL.");
@@ -32,11 +32,11 @@ describe("faults", () => {
     const holder = await connect(url);
     await holder.query("BEGIN; LOCK TABLE records");
     const locked = { code: "UNAVAILABLE", message: expect.stringMatching(/is locked by another program/) };
-    await expect(store.records.append([record(1)])).rejects.toMatchObject(locked);
+    await expect(store.records.append(batchOf([record(1)]))).rejects.toMatchObject(locked);
     await expect(listAll(store)).rejects.toMatchObject(locked);
     expect(await store.buffers.publish(version(0), [task("a")])).toBe(true);
     await holder.query("ROLLBACK");
-    await store.records.append([record(1)]);
+    await store.records.append(batchOf([record(1)]));
     expect(await listAll(store, {}, { whole: true })).toEqual([record(1)]);
   });
 

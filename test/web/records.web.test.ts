@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { packagePath } from "../../envs/core/package-root.js";
-import { record, records, tempFolder, testStore } from "../store/samples.js";
+import { batchOf, record, records, tempFolder, testStore } from "../store/samples.js";
 import { choose, field, press, result, serve, shows, steps, submit, visit } from "./browser.js";
 
 const OPTIONS = { task: { question: "What is 2 + 2?", expected: "4" } };
@@ -24,7 +24,7 @@ test("100,000 records are paged and filtered, and a filter has its own address",
   const data = tempFolder();
   const kinds = [{ family: "logic", score: 0 }, {}, { score: 0.6 }, { env: "azr-v1", family: "" }];
   const store = await testStore({ data });
-  await store.records.append(records(100_000, (n) => record(n, kinds[n % 4])));
+  await store.records.append(batchOf(records(100_000, (n) => record(n, kinds[n % 4]))));
   const page = await visit(`${(await serve({ data })).url}/#/episodes`);
   await shows(page.getByRole("main"), "Episodes 100,000 Finished 100,000 Solve rate 50%");
   await shows(rows(page).first(), " 99999 ");
@@ -84,7 +84,7 @@ test("a record that does not replay shows where it differs, and a missing one sa
   const real = await episode.record();
   const altered = { ...real, episode_id: "altered", steps: [{ ...real.steps[0], reward: 5 }] };
   const { summary } = record(1, { episode_id: "altered" });
-  await (await testStore({ data })).records.append([{ summary, line: JSON.stringify(altered) }]);
+  await (await testStore({ data })).records.append(batchOf([{ summary, line: JSON.stringify(altered) }]));
 
   const page = await visit(`${url}/#/episodes/altered`);
   await press(page, "Verify replay");

@@ -6,6 +6,7 @@ then commands; its stdout takes JSON lines. It ends when stdin closes, and the k
 
 import _socket
 import _thread
+import contextlib
 import ctypes
 import gc
 import json
@@ -21,11 +22,20 @@ from .landlock import checked
 from .settings import Settings, StartError
 
 REAP_POLL_SECONDS = 0.002
+SLOW_NICENESS = 10
 
 
 def report(*fields: object) -> None:
     # A package may have printed half a line while it loaded.
     os.write(1, f"\n{json.dumps(fields)}\n".encode())
+
+
+def lower_priority(pid: int) -> None:
+    """Niceness alone lets a loop finish its time slice, some milliseconds, before the server gets the core."""
+    with contextlib.suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + SLOW_NICENESS)
+        # Some container runtimes refuse this one.
+        os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))
 
 
 class Parent:
@@ -41,6 +51,8 @@ class Parent:
         for verb, subject, *rest in self.commands():
             if verb == "fork":
                 self.fork(subject, rest[0])
+            elif verb == "lower":
+                lower_priority(int(subject))
             else:
                 # A worker is reaped only on command, so its id cannot have passed to another process.
                 os.kill(int(subject), signal.SIGKILL)

@@ -3,7 +3,8 @@
 
 import type { RecordSummary } from "../../../proto/record.js";
 import { type Database, insert, runsOf, type Session } from "../database.js";
-import { type Batch, type Block, packBlocks } from "./blocks.js";
+import type { Batch } from "./batch.js";
+import { type Block, packBlocks } from "./blocks.js";
 import { outcomeOf, type Place, type RecordRow, valuesOf } from "./rows.js";
 import { TotalsChange } from "./totals.js";
 

@@ -4,17 +4,7 @@
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompress, constants, crc32 } from "node:zlib";
 import type { RecordSummary } from "../../../proto/record.js";
-import type { StoredRecord } from "../store.js";
-
-/** Records in the form that is cheapest to hand to a thread. */
-export interface Batch {
-  /** A JSON list. */
-  readonly summaries: string;
-  /** The lines in UTF-8, each with its newline, in memory of their own. */
-  readonly text: Uint8Array<ArrayBuffer>;
-  /** Where each line ends in `text`. */
-  readonly ends: Uint32Array;
-}
+import { type Batch, NEWLINE } from "./batch.js";
 
 export interface Block {
   readonly summaries: readonly RecordSummary[];
@@ -27,25 +17,10 @@ export interface Block {
 const BLOCK_BYTES = 256 * 1024;
 /** What a record counts towards the size cap besides its line: its row and its index entry. */
 const ROW_BYTES = 200;
-const NEWLINE = 10;
 const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 }, chunkSize: 64 * 1024 };
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
-
-export function batchOf(records: readonly StoredRecord[]): Batch {
-  const text = Buffer.allocUnsafeSlow(
-    records.reduce((sum, { line }) => sum + Buffer.byteLength(line) + 1, 0),
-  );
-  const ends = new Uint32Array(records.length);
-  let end = 0;
-  for (const [index, { line }] of records.entries()) {
-    end += text.write(line, end);
-    text[end++] = NEWLINE;
-    ends[index] = end;
-  }
-  return { summaries: JSON.stringify(records.map(({ summary }) => summary)), text, ends };
-}
 
 /** A block is closed once it reaches `mostBytes`. */
 export async function packBlocks(batch: Batch, mostBytes: number): Promise<Block[]> {

@@ -2,9 +2,10 @@ import { GymError } from "../../../envs/core/errors.js";
 import type { RecordFilter, SummarizeRecordsResponse } from "../../../proto/calls.js";
 import type { Database, Session } from "../database.js";
 import { storeFault } from "../faults.js";
-import type { RecordPage, RecordQuery, RecordStore, StoredRecord } from "../store.js";
+import type { RecordPage, RecordQuery, RecordStore } from "../store.js";
 import { append } from "./append.js";
-import { type Batch, batchOf, unpackBlock } from "./blocks.js";
+import type { Batch } from "./batch.js";
+import { unpackBlock } from "./blocks.js";
 import { type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
 import { summarize } from "./totals.js";
 
@@ -22,11 +23,7 @@ export class SqlRecords implements RecordStore {
     private readonly cap: number,
   ) {}
 
-  append(records: readonly StoredRecord[]): Promise<void> {
-    return this.appendBatch(batchOf(records));
-  }
-
-  appendBatch(batch: Batch): Promise<void> {
+  append(batch: Batch): Promise<void> {
     const appended = this.lastAppend.then(() => append(this.database, batch, this.cap));
     this.lastAppend = appended.catch(() => {});
     return appended;

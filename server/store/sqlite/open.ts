@@ -2,7 +2,6 @@ import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { storeFault } from "../faults.js";
 import type { Part } from "../migrations.js";
-import { batchOf } from "../records/blocks.js";
 import type { Store } from "../store.js";
 import { StoreThread } from "./thread.js";
 
@@ -27,9 +26,10 @@ export async function openSqlite(folder: string, recordBytes: number, lockWaitMs
   }
   return {
     records: {
-      append: (list) => {
-        const batch = batchOf(list);
-        return records.call("appendBatch", [batch], [batch.text.buffer]);
+      append: (batch) => {
+        // The caller keeps its batch, to offer it again after a fault.
+        const text = batch.text.slice();
+        return records.call("append", [{ ...batch, text }], [text.buffer]);
       },
       get: records.method("get"),
       list: records.method("list"),
