@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import time
 from collections.abc import Iterator
-from statistics import median
 
 from openenv.core import GenericEnvClient
 
@@ -16,6 +15,7 @@ PEER_SESSIONS = 500
 #: The usual size: open episodes, records and tasks in the buffer.
 OPEN, RECORDS, TASKS = 5_000, 10_000, 2_000
 BUFFER = "bench"
+WARM_UP_SAMPLES = 8
 
 task_numbers = itertools.count()
 
@@ -63,22 +63,30 @@ async def peer_kilobytes_each() -> float:
 
 
 def growth(rounds: int) -> Iterator[Row]:
+    # Measuring adds records and tasks, so the large server starts with ten times what the usual one ends with.
+    samples = 5 * rounds
+    added = samples + WARM_UP_SAMPLES
     with servers.ours() as (usual, _), servers.ours() as (tenfold, _):
-        held = [fill(usual, 1), fill(tenfold, 10)]
-        large, small = in_turn(rounds, lambda: costs(tenfold), lambda: costs(usual))
+        held = [
+            fill(usual, OPEN, RECORDS, TASKS),
+            fill(
+                tenfold, 10 * OPEN, 10 * (RECORDS + added * 2 * workload.AT_ONCE), 10 * (TASKS + added * 16)
+            ),
+        ]
+        large, small = in_turn(samples, lambda: costs(tenfold), lambda: costs(usual), warm_up=WARM_UP_SAMPLES)
         del held
     for place, name in enumerate(("A step", "A buffer draw", "A commit of 16 tasks")):
         ours, theirs = [sample[place] for sample in large], [sample[place] for sample in small]
         yield Row(f"{name} at 10 times the size, µs", ours, "the usual size", theirs, Goal("at most", 1.3))
 
 
-def fill(client: zerogym.Client, factor: int) -> list[zerogym.Episode]:
+def fill(client: zerogym.Client, episodes: int, records: int, tasks: int) -> list[zerogym.Episode]:
     env = client.env("selfevo", **workload.OPTIONS)
+    env.grade(workload.take_seeds(records), [{"type": "give_up"}] * records)
     client.create_buffer(BUFFER)
-    for _ in range(factor):
-        env.grade(workload.take_seeds(RECORDS), [{"type": "give_up"}] * RECORDS)
-        commit(client, TASKS)
-    return env.reset_many(workload.take_seeds(OPEN * factor))
+    for done in range(0, tasks, TASKS):
+        commit(client, min(TASKS, tasks - done))
+    return env.reset_many(workload.take_seeds(episodes))
 
 
 def commit(client: zerogym.Client, count: int) -> float:
@@ -96,13 +104,11 @@ def commit(client: zerogym.Client, count: int) -> float:
 
 
 def costs(client: zerogym.Client) -> tuple[float, float, float]:
-    """Each measure is short, since it adds records and tasks of its own."""
-    step = 1e6 / workload.batched_rate(client, 0.1)
+    """Microseconds for a step and a draw, from one batch of each, and for a commit."""
+    step = 1e6 / workload.batched_rate(client, 0)
     env = client.env("azr", mode="deduction", buffer=BUFFER)
-    draws = []
-    for _ in range(3):
-        begin = time.perf_counter()
-        episodes = env.reset_many(workload.take_seeds(workload.AT_ONCE))
-        draws.append((time.perf_counter() - begin) / workload.AT_ONCE * 1e6)
-        client.close_many(episodes)
-    return step, median(draws), median(commit(client, 16) for _ in range(5))
+    begin = time.perf_counter()
+    episodes = env.reset_many(workload.take_seeds(workload.AT_ONCE))
+    draw = (time.perf_counter() - begin) / workload.AT_ONCE * 1e6
+    client.close_many(episodes)
+    return step, draw, commit(client, 16)

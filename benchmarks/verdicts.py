@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -18,6 +19,8 @@ from benchmarks.rows import Goal, Row, in_turn
 
 WORKERS = len(os.sched_getaffinity(0))
 TIMEOUT_SECONDS = 2
+#: One pass is over in half a second, which is too short to measure.
+PASSES = 4
 
 
 @dataclass(frozen=True)
@@ -93,19 +96,27 @@ def verdicts(rounds: int, data: Path) -> Iterator[Row]:
             scripts = [case.script for case in part]
             return list(pool.map(passes, scripts, chunksize=64, timeout=TIMEOUT_SECONDS).result())
 
-        ours, pebble, chunked, fork, fresh = in_turn(
+        def served(by: zerogym.Client, part: Sequence[Case]) -> float:
+            return rate(part, lambda part: [outcome.solved for outcome in grade(by, part)])
+
+        def started_anew(part: Sequence[Case]) -> list[bool]:
+            return list(threads.map(passes_in_fresh_interpreter, [case.script for case in part]))
+
+        shuffled = random.Random(0).sample(cases, len(cases))
+        ours, pebble, chunked, unshared, fork, fresh = in_turn(
             rounds,
-            lambda: rate(cases, lambda part: [outcome.solved for outcome in grade(client, part)]),
-            lambda: rate(cases, scheduled),
-            lambda: rate(cases, mapped),
-            lambda: rate(cases[::5], lambda part: [outcome.solved for outcome in grade(forking, part)]),
-            lambda: rate(
-                cases[::20],
-                lambda part: list(threads.map(passes_in_fresh_interpreter, [c.script for c in part])),
-            ),
+            lambda: served(client, cases * PASSES),
+            lambda: rate(cases * PASSES, scheduled),
+            lambda: rate(cases * PASSES, mapped),
+            lambda: served(client, shuffled * PASSES),
+            lambda: served(forking, cases[::5]),
+            lambda: rate(cases[::20], started_anew),
         )
     measure = f"CRUXEval abduction verdicts a second ({len(cases):,} of {len(every):,})"
     yield Row(measure, ours, "a warm pebble pool, each job scheduled", pebble, Goal("at least", 2))
     yield Row("The same", ours, "that pool's `map`, 64 to a chunk", chunked)
     yield Row("The same", ours, "a fresh interpreter for each", fresh, Goal("at least", 40))
+    yield Row(
+        "The same, shuffled, so that no reset is shared", unshared, "the pool, each job scheduled", pebble
+    )
     yield Row("The fork lane alone", fork, "a fresh interpreter for each", fresh, Goal("at least", 3))

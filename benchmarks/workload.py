@@ -50,7 +50,7 @@ def batched_rate(client: zerogym.Client, seconds: float, checked: bool = True) -
     """Steps a second over `Play`. Resets and closes take time and count for nothing."""
     env = client.env("selfevo", **OPTIONS)
     start, steps = time.perf_counter(), 0
-    while time.perf_counter() - start < seconds:
+    while not steps or time.perf_counter() - start < seconds:
         episodes = env.reset_many(take_seeds(AT_ONCE))
         calls = [calculation(episode.prompt) for episode in episodes]
         for _ in range(TOOL_CALLS):

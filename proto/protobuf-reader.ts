@@ -23,6 +23,8 @@ const SCALARS: Readonly<Record<string, Read>> = {
   },
 };
 
+const SHARED_CHARS = 2 ** 16;
+
 /** Of the decoding under way. */
 let messagesRead = 0;
 
@@ -97,9 +99,23 @@ function valueReader(field: protobuf.Field, readJson: ReadJson): Read {
     };
   }
   if (!holdsJson(field)) return SCALARS[field.type] as Read;
+  if (field.name === "options_json") return sharingReader(readJson);
   return (reader) => {
     const text = reader.string();
     return text === "" ? undefined : readJson(text);
+  };
+}
+
+/** The resets of a batch mostly repeat their options, and then share one value. */
+function sharingReader(readJson: ReadJson): Read {
+  let lastText = "";
+  let lastValue: unknown;
+  return (reader) => {
+    const text = reader.string();
+    if (text === "") return undefined;
+    if (text.length > SHARED_CHARS) return readJson(text);
+    if (text !== lastText) [lastText, lastValue] = [text, readJson(text)];
+    return lastValue;
   };
 }
 

@@ -13,6 +13,7 @@ import type {
   RequestOf,
   ResponseOf,
 } from "../proto/calls.js";
+import type { Outcome } from "../proto/record.js";
 import type { BufferService } from "./buffers/service.js";
 import { Archive } from "./episodes/archive.js";
 import type { Runtime } from "./episodes/episode.js";
@@ -195,14 +196,15 @@ export class Gym {
         `${items.length} items are over the limit of ${limit}; send fewer at a time`,
       );
     }
-    return { results: await this.#pacer.map(items, (item) => this.#gradeItem(item)) };
+    const grade = this.#episodes.grader();
+    return { results: await this.#pacer.map(items, (item) => this.#gradeItem(item, grade)) };
   }
 
-  async #gradeItem(item: GradeItem): Promise<GradeResult> {
+  async #gradeItem(item: GradeItem, grade: (item: GradeItem) => Promise<Outcome>): Promise<GradeResult> {
     this.#pending++;
     try {
       return {
-        outcome: await this.#episodes.grade(validate(GRADE_ITEM, item, "INVALID_REQUEST", "grade item")),
+        outcome: await grade(validate(GRADE_ITEM, item, "INVALID_REQUEST", "grade item")),
       };
     } catch (error) {
       return { error: this.#noted(error, "grade").toBody() };

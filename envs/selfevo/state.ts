@@ -39,6 +39,12 @@ export type State = {
 
 export const FIRST_STRATEGY: Strategy = { prompt_style: "direct", reasoning_depth: 1, use_tools: true };
 
+/** Written out, since a spread here is a twentieth of a step's time. */
+export function advanced(state: State, steps: number, spent: number): State {
+  const { task, options, toolSeed, strategy, best, attempts } = state;
+  return { task, options, toolSeed, strategy, steps, spent, best, attempts };
+}
+
 /** Fifths of a budget are not exact in binary; nine decimals hide that. */
 export function rounded(amount: number): number {
   return Math.round(amount * 1e9) / 1e9;

@@ -10,7 +10,7 @@ import type { Intent } from "./intent.js";
 import { refusalPrompt, strategyPrompt, toolPrompt, verdictPrompt } from "./prompts.js";
 import { DEFAULT_WEIGHTS, shapedReward } from "./reward.js";
 import type { Strategy } from "./schemas.js";
-import { canPay, offeredTools, remaining, retryCost, rounded, type State } from "./state.js";
+import { advanced, canPay, offeredTools, remaining, retryCost, rounded, type State } from "./state.js";
 import { definitionOf, toolNamed } from "./toolbox.js";
 
 export interface Services {
@@ -85,7 +85,7 @@ function useTool(
   if (!canPay(state, cost)) return refuse(tooDear(state, name, cost));
 
   const finish = ({ output }: ToolResult): Transition<State> => {
-    const next = { ...state, spent: state.spent + cost };
+    const next = advanced(state, state.steps, state.spent + cost);
     return settle(state, { state: next, prompt: toolPrompt(next, output), cost, toolOutput: output });
   };
   const { toolSeed: seed, task, options } = state;
@@ -136,7 +136,7 @@ function settle(before: State, effect: Effect): Transition<State> {
   const { verdict, toolOutput, ended = false } = effect;
   const steps = before.steps + 1;
   const truncated = !ended && steps >= options.max_steps;
-  const state = { ...effect.state, steps, spent: truncated ? options.budget : effect.state.spent };
+  const state = advanced(effect.state, steps, truncated ? options.budget : effect.state.spent);
   const gain = state.best - before.best;
   const rewardParts =
     options.reward === "outcome"

@@ -4,6 +4,7 @@ import type { EpisodeRecord, RecordSummary } from "../../proto/record.js";
 import type { Log } from "../log.js";
 import { type Batch, BatchWriter } from "../store/records/batch.js";
 import type { RecordStore } from "../store/store.js";
+import { RecordLines } from "./record-lines.js";
 
 const DELAY_MS = 200;
 const BATCH_BYTES = 2 * 2 ** 20;
@@ -19,6 +20,7 @@ export class Recorder {
   failedWrites = 0;
   readonly #store: RecordStore;
   readonly #log: Log;
+  readonly #lines = new RecordLines();
   readonly #newest = new BatchWriter();
   /** Batches that a slow or locked store has not taken yet, oldest first. */
   readonly #backlog: Batch[] = [];
@@ -42,7 +44,7 @@ export class Recorder {
   add(record: EpisodeRecord): void {
     try {
       if (this.#backlogBytes + this.#newest.bytes > BACKLOG_BYTES) this.#dropped++;
-      else this.#newest.add(summaryOf(record), JSON.stringify(record));
+      else this.#newest.add(summaryOf(record), this.#lines.of(record));
     } catch (error) {
       this.#fail(1, messageOf(error));
     }

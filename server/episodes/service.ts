@@ -14,7 +14,7 @@ import type {
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
 import { andThen } from "./and-then.js";
-import { type Action, Episode, type Identity, open, type Runtime } from "./episode.js";
+import { type Action, Episode, type Identity, type Opening, open, type Runtime } from "./episode.js";
 import { type Lease, OpenEpisodes } from "./open-episodes.js";
 import type { Recorder } from "./recorder.js";
 import type { Registry } from "./registry.js";
@@ -55,11 +55,11 @@ export class EpisodeService {
       const first = this.held.find(identity.id);
       if (first) return beginning(repeated(first, request));
       const given = this.#weighReset(request);
-      return andThen(this.#start(identity, request), (episode) => {
-        const { outcome, embedded } = episode.opening;
+      return andThen(this.#open(request), (opening) => {
+        const { outcome, embedded } = opening;
         // The state is not weighed; it mostly holds the task once more.
         const bytes = EPISODE_BYTES + 2 * (given + ownWeight(outcome.observation) + ownWeight(embedded));
-        return beginning(this.held.add(episode, request, bytes));
+        return beginning(this.held.add(new Episode(identity, opening), request, bytes));
       });
     });
   }
@@ -119,12 +119,22 @@ export class EpisodeService {
     });
   }
 
-  /** Plays one step of an episode that is never held. */
-  async grade(item: GradeItem): Promise<Outcome> {
-    const action = actionOf(item);
-    this.#weighReset(item.reset);
-    this.#weighAction(action);
-    const episode = await this.#start(this.#identify(item.reset), item.reset);
+  /** Gives a function that plays one step of an episode that is never held, for each item of one call. */
+  grader(): (item: GradeItem) => Promise<Outcome> {
+    let last: { readonly reset: ResetRequest; readonly opening: Awaitable<Opening> } | undefined;
+    return (item) => {
+      const { reset } = item;
+      const action = actionOf(item);
+      this.#weighReset(reset);
+      this.#weighAction(action);
+      // The rollouts of a group stand side by side, and an episode is a function of its reset.
+      if (!last || !sameStart(last.reset, reset)) last = { reset, opening: this.#open(reset) };
+      return this.#grade(this.#identify(reset), last.opening, action);
+    };
+  }
+
+  async #grade(identity: Identity, opening: Awaitable<Opening>, action: Action): Promise<Outcome> {
+    const episode = new Episode(identity, await opening);
     const turn = await episode.next(action);
     episode.turns.push(turn);
     this.#recorder.add(episode.record(episode.status === "open" ? "closed" : episode.status));
@@ -152,7 +162,7 @@ export class EpisodeService {
     };
   }
 
-  #start(identity: Identity, request: ResetRequest): Awaitable<Episode> {
+  #open(request: ResetRequest): Awaitable<Opening> {
     const { env, seed, options } = request.spec ?? request;
     if (env === undefined) {
       throw new GymError("INVALID_REQUEST", 'a reset needs "env", the name of an environment, or "spec"');
@@ -166,7 +176,7 @@ export class EpisodeService {
     const opening = open(this.#registry.find(env), this.#runtime, seed ?? pickSeed(), options ?? {});
     return andThen(opening, (opened) => {
       if (request.spec) checkMatch(request.spec, opened.spec);
-      return new Episode(identity, opened);
+      return opened;
     });
   }
 
@@ -214,6 +224,11 @@ function ownWeight(value: unknown): number {
   } catch (error) {
     throw new GymError("INTERNAL", (error as GymError).message);
   }
+}
+
+/** Options count as the same only when they are one object, as the decoder and a local caller make them. */
+function sameStart(a: ResetRequest, b: ResetRequest): boolean {
+  return a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
 }
 
 function pickSeed(): number {

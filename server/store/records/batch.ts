@@ -12,8 +12,8 @@ export interface Batch {
 
 export const NEWLINE = 10;
 const ROOM_BYTES = 2 ** 16;
-/** Room that a batch of very large records needed is given back. */
-const KEPT_BYTES = 8 * 2 ** 20;
+/** A new batch starts with room for twice the last one, up to this. */
+const MOST_ROOM_BYTES = 3 * 2 ** 20;
 
 /** Turns each record into bytes at once, so that the garbage collector never has to move its line. */
 export class BatchWriter {
@@ -45,10 +45,10 @@ export class BatchWriter {
   take(): Batch {
     const batch = {
       summaries: JSON.stringify(this.#summaries),
-      text: new Uint8Array(this.#text.subarray(0, this.#bytes)),
+      text: this.#text.subarray(0, this.#bytes),
       ends: new Uint32Array(this.#ends),
     };
-    if (this.#text.length > KEPT_BYTES) this.#text = Buffer.allocUnsafeSlow(ROOM_BYTES);
+    this.#text = Buffer.allocUnsafeSlow(Math.min(2 * this.#bytes, MOST_ROOM_BYTES) + ROOM_BYTES);
     [this.#summaries, this.#ends, this.#bytes] = [[], [], 0];
     return batch;
   }

@@ -28,7 +28,8 @@ export async function openSqlite(folder: string, recordBytes: number, lockWaitMs
     records: {
       append: (batch) => {
         // The caller keeps its batch, to offer it again after a fault.
-        const text = batch.text.slice();
+        const text = Buffer.allocUnsafeSlow(batch.text.length);
+        text.set(batch.text);
         return records.call("append", [{ ...batch, text }], [text.buffer]);
       },
       get: records.method("get"),

@@ -108,23 +108,24 @@ class Connection:
     ) -> list[pb.Response]:
         """Adds pieces that each fit a frame, and gives a refusal for each request that fits none."""
         limit = self.limits.get("frame_bytes", FRAME_BYTES)
-        count = len(requests)
-        if count <= FRAME_REQUESTS:
-            frame = pb.PlayRequest()
-            add = frame.requests.add
-            for number, request in enumerate(requests, first):
-                add(id=number, **request)
-            data = frame.SerializeToString()
-            if len(data) <= limit and (count == 1 or len(data) <= FRAME_BYTES):
-                pieces.append((data, count))
-                return []
-            if count == 1:
-                message = f"a request of {len(data):,} bytes is over the server's frame limit of {limit:,}"
-                return [pb.Response(id=first, error=pb.Error(code="TOO_LARGE", message=message))]
-        half = count // 2
-        return self._encode(requests[:half], first, pieces) + self._encode(
-            requests[half:], first + half, pieces
-        )
+        frame = pb.PlayRequest()
+        add = frame.requests.add
+        for number, request in enumerate(requests, first):
+            add(id=number, **request)
+        if len(requests) <= FRAME_REQUESTS and len(data := frame.SerializeToString()) <= min(
+            limit, FRAME_BYTES
+        ):
+            pieces.append((data, len(requests)))
+            return []
+        refused = []
+        for message in frame.requests:
+            data = pb.PlayRequest(requests=[message]).SerializeToString()
+            if len(data) <= limit:
+                pieces.append((data, 1))
+            else:
+                cause = f"a request of {len(data):,} bytes is over the server's frame limit of {limit:,}"
+                refused.append(pb.Response(id=message.id, error=pb.Error(code="TOO_LARGE", message=cause)))
+        return refused
 
     def _write(self) -> None:
         """Joins what is queued into frames, and writes as much as the socket takes."""
