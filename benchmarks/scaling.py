@@ -63,7 +63,7 @@ async def peer_kilobytes_each() -> float:
 
 
 def growth(rounds: int) -> Iterator[Row]:
-    # Measuring adds records and tasks, so the large server starts with ten times what the usual one ends with.
+    # Measuring adds records and tasks, so the large server starts at ten times what the usual one ends at.
     samples = 5 * rounds
     added = samples + WARM_UP_SAMPLES
     with servers.ours() as (usual, _), servers.ours() as (tenfold, _):

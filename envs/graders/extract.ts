@@ -24,6 +24,8 @@ const MAX_LOOKBACK = 4;
 /** Marks further apart than this are steps of the working, and the later one stands. */
 const NEARBY_CHARS = 300;
 
+/** Tags that models are often trained to lay a reply out with. */
+const SECTION_TAG = /<\/?(?:reasoning|analysis|explanation|solution|result|output|response|final)>/gi;
 const ALTERNATIVE =
   /\b(?:or|either|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may|can) (?:also |just as well )?be)\b/i;
 const OFFERS_ANOTHER =
@@ -50,7 +52,7 @@ const ASKS =
  * after "the answer is", else in its conclusion. The expected value has no say in which one that is.
  */
 export function extract<T>(completion: string, reader: Reader<T>): Reading<T> {
-  const text = stripThinking(completion);
+  const text = stripThinking(completion).replace(SECTION_TAG, "\n").trim();
   const tags = tagMarks(text);
   if (tags.length === 0) return fromUntagged(text, reader, false);
   return fromMarks(text, tags, reader, (content) => fromUntagged(content, reader, true));

@@ -10,6 +10,7 @@ import { stripThinking } from "./thinking.js";
 import { HEDGED, RIGHT, type Verdict, WRONG } from "./verdict.js";
 
 const NO_ANSWER: Verdict = { score: 0, reason: "No final answer was found." };
+const AMOUNT = /^(?:(?:0|-?[1-9]\d{0,99})(?:(?:\.\d{1,20})? [a-z]{1,20})?|[A-Za-z][a-z -]{2,60})$/;
 
 /** Forgives the form of an answer and nothing else: there is no edit distance and no partial credit. */
 export function gradeFuzzy(grader: FuzzyGrader, answer: string, expected: string, question = ""): Verdict {
@@ -38,8 +39,12 @@ function asList(text: string): string {
   return text.replace(/(?:^|\s)(?:\d{1,2}[.)]|[-*•]) (?=\S)|(?<=\p{L}{2}) > (?=\p{L}{2})/gu, ", ");
 }
 
-/** Whether `text` is another spelling of a whole number, such as "1,200" or "seven". */
+/** Whether `text` is another spelling of a whole number, such as "1,200" or "seven", or of an amount. */
 function sameCount(text: string, expected: string): boolean {
-  if (!/^(?:0|-?[1-9]\d{0,99})$/.test(expected) || /^\W*0\d|\d[a-z]/i.test(text)) return false;
-  return soleQuantity(text)?.value?.equals(BigInt(expected)) ?? false;
+  // A name such as "50 Cent", a code such as "007" and a version such as "3.10" are no amounts.
+  if (!AMOUNT.test(expected) || /^\W*0\d|\d(?:st|nd|rd|th)\b/i.test(text)) return false;
+  const [given, wanted] = [soleQuantity(text), soleQuantity(expected)];
+  if (!given?.value || !wanted?.value?.equals(given.value)) return false;
+  if (!wanted.unit) return !/\d[a-z]/i.test(text);
+  return !wanted.spelled && ["", wanted.unit].includes(given.unit) && !/[/^²³]/.test(text);
 }

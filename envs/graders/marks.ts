@@ -46,6 +46,8 @@ export function boxMarks(text: string): Mark[] {
     const heading =
       opener === "####" && end < text.length && !/^[^\p{L}\d]{0,4}\d(?!\d?[.):] +\D)/u.test(content);
     if (heading || isPlaceholder(content)) return [];
+    if (opener.endsWith("{") && isPartOfExpression(text, index, end))
+      return [{ start: index, end, content: `${content} × …` }];
     // A box is mathematics, where "5!" is no exclamation.
     return [{ start: index, end, content: content.replace(/^(\d+)!$/, "$1 factorial") }];
   });
@@ -64,6 +66,14 @@ export function phraseMarks(text: string): Mark[] {
     const content = sentences(rest).find((sentence) => /[\p{L}\p{N}]/u.test(sentence.replace(/^```\w*/, "")));
     return content ? [{ start: index, end: from + rest.indexOf(content) + content.length, content }] : [];
   });
+}
+
+/** Whether a box is only an operand, as in `\sqrt{\boxed{9}}` or `\boxed{3}^2`. */
+function isPartOfExpression(text: string, start: number, end: number): boolean {
+  return (
+    /(?:(?:^|[$=(] ?)-|\\(?:sqrt|[dt]?frac)\{)$/.test(text.slice(Math.max(0, start - 10), start)) ||
+    /^(?:\^\{?-?\d| ?(?:[+×]|\\times|\\cdot) ?\d[\d.]*[\s$.]*$)/.test(text.slice(end, end + 40))
+  );
 }
 
 function isPlaceholder(content: string): boolean {

@@ -19,6 +19,7 @@ type Candidate = Quantity & Surroundings & { readonly divides: boolean };
 const MAX_QUANTITIES = 100;
 const UNIT_POWER =
   /(?<=\b(?:[ckm]?m|s|ft|in|yd|mi|kg|units?|meters?|metres?|feet|inches)|\d[ckm]?m) ?\^\(?-?[123]\)?/g;
+const CITATION = /(?<=\d) ?\[\^?\d\](?=\.?$)/;
 const EXPLAINS =
   /\b(?:because|since|given that|assuming|as (?:there|each|the|it|we|shown)|when|if|where)\b| [–—] /;
 const TURNS =
@@ -41,6 +42,7 @@ export function numberText(statement: string): string {
     .replace(/(?<=\d)[MB]\b/g, (letter) => (letter === "M" ? " million" : " billion"))
     .toLowerCase()
     .replace(UNIT_POWER, "")
+    .replace(CITATION, "")
     .replace(/ – (?=[$\d][^=]{0,40}=)/g, " - ")
     .replace(/(?<=^|[=:] ?|\bis )- (?=[\d$])/g, "-")
     .replace(/(?<=^|[ =])-\((\d[\d./]{0,40})\)/g, "-$1")

@@ -1,4 +1,6 @@
-const THINKING_TAG = /<(\/?)(?:think|thinking|thought)>|\[(\/?)THINK\]/gi;
+/** The last form is gpt-oss's, whose final channel ends its analysis. */
+const THINKING_TAG =
+  /<(\/?)(?:think|thinking|thought)>|\[(\/?)THINK\]|<\|channel\|>(?:analysis|(final))<\|message\|>/gi;
 
 /**
  * Removes a model's private reasoning. A block that is never closed runs to the end, and a closing tag with
@@ -10,7 +12,7 @@ export function stripThinking(text: string): string {
   let from = 0;
   let thinking = false;
   for (const tag of text.matchAll(THINKING_TAG)) {
-    const closes = Boolean(tag[1] || tag[2]);
+    const closes = Boolean(tag[1] || tag[2] || tag[3]);
     if (!thinking) kept = closes ? "" : kept + text.slice(from, tag.index) + (tag.index > from ? "\n" : "");
     thinking = !closes;
     from = tag.index + tag[0].length;

@@ -9,6 +9,7 @@ import type { Sandbox } from "../../envs/sandbox/sandbox.js";
 import type { BufferVersion, CommitResponse, RequestOf, ResponseOf } from "../../proto/calls.js";
 import type { BufferStore, BufferTask, StoredVersion } from "../store/store.js";
 import { type CheckedEntries, checkEntries } from "./entries.js";
+import { JoinedReads } from "./joined-reads.js";
 import { entriesOfCommit, entriesOfFile } from "./reading.js";
 
 const IDENTITY = "def f(x):\n    return x";
@@ -28,6 +29,8 @@ export class BufferService implements Buffers {
   readonly #validator: Validator;
   /** Versions never change and buffers are never dropped, so an entry stays true. */
   readonly #pins = new LRUCache<string, PinnedBuffer>({ max: 1024 });
+  readonly #latestReads = new JoinedReads<null, number>();
+  readonly #taskReads = new JoinedReads<number, BufferTask>();
 
   constructor(store: BufferStore, sandbox: Sandbox) {
     this.#store = store;
@@ -113,7 +116,7 @@ export class BufferService implements Buffers {
   }
 
   async pin(buffer: string, version?: number): Promise<PinnedBuffer> {
-    const number = version ?? (await this.#find(buffer)).version;
+    const number = version ?? (await this.#latest(buffer));
     const key = `${number} ${buffer}`;
     const known = this.#pins.get(key);
     if (known) return known;
@@ -126,11 +129,20 @@ export class BufferService implements Buffers {
 
   async tasksAt(buffer: string, mode: Mode, positions: readonly number[]): Promise<Task[]> {
     if (positions.length === 0) return [];
-    return (await this.#store.tasksAt(buffer, mode, positions)).map(({ task }) => task as Task);
+    const read = (all: readonly number[]): Promise<BufferTask[]> => this.#store.tasksAt(buffer, mode, all);
+    return (await this.#taskReads.get(`${mode} ${buffer}`, positions, read)).map(({ task }) => task as Task);
   }
 
   async has(buffer: string, version: number, hash: string): Promise<boolean> {
     return (await this.#store.known(buffer, version, [hash])).length > 0;
+  }
+
+  async #latest(buffer: string): Promise<number> {
+    const [number] = await this.#latestReads.get(buffer, [null], async (askers) => {
+      const { version } = await this.#find(buffer);
+      return askers.map(() => version);
+    });
+    return number as number;
   }
 
   /** Publishes the version after `parent`. Gives nothing when a different commit got there first. */

@@ -22,9 +22,8 @@ export class Recorder {
   readonly #log: Log;
   readonly #lines = new RecordLines();
   readonly #newest = new BatchWriter();
-  /** Batches that a slow or locked store has not taken yet, oldest first. */
-  readonly #backlog: Batch[] = [];
-  #backlogBytes = 0;
+  /** A batch that the store has not taken yet. Newer records wait behind it. */
+  #offered: Batch | undefined;
   #dropped = 0;
   #timer: NodeJS.Timeout | undefined;
   #writing: Promise<void> = Promise.resolve();
@@ -43,7 +42,7 @@ export class Recorder {
 
   add(record: EpisodeRecord): void {
     try {
-      if (this.#backlogBytes + this.#newest.bytes > BACKLOG_BYTES) this.#dropped++;
+      if ((this.#offered?.text.length ?? 0) + this.#newest.bytes > BACKLOG_BYTES) this.#dropped++;
       else this.#newest.add(summaryOf(record), this.#lines.of(record));
     } catch (error) {
       this.#fail(1, messageOf(error));
@@ -65,7 +64,7 @@ export class Recorder {
   async close(): Promise<void> {
     await this.flush();
     clearTimeout(this.#timer);
-    const left = this.#backlog.reduce((sum, batch) => sum + batch.ends.length, 0);
+    const left = (this.#offered?.ends.length ?? 0) + this.#newest.take().ends.length;
     if (left > 0) this.#fail(left, "the store stayed unavailable");
   }
 
@@ -78,34 +77,27 @@ export class Recorder {
     this.#timer = undefined;
     if (this.#dropped > 0) this.#fail(this.#dropped, "the store does not keep up");
     this.#dropped = 0;
-    if (this.#newest.bytes > 0) {
-      this.#backlogBytes += this.#newest.bytes;
-      this.#backlog.push(this.#newest.take());
-    }
-    for (let [batch] = this.#backlog; batch; [batch] = this.#backlog) {
-      if (!(await this.#offer(batch))) return this.#flushSoon();
-      this.#backlogBytes -= batch.text.length;
-      this.#backlog.shift();
-    }
+    if (this.#offered) await this.#offer(this.#offered);
+    if (!this.#offered && this.#newest.bytes > 0) await this.#offer(this.#newest.take());
+    if (this.#offered) this.#flushSoon();
   }
 
-  /** False when the batch is to be offered again. */
-  async #offer(batch: Batch): Promise<boolean> {
+  async #offer(batch: Batch): Promise<void> {
+    this.#offered = batch;
     try {
       await this.#store.append(batch);
       this.written += batch.ends.length;
       this.#storeIsBusy = false;
-      return true;
     } catch (error) {
       this.failedWrites++;
-      if (!GymError.from(error).retryable) {
-        this.#fail(batch.ends.length, messageOf(error));
-        return true;
+      if (GymError.from(error).retryable) {
+        if (!this.#storeIsBusy) this.#log.warn({ cause: messageOf(error) }, "records wait for the store");
+        this.#storeIsBusy = true;
+        return;
       }
-      if (!this.#storeIsBusy) this.#log.warn({ cause: messageOf(error) }, "records wait for the store");
-      this.#storeIsBusy = true;
-      return false;
+      this.#fail(batch.ends.length, messageOf(error));
     }
+    this.#offered = undefined;
   }
 
   #fail(records: number, cause: string): void {

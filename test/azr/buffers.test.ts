@@ -159,6 +159,38 @@ test("a file with no rows makes no buffer", async () => {
   await expect(azr.reset({ buffer: "none" })).rejects.toMatchObject({ code: "NOT_FOUND" });
 });
 
+test("a large YAML file is refused with the format to use", async () => {
+  const content = "- program: 'def f(x): return x'\n  input: '1'\n".repeat(4000);
+  await expect(azr.client.call("import_buffer", { buffer: "large", content })).rejects.toMatchObject({
+    code: "TOO_LARGE",
+    message: expect.stringMatching(/JSON Lines/),
+  });
+});
+
+test("resets that are sent together draw what each draws alone, and fail alone", async () => {
+  const [buffer, other] = [await fresh(), await fresh()];
+  await commit(
+    buffer,
+    0,
+    [1, 2, 3, 4, 5, 6].map((n) => adding(n)),
+  );
+  const draws = Array.from({ length: 24 }, (_, seed) => async () => {
+    const options = {
+      buffer: [buffer, other, buffer, "absent"][seed % 4],
+      role: seed % 3 ? "solve" : "propose",
+    };
+    return azr.reset(options, seed).then(
+      (episode) => episode.observation.prompt,
+      (error) => error.code,
+    );
+  });
+  const alone = [];
+  for (const draw of draws) alone.push(await draw());
+  expect(await Promise.all(draws.map((draw) => draw()))).toEqual(alone);
+  expect(new Set(alone).size).toBeGreaterThan(8);
+  expect(alone.filter((one) => one === "NOT_FOUND")).toHaveLength(6);
+});
+
 test("an export, read in pages, imports again as the same version", async () => {
   const buffer = await fresh();
   const { version } = await commit(buffer, 0, [adding(1), adding(2, "abduction"), PAIRS]);

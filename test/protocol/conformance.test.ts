@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { testServer } from "../server.js";
 import { ALL_PEERS, FRAMED_PEERS, WHOLE_PEERS } from "./peers.js";
@@ -164,6 +165,30 @@ overEach(WHOLE_PEERS, (peer, start) => {
       "INVALID_REQUEST",
       0,
     ]);
+  });
+
+  test("each rollout of a group is graded and recorded as it would be alone", async () => {
+    const options = { family: "arithmetic" };
+    const prefix = randomUUID();
+    const items = [1, 1, 1, 2, undefined, undefined].map((seed, n) => ({
+      reset: {
+        env: "selfevo",
+        seed,
+        options,
+        episode_id: `${prefix}-${n}`,
+        ...(n === 1 && { notes: { n } }),
+      },
+      action: submit(n === 2 ? "17" : "16"),
+    }));
+    const { results } = await peer.call("grade", { items: JSON.parse(JSON.stringify(items)) });
+    expect(results.slice(0, 4).map((one) => one.outcome.score)).toEqual([1, 1, 0, 0]);
+    const records = [];
+    for (const { reset } of items)
+      records.push((await peer.call("get_record", { episode_id: reset.episode_id })).record);
+    expect(new Set(records.map((record) => record.spec.seed)).size).toBe(4);
+    expect(records.slice(0, 3).map((record) => record.notes)).toEqual([undefined, { n: 1 }, undefined]);
+    for (const record of records)
+      expect(await peer.call("replay", { record })).toMatchObject({ confirmed: true });
   });
 
   test("an external grader is asked for its verdict, and the record marks it", async () => {

@@ -25,8 +25,9 @@ test("records wait for a locked database, and rewards do not", async () => {
   expect(await solve()).toBe(1.1);
   await stat("recordWritesFailed", 1);
   expect(log.warn.mock.calls[0][0].cause).toMatch(/lock/);
+  expect(await solve()).toBe(1.1);
   database.exec("ROLLBACK");
-  await stat("recordsWritten", 1);
+  await stat("recordsWritten", 2);
   await stat("recordsLost", 0);
 });
 

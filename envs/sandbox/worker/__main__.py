@@ -31,7 +31,7 @@ def report(*fields: object) -> None:
 
 
 def lower_priority(pid: int) -> None:
-    """Niceness alone lets a loop finish its time slice, some milliseconds, before the server gets the core."""
+    """With niceness alone, a loop keeps its core for milliseconds after the server wakes."""
     with contextlib.suppress(OSError):
         os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + SLOW_NICENESS)
         # Some container runtimes refuse this one.
