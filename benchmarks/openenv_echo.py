@@ -1,4 +1,7 @@
-"""The peer: OpenEnv's own server with an echo environment, in its async mode. Its argument is the port."""
+"""The peer: OpenEnv's own server with an echo environment, in its async mode.
+
+Its arguments are the port, and `stock` for the settings of OpenEnv's own template or `tuned` for the fastest.
+"""
 
 import sys
 from typing import Any
@@ -37,6 +40,12 @@ class Echo(Environment):
 
 if __name__ == "__main__":
     app = create_fastapi_app(Echo, EchoAction, EchoObservation, max_concurrent_envs=2000)
+    stock = sys.argv[2] == "stock"
     uvicorn.run(
-        app, host="127.0.0.1", port=int(sys.argv[1]), log_level="critical", ws_per_message_deflate=False
+        app,
+        host="127.0.0.1",
+        port=int(sys.argv[1]),
+        log_level="critical",
+        loop="asyncio" if stock else "uvloop",
+        ws_per_message_deflate=stock,
     )

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import psutil
 
@@ -46,9 +46,9 @@ def ours(**settings: Any) -> Iterator[tuple[zerogym.Client, Running]]:
 
 
 @contextmanager
-def openenv() -> Iterator[Running]:
+def openenv(settings: Literal["tuned", "stock"] = "tuned") -> Iterator[Running]:
     port = free_port()
-    with started([sys.executable, str(ROOT / "benchmarks/openenv_echo.py"), str(port)]) as process:
+    with started([sys.executable, str(ROOT / "benchmarks/openenv_echo.py"), str(port), settings]) as process:
         yield Running(healthy(port), process.pid)
 
 

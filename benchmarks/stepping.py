@@ -2,7 +2,7 @@
 
 import asyncio
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from multiprocessing.synchronize import Event
 from statistics import median
 
@@ -21,25 +21,29 @@ def throughput(rounds: int) -> Iterator[Row]:
     with (
         servers.ours() as (client, ours),
         servers.openenv() as peer,
+        servers.openenv("stock") as stock_peer,
         servers.bare_echo(workload.OPTIONS) as (echo, bare),
     ):
-        play, lockstep, ceiling, theirs, socket, bare_socket = in_turn(
+        play, lockstep, ceiling, theirs, stock, socket, bare_socket = in_turn(
             rounds,
             lambda: (asyncio.run(workload.overlapped_rate(client.aio(), SECONDS)), 0.0),
             lambda: (workload.batched_rate(client, SECONDS), 0.0),
             lambda: (asyncio.run(workload.overlapped_rate(echo.aio(), SECONDS, checked=False)), 0.0),
             lambda: on_sockets(peer, "", workload.echo_episode),
+            lambda: on_sockets(stock_peer, "", workload.echo_episode),
             lambda: on_sockets(ours, "/envs/selfevo", workload.selfevo_episode),
             lambda: on_sockets(bare, "", workload.echo_episode),
         )
     rates, peer_rates = [rate for rate, _ in play], [rate for rate, _ in theirs]
     measure = "Steps a second, 256 episodes at a time, over `Play`"
     yield Row(measure, rates, "OpenEnv, 256 connections", peer_rates, Goal("at least", 10))
+    yield Row("The same", rates, "OpenEnv with its stock settings", [rate for rate, _ in stock])
     yield Row("The same", rates, "the ceiling: a bare grpc-js echo", [rate for rate, _ in ceiling])
     yield Row("The same, blocking and in lockstep", [rate for rate, _ in lockstep], "OpenEnv", peer_rates)
     costs = [cpu for _, cpu in socket]
     measure = "Server CPU for a step on the OpenEnv socket, µs"
     yield Row(measure, costs, "OpenEnv's server", [cpu for _, cpu in theirs], Goal("at most", 0.5))
+    yield Row("The same", costs, "OpenEnv with its stock settings", [cpu for _, cpu in stock])
     yield Row("The same", costs, "the floor: a bare ws echo", [cpu for _, cpu in bare_socket])
 
 
@@ -49,7 +53,7 @@ def on_sockets(server: servers.Running, path: str, episode: workload.SocketEpiso
 
 def latency(rounds: int) -> Iterator[Row]:
     with servers.ours() as (client, _), servers.openenv() as peer:
-        sides = (
+        sides: tuple[Callable[[], list[float]], ...] = (
             lambda: workload.single_step_times(client, EPISODES),
             lambda: workload.echo_step_times(peer.url, EPISODES),
         )
