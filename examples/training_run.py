@@ -21,7 +21,7 @@ DECODINGS = {"sampled": (True, ""), "greedy": (False, ""), "greedy, tag given": 
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-parser.add_argument("--steps", type=int, default=95)
+parser.add_argument("--steps", type=int, default=150)
 parser.add_argument("--test-tasks", type=int, default=200)
 parser.add_argument("--out", type=Path, default=Path("runs/training-run"))
 flags = parser.parse_args()
@@ -29,8 +29,8 @@ flags = parser.parse_args()
 torch.set_num_threads(1)
 tokenizer = AutoTokenizer.from_pretrained(flags.model, padding_side="left")
 # Training only the top layers spares most of the backward pass.
-model = AutoModelForCausalLM.from_pretrained(flags.model, dtype=torch.bfloat16).requires_grad_(False)
-model.model.layers[-TRAINED_LAYERS:].float().requires_grad_(True)
+model = AutoModelForCausalLM.from_pretrained(flags.model, dtype=torch.float32).requires_grad_(False)
+model.model.layers[-TRAINED_LAYERS:].requires_grad_(True)
 results: dict[str, Any] = {"curve": []}
 
 
@@ -50,8 +50,7 @@ def measure(env: zerogym.Env, sample: bool, start: str) -> dict[str, Any]:
     def policy(conversations: list[list[dict[str, str]]]) -> list[str]:
         texts = tokenizer.apply_chat_template(conversations, add_generation_prompt=True, tokenize=False)
         given = tokenizer([text + start for text in texts], padding=True, return_tensors="pt")
-        with torch.autocast("cpu", torch.bfloat16):
-            ids = model.eval().generate(**given, do_sample=sample, top_k=0, max_new_tokens=MAX_TOKENS)
+        ids = model.eval().generate(**given, do_sample=sample, top_k=0, max_new_tokens=MAX_TOKENS)
         replies = tokenizer.batch_decode(ids[:, given.input_ids.shape[1] :], skip_special_tokens=True)
         return [start + reply for reply in replies]
 
@@ -90,7 +89,7 @@ config = GRPOConfig(
     save_strategy="no",
     activation_checkpointing=False,
     use_cpu=True,
-    bf16=True,
+    bf16=False,
 )
 
 with zerogym.launch(data=flags.out / "data", workers=1) as client:
