@@ -1,6 +1,6 @@
 import { boxMarks, type Mark, phraseMarks, tagMarks, WINDOW } from "./marks.js";
 import { sentences } from "./prose.js";
-import { stripThinking } from "./thinking.js";
+import { finalSection, stripThinking } from "./thinking.js";
 
 /** What a text commits to. `unclear` is an attempt that settles on nothing, such as "not 42" or "6 × 7". */
 export type Reading<T> =
@@ -24,8 +24,8 @@ const MAX_LOOKBACK = 4;
 /** Marks further apart than this are steps of the working, and the later one stands. */
 const NEARBY_CHARS = 300;
 
-/** Tags that models are often trained to lay a reply out with. */
-const SECTION_TAG = /<\/?(?:reasoning|analysis|explanation|solution|result|output|response|final)>/gi;
+/** On a line of its own, such a word belongs to the next line. */
+const LONE_LINK = /(?<=^|<answer>)[ \t]{0,8}(or|not)[ \t]{0,8}\r?\n\s{0,8}/gim;
 const ALTERNATIVE =
   /\b(?:or|either|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may|can) (?:also |just as well )?be)\b/i;
 const OFFERS_ANOTHER =
@@ -52,7 +52,7 @@ const ASKS =
  * after "the answer is", else in its conclusion. The expected value has no say in which one that is.
  */
 export function extract<T>(completion: string, reader: Reader<T>): Reading<T> {
-  const text = stripThinking(completion).replace(SECTION_TAG, "\n").trim();
+  const text = finalSection(stripThinking(completion)).replace(LONE_LINK, "$1 ");
   const tags = tagMarks(text);
   if (tags.length === 0) return fromUntagged(text, reader, false);
   return fromMarks(text, tags, reader, (content) => fromUntagged(content, reader, true));

@@ -2,15 +2,18 @@ import { GymError } from "../core/errors.js";
 import { extract } from "./extract.js";
 import { tagMarks, WINDOW } from "./marks.js";
 import { soleQuantity } from "./number-reader.js";
+import { targetOf } from "./numeric.js";
 import { countWords } from "./prose.js";
 import type { FuzzyGrader } from "./schema.js";
 import { textKey } from "./text-key.js";
 import { textReader } from "./text-reader.js";
 import { stripThinking } from "./thinking.js";
+import { isMeasure } from "./units.js";
 import { HEDGED, RIGHT, type Verdict, WRONG } from "./verdict.js";
 
 const NO_ANSWER: Verdict = { score: 0, reason: "No final answer was found." };
-const AMOUNT = /^(?:(?:0|-?[1-9]\d{0,99})(?:(?:\.\d{1,20})? [a-z]{1,20})?|[A-Za-z][a-z -]{2,60})$/;
+const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,99})$/;
+const AMOUNT = /^(?:0|-?[1-9]\d{0,99})(?:\.\d{1,20})? ([a-z]{1,20})$/;
 
 /** Forgives the form of an answer and nothing else: there is no edit distance and no partial credit. */
 export function gradeFuzzy(grader: FuzzyGrader, answer: string, expected: string, question = ""): Verdict {
@@ -21,7 +24,7 @@ export function gradeFuzzy(grader: FuzzyGrader, answer: string, expected: string
   const fits = (text: string): boolean =>
     keys.has(textKey(text)) ||
     keys.has(textKey(asList(text))) ||
-    accepted.some((one) => sameCount(text, one));
+    accepted.some((one) => sameCount(text, one, question));
 
   // An expected text may run over several sentences, or itself hold the words "the answer is".
   const visible = stripThinking(answer);
@@ -40,11 +43,15 @@ function asList(text: string): string {
 }
 
 /** Whether `text` is another spelling of a whole number, such as "1,200" or "seven", or of an amount. */
-function sameCount(text: string, expected: string): boolean {
-  // A name such as "50 Cent", a code such as "007" and a version such as "3.10" are no amounts.
-  if (!AMOUNT.test(expected) || /^\W*0\d|\d(?:st|nd|rd|th)\b/i.test(text)) return false;
-  const [given, wanted] = [soleQuantity(text), soleQuantity(expected)];
+function sameCount(text: string, expected: string, question: string): boolean {
+  const wanted = /^\W*0\d/.test(text) ? undefined : targetOf(expected);
+  const given = wanted && soleQuantity(text);
   if (!given?.value || !wanted?.value?.equals(given.value)) return false;
-  if (!wanted.unit) return !/\d[a-z]/i.test(text);
-  return !wanted.spelled && ["", wanted.unit].includes(given.unit) && !/[/^²³]/.test(text);
+  if (WHOLE_NUMBER.test(expected)) return !/\d[a-z]/i.test(text);
+  if (wanted.spelled) return wanted.unit === "" && given.unit === "";
+  const unit = AMOUNT.exec(expected)?.[1];
+  if (unit !== wanted.unit || /[/^²³]/.test(text)) return false;
+  // Any other word may be part of the answer, as in "3 pm" or "2 thirds".
+  const understood = isMeasure(unit) || new RegExp(`\\bhow many ${unit}\\b`, "i").test(question);
+  return given.unit === unit || (given.unit === "" && understood);
 }

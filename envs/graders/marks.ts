@@ -11,6 +11,10 @@ export type Mark = { readonly start: number; readonly end: number; readonly cont
 const TAG = /<(?:final_)?answer ?>/gi;
 const TAG_END = /<\/?(?:final_)?answer ?>/i;
 const BOX = /\\(?:boxed|fbox)(?: ?\{| (?=\S))|####(?!#)/g;
+const BEFORE_BOX =
+  /(?:(?<=^|[$=(] ?)-|\\(?:sqrt|[dt]?frac(?:\{[^{}]*\})?)\{|\d+ ?(?:\^\{?|[+×/]|\\times|\\cdot) ?)$/;
+const AFTER_BOX =
+  /^(?:\}(?:\{[^{}]*\})?|(?: ?(?:[+×/]|\\times|\\cdot) ?\d+(?:\.\d+)?)?(?:\^(?:-?\d+|\{-?\d+\}))?)/;
 const PHRASE = new RegExp(
   String.raw`\banswer(?:\*{1,2}|__)?(?:(?: (?:to|for) [^\n.:=]{1,60}?)?(?: is| was| (?:would|should|must|will) be)\b` +
     String.raw`(?! (?:based|correct|right|consistent|reasonable|found|obtained|derived|calculated|supported)\b)` +
@@ -46,8 +50,8 @@ export function boxMarks(text: string): Mark[] {
     const heading =
       opener === "####" && end < text.length && !/^[^\p{L}\d]{0,4}\d(?!\d?[.):] +\D)/u.test(content);
     if (heading || isPlaceholder(content)) return [];
-    if (opener.endsWith("{") && isPartOfExpression(text, index, end))
-      return [{ start: index, end, content: `${content} × …` }];
+    const expression = opener.endsWith("{") && expressionAround(text, index, end, content);
+    if (expression) return [expression];
     // A box is mathematics, where "5!" is no exclamation.
     return [{ start: index, end, content: content.replace(/^(\d+)!$/, "$1 factorial") }];
   });
@@ -68,12 +72,14 @@ export function phraseMarks(text: string): Mark[] {
   });
 }
 
-/** Whether a box is only an operand, as in `\sqrt{\boxed{9}}` or `\boxed{3}^2`. */
-function isPartOfExpression(text: string, start: number, end: number): boolean {
-  return (
-    /(?:(?:^|[$=(] ?)-|\\(?:sqrt|[dt]?frac)\{)$/.test(text.slice(Math.max(0, start - 10), start)) ||
-    /^(?:\^\{?-?\d| ?(?:[+×]|\\times|\\cdot) ?\d[\d.]*[\s$.]*$)/.test(text.slice(end, end + 40))
-  );
+/** The whole expression, where a box is only a part of one, as in `\sqrt{\boxed{9}}` or `\boxed{3} \times 10^6`. */
+function expressionAround(text: string, start: number, end: number, content: string): Mark | undefined {
+  const before = BEFORE_BOX.exec(text.slice(Math.max(0, start - 40), start))?.[0] ?? "";
+  const after = AFTER_BOX.exec(text.slice(end, end + 60))?.[0] ?? "";
+  if (before === "" && /^\}?$/.test(after)) return undefined;
+  // In `1 + \boxed{2} = 3` the box fills a blank.
+  if (/^[^\n$a-z]{0,20}=/i.test(text.slice(end + after.length, end + after.length + 21))) return undefined;
+  return { start: start - before.length, end: end + after.length, content: before + content + after };
 }
 
 function isPlaceholder(content: string): boolean {

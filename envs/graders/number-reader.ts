@@ -19,7 +19,7 @@ type Candidate = Quantity & Surroundings & { readonly divides: boolean };
 const MAX_QUANTITIES = 100;
 const UNIT_POWER =
   /(?<=\b(?:[ckm]?m|s|ft|in|yd|mi|kg|units?|meters?|metres?|feet|inches)|\d[ckm]?m) ?\^\(?-?[123]\)?/g;
-const CITATION = /(?<=\d) ?\[\^?\d\](?=\.?$)/;
+const CITATION = /(?<=[a-z] \d{1,20}) ?\[\^?\d\](?=\.?$)/;
 const EXPLAINS =
   /\b(?:because|since|given that|assuming|as (?:there|each|the|it|we|shown)|when|if|where)\b| [–—] /;
 const TURNS =

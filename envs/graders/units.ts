@@ -23,11 +23,17 @@ const UNITS = new Map(
   ),
 );
 
+export function isMeasure(unit: string): boolean {
+  return unitNamed(unit) !== undefined;
+}
+
+function unitNamed(unit: string): { dimension: number; size: number } | undefined {
+  return UNITS.get(unit) ?? UNITS.get(unit.replace(/(?<=..)s$/, ""));
+}
+
 /** The sizes of two quantities' units, when both measure the same thing. */
 export function unitSizes(a: Quantity, b: Quantity): readonly [number, number] | undefined {
-  const [first, second] = [a, b].map(
-    ({ unit }) => UNITS.get(unit) ?? UNITS.get(unit.replace(/(?<=..)s$/, "")),
-  );
+  const [first, second] = [unitNamed(a.unit), unitNamed(b.unit)];
   return first && first.dimension === second?.dimension ? [first.size, second.size] : undefined;
 }
 

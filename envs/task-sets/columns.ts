@@ -78,6 +78,7 @@ export function selfevoRow(fields: JsonObject): Fields {
       row.delete(name);
     }
     const has = `the row has ${Object.keys(fields).slice(0, 12).join(", ") || "no fields"}`;
+    unwrapChat(row);
     const question = text(row, "question")?.trim();
     if (!question) throw fault(`the question is missing or empty (question, problem or prompt); ${has}`);
     row.set("question", question);
@@ -157,8 +158,19 @@ function rename(fields: JsonObject, names: Names): Draft {
 }
 
 function asText(value: Json, column: string): string {
+  if (isJsonObject(value) && "0" in value) {
+    throw fault(`"${column}" holds a whole column; from pandas, save with to_json(orient="records")`);
+  }
   if (typeof value === "object") throw fault(`"${column}" must be text; put quotes around it`);
   return String(value).replace(/\r\n?/g, "\n");
+}
+
+/** Trainers' data sets keep a prompt as a list of chat messages. */
+function unwrapChat(row: Draft): void {
+  const messages = row.get("question");
+  if (!Array.isArray(messages)) return;
+  const contents = messages.map((message: Json) => (isJsonObject(message) ? message.content : undefined));
+  if (contents.every((content) => typeof content === "string")) row.set("question", contents.join("\n\n"));
 }
 
 /** Turns a column into text, in place. */

@@ -75,7 +75,18 @@ function mentionsIn(text: string, facts: readonly Fact[]): (Figure | Subject)[] 
     .map(({ start, end, value }): Figure => {
       return { kind: "figure", start, end, fact: facts.find(({ figure }) => value?.equals(figure)) };
     });
-  return [...figures, ...subjects].sort((a, b) => a.start - b.start);
+  const mentions = [...figures, ...subjects].sort((a, b) => a.start - b.start);
+  return mentions.filter((_, index) => !describesAnother(text, mentions, index));
+}
+
+/** "Patient" counts nothing in "641 patient scans", and nor does "patients" in "Scans of patients: 641". */
+function describesAnother(text: string, mentions: readonly (Figure | Subject)[], index: number): boolean {
+  const [before, own, after] = [mentions[index - 1], mentions[index], mentions[index + 1]];
+  if (own?.kind !== "subject") return false;
+  if (after?.kind === "subject" && text.slice(own.end - 1, after.start).match(/^[^s] $/)) return true;
+  const linked =
+    before?.kind === "subject" && /^[a-z ]* (?:to|for|of|by|from) $/.test(text.slice(before.end, own.start));
+  return linked && text[own.end] === ":";
 }
 
 /** "Fact 1", "3 key figures" and "one of the busiest" claim nothing about the notes. */

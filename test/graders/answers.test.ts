@@ -36,6 +36,12 @@ describe.each([
   });
 });
 
+test("what is counted may be left out when the question names it", () => {
+  expect(["How many apples are left?", "What is left?"].map((q) => fuzzy("4 apples", "4", {}, q))).toEqual([
+    1, 0,
+  ]);
+});
+
 test("a tolerance includes its edge exactly", () => {
   expect(["1.1", "0.9", "1.1000001"].map((a) => numeric("1", a, { tolerance: 0.1 }))).toEqual([1, 1, 0]);
   expect(["202", "203"].map((a) => numeric("200", a, { relative_tolerance: 0.01 }))).toEqual([1, 0]);

@@ -28,6 +28,7 @@ test.each([
   ["clean.jsonl", `${A}\n${B}\n`],
   ["windows.jsonl", `\uFEFF${A}\r\n\r\n${B}`],
   ["names.jsonl", `{"Problem": ${Q}, "Target": ${BIG}}\n{"PROMPT": "Agent?", "Expected Answer": "007"}`],
+  ["chat.jsonl", `${A}\n{"prompt": [{"role": "user", "content": "Agent?"}], "answer": "007"}`],
   ["lines.json", `${A}\n${B}`],
   ["list.json", `[\n${A},\n// a comment\n${B},\n]`],
   ["wrapped.json", `{"version": 1, "tasks": [${A}, ${B}]}`],
@@ -75,6 +76,11 @@ test("a CSV cell holds a grader as JSON, and an empty cell is absent", async () 
     { question: "a", grader: { type: "external" } },
     { question: "b", expected: "0", tolerance: 0.5 },
   ]);
+});
+
+test("a table that pandas saved by columns is refused with the way to save it", async () => {
+  const columns = JSON.stringify({ question: { 0: "a", 1: "b" }, answer: { 0: "1", 1: "2" } });
+  await expect(load("columns.json", columns)).rejects.toThrow('to_json(orient="records")');
 });
 
 test("an empty cell between tabs keeps its place", async () => {

@@ -96,6 +96,9 @@ describe("the rules", () => {
     [[], "We give 3 key figures.\n- Fact 1: 412 invoices\n- Fact 2: 187 refunds\n- #3: 2903 parcels"],
     [[], good.replace("412 invoices", "Invoices were checked. The total was 412.")],
     [[], good.replace("412", "Not only 412")],
+    [[], good.replace("187 refunds", "187 parcel refunds")],
+    [[], good.replace("187 refunds", "Refunds given for parcels: 187")],
+    [["facts"], good.replace("187 refunds", "187 refund invoices")],
     [[], "A busy month.\n- Invoices and refunds were 412 and 187, respectively\n- 2903 parcels\n- Done"],
     [
       ["facts"],
