@@ -13,6 +13,9 @@ const TAG_END = /<\/?(?:final_)?answer ?>/i;
 const BOX = /\\(?:boxed|fbox)(?: ?\{| (?=\S))|####(?!#)/g;
 const BEFORE_BOX =
   /(?:(?<=^|[$=(] ?)-|\\(?:sqrt|[dt]?frac(?:\{[^{}]*\})?)\{|\d+ ?(?:\^\{?|[+×/]|\\times|\\cdot) ?)$/;
+/** Factors written with no sign between them and the box, as in `2\boxed{3}` and `\boxed{3}\pi`. */
+const FACTOR_BEFORE = /(?<=(?:^|[$=([]) ?)\d+(?:\.\d+)?$|(?:\\pi ?|\\sqrt\{[^{}]*\})$/;
+const FACTOR_AFTER = /^ ?(?:\\pi\b|π|\\sqrt\{[^{}]*\}|√\d+)/;
 const AFTER_BOX =
   /^(?:\}(?:\{[^{}]*\})?|(?: ?(?:[+×/]|\\times|\\cdot) ?\d+(?:\.\d+)?)?(?:\^(?:-?\d+|\{-?\d+\}))?)/;
 const PHRASE = new RegExp(
@@ -74,12 +77,15 @@ export function phraseMarks(text: string): Mark[] {
 
 /** The whole expression, where a box is only a part of one, as in `\sqrt{\boxed{9}}` or `\boxed{3} \times 10^6`. */
 function expressionAround(text: string, start: number, end: number, content: string): Mark | undefined {
-  const before = BEFORE_BOX.exec(text.slice(Math.max(0, start - 40), start))?.[0] ?? "";
-  const after = AFTER_BOX.exec(text.slice(end, end + 60))?.[0] ?? "";
+  const [lead, rest] = [text.slice(Math.max(0, start - 40), start), text.slice(end, end + 60)];
+  const factor = FACTOR_BEFORE.exec(lead)?.[0];
+  const before = factor ?? BEFORE_BOX.exec(lead)?.[0] ?? "";
+  const after = (FACTOR_AFTER.exec(rest) ?? AFTER_BOX.exec(rest))?.[0] ?? "";
   if (before === "" && /^\}?$/.test(after)) return undefined;
   // In `1 + \boxed{2} = 3` the box fills a blank.
   if (/^[^\n$a-z]{0,20}=/i.test(text.slice(end + after.length, end + after.length + 21))) return undefined;
-  return { start: start - before.length, end: end + after.length, content: before + content + after };
+  const whole = `${before}${factor ? " × " : ""}${content}${after}`;
+  return { start: start - before.length, end: end + after.length, content: whole };
 }
 
 function isPlaceholder(content: string): boolean {

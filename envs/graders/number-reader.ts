@@ -41,6 +41,7 @@ export function numberText(statement: string): string {
   )
     .replace(/(?<=\d)[MB]\b/g, (letter) => (letter === "M" ? " million" : " billion"))
     .toLowerCase()
+    .replace(/(?<=\d) ?mil\b|(?<=[$€£][\d.,]{1,20}) ?mm\b/g, " million")
     .replace(UNIT_POWER, "")
     .replace(CITATION, "")
     .replace(/ – (?=[$\d][^=]{0,40}=)/g, " - ")

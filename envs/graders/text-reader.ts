@@ -9,6 +9,8 @@ export type Phrasings = readonly string[];
 const OPENER =
   /^(?:(?:so|thus|therefore|hence|well|ok|okay|sure|actually|wait|finally|clearly|obviously|definitely|probably|maybe|perhaps|or|in conclusion|in short|of course|i (?:think|believe|guess|mean|choose|pick|would say|conclude)(?: that)?|i'd say|option|choice)\b[,:]? |(?:no|oops|sorry), (?=wait|actually|i mean)|(?:a|result|output|solution|conclusion): )+/i;
 const PREMISE = /^(?:because|since|as|after|given|based on|according to|by) [^,]{1,200}, /i;
+/** The space tells "Paris [1]" from "items[1]". */
+const CITATION = /(?<=\p{L}{3}) \[\^?\d\](?=\.?$)/u;
 const BEFORE_GLOSS = /^(.+?) \((?!and |not )(?=[^()]*\b[a-z]{2})[^(), ]+ [^(),]+\)[.!]?$/;
 const OPTION_LETTER = /^\(?([A-H])[).:] (?!\(?[A-H]\b)(?!.* \(?[A-H][).] )\S/;
 const EXPLANATION =
@@ -51,6 +53,7 @@ function readText(statement: string, marked: boolean, length: number, question: 
     text = shorter.trim();
     phrasings.push(text);
   };
+  cut(text.replace(CITATION, ""));
   cut(text.replace(OPENER, "").replace(PREMISE, ""));
   if (!marked) cut(conclusionOf(text));
   cut(beforeReason(text));

@@ -73,7 +73,8 @@ test("any text gets a verdict, and the verdict never holds the expected answer",
     for (const verdict of [numeric("8128", answer), fuzzy("Canberra", answer)]) {
       expect(verdict).toEqual({ score: 0, reason: expect.not.stringMatching(/8128|Canberra/) });
     }
-    expect(programReadings(answer, "f")).toEqual([]);
+    // A splice can spell "f=", which may define f. No text here can define this name.
+    expect(programReadings(answer, "solve_it")).toEqual([]);
   });
   fc.assert(property, { seed: 4, numRuns: 2000 });
 });
