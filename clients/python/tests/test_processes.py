@@ -55,8 +55,10 @@ def test_workers_use_the_parents_handle_and_leave_its_episodes_alone(client, tmp
 
 def test_ctrl_c_interrupts_a_waiting_call_and_the_client_goes_on(client, tmp_path):
     source = """
-        import sys, zerogym
+        import signal, sys, zerogym
 
+        # A shell hands its background jobs an ignored SIGINT, and the tests may be one.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         env = zerogym.connect(sys.argv[1]).env("tally")
         episode = env.reset(0)
         try:
