@@ -4,6 +4,7 @@ import { tagMarks, WINDOW } from "./marks.js";
 import { soleQuantity } from "./number-reader.js";
 import { targetOf } from "./numeric.js";
 import { countWords } from "./prose.js";
+import type { Quantity } from "./quantity.js";
 import type { FuzzyGrader } from "./schema.js";
 import { textKey } from "./text-key.js";
 import { textReader } from "./text-reader.js";
@@ -21,10 +22,11 @@ export function gradeFuzzy(grader: FuzzyGrader, answer: string, expected: string
   if (answer === expected) return RIGHT;
   const accepted = [expected, ...(grader.aliases ?? [])];
   const keys = new Set(accepted.map(textKey));
+  const counts = accepted.map((one) => [one, targetOf(one)] as const);
   const fits = (text: string): boolean =>
     keys.has(textKey(text)) ||
     keys.has(textKey(asList(text))) ||
-    accepted.some((one) => sameCount(text, one, question));
+    counts.some(([one, wanted]) => wanted && sameCount(text, one, wanted, question));
 
   // An expected text may run over several sentences, or itself hold the words "the answer is".
   const visible = stripThinking(answer);
@@ -43,10 +45,11 @@ function asList(text: string): string {
 }
 
 /** Whether `text` is another spelling of a whole number, such as "1,200" or "seven", or of an amount. */
-function sameCount(text: string, expected: string, question: string): boolean {
-  const wanted = /^\W*0\d/.test(text) ? undefined : targetOf(expected);
-  const given = wanted && soleQuantity(text);
-  if (!given?.value || !wanted?.value?.equals(given.value)) return false;
+function sameCount(text: string, expected: string, wanted: Quantity, question: string): boolean {
+  // A code such as "007" is no count.
+  if (/^\W*0\d/.test(text)) return false;
+  const given = soleQuantity(text);
+  if (!given?.value || !wanted.value?.equals(given.value)) return false;
   if (WHOLE_NUMBER.test(expected)) return !/\d[a-z]/i.test(text);
   if (wanted.spelled) return wanted.unit === "" && given.unit === "";
   const unit = AMOUNT.exec(expected)?.[1];
