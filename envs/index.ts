@@ -1,7 +1,7 @@
 // What the author of an environment or a task family needs.
 
 export { z } from "zod";
-export { type CheckSettings, checkEnvironment } from "./core/check-environment.js";
+export { type CheckSettings, checkEnvironment } from "./core/check/environment.js";
 export type { Environment, Observation, Outside, Start, TextAction, Transition } from "./core/environment.js";
 export { GymError } from "./core/errors.js";
 export { Random } from "./core/random.js";

@@ -4,7 +4,7 @@ import { type ErrorCode, GymError } from "../envs/core/errors.js";
 import { RELEASE } from "../envs/core/package-root.js";
 import { validate } from "../envs/core/validate.js";
 import type { Sandbox } from "../envs/sandbox/sandbox.js";
-import type { TaskSets } from "../envs/task-sets/task-set.js";
+import type { TaskSets } from "../envs/tasks/task-set.js";
 import type {
   CallName,
   EnvironmentInfo,
@@ -16,13 +16,13 @@ import type {
 import type { Outcome } from "../proto/record.js";
 import type { BufferService } from "./buffers/service.js";
 import { Archive } from "./episodes/archive.js";
+import { BatchScheduler } from "./episodes/batch-scheduler.js";
 import type { Runtime } from "./episodes/episode.js";
-import { Pacer } from "./episodes/pacer.js";
+import { checkedSize } from "./episodes/json-size.js";
 import { Recorder } from "./episodes/recorder.js";
 import { Registry } from "./episodes/registry.js";
 import { replay } from "./episodes/replay.js";
 import { EpisodeService } from "./episodes/service.js";
-import { weigh } from "./episodes/weigh.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
 import { GRADE_ITEM, REQUESTS } from "./requests.js";
@@ -53,7 +53,7 @@ export class Gym {
   readonly #recorder: Recorder;
   readonly #episodes: EpisodeService;
   readonly #handlers: Handlers;
-  readonly #pacer = new Pacer();
+  readonly #batches = new BatchScheduler();
   readonly #calls = new Map<CallName, number>();
   readonly #errors = new Map<ErrorCode, number>();
   #pending = 0;
@@ -82,14 +82,14 @@ export class Gym {
       list_records: (request) => archive.list(request),
       summarize_records: (request) => archive.summarize(request),
       replay: async ({ record }) => {
-        weigh(record, limits.json_depth + RECORD_DEPTH, "record");
+        checkedSize(record, limits.json_depth + RECORD_DEPTH, "record");
         return replay(this.#registry, runtime, record);
       },
       create_buffer: (request) => buffers.create(request),
       list_buffers: () => buffers.list(),
       buffer_stats: (request) => buffers.stats(request),
       commit: async (request) => {
-        weigh(request.tasks, limits.json_depth, "tasks");
+        checkedSize(request.tasks, limits.json_depth, "tasks");
         return buffers.commit(request);
       },
       branch: (request) => buffers.branch(request),
@@ -197,7 +197,7 @@ export class Gym {
       );
     }
     const grade = this.#episodes.grader();
-    return { results: await this.#pacer.map(items, (item) => this.#gradeItem(item, grade)) };
+    return { results: await this.#batches.map(items, (item) => this.#gradeItem(item, grade)) };
   }
 
   async #gradeItem(item: GradeItem, grade: (item: GradeItem) => Promise<Outcome>): Promise<GradeResult> {

@@ -5,14 +5,14 @@ import type { Environment } from "../envs/core/environment.js";
 import type { SandboxSettings } from "../envs/sandbox/sandbox.js";
 import { DEFAULT_IMPORTS, startSandbox } from "../envs/sandbox/start.js";
 import { createSelfEvo } from "../envs/selfevo/environment.js";
-import { loadTaskSet } from "../envs/task-sets/load.js";
-import type { TaskSet } from "../envs/task-sets/task-set.js";
-import { loadDocuments } from "../envs/tools/documents.js";
+import { loadTaskSet } from "../envs/tasks/load.js";
+import type { TaskSet } from "../envs/tasks/task-set.js";
+import { loadDocuments } from "../envs/tools/search/documents.js";
 import { createWorkspace } from "../envs/workspace/environment.js";
 import { BufferService } from "./buffers/service.js";
 import { Gym } from "./gym.js";
+import { loadModules } from "./hosts/javascript.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
-import { loadModules } from "./load-modules.js";
 import { createLog, type Log } from "./log.js";
 import { openStore } from "./store/open.js";
 

@@ -7,15 +7,15 @@ type Load = () => Promise<{ define(command: Command): void }>;
 
 /** Only the command that is asked for is loaded, which keeps the start quick. */
 const COMMANDS: readonly (readonly [name: string, summary: string, load: Load])[] = [
-  ["serve", "serve the environments and the web page", () => import("./serve.js")],
-  ["run", "play one episode and print each step", () => import("./run.js")],
-  ["replay", "play records again and check them", () => import("./replay.js")],
-  ["records", "list and export records", () => import("./records.js")],
-  ["bench", "benchmark a model or the baselines", () => import("./bench.js")],
-  ["selfplay", "run Absolute Zero self-play", () => import("./selfplay.js")],
-  ["improve", "let an agent improve its own instructions", () => import("./improve.js")],
-  ["buffer", "manage the task buffers of self-play", () => import("./buffer.js")],
-  ["doctor", "check Python, the sandbox, Ollama and the GPU", () => import("./doctor.js")],
+  ["serve", "serve the environments and the web page", () => import("./commands/serve.js")],
+  ["run", "play one episode and print each step", () => import("./commands/run.js")],
+  ["replay", "play records again and check them", () => import("./commands/replay.js")],
+  ["records", "list and export records", () => import("./commands/records.js")],
+  ["bench", "benchmark a model or the baselines", () => import("./commands/bench.js")],
+  ["selfplay", "run Absolute Zero self-play", () => import("./commands/selfplay.js")],
+  ["improve", "let an agent improve its own instructions", () => import("./commands/improve.js")],
+  ["buffer", "manage the task buffers of self-play", () => import("./commands/buffer.js")],
+  ["doctor", "check Python, the sandbox, Ollama and the GPU", () => import("./commands/doctor.js")],
 ];
 
 // A reader such as `head` may leave early.

@@ -2,8 +2,8 @@ import type { Environment, Outside, Start } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import type { Random } from "../core/random.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import type { TaskSets } from "../task-sets/task-set.js";
-import type { Buffers } from "./buffers.js";
+import type { TaskSets } from "../tasks/task-set.js";
+import type { Buffers } from "./buffers/draws.js";
 import { inputsRequest, solverObservation, tripletRequest } from "./prompts.js";
 import { type Proposing, propose, type Rating, rate } from "./propose.js";
 import {

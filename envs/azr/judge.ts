@@ -1,4 +1,4 @@
-import { parseLiteral, sameLiteral } from "../sandbox/literal.js";
+import { parseLiteral, sameLiteral } from "../sandbox/literals/literal.js";
 import type { Failure, Sandbox } from "../sandbox/sandbox.js";
 import { argumentList } from "./arguments.js";
 import type { Options } from "./schemas.js";

@@ -2,7 +2,7 @@ import type { Outside, TextAction, Transition } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { argumentList } from "./arguments.js";
-import type { Buffers } from "./buffers.js";
+import type { Buffers } from "./buffers/draws.js";
 import { readAnswer, readInputs, readTriplet } from "./completion.js";
 import { type Judgement, judge, REWARDS } from "./judge.js";
 import { PROPOSED_INPUTS, solverObservation } from "./prompts.js";

@@ -1,5 +1,5 @@
 import { digest } from "../core/digest.js";
-import { sameLiteral } from "../sandbox/literal.js";
+import { sameLiteral } from "../sandbox/literals/literal.js";
 import type { CallOutcome, Failure, Inspection, Sandbox } from "../sandbox/sandbox.js";
 import { stripComments } from "./arguments.js";
 import { solverObservation } from "./prompts.js";

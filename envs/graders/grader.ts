@@ -1,8 +1,8 @@
 import { SOLVED_SCORE } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
-import { gradeFuzzy } from "./fuzzy.js";
-import { gradeTests, testsFault } from "./hidden-tests.js";
-import { gradeNumeric, isNumber, targetOf } from "./numeric.js";
+import { gradeTests, testsFault } from "./code/hidden-tests.js";
+import { gradeFuzzy } from "./prose/fuzzy.js";
+import { gradeNumeric, isNumber, targetOf } from "./prose/numeric.js";
 import { gradeRules, rulesFault } from "./rules.js";
 import type { CompositeGrader, Grader } from "./schema.js";
 import { gradeScript, userVerdict } from "./script.js";

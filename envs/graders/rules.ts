@@ -1,8 +1,8 @@
 import { GymError } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
-import { toLiteral } from "../sandbox/literal.js";
+import { toLiteral } from "../sandbox/literals/literal.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { BULLET, countMatches, countWords, sentences } from "./prose.js";
+import { BULLET, countMatches, countWords, sentences } from "./prose/sentences.js";
 import type { Rule, RulesGrader } from "./schema.js";
 import type { PartVerdict, Verdict } from "./verdict.js";
 

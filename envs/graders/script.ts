@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { GymError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
-import { toLiteral } from "../sandbox/literal.js";
+import { toLiteral } from "../sandbox/literals/literal.js";
 import type { Failure, Sandbox } from "../sandbox/sandbox.js";
 import type { ScriptGrader } from "./schema.js";
 import type { GradeContext, Verdict } from "./verdict.js";

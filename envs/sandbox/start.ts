@@ -1,11 +1,11 @@
 import { availableParallelism } from "node:os";
 import { GymError } from "../core/errors.js";
-import type { ParentSettings } from "./fork-parent.js";
 import { DEFAULT_IMPORTS } from "./imports.js";
 import { findInterpreter } from "./interpreter.js";
-import { Pool } from "./pool.js";
+import type { ParentSettings } from "./lanes/fork-parent.js";
+import { Pool } from "./lanes/pool.js";
+import { WorkerSource } from "./lanes/worker-source.js";
 import { DEFAULT_RUN_LIMITS, type Sandbox, type SandboxSettings } from "./sandbox.js";
-import { WorkerSource } from "./worker-source.js";
 
 export { DEFAULT_IMPORTS };
 

@@ -1,7 +1,7 @@
 import { taggedAnswer } from "../tools/tool-call.js";
 import { ANSWER_FORMAT } from "./prompts.js";
+import { searchesText } from "./sources/task.js";
 import type { Task } from "./state.js";
-import { searchesText } from "./task.js";
 
 /**
  * Whether an answer is only a prompt or the question sent back. Graders look for the answer inside a text,

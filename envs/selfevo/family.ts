@@ -1,7 +1,7 @@
 import type { Json } from "../core/json.js";
 import type { Random } from "../core/random.js";
 import type { Grader } from "../graders/grader.js";
-import type { Document } from "../tools/documents.js";
+import type { Document } from "../tools/search/documents.js";
 
 export const DIFFICULTIES = ["easy", "medium", "hard"] as const;
 export const TASK_TYPES = ["math", "reasoning", "coding"] as const;

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { TextAction } from "../core/environment.js";
 import { answerText } from "../core/validate.js";
+import { stripThinking } from "../graders/answers/thinking.js";
 import type { Grader } from "../graders/grader.js";
-import { stripThinking } from "../graders/thinking.js";
 import { CALL_FORMAT, checkInput, parseCompletion, taggedAnswers } from "../tools/tool-call.js";
 import { type Action, strategyChangeSchema } from "./schemas.js";
+import { searchesText } from "./sources/task.js";
 import type { State } from "./state.js";
-import { searchesText } from "./task.js";
 
 /** What a policy asks for, whichever way it wrote it. */
 export type Intent = Action | { readonly type: "unparsed"; readonly reason: string };

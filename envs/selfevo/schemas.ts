@@ -4,8 +4,8 @@ import type { JsonObject } from "../core/json.js";
 import { answerText } from "../core/validate.js";
 import { graderSchema } from "../graders/grader.js";
 import { DIFFICULTIES, TASK_TYPES } from "./family.js";
-import { FIXED_TASKS } from "./fixed-tasks.js";
 import { weightsSchema } from "./reward.js";
+import { FIXED_TASKS } from "./sources/fixed-tasks.js";
 import { TOOL_NAMES } from "./toolbox.js";
 
 export const taskSchema = z.strictObject({

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../core/json.js";
 import type { Grader } from "../graders/grader.js";
-import type { Document } from "../tools/documents.js";
+import type { Document } from "../tools/search/documents.js";
 import type { Difficulty, TaskType } from "./family.js";
 import { RETRIES_IN_BUDGET } from "./reward.js";
 import type { Options, Strategy } from "./schemas.js";

@@ -2,7 +2,7 @@ import { type Awaitable, type Outside, SOLVED_SCORE, type Transition } from "../
 import type { Json } from "../core/json.js";
 import { grade, type Verdict } from "../graders/grader.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import type { SearchIndex } from "../tools/search.js";
+import type { SearchIndex } from "../tools/search/search.js";
 import type { ToolResult } from "../tools/tool.js";
 import { checkCall } from "../tools/tool-call.js";
 import { isEcho } from "./echo.js";

@@ -1,9 +1,9 @@
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { calculator } from "../tools/calculator.js";
+import { calculator } from "../tools/calculator/calculator.js";
 import { type ToolDefinition, toolDefinition } from "../tools/definitions.js";
-import { javascriptExecutor } from "../tools/javascript-executor.js";
-import { pythonExecutor } from "../tools/python-executor.js";
-import { type SearchContext, searchTool } from "../tools/search.js";
+import { javascriptExecutor } from "../tools/executors/javascript.js";
+import { pythonExecutor } from "../tools/executors/python.js";
+import { type SearchContext, searchTool } from "../tools/search/search.js";
 import type { Tool } from "../tools/tool.js";
 
 export type ToolContext = SearchContext & { readonly sandbox: Sandbox; readonly seed: number };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { GymError } from "../core/errors.js";
 import { isJsonObject, type Json } from "../core/json.js";
 import { validate } from "../core/validate.js";
-import { stripThinking } from "../graders/thinking.js";
+import { stripThinking } from "../graders/answers/thinking.js";
 import type { Tool, ToolResult } from "./tool.js";
 
 export type ToolCall = { readonly kind: "call"; readonly name: string; readonly input: Json };

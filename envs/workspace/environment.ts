@@ -1,5 +1,5 @@
 import type { Environment, Observation, TextAction, Transition } from "../core/environment.js";
-import { stripThinking } from "../graders/thinking.js";
+import { stripThinking } from "../graders/answers/thinking.js";
 import { toolDefinition } from "../tools/definitions.js";
 import { CALL_FORMAT, parseCompletion, runTool, taggedAnswer } from "../tools/tool-call.js";
 import { FILE_TOOLS, type File, MAX_TOTAL_CHARS } from "./file-tools.js";

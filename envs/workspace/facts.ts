@@ -1,5 +1,5 @@
-import { sentences } from "../graders/prose.js";
-import { findQuantities, type Quantity } from "../graders/quantity.js";
+import { findQuantities, type Quantity } from "../graders/prose/quantity.js";
+import { sentences } from "../graders/prose/sentences.js";
 import type { Fact } from "./notes.js";
 
 /** With more wrong figures than this, a right one is luck and counts for nothing. */

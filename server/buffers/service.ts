@@ -1,5 +1,7 @@
 import { LRUCache } from "lru-cache";
-import type { Buffers, PinnedBuffer } from "../../envs/azr/buffers.js";
+import type { Buffers, PinnedBuffer } from "../../envs/azr/buffers/draws.js";
+import { type CheckedEntries, checkEntries } from "../../envs/azr/buffers/entries.js";
+import { entriesOfCommit, entriesOfFile } from "../../envs/azr/buffers/reading.js";
 import { PROMPT_CHARS } from "../../envs/azr/schemas.js";
 import { draftsOf, MODES, type Mode, type Task } from "../../envs/azr/task.js";
 import { Validator } from "../../envs/azr/validator.js";
@@ -8,9 +10,7 @@ import { GymError } from "../../envs/core/errors.js";
 import type { Sandbox } from "../../envs/sandbox/sandbox.js";
 import type { BufferVersion, CommitResponse, RequestOf, ResponseOf } from "../../proto/calls.js";
 import type { BufferStore, BufferTask, StoredVersion } from "../store/store.js";
-import { type CheckedEntries, checkEntries } from "./entries.js";
 import { JoinedReads } from "./joined-reads.js";
-import { entriesOfCommit, entriesOfFile } from "./reading.js";
 
 const IDENTITY = "def f(x):\n    return x";
 

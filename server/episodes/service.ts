@@ -15,12 +15,12 @@ import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
 import { andThen } from "./and-then.js";
 import { type Action, Episode, type Identity, type Opening, open, type Runtime } from "./episode.js";
+import { EpisodeQueue } from "./episode-queue.js";
+import { checkedSize } from "./json-size.js";
 import { type Lease, OpenEpisodes } from "./open-episodes.js";
 import type { Recorder } from "./recorder.js";
 import type { Registry } from "./registry.js";
 import { checkMatch, repeated, repeatedStep } from "./repeats.js";
-import { Turnstile } from "./turnstile.js";
-import { weigh } from "./weigh.js";
 
 /** What an episode and a turn take in memory besides their JSON. */
 const EPISODE_BYTES = 1500;
@@ -35,7 +35,7 @@ export class EpisodeService {
   readonly #runtime: Runtime;
   readonly #limits: Limits;
   readonly #recorder: Recorder;
-  readonly #turnstile = new Turnstile();
+  readonly #queue = new EpisodeQueue();
   readonly #idPrefix = randomBytes(8).toString("hex");
   #idCount = 0;
 
@@ -51,7 +51,7 @@ export class EpisodeService {
 
   reset(request: ResetRequest): Awaitable<ResetResponse> {
     const identity = this.#identify(request);
-    return this.#turnstile.run(identity.id, () => {
+    return this.#queue.run(identity.id, () => {
       const first = this.held.find(identity.id);
       if (first) return beginning(repeated(first, request));
       const given = this.#weighReset(request);
@@ -65,7 +65,7 @@ export class EpisodeService {
   }
 
   step(request: StepRequest): Awaitable<{ outcome: Outcome }> {
-    return this.#turnstile.run(request.episode_id, () => {
+    return this.#queue.run(request.episode_id, () => {
       const lease = this.held.get(request.episode_id);
       const { episode } = lease;
       const action = actionOf(request);
@@ -86,7 +86,7 @@ export class EpisodeService {
   }
 
   state(id: string): Awaitable<StateResponse> {
-    return this.#turnstile.run(id, () => {
+    return this.#queue.run(id, () => {
       const { episode } = this.held.get(id);
       return {
         episode_id: id,
@@ -101,11 +101,11 @@ export class EpisodeService {
   fork(request: ForkRequest): Awaitable<ResponseOf<"fork">> {
     const identity = this.#identify(request);
     // The parent is read in its own order of requests, and the copy is made in the copy's.
-    const read = this.#turnstile.run(request.parent_id, () => {
+    const read = this.#queue.run(request.parent_id, () => {
       const lease = this.held.find(request.parent_id);
       return lease && { lease, steps: lease.episode.turns.length };
     });
-    return this.#turnstile.run(identity.id, async () => {
+    return this.#queue.run(identity.id, async () => {
       const first = this.held.find(identity.id);
       const lease = first ? repeated(first, request) : this.#copy(identity, request, await read);
       return { ...beginning(lease), step_count: lease.inherited };
@@ -113,7 +113,7 @@ export class EpisodeService {
   }
 
   close(id: string): Awaitable<Record<string, never>> {
-    return this.#turnstile.run(id, () => {
+    return this.#queue.run(id, () => {
       this.held.release(id);
       return {};
     });
@@ -143,7 +143,7 @@ export class EpisodeService {
 
   /** The record so far of an episode that the server holds. */
   record(id: string): Awaitable<EpisodeRecord | undefined> {
-    return this.#turnstile.run(id, () => this.held.find(id)?.episode.record());
+    return this.#queue.run(id, () => this.held.find(id)?.episode.record());
   }
 
   /** Closes every episode, and so records the unfinished ones. */
@@ -201,12 +201,12 @@ export class EpisodeService {
 
   #weighReset({ options, spec, notes }: ResetRequest): number {
     const depth = this.#limits.json_depth;
-    return weigh(spec?.options ?? options, depth, "options") + weigh(notes, depth, "notes");
+    return checkedSize(spec?.options ?? options, depth, "options") + checkedSize(notes, depth, "notes");
   }
 
   #weighAction({ action, notes }: Action): number {
     const { json_depth, action_bytes } = this.#limits;
-    const bytes = weigh(action, json_depth, "action");
+    const bytes = checkedSize(action, json_depth, "action");
     // The margin is for the action's own keys, so that an answer of exactly the limit fits.
     if (bytes > action_bytes + 256) {
       throw new GymError(
@@ -214,13 +214,13 @@ export class EpisodeService {
         `the action has ${bytes} bytes; the limit is ${action_bytes} (--action-bytes)`,
       );
     }
-    return bytes + weigh(notes, json_depth, "notes");
+    return bytes + checkedSize(notes, json_depth, "notes");
   }
 }
 
 function ownWeight(value: unknown): number {
   try {
-    return weigh(value, OWN_DEPTH, "what the environment gave");
+    return checkedSize(value, OWN_DEPTH, "what the environment gave");
   } catch (error) {
     throw new GymError("INTERNAL", (error as GymError).message);
   }

@@ -1,15 +1,15 @@
 import { GymError, messageOf } from "../../envs/core/errors.js";
 import type { Json } from "../../envs/core/json.js";
-import { weigh } from "../episodes/weigh.js";
+import { checkedSize } from "../episodes/json-size.js";
 import type { Limits } from "../limits.js";
-import { checkJsonCrowding } from "./crowding.js";
+import { checkJsonContainers } from "./container-limit.js";
 
 const LONG_DECIMAL_HINT = /[:[,]\s*-?(?=\d*\.)[\d.]{19}/;
 const TOKEN = /["\\]|-?\d[\d.eE+-]*/g;
 
 /** Parses JSON text. Throws `MALFORMED_FRAME`, or `TOO_LARGE` when `limits` are given and it nests too deep. */
 export function parseJson(text: string, limits?: Limits): Json {
-  checkJsonCrowding(text);
+  checkJsonContainers(text);
   let value: Json;
   try {
     value = JSON.parse(text);
@@ -17,7 +17,7 @@ export function parseJson(text: string, limits?: Limits): Json {
     throw new GymError("MALFORMED_FRAME", `not valid JSON: ${messageOf(error)}`);
   }
   if (LONG_DECIMAL_HINT.test(text)) value = JSON.parse(quoteLongDecimals(text));
-  if (limits) weigh(value, limits.json_depth, "the message");
+  if (limits) checkedSize(value, limits.json_depth, "the message");
   return value;
 }
 

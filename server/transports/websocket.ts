@@ -3,7 +3,7 @@ import type { WebSocket } from "ws";
 import { GymError, messageOf } from "../../envs/core/errors.js";
 import { isJsonObject } from "../../envs/core/json.js";
 import type { Gym } from "../gym.js";
-import { checkMessagePackCrowding } from "./crowding.js";
+import { checkMessagePackContainers } from "./container-limit.js";
 import { parseJson } from "./json-text.js";
 import { type Encode, PlaySession } from "./play-session.js";
 import { meterSocket } from "./socket-flow.js";
@@ -31,7 +31,7 @@ export function servePlaySocket(socket: WebSocket, gym: Gym): void {
 }
 
 function unpack(data: Buffer): unknown {
-  checkMessagePackCrowding(data);
+  checkMessagePackContainers(data);
   try {
     return packr.unpack(data);
   } catch (error) {

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { rocmHints } from "../../clients/cli/rocm-hints.js";
+import { rocmHints } from "../../clients/cli/commands/rocm-hints.js";
 import { testServer } from "../server.js";
 import { cli, readLines, scratchFolder, startCli } from "./cli.js";
 import { standIn } from "./stand-in.js";

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { referencePositions, solverPosition } from "../../envs/azr/buffers.js";
+import { referencePositions, solverPosition } from "../../envs/azr/buffers/draws.js";
 import type { JsonObject } from "../../envs/core/json.js";
 import { Random } from "../../envs/core/random.js";
 import { type Azr, answer, jsonLines, openAzr } from "./gym.js";

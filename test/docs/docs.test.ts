@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { GYM_SETTINGS, SERVE_SETTINGS } from "../../clients/cli/server-settings.js";
+import { GYM_SETTINGS, SERVE_SETTINGS } from "../../clients/cli/options/server.js";
 import { scratchFolder } from "../scratch.js";
 import { testServer } from "../server.js";
 

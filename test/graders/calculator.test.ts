@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { gradeNumeric } from "../../envs/graders/numeric.js";
-import { calculator } from "../../envs/tools/calculator.js";
+import { gradeNumeric } from "../../envs/graders/prose/numeric.js";
+import { calculator } from "../../envs/tools/calculator/calculator.js";
 import type { ToolResult } from "../../envs/tools/tool.js";
 
 const calculate = (expression) => calculator.run({ expression }, undefined) as ToolResult;

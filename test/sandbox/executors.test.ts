@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { javascriptExecutor } from "../../envs/tools/javascript-executor.js";
-import { pythonExecutor } from "../../envs/tools/python-executor.js";
+import { javascriptExecutor } from "../../envs/tools/executors/javascript.js";
+import { pythonExecutor } from "../../envs/tools/executors/python.js";
 import { useSandbox } from "./sandboxes.js";
 
 const sandbox = useSandbox();

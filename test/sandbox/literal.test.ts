@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseLiteral, sameLiteral, toLiteral } from "../../envs/sandbox/literal.js";
+import { parseLiteral, sameLiteral, toLiteral } from "../../envs/sandbox/literals/literal.js";
 
 test.each([
   ["1", "1.0"],

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { createAzr } from "../../envs/azr/environment.js";
-import { checkEnvironment } from "../../envs/core/check-environment.js";
+import { checkEnvironment } from "../../envs/core/check/environment.js";
 import { Random } from "../../envs/core/random.js";
 import { createSelfEvo } from "../../envs/selfevo/environment.js";
 import { BUILT_IN_FAMILIES } from "../../envs/selfevo/families/index.js";

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../clients/typescript/index.js";
-import { loadDocuments } from "../../envs/tools/documents.js";
+import { loadDocuments } from "../../envs/tools/search/documents.js";
 import { scratchFolder } from "../scratch.js";
 import { testServer } from "../server.js";
 import { GIVE_UP, selfevo, submit, useTool } from "./play.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { FIXED_TASKS } from "../../envs/selfevo/fixed-tasks.js";
+import { FIXED_TASKS } from "../../envs/selfevo/sources/fixed-tasks.js";
 import { GIVE_UP, selfevo, submit, useTool } from "./play.js";
 
 const kit = selfevo();

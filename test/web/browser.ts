@@ -1,6 +1,6 @@
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { pageRoutes } from "../../clients/cli/page.js";
+import { pageRoutes } from "../../clients/cli/page/routes.js";
 import { connect } from "../../clients/typescript/index.js";
 import { testServer } from "../server.js";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { pageRoutes } from "../../clients/cli/page.js";
+import { pageRoutes } from "../../clients/cli/page/routes.js";
 import { standIn } from "../agents/stand-in.js";
 import { testServer } from "../server.js";
 

@@ -2,7 +2,7 @@ import type { Outside } from "../../core/environment.js";
 import { GymError } from "../../core/errors.js";
 import type { Json } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
-import { type Buffers, type PinnedBuffer, referencePositions, solverPosition } from "../buffers.js";
+import { type Buffers, type PinnedBuffer, referencePositions, solverPosition } from "../buffers/draws.js";
 import { inputsRequest } from "../prompts.js";
 import type { Options } from "../schemas.js";
 import { MODES, type Mode, type Task, type Triplet } from "../task.js";

@@ -2,7 +2,7 @@ import type { Outside } from "../../core/environment.js";
 import { GymError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
-import type { TaskSet, TaskSets } from "../../task-sets/task-set.js";
+import type { TaskSet, TaskSets } from "../../tasks/task-set.js";
 import type { Reference } from "../prompts.js";
 import type { Options } from "../schemas.js";
 import { type Mode, rowFields, type Task, type TaskFields } from "../task.js";

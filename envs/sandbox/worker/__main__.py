@@ -17,8 +17,8 @@ import sys
 from collections.abc import Iterator
 
 from . import interpreter, serve
-from .confine import Confinement
-from .landlock import checked
+from .confinement.confine import Confinement
+from .confinement.landlock import checked
 from .settings import Settings, StartError
 
 REAP_POLL_SECONDS = 0.002

@@ -4,11 +4,13 @@ import builtins
 import typing
 from typing import Any
 
-from . import addresses, guard, plain, purity, sharing, world
+from . import plain
+from .analysis import guard, sharing
+from .analysis.sources import GATHER, Arguments, Source, compile_arguments, compile_program
+from .determinism import addresses, clock_and_random, purity
 from .failure import Failure
 from .interpreter import PROGRAM_MODULE
 from .settings import Settings
-from .sources import GATHER, Arguments, Source, compile_arguments, compile_program
 
 # `typing` keeps the arguments of `List[...]`, which would carry them into the next run.
 TYPING_CLEANUPS = vars(typing)["_cleanups"]
@@ -62,7 +64,7 @@ class Caller:
         elif pure:
             purity.set_traps(self.pure_builtins)
         else:
-            world.begin(0)
+            clock_and_random.begin(0)
 
     def gives(self, result: str, program: Source, entry: str, arguments: Arguments, guarded: bool) -> bool:
         try:

@@ -10,9 +10,10 @@ import sys
 import types
 import warnings
 
-from . import addresses, facts, world
+from .analysis import facts
+from .analysis.sharing import MEMBERS
+from .determinism import addresses, clock_and_random
 from .settings import Settings, StartError
-from .sharing import MEMBERS
 
 PROGRAM_MODULE = "program"
 # Loaded ahead because they are common or slow to load. The rest loads on demand.
@@ -41,7 +42,7 @@ def prepare(settings: Settings) -> None:
     site.setquit()
     warnings.simplefilter("ignore")
     facts.check_reader()
-    world.install()
+    clock_and_random.install()
     for name in USUAL:
         importlib.import_module(name)
     for name in settings.extra_imports:

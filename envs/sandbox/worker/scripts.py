@@ -8,9 +8,9 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from . import world
+from .analysis.sources import compile_program
+from .determinism import clock_and_random
 from .failure import without_host_paths
-from .sources import compile_program
 
 
 class Output(io.RawIOBase):
@@ -31,7 +31,7 @@ class Output(io.RawIOBase):
 
 def run_script(text: str, seed: int, send: Callable[[str, str], None]) -> None:
     code = compile_program(text).code
-    world.begin(seed)
+    clock_and_random.begin(seed)
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     vars(main)["__builtins__"] = builtins
     stdout = io.TextIOWrapper(io.BufferedWriter(Output(send)), "utf-8", "replace", line_buffering=True)

@@ -7,14 +7,14 @@ import signal
 from json.encoder import encode_basestring_ascii
 from typing import Any
 
+from .analysis.inspection import inspect_program
+from .analysis.sharing import check_formatters
+from .analysis.sources import compile_program
 from .calls import Caller, NeedsFork
-from .confine import CHANNEL
+from .confinement.confine import CHANNEL
 from .failure import exception_failure
-from .inspection import inspect_program
 from .scripts import run_script
 from .settings import Settings
-from .sharing import check_formatters
-from .sources import compile_program
 
 callers: dict[bool, Caller] = {}
 

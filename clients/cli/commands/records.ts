@@ -1,0 +1,72 @@
+import { once } from "node:events";
+import { createWriteStream } from "node:fs";
+import { pipeline } from "node:stream/promises";
+import type { Command } from "commander";
+import type { Client, RecordFilter } from "../../typescript/index.js";
+import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
+import { oneOf, whole } from "../options/settings.js";
+import { formatTable, print } from "../terminal/output.js";
+
+export function define(command: Command): void {
+  filtered(command.command("list").description("list the newest records"))
+    .option("--limit <number>", "how many", whole(1, 1000), 20)
+    .action((options: ConnectionOptions) => withClient(options, (client) => list(client, options)));
+  filtered(command.command("export").description("write records as JSON lines, newest first"))
+    .argument("[file]", "a new file; standard output when absent")
+    .action((file: string | undefined, options: ConnectionOptions) =>
+      withClient(options, (client) => exportTo(file, client, filterOf(options))),
+    );
+}
+
+function filtered(command: Command): Command {
+  return addConnectionOptions(command)
+    .option("--env <name>", "only this environment")
+    .option("--family <name>", "only this family")
+    .option("--buffer <name>", "only episodes on this buffer")
+    .option(
+      "--outcome <outcome>",
+      "only excellent, partial, failed or unfinished",
+      oneOf("excellent", "partial", "failed", "unfinished"),
+    );
+}
+
+function filterOf({ env, family, buffer, outcome }: ConnectionOptions): RecordFilter {
+  return { env, family, buffer, outcome };
+}
+
+async function list(client: Client, options: ConnectionOptions): Promise<void> {
+  const { records } = await client.call("list_records", { filter: filterOf(options), limit: options.limit });
+  if (records.length === 0) return console.log("No records.");
+  const rows = [
+    ["episode", "started", "environment", "task", "seed", "status", "steps", "score", "return"],
+    ...records.map(({ summary: one }) => [
+      one.episode_id,
+      new Date(Math.min(one.started_at, 8.64e15)).toISOString().replace(/\.\d+/, ""),
+      one.env,
+      one.family || `${one.role} ${one.mode}`.trim(),
+      String(one.seed),
+      one.status,
+      String(one.steps),
+      one.score.toFixed(2),
+      one.total_reward.toFixed(3),
+    ]),
+  ];
+  print(formatTable(rows, 6));
+}
+
+async function exportTo(file: string | undefined, client: Client, filter: RecordFilter): Promise<void> {
+  let count = 0;
+  async function* lines(): AsyncGenerator<string> {
+    for await (const record of client.records(filter)) {
+      count++;
+      yield `${JSON.stringify(record)}\n`;
+    }
+  }
+  if (file === undefined) return pipeline(lines, process.stdout, { end: false });
+  const output = createWriteStream(file, { flags: "wx" });
+  await once(output, "open").catch((error: NodeJS.ErrnoException) => {
+    throw error.code === "EEXIST" ? new Error(`${file} exists; remove it, or name another file`) : error;
+  });
+  await pipeline(lines, output);
+  console.log(`Wrote ${count} records to ${file}`);
+}

@@ -1,0 +1,105 @@
+import { createReadStream, existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import type { Command } from "commander";
+import { messageOf } from "../../../envs/core/errors.js";
+import { type Client, type Difference, type EpisodeRecord, GymError } from "../../typescript/index.js";
+import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
+import { print } from "../terminal/output.js";
+
+const AT_ONCE = 64;
+const SHOWN_CHARACTERS = 160;
+
+type Entry = { readonly place: string; readonly text: string };
+type Report = { readonly confirmed: boolean; readonly lines: readonly string[] };
+
+export function define(command: Command): void {
+  addConnectionOptions(command.argument("<source>", "a file of records, one a line, or an episode id"))
+    .option("--quiet", "print only the records that are not confirmed")
+    .action((source: string, options: ConnectionOptions) =>
+      withClient(options, (client) => replayAll(client, source, options.quiet)),
+    );
+}
+
+async function replayAll(client: Client, source: string, quiet: boolean): Promise<void> {
+  const underWay: Promise<Report>[] = [];
+  let [total, confirmed] = [0, 0];
+  const printNext = async (): Promise<void> => {
+    const report = await (underWay.shift() as Promise<Report>);
+    total++;
+    if (report.confirmed) confirmed++;
+    if (!report.confirmed || !quiet) print(report.lines.join("\n"));
+  };
+  for await (const entry of existsSync(source) ? entriesOf(source) : [await stored(client, source)]) {
+    if (underWay.push(check(client, entry)) >= AT_ONCE) await printNext();
+  }
+  while (underWay.length > 0) await printNext();
+  if (total === 0) throw new Error(`${source} holds no record`);
+  console.log(`${confirmed} of ${total} records confirmed`);
+  if (confirmed < total) process.exitCode = 1;
+}
+
+async function stored(client: Client, id: string): Promise<Entry> {
+  try {
+    return { place: "", text: JSON.stringify((await client.call("get_record", { episode_id: id })).record) };
+  } catch (error) {
+    if (!(error instanceof GymError) || !["NOT_FOUND", "INVALID_REQUEST"].includes(error.code)) throw error;
+    throw new Error(`${id} is neither a file nor the id of a stored episode; see "zerogym records list"`);
+  }
+}
+
+/** Reads a record a line, or one record or a list of them that an editor has indented. */
+async function* entriesOf(path: string): AsyncGenerator<Entry> {
+  let number = 0;
+  let first = true;
+  for await (const line of createInterface({
+    input: createReadStream(path),
+    crlfDelay: Number.POSITIVE_INFINITY,
+  })) {
+    number++;
+    const text = line.trim();
+    if (text === "") continue;
+    if (first && (text === "{" || text.startsWith("["))) return yield* await documentOf(path);
+    first = false;
+    yield { place: `line ${number}: `, text };
+  }
+}
+
+async function documentOf(path: string): Promise<Entry[]> {
+  try {
+    const records: unknown[] = [JSON.parse((await readFile(path, "utf8")).trim())].flat();
+    return records.map((record, index) => ({ place: `record ${index + 1}: `, text: JSON.stringify(record) }));
+  } catch (error) {
+    throw new Error(`${path} is not a file of records: ${messageOf(error)}`);
+  }
+}
+
+async function check(client: Client, { place, text }: Entry): Promise<Report> {
+  try {
+    const record: EpisodeRecord = JSON.parse(text);
+    const { confirmed, step, differences, spec_differences } = await client.replay(record);
+    const name = `${place}${record.spec.env} seed ${record.spec.seed}`;
+    const external = record.steps.some((one) => one.external_verdict)
+      ? ", external verdicts taken as recorded"
+      : "";
+    const head = confirmed
+      ? `${name}: confirmed, ${record.steps.length} steps, return ${Number(record.return.toFixed(6))}${external}`
+      : `${name}: differs at ${step === 0 ? "the reset (step 0)" : `step ${step}`}`;
+    const notes = spec_differences.map((found) => ({ ...found, path: `specification: ${found.path}` }));
+    return { confirmed, lines: [head, ...[...differences, ...notes].flatMap(describe)] };
+  } catch (error) {
+    return { confirmed: false, lines: [`${place}cannot be replayed: ${messageOf(error)}`] };
+  }
+}
+
+/** Shows both values from a little before the place where they part. */
+function describe({ path, expected, actual }: Difference): string[] {
+  const [recorded, replayed] = [JSON.stringify(expected), JSON.stringify(actual)];
+  let same = 0;
+  while (same < recorded.length && recorded[same] === replayed[same]) same++;
+  const from = Math.max(0, same - SHOWN_CHARACTERS / 4);
+  const to = from + SHOWN_CHARACTERS;
+  const excerpt = (text: string): string =>
+    `${from > 0 ? "…" : ""}${text.slice(from, to)}${text.length > to ? "…" : ""}`;
+  return [`  ${path}`, `    recorded  ${excerpt(recorded)}`, `    replayed  ${excerpt(replayed)}`];
+}

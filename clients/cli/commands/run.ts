@@ -1,0 +1,64 @@
+import { appendFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { rating } from "../../../envs/core/environment.js";
+import { decimal, signed } from "../../agents/bench/figures.js";
+import { type PlayedStep, playEpisode } from "../../agents/play.js";
+import { type AgentOptions, addAgentOptions, chooseAgent } from "../options/agent.js";
+import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
+import { whole } from "../options/settings.js";
+import { indent, print } from "../terminal/output.js";
+
+type RunOptions = AgentOptions & ConnectionOptions & { seed?: number; record?: string };
+
+export function define(command: Command): void {
+  command
+    .argument("[env]", "the environment", "selfevo")
+    .option("--seed <n>", "the episode's seed (default: the server picks one)", whole(0))
+    .option("--record <file>", "append the episode's record, for zerogym replay");
+  addAgentOptions(command, "the model-free agent (default: scripted, unless --model is given)");
+  addConnectionOptions(command);
+  command.action(run);
+}
+
+async function run(env: string, options: RunOptions): Promise<void> {
+  const agent = await chooseAgent(options, env);
+  await withClient(options, async (client) => {
+    const { episode, steps } = await playEpisode(client, agent, {
+      env,
+      seed: options.seed,
+      options: options.option,
+      onReset({ spec, observation }) {
+        print(`${spec.env}, seed ${spec.seed}, played by ${agent.label}`);
+        print(`options ${JSON.stringify(spec.options)}\n\n${indent(observation.prompt, "  | ")}`);
+      },
+      onStep: printStep,
+    });
+    const { score, truncated } = episode.outcome;
+    // A proposal's score is its learnability, which no word for a solution fits.
+    const word = episode.spec.options.role === "propose" ? "rated" : rating(score);
+    const ending = episode.done ? `${word}${truncated ? ", out of steps" : ""}` : "unfinished";
+    print(
+      `\nResult: ${ending}. Score ${decimal(score)}, return ${decimal(episode.totalReward, 3)}, steps ${steps.length}.`,
+    );
+    if (options.record) await appendFile(options.record, `${JSON.stringify(await episode.record())}\n`);
+    await episode.close();
+  });
+}
+
+function printStep({ index, reasoning, action, outcome }: PlayedStep): void {
+  const parts = Object.entries(outcome.reward_parts)
+    .filter(([, value]) => value !== 0)
+    .map(([name, value]) => `${name} ${signed(decimal(value, 3))}`);
+  const { type = "text", ...fields } = action;
+  print(`\nStep ${index + 1}: ${type}`);
+  if (reasoning) printField("reasoning", reasoning);
+  for (const [name, value] of Object.entries(fields)) {
+    printField(name, typeof value === "string" ? value : JSON.stringify(value));
+  }
+  print(indent(outcome.observation.prompt, "  | "));
+  print(`  reward ${signed(decimal(outcome.reward, 3))}${parts.length > 0 ? ` (${parts.join(", ")})` : ""}`);
+}
+
+function printField(name: string, text: string): void {
+  print(text.includes("\n") ? `  ${name}:\n${indent(text)}` : `  ${name}: ${text}`);
+}

@@ -1,0 +1,74 @@
+import { readFile } from "node:fs/promises";
+import { type Command, InvalidArgumentError, Option, type OptionValues } from "commander";
+import { messageOf } from "../../../envs/core/errors.js";
+import { isJsonObject, type Json, type JsonObject } from "../../../envs/core/json.js";
+import type { Agent } from "../../agents/agent.js";
+import { BASELINES, type Baseline, baselineAgent, modelAgent } from "../../agents/create.js";
+import { type ConnectedModel, openModel } from "../../agents/models/open.js";
+import { SERVER_SETTING } from "./connection.js";
+import { MODEL_SETTINGS, modelSettings } from "./model.js";
+import { GYM_SETTINGS, SERVE_SETTINGS } from "./server.js";
+import { addSettings } from "./settings.js";
+
+export type AgentOptions = { model?: string; agent?: Baseline; instructions?: string; option: JsonObject };
+
+export function addModelOptions(command: Command): Command {
+  addSettings(command.optionsGroup("Model options:"), MODEL_SETTINGS, [
+    ...GYM_SETTINGS,
+    ...SERVE_SETTINGS,
+    SERVER_SETTING,
+  ]);
+  return command.optionsGroup("Options:");
+}
+
+export function addAgentOptions(command: Command, baselineHelp: string): Command {
+  command
+    .option(
+      "-o, --option <name=value>",
+      "a reset option, or a JSON object of them; repeatable",
+      addOption,
+      {},
+    )
+    .addOption(new Option("--agent <baseline>", baselineHelp).choices(BASELINES))
+    .option("--instructions <file>", "an AGENTS.md file: the model's system prompt");
+  return addModelOptions(command);
+}
+
+export function connectModel(options: OptionValues): Promise<ConnectedModel> {
+  return openModel(modelSettings(options));
+}
+
+/** The baseline that is named, else the model, else the scripted baseline. */
+export async function chooseAgent(options: AgentOptions, env: string): Promise<Agent> {
+  if (options.agent || !options.model) return baselineAgent(options.agent ?? "scripted", env);
+  const instructions = await readInstructions(options.instructions);
+  return modelAgent(await connectModel(options), env, instructions);
+}
+
+/** The text of an instructions file. No file means none. */
+export async function readInstructions(file: string | undefined): Promise<string> {
+  if (file === undefined) return "";
+  try {
+    return (await readFile(file, "utf8")).replace(/^\uFEFF/, "");
+  } catch (error) {
+    throw new Error(`Cannot read the instructions in ${file}: ${messageOf(error)}`);
+  }
+}
+
+/** A value is JSON where it parses as JSON, and a string otherwise. */
+function addOption(text: string, earlier: JsonObject): JsonObject {
+  const whole = readJson(text);
+  if (isJsonObject(whole)) return { ...earlier, ...whole };
+  const [, name, value = ""] = /^(\w+)=(.*)$/s.exec(text) ?? [];
+  if (!name)
+    throw new InvalidArgumentError(`Write difficulty=easy, or JSON such as '{"difficulty":"easy"}'.`);
+  return { ...earlier, [name]: readJson(value) ?? value };
+}
+
+function readJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}

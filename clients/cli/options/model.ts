@@ -1,0 +1,46 @@
+import { InvalidArgumentError, type OptionValues } from "commander";
+import {
+  DEFAULT_CONTEXT,
+  DEFAULT_MAX_TOKENS,
+  DEFAULT_MODEL,
+  DEFAULT_TIMEOUT_SECONDS,
+  type ModelSettings,
+} from "../../agents/models/open.js";
+import { type Parse, positive, type Setting, whole } from "./settings.js";
+
+const nonNegative: Parse = (text) => {
+  if (/^(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Expected a number, 0 or more.");
+};
+
+/** What names a model and its sampling. */
+export const MODEL_SETTINGS: readonly Setting[] = [
+  {
+    flags: "--model <name>",
+    help: `the agents' model: one of Ollama's such as ${DEFAULT_MODEL}, openai:NAME or anthropic:NAME`,
+  },
+  {
+    flags: "--model-url <url>",
+    help: "its server (default: OLLAMA_HOST, OPENAI_BASE_URL or ANTHROPIC_BASE_URL)",
+  },
+  { flags: "--temperature <number>", help: "for sampling (default: the model's own)", parse: nonNegative },
+  {
+    flags: "--max-tokens <number>",
+    help: "the longest completion",
+    parse: whole(1),
+    default: DEFAULT_MAX_TOKENS,
+  },
+  { flags: "--context <tokens>", help: "Ollama's context window", parse: whole(1), default: DEFAULT_CONTEXT },
+  {
+    flags: "--model-timeout <seconds>",
+    help: "the longest wait for one completion",
+    parse: positive,
+    default: DEFAULT_TIMEOUT_SECONDS,
+  },
+];
+
+/** Turns parsed flags into the settings of a model. */
+export function modelSettings(options: OptionValues): ModelSettings {
+  const { model, modelUrl: url, temperature, maxTokens, context, modelTimeout: timeoutSeconds } = options;
+  return { model: model || undefined, url, temperature, maxTokens, context, timeoutSeconds };
+}

@@ -1,0 +1,127 @@
+import { InvalidArgumentError, type OptionValues } from "commander";
+import { DEFAULT_RUN_LIMITS } from "../../../envs/sandbox/sandbox.js";
+import { DEFAULT_LIMITS } from "../../../server/limits.js";
+import type { GymSettings } from "../../../server/open-gym.js";
+import { MODEL_SETTINGS } from "./model.js";
+import { byteSize, oneOf, type Parse, positive, type Setting, whole } from "./settings.js";
+
+const namedFile: Parse = (text) => {
+  const match = /^([\w.-]+)=(.+)$/.exec(text);
+  if (!match) throw new InvalidArgumentError("Expected NAME=FILE, such as gsm8k=test.jsonl.");
+  return [match[1], match[2]];
+};
+
+function size(flag: string, help: string, bytes: number): Setting {
+  const power = Math.floor(Math.log2(bytes) / 10);
+  const text = `${bytes / 1024 ** power}${["B", "KiB", "MiB", "GiB"][power]}`;
+  return { flags: `--${flag} <size>`, help, parse: byteSize, default: text };
+}
+
+function count(flag: string, help: string, value: number, max?: number): Setting {
+  return { flags: `--${flag} <number>`, help, parse: whole(1, max), default: value };
+}
+
+/** What settles the episodes of a gym. Every command that can run one takes these. */
+export const GYM_SETTINGS: readonly Setting[] = [
+  { flags: "--config <file>", help: "a YAML file of these settings; each also has a ZEROGYM_* variable" },
+  { flags: "--data <folder>", help: "where records and buffers are kept (default: ~/.local/share/zerogym)" },
+  { flags: "--store <url>", help: "keep them in PostgreSQL instead: postgres://..." },
+  {
+    flags: "--task-set <name=file>",
+    help: "tasks in JSONL, JSON, CSV or YAML",
+    parse: namedFile,
+    many: true,
+  },
+  { flags: "--documents <path>", help: "a file or folder for the search tool", many: true },
+  { flags: "--load <file>", help: "a module with your own environment or task family", many: true },
+  { flags: "--python <path>", help: "the interpreter that runs code (default: python3)" },
+  { flags: "--allow-import <module>", help: "one more module that programs may import", many: true },
+  { flags: "--sandbox <kind>", help: "kernel, or none for no confinement", parse: oneOf("kernel", "none") },
+  { flags: "--workers <number>", help: "sandbox workers (default: one a core)", parse: whole(1, 1024) },
+  {
+    flags: "--cpu-seconds <number>",
+    help: "CPU for one run of code",
+    parse: positive,
+    default: DEFAULT_RUN_LIMITS.cpu_seconds,
+  },
+  size("memory-bytes", "memory for one run of code", DEFAULT_RUN_LIMITS.memory_bytes),
+  size("output-bytes", "output of one run of code", DEFAULT_RUN_LIMITS.output_bytes),
+  size("record-bytes", "records kept; the oldest are dropped first", DEFAULT_LIMITS.record_bytes),
+];
+
+export const TOKEN_SETTING: Setting = { flags: "--token <token>", help: "the server's token" };
+
+/** What only `serve` takes. */
+export const SERVE_SETTINGS: readonly Setting[] = [
+  { flags: "--host <address>", help: "the address to listen on", default: "127.0.0.1" },
+  {
+    flags: "--port <number>",
+    help: "for HTTP and WebSockets; 0 is any",
+    parse: whole(0, 65535),
+    default: 7860,
+  },
+  { flags: "--grpc-port <number>", help: "for gRPC; 0 is any", parse: whole(0, 65535), default: 50051 },
+  TOKEN_SETTING,
+  { flags: "--no-auth", help: "serve an address other than loopback with no token" },
+  { flags: "--allow-host <name>", help: "one more name that the server is reached by", many: true },
+  { flags: "--allow-origin <origin>", help: "a web origin whose pages may open sockets", many: true },
+  { flags: "--tls-cert <file>", help: "a PEM certificate, for TLS on both ports" },
+  { flags: "--tls-key <file>", help: "its key" },
+  ...MODEL_SETTINGS,
+  {
+    flags: "--lanes <lanes>",
+    help: "both, or fork to run all code in fresh forks",
+    parse: oneOf("both", "fork"),
+  },
+  size("frame-bytes", "the largest frame", DEFAULT_LIMITS.frame_bytes),
+  size("action-bytes", "the largest action", DEFAULT_LIMITS.action_bytes),
+  count("json-depth", "the deepest nesting of JSON", DEFAULT_LIMITS.json_depth, 256),
+  count("open-episodes", "episodes held at once", DEFAULT_LIMITS.open_episodes),
+  size("episode-bytes", "memory of all open episodes", DEFAULT_LIMITS.episode_bytes),
+  count("pending-requests", "requests under way at once", DEFAULT_LIMITS.pending_requests),
+  {
+    flags: "--lease-seconds <number>",
+    help: "how long an idle episode or connection is kept",
+    parse: positive,
+    default: DEFAULT_LIMITS.lease_seconds,
+  },
+  {
+    flags: "--log-level <level>",
+    help: "the least that is logged",
+    parse: oneOf("debug", "info", "warn", "error", "silent"),
+    default: "info",
+  },
+  { flags: "--json", help: "print the addresses as one line of JSON" },
+  { flags: "--exit-with-stdin", help: "stop when standard input closes" },
+];
+
+/** Turns parsed flags into the settings of a gym. */
+export function gymSettings(options: OptionValues): GymSettings {
+  const pairs: [string, string][] = options.taskSet ?? [];
+  const twice = pairs.find(([name], index) => pairs.findIndex(([other]) => other === name) !== index);
+  if (twice) throw new Error(`--task-set names "${twice[0]}" twice; give each file its own name`);
+  return {
+    data: options.data,
+    store: options.store,
+    taskSets: Object.fromEntries(pairs),
+    documents: options.documents,
+    load: options.load,
+    sandbox: {
+      python: options.python,
+      confinement: options.sandbox,
+      allowImports: options.allowImport,
+      workers: options.workers,
+      lanes: options.lanes,
+      limits: limitsIn(options, DEFAULT_RUN_LIMITS),
+    },
+    limits: limitsIn(options, DEFAULT_LIMITS),
+  };
+}
+
+/** Each limit has the flag of its own name. */
+function limitsIn<Limits extends Record<string, number>>(options: OptionValues, defaults: Limits): Limits {
+  const attribute = (name: string): string =>
+    name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  const entries = Object.entries(defaults).map(([name, value]) => [name, options[attribute(name)] ?? value]);
+  return Object.fromEntries(entries);
+}

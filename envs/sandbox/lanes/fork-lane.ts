@@ -1,0 +1,166 @@
+import { GymError } from "../../core/errors.js";
+import type { RunLimits } from "../sandbox.js";
+import { type Ending, ForkRun, SAMPLE_MS } from "./fork-run.js";
+import type { Counters, Job } from "./job.js";
+import { Queue } from "./queue.js";
+import type { WorkerProcess } from "./worker-process.js";
+
+/** A run that has computed or blocked this long counts as slow. */
+const SLOW_SECONDS = 0.04;
+/** Slow runs that together get less than this share of one core are starved by other programs. */
+const STARVED_SHARE = 0.25;
+const STARVED_AFTER_SECONDS = 1;
+/** A runnable process that has not reached its CPU limit in this many times as long is the server's fault. */
+const PATIENCE = 100;
+const MIN_PATIENCE_SECONDS = 120;
+const MAX_KILLS = 4;
+
+interface Entry {
+  readonly job: Job;
+  pace: "quick" | "slow";
+  /** Cleared once low priority has starved the job. */
+  yields: boolean;
+  /** The most slow runs that this one has shared the machine with, itself included. */
+  mostAtOnce: number;
+  deaths: number;
+  kills: number;
+}
+
+/**
+ * Runs each job in a process of its own. Quick and slow jobs have separate places and queues: a job that
+ * proves slow gives up its quick place, and runs on at low priority or waits for a slow one.
+ */
+export class ForkLane {
+  readonly #fork: (job: Job) => Promise<WorkerProcess>;
+  readonly #limits: RunLimits;
+  readonly #counters: Counters;
+  readonly #places: Record<Entry["pace"], number>;
+  readonly #taken = { quick: 0, slow: 0 };
+  readonly #waiting = { quick: new Queue<Entry>(), slow: new Queue<Entry>() };
+  readonly #runs = new Map<Entry, ForkRun>();
+  #sampler: NodeJS.Timeout | undefined;
+
+  constructor(
+    fork: (job: Job) => Promise<WorkerProcess>,
+    workers: number,
+    limits: RunLimits,
+    counters: Counters,
+  ) {
+    this.#fork = fork;
+    this.#limits = limits;
+    this.#counters = counters;
+    this.#places = { quick: 2 * workers, slow: Math.max(8, 2 * workers) };
+  }
+
+  get workers(): number {
+    return this.#runs.size;
+  }
+
+  add(job: Job, pace: Entry["pace"]): void {
+    if (pace === "slow") this.#counters.slow_runs++;
+    this.#waiting[pace].push({ job, pace, yields: true, mostAtOnce: 1, deaths: 0, kills: 0 });
+    this.#dispatch();
+  }
+
+  close(error: GymError): void {
+    const waiting = Object.values(this.#waiting).flatMap((queue) => queue.take(Number.POSITIVE_INFINITY));
+    for (const entry of [...waiting, ...this.#runs.keys()]) entry.job.reject(error);
+    for (const entry of this.#runs.keys()) this.#leave(entry);
+  }
+
+  #dispatch(): void {
+    for (const pace of ["quick", "slow"] as const) {
+      while (this.#taken[pace] < this.#places[pace] && this.#waiting[pace].length > 0) {
+        void this.#start(this.#waiting[pace].shift() as Entry);
+      }
+    }
+  }
+
+  async #start(entry: Entry): Promise<void> {
+    this.#taken[entry.pace]++;
+    try {
+      const worker = await this.#fork(entry.job);
+      if (entry.pace === "slow" && entry.yields) worker.lowerPriority();
+      this.#runs.set(entry, new ForkRun(worker, entry.job, this.#limits, (end) => this.#ended(entry, end)));
+      this.#sampler ??= this.#startSampler();
+    } catch (error) {
+      this.#taken[entry.pace]--;
+      entry.job.reject(GymError.from(error));
+      this.#dispatch();
+    }
+  }
+
+  #ended(entry: Entry, ending: Ending): void {
+    this.#leave(entry);
+    if (ending.kind !== "result") this.#counters.worker_deaths++;
+    if (ending.kind === "killed") {
+      if (++entry.kills < MAX_KILLS) this.#requeue(entry);
+      else entry.job.reject(new GymError("UNAVAILABLE", "Workers keep being killed. Is memory short?"));
+    } else if (ending.kind === "died" && ++entry.deaths === 1) this.#requeue(entry);
+    else {
+      this.#counters.fork_runs++;
+      if (ending.result.kind === "timeout") this.#counters.timeouts++;
+      entry.job.resolve(ending.result);
+    }
+    this.#dispatch();
+  }
+
+  #startSampler(): NodeJS.Timeout {
+    let last = performance.now();
+    return setInterval(() => {
+      const seconds = Math.min(performance.now() - last, 5 * SAMPLE_MS) / 1000;
+      last = performance.now();
+      for (const [entry, run] of [...this.#runs]) {
+        run.sample(seconds);
+        if (this.#runs.get(entry) === run) this.#review(entry, run);
+      }
+      this.#dispatch();
+      if (this.#runs.size > 0) return;
+      clearInterval(this.#sampler);
+      this.#sampler = undefined;
+    }, SAMPLE_MS);
+  }
+
+  #review(entry: Entry, run: ForkRun): void {
+    const used = run.cpuSeconds + run.blockedSeconds;
+    entry.mostAtOnce = Math.max(entry.mostAtOnce, this.#taken.slow);
+    if (run.wallSeconds > Math.max(MIN_PATIENCE_SECONDS, PATIENCE * this.#limits.cpu_seconds)) {
+      this.#leave(entry);
+      entry.job.reject(new GymError("OVERLOADED", "The machine is too busy to run code. Try again."));
+    } else if (entry.pace === "quick") {
+      if (used >= SLOW_SECONDS) this.#slowDown(entry, run);
+    } else if (entry.yields && isStarved(used * entry.mostAtOnce, run.wallSeconds)) {
+      // Only root can raise a priority again, so the job starts over.
+      this.#leave(entry);
+      entry.yields = false;
+      this.#requeue(entry);
+    }
+  }
+
+  #slowDown(entry: Entry, run: ForkRun): void {
+    this.#counters.slow_runs++;
+    if (this.#taken.slow < this.#places.slow) {
+      this.#taken.quick--;
+      this.#taken.slow++;
+      run.lowerPriority();
+    } else {
+      this.#leave(entry);
+      this.#waiting.slow.push(entry);
+    }
+    entry.pace = "slow";
+  }
+
+  #leave(entry: Entry): void {
+    this.#runs.get(entry)?.abandon();
+    this.#runs.delete(entry);
+    this.#taken[entry.pace]--;
+  }
+
+  #requeue(entry: Entry): void {
+    this.#waiting[entry.pace].restore([entry]);
+  }
+}
+
+function isStarved(usedSeconds: number, wallSeconds: number): boolean {
+  return wallSeconds > STARVED_AFTER_SECONDS && usedSeconds < STARVED_SHARE * wallSeconds;
+}

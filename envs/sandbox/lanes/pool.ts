@@ -1,0 +1,142 @@
+import { hash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { GymError } from "../../core/errors.js";
+import type {
+  CallJob,
+  CallOutcome,
+  Inspection,
+  Sandbox,
+  SandboxInfo,
+  ScriptJob,
+  ScriptOutcome,
+} from "../sandbox.js";
+import { ForkLane } from "./fork-lane.js";
+import type { Counters, Job } from "./job.js";
+import { NodeSpares } from "./node-spares.js";
+import { failureOf, type Request, type Result } from "./protocol.js";
+import { type Referral, ReusedLane } from "./reused-lane.js";
+import { sandboxClosed, type WorkerSource } from "./worker-source.js";
+
+export interface PoolSettings {
+  readonly workers: number;
+  readonly lanes: "both" | "fork";
+  readonly maxJobs: number;
+}
+
+/** A longer job would spend its slice in the reused worker on being compiled. */
+const MAX_REUSED_CHARS = 16 << 10;
+/** The text of all unfinished jobs together. */
+const MAX_PENDING_CHARS = 256 << 20;
+
+/** Admits jobs and sends each to its lane. */
+export class Pool implements Sandbox {
+  readonly info: SandboxInfo;
+  readonly #settings: PoolSettings;
+  readonly #sources: readonly [WorkerSource, WorkerSource];
+  readonly #reused: readonly [ReusedLane, ReusedLane];
+  readonly #forks: ForkLane;
+  readonly #unshareable = new LRUCache<string, true>({
+    maxSize: 4 << 20,
+    sizeCalculation: (_, program) => program.length + 100,
+  });
+  readonly #counters: Counters = {
+    reused_runs: 0,
+    fork_runs: 0,
+    slow_runs: 0,
+    timeouts: 0,
+    worker_deaths: 0,
+    overloads: 0,
+  };
+  #pendingJobs = 0;
+  #pendingChars = 0;
+  #closed = false;
+
+  /** `sources` has one for each hash seed. */
+  constructor(info: SandboxInfo, sources: readonly [WorkerSource, WorkerSource], settings: PoolSettings) {
+    this.info = info;
+    this.#settings = settings;
+    this.#sources = sources;
+    const lane = (source: WorkerSource) =>
+      new ReusedLane(source, settings.workers, this.#counters, (job, why) => this.#referred(job, why));
+    this.#reused = [lane(sources[0]), lane(sources[1])];
+    const spares = new NodeSpares(sources[0]);
+    const fork = (job: Job) =>
+      job.language === "python" ? sources[job.hashSeed].fork("fresh") : spares.take();
+    this.#forks = new ForkLane(fork, settings.workers, info.limits, this.#counters);
+  }
+
+  get working(): boolean {
+    return this.#sources.every((source) => source.working);
+  }
+
+  async call(job: CallJob): Promise<CallOutcome> {
+    const { program, entry = "f", input, guardInput = false, pure = false, hashSeed = 0 } = job;
+    const request: Request = ["call", program, entry, input, guardInput, pure];
+    const result = await this.#run(request, program.length + input.length, "python", hashSeed);
+    return result.kind === "value" ? { kind: "value", literal: result.text } : failureOf(result);
+  }
+
+  async script({ language, source, seed }: ScriptJob): Promise<ScriptOutcome> {
+    if (language === "javascript" && this.info.confinement === "seccomp") {
+      throw new GymError(
+        "INVALID_OPTIONS",
+        "JavaScript cannot be confined on this kernel, which lacks Landlock (Linux 5.13 and later). Use Python.",
+      );
+    }
+    const result = await this.#run(["script", source, seed >>> 0], source.length, language, 0);
+    return {
+      stdout: result.stdout ?? "",
+      end: result.kind === "done" ? { kind: "done" } : failureOf(result),
+    };
+  }
+
+  async inspect(program: string): Promise<Inspection> {
+    const result = await this.#run(["inspect", program], program.length, "python", 0);
+    if (result.kind !== "program") return failureOf(result);
+    const [stripped, parameters, outline] = JSON.parse(result.text) as [string, number | null, string];
+    return { kind: "program", stripped, parameters, shape: hash("sha256", outline).slice(0, 16) };
+  }
+
+  stats(): Readonly<Record<string, number>> {
+    const workers = this.#reused[0].workers + this.#reused[1].workers + this.#forks.workers;
+    return { ...this.#counters, pending_jobs: this.#pendingJobs, workers };
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const lane of [...this.#reused, this.#forks]) lane.close(sandboxClosed());
+    await Promise.all(this.#sources.map((source) => source.close()));
+  }
+
+  #run(request: Request, chars: number, language: Job["language"], hashSeed: 0 | 1): Promise<Result> {
+    if (this.#closed) throw sandboxClosed();
+    if (this.#pendingJobs >= this.#settings.maxJobs || this.#pendingChars > MAX_PENDING_CHARS) {
+      this.#counters.overloads++;
+      throw new GymError("OVERLOADED", `${this.#pendingJobs} runs of code are waiting. Try again shortly.`);
+    }
+    this.#pendingJobs++;
+    this.#pendingChars += chars;
+    return new Promise((resolve, reject) => {
+      const settling =
+        <T>(settle: (value: T) => void) =>
+        (value: T) => {
+          this.#pendingJobs--;
+          this.#pendingChars -= chars;
+          settle(value);
+        };
+      const job: Job = { request, language, hashSeed, resolve: settling(resolve), reject: settling(reject) };
+      if (this.#mayShare(request, chars)) this.#reused[hashSeed].add(job);
+      else this.#forks.add(job, "quick");
+    });
+  }
+
+  #mayShare([kind, program]: Request, chars: number): boolean {
+    if (this.#settings.lanes === "fork" || kind === "script" || chars > MAX_REUSED_CHARS) return false;
+    return kind === "inspect" || !this.#unshareable.get(program);
+  }
+
+  #referred(job: Job, why: Referral): void {
+    if (why === "program") this.#unshareable.set(job.request[1], true);
+    this.#forks.add(job, why === "slow" ? "slow" : "quick");
+  }
+}

@@ -1,0 +1,1 @@
+"""What the kernel lets a worker do: which system calls, and which files."""

@@ -1,0 +1,112 @@
+"""Confines a newly forked worker. All that can be is prepared once, in the fork parent."""
+
+import ctypes
+import math
+import os
+import resource
+import signal
+
+from ..settings import Settings, StartError
+from . import landlock, readable, seccomp
+
+# The worker's socket to the server: the only descriptor that it keeps.
+CHANNEL = 3
+PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
+SECCOMP_MODE_FILTER = 2
+SIGKILL = int(signal.SIGKILL)
+CAPABILITY_VERSION_3 = 0x20080522
+# CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH: root may need them to read an interpreter in a user's home.
+KEPT_CAPABILITIES = 0b110
+# What Node needs for itself, thread stacks included, and the CPU time that its start may take.
+NODE_BYTES = 160 << 20
+NODE_START_SECONDS = 5
+
+libc = ctypes.CDLL(None, use_errno=True)
+prctl = libc.prctl
+prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
+
+
+class Confinement:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.parent = os.getpid()
+        self.null = os.open(os.devnull, os.O_RDWR)
+        self.filters: dict[str, seccomp.Program] = {}
+        self.rulesets: dict[str, int] = {}
+        self.name = "none"
+        if settings.confined:
+            self.prepare()
+        with open("/proc/self/statm") as statm:
+            self.base_bytes = int(statm.read().split()[0]) * resource.getpagesize()
+        # A limit of one byte also keeps the kernel from piping a core to a crash reporter.
+        lower_limit(resource.RLIMIT_CORE, 1)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+
+    def prepare(self) -> None:
+        files = landlock.available()
+        self.name = "seccomp+landlock" if files else "seccomp"
+        for kind in ("reused", "fresh", "javascript"):
+            self.filters[kind] = seccomp.compile_filter(kind, files=files)
+        if files:
+            python = landlock.create_ruleset(readable.python_rules(self.settings))
+            node = landlock.create_ruleset(readable.node_rules(self.settings))
+            self.rulesets = {"reused": python, "fresh": python, "javascript": node}
+        drop_capabilities()
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        self.try_out()
+
+    def try_out(self) -> None:
+        pid = os.fork()
+        if pid == 0:
+            try:
+                self.restrict("fresh")
+            except OSError as error:
+                os._exit(error.errno or 1)
+            os._exit(0)
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        if status != 0:
+            cause = os.strerror(status) if status > 0 else f"signal {-status}"
+            raise StartError(
+                f"The kernel refuses {self.name} ({cause}), so code cannot be confined. "
+                "Use a kernel or container that allows it, or pass --sandbox none to run code unconfined."
+            )
+
+    def enter(self, kind: str, channel: int) -> None:
+        prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
+        if os.getppid() != self.parent:
+            raise ProcessLookupError("the fork parent is gone")
+        if kind == "javascript":
+            # V8 reserves far more address space than it uses.
+            lower_limit(resource.RLIMIT_DATA, self.settings.memory_bytes + NODE_BYTES)
+            lower_limit(resource.RLIMIT_CPU, math.ceil(self.settings.cpu_seconds) + NODE_START_SECONDS)
+        else:
+            lower_limit(resource.RLIMIT_AS, self.base_bytes + self.settings.memory_bytes)
+        if kind == "fresh":
+            # With no handler the kernel ends the process, also in the middle of a loop in C.
+            signal.setitimer(signal.ITIMER_PROF, self.settings.cpu_seconds)
+        self.restrict(kind, channel)
+
+    def restrict(self, kind: str, channel: int = 0) -> None:
+        if self.rulesets:
+            landlock.restrict(self.rulesets[kind])
+        for standard in (0, 1, 2):
+            os.dup2(self.null, standard)
+        os.dup2(channel, CHANNEL)
+        os.closerange(CHANNEL + 1, 1024)
+        if self.filters:
+            address = ctypes.addressof(self.filters[kind])
+            landlock.checked(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, address, 0, 0))
+
+
+def lower_limit(which: int, value: int) -> None:
+    hard = resource.getrlimit(which)[1]
+    limit = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    resource.setrlimit(which, (limit, limit))
+
+
+def drop_capabilities() -> None:
+    header = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0)
+    held = (ctypes.c_uint32 * 6)()
+    if libc.capget(header, held) == 0:
+        libc.capset(header, (ctypes.c_uint32 * 6)(held[0] & KEPT_CAPABILITIES, held[1] & KEPT_CAPABILITIES))

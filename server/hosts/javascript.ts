@@ -1,0 +1,59 @@
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { z } from "zod";
+import type { Environment } from "../../envs/core/environment.js";
+import { messageOf } from "../../envs/core/errors.js";
+import { validate } from "../../envs/core/validate.js";
+import { grade } from "../../envs/graders/grader.js";
+import type { Sandbox } from "../../envs/sandbox/sandbox.js";
+import type { Family } from "../../envs/selfevo/family.js";
+
+const method = z.custom((value) => typeof value === "function", "expected a function");
+const schema = z.custom(
+  (value) => typeof (value as z.ZodType)?.safeParse === "function",
+  "expected a zod schema",
+);
+
+const environmentShape = z.looseObject({
+  name: z
+    .string()
+    .regex(/^(?!.*-v\d+$)[a-z][\w-]*$/i, "expected letters, digits, - and _, with no -vN ending"),
+  version: z.int().min(0),
+  schemas: z.looseObject({ options: schema, action: schema, observation: schema }),
+  reset: method,
+  step: method,
+});
+
+export interface Loaded {
+  readonly environments: Environment[];
+  readonly families: Family[];
+}
+
+/** Imports the operator's own environments and task families. They run in the server, unconfined. */
+export async function loadModules(paths: readonly string[], sandbox: Sandbox): Promise<Loaded> {
+  const loaded: Loaded = { environments: [], families: [] };
+  for (const path of paths) {
+    try {
+      const { default: exported } = await import(pathToFileURL(resolve(path)).href);
+      const made: unknown = typeof exported === "function" ? await exported({ z, sandbox, grade }) : exported;
+      for (const item of [made].flat()) sort(item, loaded);
+    } catch (error) {
+      throw new Error(`cannot load ${path}: ${messageOf(error)}`, { cause: error });
+    }
+  }
+  return loaded;
+}
+
+function sort(item: unknown, { environments, families }: Loaded): void {
+  if (typeof item !== "object" || item === null) {
+    throw new Error(
+      "its default export must be an environment, a family, a list, or a function that gives one",
+    );
+  }
+  if ("generate" in item) {
+    families.push(item as Family);
+    return;
+  }
+  validate(environmentShape, item, "INVALID_OPTIONS", "the environment");
+  environments.push(item as Environment);
+}
