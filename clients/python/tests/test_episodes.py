@@ -157,7 +157,7 @@ def test_a_frame_larger_than_the_flow_control_window_arrives_whole(client):
 
 
 def test_records_are_listed_across_pages_and_narrowed(client, monkeypatch):
-    monkeypatch.setattr("zerogym._stored.PAGE", 2)
+    monkeypatch.setattr("zerogym.client.calls.store.PAGE", 2)
     episodes = client.env("tally").reset_many([7] * 5)
     client.close_many(episodes)
     listed = client.list_records(limit=None, env="tally")

@@ -1,7 +1,8 @@
 """The Python client of zerogym, an environment server for language-model agents."""
 
-from zerogym._moves import Action
 from zerogym.client import AsyncClient, Client, connect, connect_async
+from zerogym.client.calls.actions import Action
+from zerogym.client.env import ADAPTERS
 from zerogym.env import AsyncEnv, Env
 from zerogym.episode import AsyncEpisode, Episode
 from zerogym.errors import BatchError, GymError
@@ -11,8 +12,11 @@ from zerogym.pass_rates import PassRates, evaluate
 from zerogym.rollouts import Evaluation, Rollout, Rollouts, rollout
 from zerogym.samples import Prompt, Sample
 from zerogym.selfplay import AsyncSelfPlay, Iteration, SelfPlay
+from zerogym.trl import trainer_arguments as _trl_arguments
 
 __version__ = "0.1.0"
+
+ADAPTERS["trl"] = _trl_arguments
 
 __all__ = [
     "Action",

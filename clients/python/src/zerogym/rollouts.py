@@ -1,103 +1,33 @@
-"""Whole episodes played by a policy, for any trainer."""
+"""`rollout` as a function, and what it takes and gives."""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, overload
+from collections.abc import Coroutine, Iterable
+from typing import Any, overload
 
-from zerogym import _play
-from zerogym._chat import Message, Turn, read_reply
-from zerogym._intervals import wilson
-from zerogym._judge import ask
-from zerogym.episode import BaseEpisode
-from zerogym.errors import all_or_raise
-from zerogym.outcome import SOLVED_SCORE, Outcome
+from zerogym.client import AsyncEnv, Env
+from zerogym.client.rollouts import (
+    DEFAULT_TASKS,
+    NO_SPREAD,
+    Evaluation,
+    Policy,
+    Rollout,
+    Rollouts,
+    measure,
+    play,
+)
 
-if TYPE_CHECKING:
-    from zerogym.env import AsyncEnv, BaseEnv, Env
-
-#: Takes a batch of conversations and gives one reply for each. With an asyncio client it may be async.
-Policy = Callable[[list[list[Message]]], Sequence[Any] | Awaitable[Sequence[Any]]]
-
-DEFAULT_TASKS = 200
-# Rewards that differ by less than this differ by rounding alone.
-NO_SPREAD = 1e-9
-
-
-@dataclass
-class Rollout:
-    """One whole episode."""
-
-    seed: int
-    episode_id: str
-    #: The chat transcript. It ends with the policy's last message.
-    messages: list[Message]
-    #: What the policy returned for each assistant message, untouched.
-    completions: list[Any] = field(default_factory=list)
-    #: Of each step.
-    outcomes: list[Outcome] = field(default_factory=list)
-    #: The episode's return.
-    reward: float = 0.0
-    score: float = 0.0
-
-    @property
-    def solved(self) -> bool:
-        return self.score >= SOLVED_SCORE
-
-
-@dataclass(repr=False)
-class Rollouts:
-    """Rollouts in the order of their seeds. `groups` holds those of each seed together."""
-
-    groups: list[list[Rollout]]
-
-    def __iter__(self) -> Iterator[Rollout]:
-        return (each for group in self.groups for each in group)
-
-    def __len__(self) -> int:
-        return sum(map(len, self.groups))
-
-    def __getitem__(self, index: int) -> Rollout:
-        group, member = divmod(index, len(self.groups[0]))
-        return self.groups[group][member]
-
-    @property
-    def mean_reward(self) -> float:
-        return sum(each.reward for each in self) / max(1, len(self))
-
-    @property
-    def solve_rate(self) -> float:
-        return sum(each.solved for each in self) / max(1, len(self))
-
-    @property
-    def no_spread_share(self) -> float:
-        """The share of groups whose rewards are all equal. GRPO learns nothing from those."""
-        rewards = [[each.reward for each in group] for group in self.groups]
-        return sum(max(group) - min(group) < NO_SPREAD for group in rewards) / max(1, len(rewards))
-
-    def __repr__(self) -> str:
-        return (
-            f"<{len(self)} rollouts in {len(self.groups)} groups: mean reward {self.mean_reward:.3f}, "
-            f"{self.solve_rate:.1%} solved, {self.no_spread_share:.1%} of groups with no spread>"
-        )
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    episodes: int
-    solved: int
-    solve_rate: float
-    #: Wilson's 95% interval of the solve rate.
-    interval: tuple[float, float]
-    mean_reward: float
-    rollouts: Rollouts = field(repr=False)
-
-    def __str__(self) -> str:
-        low, high = self.interval
-        return (
-            f"solved {self.solved} of {self.episodes}: {self.solve_rate:.1%} (95%: {low:.1%} to {high:.1%})"
-        )
+__all__ = [
+    "DEFAULT_TASKS",
+    "NO_SPREAD",
+    "Evaluation",
+    "Policy",
+    "Rollout",
+    "Rollouts",
+    "measure",
+    "play",
+    "rollout",
+]
 
 
 @overload
@@ -120,72 +50,3 @@ def rollout(
     if isinstance(env, str):
         raise TypeError(f"env must be a handle, such as client.env({env!r})")
     return env.rollout(policy, seeds, group_size, system=system)
-
-
-async def play(
-    env: BaseEnv[Any], policy: Policy, starts: Sequence[_play.Start], group_size: int, system: str | None
-) -> Rollouts:
-    if group_size < 1:
-        raise ValueError(f"group_size must be 1 or more, not {group_size}")
-    pool = env.client._pool
-    grouped = [start for start in starts for _ in range(group_size)]
-    episodes: list[BaseEpisode] = all_or_raise(await _play.reset(pool, env._episode, grouped))
-    opening = [{"role": "system", "content": system}] if system else []
-    played = {
-        episode: Rollout(episode.seed, episode.id, [*opening, {"role": "user", "content": episode.prompt}])
-        for episode in episodes
-    }
-    # Episodes that an exception leaves open are freed once they are dropped.
-    while going := [episode for episode in episodes if not episode.done]:
-        replies = await ask(
-            policy, [[dict(m) for m in played[each].messages] for each in going], pool.evented
-        )
-        turns: dict[BaseEpisode, list[Turn]] = {}
-        for episode, reply in zip(going, replies, strict=True):
-            message, turns[episode] = read_reply(reply)
-            played[episode].messages.append(message)
-            played[episode].completions.append(reply)
-        # One message can hold several tool calls, and each is a step.
-        while going := [episode for episode in going if turns[episode] and not episode.done]:
-            current = [turns[episode].pop(0) for episode in going]
-            outcomes = all_or_raise(await _play.step(pool, going, [turn.action for turn in current]))
-            for episode, turn, outcome in zip(going, current, outcomes, strict=True):
-                if not outcome.done:
-                    played[episode].messages.append({**turn.answer, "content": outcome.prompt})
-    await _play.close(episodes)
-    for episode, result in played.items():
-        result.outcomes, result.reward, result.score = (
-            episode.outcomes[1:],
-            episode.total_reward,
-            episode.score,
-        )
-    flat = list(played.values())
-    return Rollouts([flat[first : first + group_size] for first in range(0, len(flat), group_size)])
-
-
-async def measure(
-    env: BaseEnv[Any], policy: Policy, n: int | None, split: str, batch_size: int, system: str | None
-) -> Evaluation:
-    if batch_size < 1 or (n is not None and n < 1):
-        raise ValueError("n and batch_size must be 1 or more")
-    starts = await _held_out(env, n, split)
-    groups = []
-    for first in range(0, len(starts), batch_size):
-        groups += (await play(env, policy, starts[first : first + batch_size], 1, system)).groups
-    results = Rollouts(groups)
-    solved, count = sum(each.solved for each in results), len(results)
-    return Evaluation(count, solved, solved / count, wilson(solved, count), results.mean_reward, results)
-
-
-async def _held_out(env: BaseEnv[Any], n: int | None, split: str) -> list[_play.Start]:
-    if env.tasks is not None or "task_set" in env.options:
-        rows = len(env.tasks) if env.tasks else await env.client._count_rows(env.options["task_set"])
-        return [env.with_options(index=index)._start(index) for index in range(min(n or rows, rows))]
-    splits = any(
-        env.name in (info["name"], f"{info['name']}-v{info['version']}")
-        and "split" in info["options_schema"].get("properties", {})
-        for info in await env.client._environments()
-    )
-    if splits and not any(source in env.options for source in ("task", "task_id", "buffer")):
-        env = env.with_options(split=split)
-    return [env._start(seed) for seed in range(n or DEFAULT_TASKS)]

@@ -10,9 +10,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from zerogym._moves import MAX_SEED, Action
 from zerogym.client import Client, connect
-from zerogym.episode import Episode
+from zerogym.client.calls.actions import MAX_SEED, Action
+from zerogym.client.episode import Episode
 from zerogym.gymnasium._space import AnyText
 from zerogym.launcher import launch
 from zerogym.outcome import Outcome

@@ -12,9 +12,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from zerogym._moves import Action
 from zerogym.client import Client
-from zerogym.episode import Episode
+from zerogym.client.calls.actions import Action
+from zerogym.client.episode import Episode
 from zerogym.gymnasium._single import Info, default_client, draw_seed, info_of, opening_info
 from zerogym.gymnasium._space import AnyText
 

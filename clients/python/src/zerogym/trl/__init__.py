@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from zerogym.env import Env
+from zerogym.client import Env
+from zerogym.client.env_names import bare_name, find_environment
 from zerogym.errors import GymError
 from zerogym.trl._dataset import Tasks, seeded_dataset
 from zerogym.trl._rewards import SingleTurnReward, ToolUseReward, TooManyFailures
@@ -46,7 +47,7 @@ def trainer_arguments(
 
 
 def _training_options(env: Env, tools: bool) -> dict[str, Any]:
-    if env.name.partition("-v")[0] == "azr" and env.options.get("role") == "propose":
+    if bare_name(env.name) == "azr" and env.options.get("role") == "propose":
         raise _refusal("a proposal's reward needs the solver's attempts: train it with zerogym.SelfPlay")
     choices = _choices(env)
     options: dict[str, Any] = {}
@@ -67,11 +68,9 @@ def _training_options(env: Env, tools: bool) -> dict[str, Any]:
 
 def _choices(env: Env) -> dict[str, list[Any]]:
     """The environment's options, each with the values that it can take if it lists them."""
-    for info in env.client.environments():
-        if env.name in (info["name"], f"{info['name']}-v{info['version']}"):
-            properties = info["options_schema"].get("properties", {})
-            return {name: schema.get("enum", []) for name, schema in properties.items()}
-    return {}
+    info = find_environment(env.client.environments(), env.name)
+    properties = info["options_schema"].get("properties", {}) if info else {}
+    return {name: schema.get("enum", []) for name, schema in properties.items()}
 
 
 def _refusal(message: str) -> GymError:

@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 from zerogym._wire.messages import to_json
-from zerogym.env import Env
+from zerogym.client import Env
 
 OPEN_AT_ONCE = 512
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from zerogym.episode import Episode
+from zerogym.client.episode import Episode
 from zerogym.errors import BatchError, GymError
 from zerogym.outcome import Outcome
 from zerogym.trl._dataset import Tasks

@@ -34,7 +34,7 @@ def find_command(command: str | Sequence[str] | None) -> list[str]:
     command = command or os.environ.get("ZEROGYM_COMMAND")
     if command:
         return shlex.split(command) if isinstance(command, str) else [str(word) for word in command]
-    built = Path(__file__, "../../../../../dist/clients/cli/main.js").resolve()
+    built = Path(__file__, "../../../../../../dist/clients/cli/main.js").resolve()
     if built.is_file() and (node := shutil.which("node")):
         return [node, str(built)]
     if installed := shutil.which("zerogym") or shutil.which("zerogym", path="node_modules/.bin"):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from zerogym._server import Server
 from zerogym.client import RETRY_SECONDS, Client, connect
+from zerogym.launcher.server_process import Server
 
 
 class LaunchedClient(Client):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from zerogym._judge import Judge
-from zerogym._moves import names
 from zerogym._wire.pool import Pool, Resident
 from zerogym._wire.replica import Replica
+from zerogym.client.calls.actions import names
+from zerogym.client.calls.user_functions import Judge
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 from zerogym.v1 import gym_pb2 as pb

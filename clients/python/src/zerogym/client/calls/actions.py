@@ -58,7 +58,7 @@ def check_seed(seed: Any) -> int:
     return number
 
 
-def move_fields(action: Action) -> dict[str, Any]:
+def action_fields(action: Action) -> dict[str, Any]:
     if type(action) is dict or (type(action) is not str and isinstance(action, Mapping)):
         return {"action_json": to_json(action)}
     text = action if isinstance(action, str) else getattr(action, "text", None)

@@ -8,16 +8,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from zerogym import _play
-from zerogym._moves import Action
 from zerogym._wire.blocking import blocking
 from zerogym._wire.messages import to_json
 from zerogym.client import AsyncClient, BaseClient, Client
-from zerogym.episode import BaseEpisode
+from zerogym.client.calls import playing
+from zerogym.client.calls.actions import Action
+from zerogym.client.episode import BaseEpisode
 from zerogym.errors import GymError, all_or_raise
 from zerogym.outcome import Outcome
 from zerogym.replies import BufferVersion, Commit
-from zerogym.samples import (
+from zerogym.selfplay.samples import (
     AZR,
     Generate,
     Mode,
@@ -159,7 +159,7 @@ class BaseSelfPlay(Generic[C]):
         given = [list(itertools.islice(flat, len(prompts))) for prompts in asked]
         actions = [{"type": "attempts", "completions": list(map(text_of, own))} for own in given]
         await self._step(list(valid), actions)
-        await _play.close(episodes)
+        await playing.close(episodes)
         attempts = []
         for (episode, proposal), prompts, own in zip(valid.items(), asked, given, strict=True):
             proposal.reward = episode.total_reward
@@ -172,7 +172,7 @@ class BaseSelfPlay(Generic[C]):
         self, head: BufferVersion, purpose: Purpose, modes: Sequence[Mode], count: int
     ) -> list[Sample]:
         episodes, samples = await self._first_steps(head, purpose, modes, count)
-        await _play.close(episodes)
+        await playing.close(episodes)
         return samples
 
     async def _first_steps(
@@ -184,7 +184,7 @@ class BaseSelfPlay(Generic[C]):
         options = {**self._options, "role": role, "buffer": head["buffer"], "buffer_version": version}
         notes = {**self._notes, "iteration": self._state["iteration"] + 1, "purpose": purpose}
         # Seeds follow the version, so a run that goes on from its buffer alone repeats none.
-        starts: list[_play.Start] = [
+        starts: list[playing.Start] = [
             (
                 AZR,
                 derive_seed(self._state["seed"], version, purpose, mode, i),
@@ -196,7 +196,7 @@ class BaseSelfPlay(Generic[C]):
         ]
         episodes: list[BaseEpisode] = []
         for part in self._slices(len(starts)):
-            episodes += all_or_raise(await _play.reset(pool, BaseEpisode, starts[part], notes))
+            episodes += all_or_raise(await playing.reset(pool, BaseEpisode, starts[part], notes))
         prompts = [prompts_of(episode, purpose)[0] for episode in episodes]
         completions = await complete(self._generate, prompts, pool.evented)
         outcomes = await self._step(episodes, list(map(text_of, completions)))

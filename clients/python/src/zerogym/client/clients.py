@@ -1,21 +1,19 @@
-"""The clients, blocking and asyncio. They share every line of logic."""
+"""The clients and their environment handles, blocking and asyncio. They share every line of logic."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from zerogym import _grade, _play
-from zerogym._judge import Grader
-from zerogym._moves import Action
-from zerogym._stored import StoredCalls
-from zerogym._tasks import Row
 from zerogym._wire.blocking import blocking
-from zerogym._wire.endpoint import DEFAULT_PORT, Endpoint
 from zerogym._wire.pool import Pool
-from zerogym.env import AsyncEnv, BaseEnv, Env
-from zerogym.episode import BaseEpisode
+from zerogym.client.calls import grading, playing
+from zerogym.client.calls.actions import Action
+from zerogym.client.calls.store import StoreCalls
+from zerogym.client.calls.user_functions import Grader
+from zerogym.client.env import BaseEnv
+from zerogym.client.episode import AsyncEpisode, BaseEpisode, Episode
+from zerogym.client.tasks import Row
 from zerogym.errors import all_or_raise
 from zerogym.outcome import Outcome
 
@@ -24,13 +22,8 @@ if TYPE_CHECKING:
 
 V = TypeVar("V", bound=BaseEnv[Any])
 
-RETRY_SECONDS = 120.0
 
-Addresses = str | Sequence[str] | None
-Tls = bool | str | os.PathLike[str]
-
-
-class BaseClient(StoredCalls, Generic[V]):
+class BaseClient(StoreCalls, Generic[V]):
     """What `Client` and `AsyncClient` share. A pickled or forked copy makes its own connections."""
 
     _env: type[V]
@@ -69,22 +62,26 @@ class BaseClient(StoredCalls, Generic[V]):
         return Pool(self._pool.endpoints, self._pool.retry_seconds, evented, self._pool.reached)
 
     async def _step_many(
-        self, episodes: Sequence[BaseEpisode], actions: Sequence[Action], *, notes: _play.Notes | None = None
+        self,
+        episodes: Sequence[BaseEpisode],
+        actions: Sequence[Action],
+        *,
+        notes: playing.Notes | None = None,
     ) -> list[Outcome]:
         """Plays one action in each episode, in one round trip."""
         if isinstance(actions, str | Mapping) or len(episodes) != len(actions):
             raise ValueError(f"step_many needs a list of {len(episodes)} actions, one for each episode")
-        return all_or_raise(await _play.step(self._pool, episodes, actions, notes))
+        return all_or_raise(await playing.step(self._pool, episodes, actions, notes))
 
     async def _close_many(self, episodes: Iterable[BaseEpisode]) -> None:
         """Frees episodes, in one round trip."""
-        await _play.close(episodes)
+        await playing.close(episodes)
 
     async def _grade(self, items: Iterable[tuple[V, int | None, Action]]) -> list[Outcome]:
         """Plays one-step episodes of several handles in one call. An item is `(env, seed, completion)`."""
         listed = list(items)
         starts = [env._start(seed) for env, seed, _ in listed]
-        return all_or_raise(await _grade.grade(self._pool, starts, [action for _, _, action in listed]))
+        return all_or_raise(await grading.grade(self._pool, starts, [action for _, _, action in listed]))
 
     async def _close(self) -> None:
         """Ends the connections, and stops the servers if this client started them."""
@@ -96,6 +93,32 @@ class BaseClient(StoredCalls, Generic[V]):
                 self._stop()
 
 
+class Env(BaseEnv[Episode]):
+    """An environment of a blocking client, from `client.env(name, **options)`."""
+
+    _episode = Episode
+    client: Client
+
+    reset = blocking(BaseEnv[Episode]._reset)
+    reset_many = blocking(BaseEnv[Episode]._reset_many)
+    grade = blocking(BaseEnv[Episode]._grade)
+    rollout = blocking(BaseEnv[Episode]._rollout)
+    evaluate = blocking(BaseEnv[Episode]._evaluate)
+
+
+class AsyncEnv(BaseEnv[AsyncEpisode]):
+    """An environment of an asyncio client, from `client.env(name, **options)`."""
+
+    _episode = AsyncEpisode
+    client: AsyncClient
+
+    reset = BaseEnv[AsyncEpisode]._reset
+    reset_many = BaseEnv[AsyncEpisode]._reset_many
+    grade = BaseEnv[AsyncEpisode]._grade
+    rollout = BaseEnv[AsyncEpisode]._rollout
+    evaluate = BaseEnv[AsyncEpisode]._evaluate
+
+
 class Client(BaseClient[Env]):
     """A blocking client, from `connect` or `launch`. Threads can share it."""
 
@@ -105,19 +128,19 @@ class Client(BaseClient[Env]):
     close_many = blocking(BaseClient[Env]._close_many)
     grade = blocking(BaseClient[Env]._grade)
     close = blocking(BaseClient[Env]._close)
-    call = blocking(StoredCalls._call)
-    environments = blocking(StoredCalls._environments)
-    record = blocking(StoredCalls._record)
-    records = blocking(StoredCalls._records)
-    list_records = blocking(StoredCalls._list_records)
-    replay = blocking(StoredCalls._replay)
-    create_buffer = blocking(StoredCalls._create_buffer)
-    list_buffers = blocking(StoredCalls._list_buffers)
-    buffer_stats = blocking(StoredCalls._buffer_stats)
-    commit = blocking(StoredCalls._commit)
-    branch = blocking(StoredCalls._branch)
-    import_buffer = blocking(StoredCalls._import_buffer)
-    export_buffer = blocking(StoredCalls._export_buffer)
+    call = blocking(StoreCalls._call)
+    environments = blocking(StoreCalls._environments)
+    record = blocking(StoreCalls._record)
+    records = blocking(StoreCalls._records)
+    list_records = blocking(StoreCalls._list_records)
+    replay = blocking(StoreCalls._replay)
+    create_buffer = blocking(StoreCalls._create_buffer)
+    list_buffers = blocking(StoreCalls._list_buffers)
+    buffer_stats = blocking(StoreCalls._buffer_stats)
+    commit = blocking(StoreCalls._commit)
+    branch = blocking(StoreCalls._branch)
+    import_buffer = blocking(StoreCalls._import_buffer)
+    export_buffer = blocking(StoreCalls._export_buffer)
 
     def aio(self) -> AsyncClient:
         """Gives an asyncio client of the same servers."""
@@ -139,19 +162,19 @@ class AsyncClient(BaseClient[AsyncEnv]):
     close_many = BaseClient[AsyncEnv]._close_many
     grade = BaseClient[AsyncEnv]._grade
     close = BaseClient[AsyncEnv]._close
-    call = StoredCalls._call
-    environments = StoredCalls._environments
-    record = StoredCalls._record
-    records = StoredCalls._records
-    list_records = StoredCalls._list_records
-    replay = StoredCalls._replay
-    create_buffer = StoredCalls._create_buffer
-    list_buffers = StoredCalls._list_buffers
-    buffer_stats = StoredCalls._buffer_stats
-    commit = StoredCalls._commit
-    branch = StoredCalls._branch
-    import_buffer = StoredCalls._import_buffer
-    export_buffer = StoredCalls._export_buffer
+    call = StoreCalls._call
+    environments = StoreCalls._environments
+    record = StoreCalls._record
+    records = StoreCalls._records
+    list_records = StoreCalls._list_records
+    replay = StoreCalls._replay
+    create_buffer = StoreCalls._create_buffer
+    list_buffers = StoreCalls._list_buffers
+    buffer_stats = StoreCalls._buffer_stats
+    commit = StoreCalls._commit
+    branch = StoreCalls._branch
+    import_buffer = StoreCalls._import_buffer
+    export_buffer = StoreCalls._export_buffer
 
     def blocking(self) -> Client:
         """Gives a blocking client of the same servers."""
@@ -166,42 +189,3 @@ class AsyncClient(BaseClient[AsyncEnv]):
 
     def __await__(self) -> Generator[Any, None, AsyncClient]:
         return self.__aenter__().__await__()
-
-
-def connect(
-    address: Addresses = None,
-    *,
-    token: str | None = None,
-    tls: Tls = False,
-    retry_seconds: float = RETRY_SECONDS,
-) -> Client:
-    """Joins a server by its gRPC address, or several replicas by a list of them.
-
-    `address` and `token` default to `ZEROGYM_ADDRESS` and `ZEROGYM_TOKEN`. `tls` is True, or a PEM file of
-    the authority to trust. Calls wait up to `retry_seconds` for a server that is away or overloaded.
-    """
-    pool = Pool(_endpoints(address, token, tls), retry_seconds, evented=False)
-    blocking(pool.limits)()
-    return Client(pool)
-
-
-def connect_async(
-    address: Addresses = None,
-    *,
-    token: str | None = None,
-    tls: Tls = False,
-    retry_seconds: float = RETRY_SECONDS,
-) -> AsyncClient:
-    """As `connect`, for asyncio. It connects when it is awaited, entered or first used."""
-    return AsyncClient(Pool(_endpoints(address, token, tls), retry_seconds, evented=True))
-
-
-def _endpoints(address: Addresses, token: str | None, tls: Tls) -> list[Endpoint]:
-    if address is None:
-        address = os.environ.get("ZEROGYM_ADDRESS") or f"127.0.0.1:{DEFAULT_PORT}"
-    addresses = address.split(",") if isinstance(address, str) else list(address)
-    if not addresses:
-        raise ValueError("the list of addresses is empty")
-    secret = (os.environ.get("ZEROGYM_TOKEN", "") if token is None else token).strip()
-    trust = tls if isinstance(tls, bool) else os.path.abspath(tls)
-    return [Endpoint.parse(each.strip(), secret or None, trust) for each in addresses]

@@ -7,8 +7,8 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from zerogym._moves import Action, move_fields
 from zerogym._wire.messages import to_json
+from zerogym.client.calls.actions import Action, action_fields
 
 Message = dict[str, Any]
 
@@ -24,7 +24,7 @@ def read_reply(reply: Any) -> tuple[Message, list[Turn]]:
     """Takes text, an object with `.text`, a typed action, or an assistant message and its tool calls."""
     user = {"role": "user"}
     if not isinstance(reply, Mapping):
-        move_fields(reply)
+        action_fields(reply)
         return {"role": "assistant", "content": getattr(reply, "text", reply)}, [Turn(reply, user)]
     if reply.get("role") != "assistant":
         content = reply["text"] if "text" in reply else to_json(reply)

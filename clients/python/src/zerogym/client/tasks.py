@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from zerogym.client.env_names import bare_name
 from zerogym.errors import GymError
 
 Row = Mapping[str, Any]
@@ -43,7 +44,7 @@ def read_rows(tasks: Iterable[Row]) -> list[Row]:
 
 def task_of(env: str, row: Row, index: int, external: bool) -> dict[str, Any]:
     """Gives a row's task. An environment of the user's own gets the row as it is."""
-    kind = env.partition("-v")[0]
+    kind = bare_name(env)
     values = {str(name): _travelling(value) for name, value in row.items()}
     if kind == "azr":
         task, _ = _split(values, AZR_COLUMNS)

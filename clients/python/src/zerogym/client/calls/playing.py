@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from zerogym._judge import Judge, verdicts
-from zerogym._moves import Action, move_fields, now
-from zerogym._session import Session, rebuild
 from zerogym._wire.connection import Request, failure
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
+from zerogym.client.calls.actions import Action, action_fields, now
+from zerogym.client.calls.recovery import Session, rebuild
+from zerogym.client.calls.user_functions import Judge, verdicts
 from zerogym.errors import GymError, read_error, unavailable
 from zerogym.outcome import Outcome
 from zerogym.v1 import gym_pb2 as pb
@@ -67,7 +67,7 @@ def _check_room(pool: Pool, count: int) -> None:
 async def step(
     pool: Pool, sessions: Sequence[Session], actions: Sequence[Action], notes: Notes | None = None
 ) -> list[Outcome | GymError]:
-    moves = [move_fields(action) for action in actions]
+    moves = [action_fields(action) for action in actions]
     if notes:
         notes_json = to_json(notes)
         for move in moves:

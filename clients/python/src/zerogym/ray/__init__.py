@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from zerogym._server import STOP_SECONDS, Server
 from zerogym.client import RETRY_SECONDS, Client, connect
 from zerogym.errors import GymError
+from zerogym.launcher.server_process import STOP_SECONDS, Server
 
 try:
     import ray

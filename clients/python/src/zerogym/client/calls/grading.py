@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from zerogym._judge import verdicts
-from zerogym._moves import Action, move_fields, names, now
-from zerogym._play import Notes, Start
 from zerogym._wire.connection import FRAME_BYTES
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
+from zerogym.client.calls.actions import Action, action_fields, names, now
+from zerogym.client.calls.playing import Notes, Start
+from zerogym.client.calls.user_functions import verdicts
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 
@@ -28,7 +28,7 @@ async def grade(
     pool: Pool, starts: Sequence[Start], actions: Sequence[Action], notes: Notes | None = None
 ) -> list[Outcome | GymError]:
     started_at, notes_json = now(), to_json(notes) if notes else ""
-    items = [move_fields(action) for action in actions]
+    items = [action_fields(action) for action in actions]
     for item, (env, seed, options_json, _) in zip(items, starts, strict=True):
         item["reset"] = {
             "env": env,

@@ -17,7 +17,7 @@ CALLS = {field.name: field.message_type for field in pb.Request.DESCRIPTOR.field
 PAGE = 1000
 
 
-class StoredCalls:
+class StoreCalls:
     _pool: Pool
 
     async def _call(self, name: str, /, **request: Any) -> dict[str, Any]:

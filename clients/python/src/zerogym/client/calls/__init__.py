@@ -1,0 +1,1 @@
+"""The calls that clients, handles and episodes make to a server."""
