@@ -1,9 +1,17 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
 import { GymError, messageOf } from "../../core/errors.js";
+import { encodingFor } from "../../tasks/formats/encodings.js";
+import { decodeText } from "../../tasks/formats/text.js";
 
 /** One passage of the knowledge base. */
 export type Document = { readonly title: string; readonly text: string };
+
+export type DocumentOptions = {
+  /** Each is `NAME` or `PATH=NAME`. */
+  readonly encoding?: string | readonly string[] | undefined;
+  readonly warn?: (warning: string) => void;
+};
 
 const PASSAGE_CHARS = 600;
 const TEXT_ENDINGS = [".md", ".markdown", ".txt", ".rst"];
@@ -13,14 +21,18 @@ const ENDINGS = [...TEXT_ENDINGS, ".jsonl", ".json"];
  * Reads files, and folders at any depth, into passages. Titles come from headings and file names, never from
  * paths, so that the same documents give the same passages on any machine.
  */
-export async function loadDocuments(paths: readonly string[]): Promise<Document[]> {
+export async function loadDocuments(
+  paths: readonly string[],
+  options: DocumentOptions = {},
+): Promise<Document[]> {
   const documents: Document[][] = [];
   for (const path of paths) {
     const before = documents.length;
     let place = path;
     try {
-      for (place of await filesAt(path)) documents.push(await readDocument(place));
+      for (place of await filesAt(path)) documents.push(await readDocument(place, options));
     } catch (error) {
+      if (error instanceof GymError) throw error;
       throw new GymError("INVALID_OPTIONS", `cannot read documents from ${place}: ${messageOf(error)}`);
     }
     if (documents.slice(before).every((passages) => passages.length === 0)) {
@@ -39,8 +51,15 @@ async function filesAt(path: string): Promise<string[]> {
     .map((name) => join(path, name));
 }
 
-async function readDocument(file: string): Promise<Document[]> {
-  const text = decode(await readFile(file)).replace(/\r\n?/g, "\n");
+async function readDocument(
+  file: string,
+  { encoding, warn = console.warn }: DocumentOptions,
+): Promise<Document[]> {
+  const bytes = await readFile(file);
+  if (bytes.toString("latin1", 0, 5) === "%PDF-") throw new Error("it is a PDF; save it as text or Markdown");
+  const decoded = decodeText(bytes, { name: file, encoding: encodingFor(file, encoding) });
+  if (decoded.warning) warn(decoded.warning);
+  const text = decoded.text.replace(/\r\n?/g, "\n");
   const title = basename(file, extname(file));
   switch (extname(file).toLowerCase()) {
     case ".jsonl":
@@ -55,18 +74,6 @@ async function readDocument(file: string): Promise<Document[]> {
     default:
       return sections(text, title);
   }
-}
-
-function decode(bytes: Buffer): string {
-  const mark = bytes.subarray(0, 2).toString("hex");
-  const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    if (!text.includes("\0") && !text.startsWith("%PDF-")) return text;
-  } catch {
-    // Reported below, as a binary file is.
-  }
-  throw new Error("it is not UTF-8 text; save it as UTF-8 text or Markdown");
 }
 
 function entryPassages(read: () => unknown, fileTitle: string, place: string): Document[] {
