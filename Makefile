@@ -45,8 +45,9 @@ build: node_modules/.installed ## Build the server, the command line and the pag
 
 venv: .venv/.installed
 
-lint: build venv ## Run the linters, the type checkers and the proto's checks
+lint: build venv ## Run the linters, the type checkers, and the checks of the proto and the layout
 	$(BIN)/biome check --error-on-warnings .
+	test/folder-sizes.sh
 	$(BIN)/tsc --project clients/web
 	$(BIN)/buf lint
 	$(BIN)/buf breaking --against proto/released.binpb

@@ -1,4 +1,4 @@
-// What the author of an environment or a task family needs.
+// What the author of an environment, a task family or a tool needs.
 
 export { z } from "zod";
 export { type CheckSettings, checkEnvironment } from "./core/check/environment.js";
@@ -9,3 +9,5 @@ export { type Grader, grade, type Verdict } from "./graders/grader.js";
 export type { Sandbox } from "./sandbox/sandbox.js";
 export { startSandbox } from "./sandbox/start.js";
 export type { Family, Problem } from "./selfevo/family.js";
+export type { ToolContext } from "./tools/registry.js";
+export type { Tool, ToolResult } from "./tools/tool.js";

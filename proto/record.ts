@@ -1,6 +1,6 @@
 import type { ExternalVerdict, Observation } from "../envs/core/environment.js";
 import type { JsonObject } from "../envs/core/json.js";
-import type { RunLimits } from "../envs/sandbox/sandbox.js";
+import type { RunLimits } from "../envs/core/scripts.js";
 
 export const RECORD_FORMAT = 1;
 

@@ -42,8 +42,3 @@ export type ModelCall = {
   readonly prompt_tokens: number;
   readonly completion_tokens: number;
 };
-
-/** `selfevo-v1` without its version. */
-export function bareName(env: string): string {
-  return env.replace(/-v\d+$/, "");
-}

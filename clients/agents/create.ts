@@ -1,4 +1,5 @@
-import { type Agent, bareName } from "./agent.js";
+import { bareName } from "../../envs/core/names.js";
+import type { Agent } from "./agent.js";
 import { playAzr } from "./azr-agent.js";
 import { floor } from "./baselines/floor.js";
 import { scripted } from "./baselines/scripted.js";

@@ -7,5 +7,5 @@ export type * from "../../proto/calls.js";
 export type * from "../../proto/record.js";
 export type { Client, ClientSettings, ResetSettings, Submission } from "./client.js";
 export type { Action, Episode, StepSettings } from "./episode.js";
-export * from "./evaluate.js";
-export * from "./selfplay.js";
+export * from "./selfplay/evaluate.js";
+export * from "./selfplay/selfplay.js";

@@ -1,9 +1,11 @@
 import type { Environment, Outside, Start } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
+import { aboutVersion } from "../core/manifest.js";
 import type { Random } from "../core/random.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import type { TaskSets } from "../tasks/task-set.js";
 import type { Buffers } from "./buffers/draws.js";
+import type { Manifest } from "./manifest.js";
 import { inputsRequest, solverObservation, tripletRequest } from "./prompts.js";
 import { type Proposing, propose, type Rating, rate } from "./propose.js";
 import {
@@ -12,7 +14,7 @@ import {
   DIFFICULTIES,
   type Options,
   observationSchema,
-  optionsSchema,
+  optionsSchemaOf,
 } from "./schemas.js";
 import { type Solving, solve } from "./solve.js";
 import { bufferSource } from "./sources/buffer.js";
@@ -21,6 +23,7 @@ import { inlineSource } from "./sources/inline.js";
 import { invalidTask, type Source } from "./sources/source.js";
 import { taskSetSource } from "./sources/task-set.js";
 import { MODES } from "./task.js";
+import { V1 } from "./v1.js";
 import { overLimit, Validator } from "./validator.js";
 
 export interface AzrNeeds {
@@ -33,15 +36,17 @@ type Parts = AzrNeeds & { readonly validator: Validator };
 type State = Solving | Proposing | Rating;
 
 /** Absolute Zero self-play: a model proposes Python tasks and solves them, and running them is the judge. */
-export function createAzr(needs: AzrNeeds): Environment<Options, Action, State> {
+export function createAzr(needs: AzrNeeds, manifest: Manifest = V1): Environment<Options, Action, State> {
   const { sandbox } = needs;
   const parts: Parts = { ...needs, validator: Validator.of(sandbox) };
   return {
     name: "azr",
-    version: 1,
-    description:
-      "Absolute Zero self-play: propose and solve Python deduction, abduction and induction tasks.",
-    schemas: { options: optionsSchema, action: actionSchema, observation: observationSchema },
+    ...aboutVersion(manifest),
+    schemas: {
+      options: optionsSchemaOf(manifest.defaults),
+      action: actionSchema,
+      observation: observationSchema,
+    },
     catalog: { roles: ["solve", "propose"], modes: MODES, difficulties: DIFFICULTIES },
 
     reset(random, options, outside) {

@@ -8,27 +8,50 @@ export type Split = "train" | "test";
 
 export const PROMPT_CHARS = { default: 16_000, ceiling: 1_000_000 } as const;
 
-export const optionsSchema = z.strictObject({
-  role: z.enum(["solve", "propose"]).default("solve"),
-  mode: z.enum(MODES).optional().describe("Drawn from the seed when absent"),
-  difficulty: z.enum(DIFFICULTIES).optional().describe("Of generated tasks; drawn from the seed when absent"),
-  split: z.enum(["train", "test"]).default("train").describe("Of generated tasks"),
-  attempts: z.int().min(1).max(256).default(8).describe("Solver samples that rate a proposal"),
-  references: z.int().min(0).max(64).default(6).describe("Tasks that a proposer is shown"),
-  reward: z.enum(["paper", "binary"]).default("paper").describe("A solver's: 1, -0.5 or -1; or 1 or 0"),
-  max_prompt_chars: z.int().min(1000).max(PROMPT_CHARS.ceiling).default(PROMPT_CHARS.default),
-  buffer: z.string().min(1).max(200).optional(),
-  buffer_version: z
-    .int()
-    .min(0)
-    .max(2 ** 31 - 1)
-    .optional()
-    .describe("The latest when absent"),
-  task_set: z.string().min(1).optional(),
-  index: z.int().min(0).optional().describe("The row of the task set; drawn from the seed when absent"),
-  task: taskFields.optional(),
-});
-export type Options = z.infer<typeof optionsSchema>;
+export type Defaults = {
+  readonly attempts: number;
+  readonly references: number;
+  readonly reward: "paper" | "binary";
+};
+
+export const optionsSchemaOf = (defaults: Defaults) =>
+  z.strictObject({
+    role: z.enum(["solve", "propose"]).default("solve"),
+    mode: z.enum(MODES).optional().describe("Drawn from the seed when absent"),
+    difficulty: z
+      .enum(DIFFICULTIES)
+      .optional()
+      .describe("Of generated tasks; drawn from the seed when absent"),
+    split: z.enum(["train", "test"]).default("train").describe("Of generated tasks"),
+    attempts: z
+      .int()
+      .min(1)
+      .max(256)
+      .default(defaults.attempts)
+      .describe("Solver samples that rate a proposal"),
+    references: z
+      .int()
+      .min(0)
+      .max(64)
+      .default(defaults.references)
+      .describe("Tasks that a proposer is shown"),
+    reward: z
+      .enum(["paper", "binary"])
+      .default(defaults.reward)
+      .describe("A solver's: 1, -0.5 or -1; or 1 or 0"),
+    max_prompt_chars: z.int().min(1000).max(PROMPT_CHARS.ceiling).default(PROMPT_CHARS.default),
+    buffer: z.string().min(1).max(200).optional(),
+    buffer_version: z
+      .int()
+      .min(0)
+      .max(2 ** 31 - 1)
+      .optional()
+      .describe("The latest when absent"),
+    task_set: z.string().min(1).optional(),
+    index: z.int().min(0).optional().describe("The row of the task set; drawn from the seed when absent"),
+    task: taskFields.optional(),
+  });
+export type Options = z.infer<ReturnType<typeof optionsSchemaOf>>;
 
 export const actionSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("solve"), answer: answerText }),

@@ -1,9 +1,6 @@
-/** Limits on one run of code. */
-export type RunLimits = {
-  readonly cpu_seconds: number;
-  readonly memory_bytes: number;
-  readonly output_bytes: number;
-};
+import type { Failure, RunLimits, ScriptRunner } from "../core/scripts.js";
+
+export type { Failure, RunLimits, ScriptJob, ScriptOutcome } from "../core/scripts.js";
 
 export const DEFAULT_RUN_LIMITS: RunLimits = {
   cpu_seconds: 2,
@@ -31,12 +28,11 @@ export interface SandboxSettings {
  * Runs untrusted code. Whatever the code does is an outcome; only the server's own faults are thrown, as
  * `GymError`.
  */
-export interface Sandbox {
+export interface Sandbox extends ScriptRunner {
   readonly info: SandboxInfo;
   /** False from when a worker could not be started until one can. */
   readonly working: boolean;
   call(job: CallJob): Promise<CallOutcome>;
-  script(job: ScriptJob): Promise<ScriptOutcome>;
   /** Parses a Python program without running it. */
   inspect(program: string): Promise<Inspection>;
   /** Counters and gauges, by name. */
@@ -70,36 +66,6 @@ export interface CallJob {
 
 /** `literal` is the result as Python source, with subclasses turned into their base. */
 export type CallOutcome = { readonly kind: "value"; readonly literal: string } | Failure;
-
-/** Runs a whole program for what it prints. */
-export interface ScriptJob {
-  readonly language: "python" | "javascript";
-  readonly source: string;
-  /** Fixes what `random` and the clock give. A whole number below 2^32. */
-  readonly seed: number;
-}
-
-export interface ScriptOutcome {
-  readonly stdout: string;
-  readonly end: { readonly kind: "done" } | Failure;
-}
-
-/** `message` is fit to show to a policy: it holds no host path. */
-export interface Failure {
-  readonly kind:
-    | "syntax"
-    | "no_entry"
-    | "exception"
-    | "timeout"
-    | "memory"
-    | "too_large"
-    | "not_plain"
-    | "forbidden_import"
-    | "impure"
-    | "forbidden_input"
-    | "crash";
-  readonly message: string;
-}
 
 export type Inspection =
   | {

@@ -2,20 +2,23 @@ import { digest } from "../core/digest.js";
 import type { Environment, Outside, Start } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import { canonicalJson, type JsonObject } from "../core/json.js";
+import { aboutVersion } from "../core/manifest.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import type { TaskSets } from "../tasks/task-set.js";
+import { definitionOf, ToolRegistry } from "../tools/registry.js";
 import type { Document } from "../tools/search/documents.js";
 import { SearchIndex } from "../tools/search/search.js";
 import type { Family } from "./family.js";
 import { intentOf } from "./intent.js";
-import { taskPrompt } from "./prompts.js";
+import type { Manifest } from "./manifest.js";
+import { Prompts } from "./prompts.js";
 import { DEFAULT_WEIGHTS } from "./reward.js";
-import { type Action, actionSchema, type Options, observationSchema, optionsSchema } from "./schemas.js";
+import { type Action, actionSchema, type Options, observationSchema, optionsSchemaOf } from "./schemas.js";
 import { FIXED_TASKS } from "./sources/fixed-tasks.js";
 import { type Chosen, TaskSources } from "./sources/sources.js";
-import { FIRST_STRATEGY, offeredTools, type ResolvedOptions, remaining, type State } from "./state.js";
-import { step } from "./step.js";
-import { DEFAULT_TOOLS, definitionOf, TOOL_NAMES, type ToolName, toolNamed } from "./toolbox.js";
+import { offeredTools, type ResolvedOptions, remaining, type State } from "./state.js";
+import { type Services, step } from "./step.js";
+import { V1 } from "./v1.js";
 
 export interface SelfEvoParts {
   readonly sandbox: Sandbox;
@@ -23,14 +26,28 @@ export interface SelfEvoParts {
   readonly documents?: readonly Document[];
   /** The user's own families. They are drawn only by name. */
   readonly families?: readonly Family[];
+  readonly tools?: ToolRegistry;
 }
 
-const BUDGETS = { easy: 10, medium: 20, hard: 30 };
-
-export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action, State> {
-  const { sandbox, taskSets = new Map(), documents = [], families = [] } = parts;
+export function createSelfEvo(
+  parts: SelfEvoParts,
+  manifest: Manifest = V1,
+): Environment<Options, Action, State> {
+  const {
+    sandbox,
+    taskSets = new Map(),
+    documents = [],
+    families = [],
+    tools: registry = new ToolRegistry(),
+  } = parts;
   const sources = new TaskSources(families, taskSets);
-  const services = { sandbox, library: documents.length > 0 ? new SearchIndex(documents) : undefined };
+  const services: Services = {
+    manifest,
+    prompts: new Prompts(manifest, registry),
+    tools: registry,
+    sandbox,
+    library: documents.length > 0 ? new SearchIndex(documents) : undefined,
+  };
   const documentsDigest = services.library && digest(documents);
 
   const embedDocuments = (outside: Outside): Promise<string> =>
@@ -44,22 +61,33 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
 
   return {
     name: "selfevo",
-    version: 1,
-    description: "Solve a math, reasoning or coding task within a budget, with paid tools and retries.",
-    schemas: { options: optionsSchema, action: actionSchema, observation: observationSchema },
-    catalog: catalogOf(sources.families),
+    ...aboutVersion(manifest),
+    schemas: {
+      options: optionsSchemaOf(manifest.defaults, registry.names),
+      action: actionSchema,
+      observation: observationSchema,
+    },
+    catalog: catalogOf(sources.families, registry),
 
     reset(random, options, outside) {
       checkWeightsApply(options);
-      const tools = toolsOf(options);
+      const tools = toolsOf(options, services);
       const canSearch = tools.includes("search_tool");
       // Drawn first, so that it is the same whether the family is drawn or named.
       const toolSeed = random.int(0, 2 ** 30 - 1);
       const chosen = sources.choose(random, options, canSearch, outside);
       const searchesDocuments = canSearch && (options.documents ?? documentsDigest !== undefined);
-      if (!searchesDocuments && !(chosen instanceof Promise)) return start(chosen, options, tools, toolSeed);
+      if (!searchesDocuments && !(chosen instanceof Promise))
+        return start(services, chosen, options, tools, toolSeed);
       return Promise.resolve(chosen).then(async (task) =>
-        start(task, options, tools, toolSeed, searchesDocuments ? await embedDocuments(outside) : undefined),
+        start(
+          services,
+          task,
+          options,
+          tools,
+          toolSeed,
+          searchesDocuments ? await embedDocuments(outside) : undefined,
+        ),
       );
     },
 
@@ -71,7 +99,7 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
       strategy: state.strategy,
       budget: state.options.budget,
       budget_remaining: remaining(state),
-      tools: offeredTools(state).map((name) => ({ name, cost: toolNamed(name).cost })),
+      tools: offeredTools(state).map((name) => ({ name, cost: registry.named(name).cost })),
       attempts: state.attempts,
     }),
   };
@@ -86,15 +114,18 @@ function checkWeightsApply({ reward, reward_weights }: Options): void {
   );
 }
 
-function toolsOf({ interface: mode, tools }: Options): ToolName[] {
+function toolsOf({ interface: mode, tools }: Options, services: Services): string[] {
   if (mode === "single_turn") return [];
-  return tools ? TOOL_NAMES.filter((name) => tools.includes(name)) : DEFAULT_TOOLS;
+  return tools
+    ? services.tools.names.filter((name) => tools.includes(name))
+    : services.manifest.defaults.tools;
 }
 
 function start(
+  { manifest, prompts, tools: registry }: Services,
   chosen: Chosen,
   given: Options,
-  tools: ToolName[],
+  tools: string[],
   toolSeed: number,
   documentsDigest?: string,
 ): Start<State, Options> {
@@ -112,7 +143,7 @@ function start(
     difficulty,
     split: given.split,
     interface: given.interface,
-    budget: given.budget ?? BUDGETS[difficulty],
+    budget: given.budget ?? manifest.budgets[difficulty],
     max_steps: given.max_steps,
     max_submissions: once ? 1 : given.max_submissions,
     tools,
@@ -125,22 +156,24 @@ function start(
     task,
     options,
     toolSeed,
-    strategy: FIRST_STRATEGY,
+    strategy: manifest.defaults.strategy,
     steps: 0,
     spent: 0,
     best: 0,
     attempts: [],
   };
-  const shown = { prompt: taskPrompt(state), question: task.question, budget_remaining: options.budget };
+  const shown = { prompt: prompts.task(state), question: task.question, budget_remaining: options.budget };
   const observation =
-    options.interface === "native_tools" ? { ...shown, tools: tools.map(definitionOf) } : shown;
+    options.interface === "native_tools"
+      ? { ...shown, tools: tools.map((name) => definitionOf(registry.named(name))) }
+      : shown;
   const digests: Record<string, string> = {};
   if (taskSetDigest) digests.task_set = taskSetDigest;
   if (documentsDigest) digests.documents = documentsDigest;
   return { state, observation, options, digests };
 }
 
-function catalogOf(families: readonly Family[]): JsonObject {
+function catalogOf(families: readonly Family[], registry: ToolRegistry): JsonObject {
   return {
     families: families.map(({ name, difficulty, task_type, description, needs_search = false }) => ({
       name,
@@ -155,6 +188,8 @@ function catalogOf(families: readonly Family[]): JsonObject {
       task_type,
       question,
     })),
-    tools: TOOL_NAMES.map((name) => ({ ...definitionOf(name), cost: toolNamed(name).cost })),
+    tools: registry.names
+      .map((name) => registry.named(name))
+      .map((tool) => ({ ...definitionOf(tool), cost: tool.cost })),
   };
 }

@@ -6,7 +6,6 @@ import { graderSchema } from "../graders/grader.js";
 import { DIFFICULTIES, TASK_TYPES } from "./family.js";
 import { weightsSchema } from "./reward.js";
 import { FIXED_TASKS } from "./sources/fixed-tasks.js";
-import { TOOL_NAMES } from "./toolbox.js";
 
 export const taskSchema = z.strictObject({
   question: z.string().regex(/\S/, "the question is empty"),
@@ -20,26 +19,27 @@ export const taskSchema = z.strictObject({
     .describe("Extra columns, which graders get and the model never sees"),
 });
 
-export const optionsSchema = z.strictObject({
-  difficulty: z.enum(DIFFICULTIES).optional(),
-  family: z.string().optional(),
-  split: z.enum(["train", "test"]).default("train"),
-  task_id: z.enum(FIXED_TASKS.map((task) => task.id)).optional(),
-  task_set: z.string().optional(),
-  index: z.int().nonnegative().optional(),
-  task: taskSchema.optional(),
-  interface: z.enum(["text", "native_tools", "single_turn"]).default("text"),
-  budget: z.number().min(0.001).max(1e6).optional(),
-  max_steps: z.int().min(1).max(10_000).default(32),
-  max_submissions: z.int().min(1).max(10_000).default(6),
-  tools: z.array(z.enum(TOOL_NAMES)).optional(),
-  documents: z
-    .boolean()
-    .optional()
-    .describe("Whether search covers the server's documents; by default it does"),
-  reward: z.enum(["shaped", "outcome"]).default("shaped"),
-  reward_weights: weightsSchema.optional(),
-});
+export const optionsSchemaOf = (defaults: { readonly max_submissions: number }, tools: readonly string[]) =>
+  z.strictObject({
+    difficulty: z.enum(DIFFICULTIES).optional(),
+    family: z.string().optional(),
+    split: z.enum(["train", "test"]).default("train"),
+    task_id: z.enum(FIXED_TASKS.map((task) => task.id)).optional(),
+    task_set: z.string().optional(),
+    index: z.int().nonnegative().optional(),
+    task: taskSchema.optional(),
+    interface: z.enum(["text", "native_tools", "single_turn"]).default("text"),
+    budget: z.number().min(0.001).max(1e6).optional(),
+    max_steps: z.int().min(1).max(10_000).default(32),
+    max_submissions: z.int().min(1).max(10_000).default(defaults.max_submissions),
+    tools: z.array(z.enum(tools)).optional(),
+    documents: z
+      .boolean()
+      .optional()
+      .describe("Whether search covers the server's documents; by default it does"),
+    reward: z.enum(["shaped", "outcome"]).default("shaped"),
+    reward_weights: weightsSchema.optional(),
+  });
 
 export const strategyChangeSchema = z.strictObject({
   prompt_style: z.enum(["direct", "chain_of_thought"]).optional(),
@@ -67,6 +67,6 @@ export const observationSchema = z.strictObject({
 }) as z.ZodType<Observation>;
 
 export type CustomTask = z.output<typeof taskSchema>;
-export type Options = z.output<typeof optionsSchema>;
+export type Options = z.output<ReturnType<typeof optionsSchemaOf>>;
 export type Action = z.output<typeof actionSchema>;
 export type Strategy = Required<z.output<typeof strategyChangeSchema>>;

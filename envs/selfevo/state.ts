@@ -2,9 +2,8 @@ import type { JsonObject } from "../core/json.js";
 import type { Grader } from "../graders/grader.js";
 import type { Document } from "../tools/search/documents.js";
 import type { Difficulty, TaskType } from "./family.js";
-import { RETRIES_IN_BUDGET } from "./reward.js";
+import type { Manifest } from "./manifest.js";
 import type { Options, Strategy } from "./schemas.js";
-import type { ToolName } from "./toolbox.js";
 
 /** A task from any source, ready to play. */
 export type Task = {
@@ -19,7 +18,7 @@ export type Task = {
 export type ResolvedOptions = Options & {
   readonly difficulty: Difficulty;
   readonly budget: number;
-  readonly tools: ToolName[];
+  readonly tools: string[];
   readonly documents: boolean;
 };
 
@@ -36,8 +35,6 @@ export type State = {
   readonly best: number;
   readonly attempts: readonly Attempt[];
 };
-
-export const FIRST_STRATEGY: Strategy = { prompt_style: "direct", reasoning_depth: 1, use_tools: true };
 
 /** Written out, since a spread here is a twentieth of a step's time. */
 export function advanced(state: State, steps: number, spent: number): State {
@@ -58,10 +55,10 @@ export function canPay({ options, spent }: State, cost: number): boolean {
   return spent + cost <= options.budget * (1 + 1e-12);
 }
 
-export function retryCost({ options }: State): number {
-  return options.budget / RETRIES_IN_BUDGET;
+export function retryCost({ options }: State, { retryFifths }: Manifest): number {
+  return (options.budget * retryFifths) / 5;
 }
 
-export function offeredTools({ options, strategy }: State): readonly ToolName[] {
+export function offeredTools({ options, strategy }: State): readonly string[] {
   return strategy.use_tools ? options.tools : [];
 }

@@ -2,18 +2,22 @@ import { type Awaitable, type Outside, SOLVED_SCORE, type Transition } from "../
 import type { Json } from "../core/json.js";
 import { grade, type Verdict } from "../graders/grader.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
+import { definitionOf, type ToolRegistry } from "../tools/registry.js";
 import type { SearchIndex } from "../tools/search/search.js";
 import type { ToolResult } from "../tools/tool.js";
 import { checkCall } from "../tools/tool-call.js";
 import { isEcho } from "./echo.js";
 import type { Intent } from "./intent.js";
-import { refusalPrompt, strategyPrompt, toolPrompt, verdictPrompt } from "./prompts.js";
+import type { Manifest } from "./manifest.js";
+import type { Prompts } from "./prompts.js";
 import { DEFAULT_WEIGHTS, shapedReward } from "./reward.js";
 import type { Strategy } from "./schemas.js";
 import { advanced, canPay, offeredTools, remaining, retryCost, rounded, type State } from "./state.js";
-import { definitionOf, toolNamed } from "./toolbox.js";
 
 export interface Services {
+  readonly manifest: Manifest;
+  readonly prompts: Prompts;
+  readonly tools: ToolRegistry;
   readonly sandbox: Sandbox;
   readonly library: SearchIndex | undefined;
 }
@@ -39,54 +43,60 @@ export function step(
 ): Awaitable<Transition<State>> {
   switch (intent.type) {
     case "unparsed":
-      return settle(state, refusal(state, intent.reason));
+      return settle(services, state, { state, prompt: services.prompts.refusal(intent.reason) });
     case "give_up":
-      return settle(state, { state, prompt: "You gave up.", ended: true });
+      return settle(services, state, { state, prompt: "You gave up.", ended: true });
     case "modify_strategy":
-      return settle(state, changeStrategy(state, intent.strategy));
+      return settle(services, state, changeStrategy(state, intent.strategy, services.prompts));
     case "use_tool":
       return useTool(state, intent.tool, intent.input, services, outside);
     case "submit":
-      return submit(state, intent.answer, services.sandbox, outside);
+      return submit(state, intent.answer, services, outside);
   }
-}
-
-function refusal(state: State, reason: string): Effect {
-  return { state, prompt: refusalPrompt(reason) };
 }
 
 function tooDear(state: State, what: string, cost: number): string {
   return `${what} costs ${rounded(cost)}, and the budget has only ${remaining(state)} left.`;
 }
 
-function changeStrategy(state: State, change: Partial<Strategy>): Effect {
+function changeStrategy(state: State, change: Partial<Strategy>, prompts: Prompts): Effect {
   const strategy = {
     prompt_style: change.prompt_style ?? state.strategy.prompt_style,
     reasoning_depth: change.reasoning_depth ?? state.strategy.reasoning_depth,
     use_tools: change.use_tools ?? state.strategy.use_tools,
   };
   const next = { ...state, strategy };
-  return { state: next, prompt: strategyPrompt(state, next) };
+  return { state: next, prompt: prompts.strategy(state, next) };
 }
 
 function useTool(
   state: State,
   name: string,
   input: unknown,
-  { sandbox, library }: Services,
+  services: Services,
   outside: Outside,
 ): Awaitable<Transition<State>> {
+  const { sandbox, library, prompts, tools } = services;
   const refuse = (reason: string): Transition<State> =>
-    settle(state, { ...refusal(state, reason), toolOutput: reason });
+    settle(services, state, { state, prompt: prompts.refusal(reason), toolOutput: reason });
   if (!state.strategy.use_tools) return refuse("Tools are off in the current strategy.");
-  const call = checkCall(state.options.tools.map(toolNamed), name, input);
+  const call = checkCall(
+    state.options.tools.map((offered) => tools.named(offered)),
+    name,
+    input,
+  );
   if (call.kind === "refused") return refuse(call.reason);
   const { cost } = call.tool;
   if (!canPay(state, cost)) return refuse(tooDear(state, name, cost));
 
   const finish = ({ output }: ToolResult): Transition<State> => {
     const next = advanced(state, state.steps, state.spent + cost);
-    return settle(state, { state: next, prompt: toolPrompt(next, output), cost, toolOutput: output });
+    return settle(services, state, {
+      state: next,
+      prompt: prompts.tool(next, output),
+      cost,
+      toolOutput: output,
+    });
   };
   const { toolSeed: seed, task, options } = state;
   const context = { sandbox, seed, facts: task.facts ?? [], documents: options.documents, library, outside };
@@ -97,15 +107,19 @@ function useTool(
 async function submit(
   state: State,
   answer: string,
-  sandbox: Sandbox,
+  services: Services,
   outside: Outside,
 ): Promise<Transition<State>> {
-  const cost = state.attempts.length > 0 ? retryCost(state) : 0;
+  const { manifest, prompts, sandbox } = services;
+  const cost = state.attempts.length > 0 ? retryCost(state, manifest) : 0;
   if (!canPay(state, cost)) {
-    return settle(state, { state, prompt: `${tooDear(state, "A retry", cost)} You can still give up.` });
+    return settle(services, state, {
+      state,
+      prompt: `${tooDear(state, "A retry", cost)} You can still give up.`,
+    });
   }
   const { question, expected, grader, row = { question } } = state.task;
-  const verdict = isEcho(answer, state.task)
+  const verdict = isEcho(answer, state.task, manifest.wording.answerFormat)
     ? ECHO
     : await grade(grader, answer, { sandbox, outside, row, expected });
   const { score } = verdict;
@@ -114,11 +128,11 @@ async function submit(
   const ended =
     score >= SOLVED_SCORE ||
     attempts.length >= state.options.max_submissions ||
-    !canPay(next, retryCost(next));
+    !canPay(next, retryCost(next, manifest));
   const lastStep = state.steps + 1 >= state.options.max_steps;
-  return settle(state, {
+  return settle(services, state, {
     state: next,
-    prompt: verdictPrompt(next, verdict, ended || lastStep),
+    prompt: prompts.verdict(next, verdict, ended || lastStep),
     cost,
     ended,
     verdict,
@@ -131,7 +145,7 @@ function shortened(answer: string): string {
 }
 
 /** Counts the step, truncates at the step limit, and works out the reward. */
-function settle(before: State, effect: Effect): Transition<State> {
+function settle({ tools }: Services, before: State, effect: Effect): Transition<State> {
   const { options } = before;
   const { verdict, toolOutput, ended = false } = effect;
   const steps = before.steps + 1;
@@ -155,7 +169,7 @@ function settle(before: State, effect: Effect): Transition<State> {
   if (toolOutput !== undefined) observation.tool_output = toolOutput;
   if (verdict) observation.submission_score = verdict.score;
   if (options.interface === "native_tools" && state.strategy.use_tools !== before.strategy.use_tools) {
-    observation.tools = offeredTools(state).map(definitionOf);
+    observation.tools = offeredTools(state).map((name) => definitionOf(tools.named(name)));
   }
   const metadata = verdict && { verdict };
   return { state, observation, rewardParts, score: state.best, terminated: ended, truncated, metadata };

@@ -1,8 +1,10 @@
 import type { Environment, Observation, TextAction, Transition } from "../core/environment.js";
+import { aboutVersion } from "../core/manifest.js";
 import { stripThinking } from "../graders/answers/thinking.js";
 import { toolDefinition } from "../tools/definitions.js";
 import { CALL_FORMAT, parseCompletion, runTool, taggedAnswer } from "../tools/tool-call.js";
 import { FILE_TOOLS, type File, MAX_TOTAL_CHARS } from "./file-tools.js";
+import type { Manifest } from "./manifest.js";
 import { type Fact, generateNotes } from "./notes.js";
 import { HOW_TO_END, NOTES, reviewPrompt, SUMMARY, taskPrompt } from "./prompts.js";
 import {
@@ -13,7 +15,8 @@ import {
   observationSchema,
   optionsSchema,
 } from "./schemas.js";
-import { RULE_NAMES, reviewSummary } from "./summary-rules.js";
+import { RULE_NAMES } from "./summary-rules.js";
+import { V1 } from "./v1.js";
 
 type State = {
   readonly options: Options;
@@ -25,12 +28,11 @@ type State = {
 
 type Intent = Action | { readonly type: "unparsed"; readonly reason: string };
 
-export function createWorkspace(): Environment<Options, Action, State> {
+export function createWorkspace(manifest: Manifest = V1): Environment<Options, Action, State> {
   const tools = FILE_TOOLS.map(toolDefinition);
   return {
     name: "workspace",
-    version: 1,
-    description: "Read notes with file tools and write a short, true summary of them.",
+    ...aboutVersion(manifest),
     schemas: { options: optionsSchema, action: actionSchema, observation: observationSchema },
     catalog: { tools },
 
@@ -47,9 +49,9 @@ export function createWorkspace(): Environment<Options, Action, State> {
       const state = { ...before, steps: before.steps + 1 };
       const mode = state.options.interface;
       const intent = intentOf(action, mode);
-      if (intent.type === "unparsed") return goOn(state, { prompt: intent.reason });
+      if (intent.type === "unparsed") return goOn(manifest, state, { prompt: intent.reason });
       if (intent.type === "submit") {
-        return finish(state, mode === "single_turn" ? (intent.answer ?? "") : summaryIn(state));
+        return finish(manifest, state, mode === "single_turn" ? (intent.answer ?? "") : summaryIn(state));
       }
       const desk = { files: state.files };
       const { output } = await runTool(
@@ -59,6 +61,7 @@ export function createWorkspace(): Environment<Options, Action, State> {
         desk,
       );
       return goOn(
+        manifest,
         { ...state, files: desk.files },
         { prompt: output || "The file is empty.", tool_output: output },
       );
@@ -100,10 +103,10 @@ function summaryIn({ files }: State): string {
 }
 
 /** At the last step the file is judged as it stands, so running out of steps never beats submitting. */
-function goOn(state: State, observation: Observation): Transition<State> {
+function goOn(manifest: Manifest, state: State, observation: Observation): Transition<State> {
   if (state.steps < state.options.max_steps)
     return { state, observation, rewardParts: {}, score: 0, terminated: false };
-  const end = finish(state, summaryIn(state));
+  const end = finish(manifest, state, summaryIn(state));
   const prompt = `${observation.prompt}\nNo steps are left. ${end.observation.prompt}`;
   return {
     ...end,
@@ -113,8 +116,8 @@ function goOn(state: State, observation: Observation): Transition<State> {
   };
 }
 
-function finish(state: State, summary: string): Transition<State> {
-  const review = reviewSummary(summary.slice(0, MAX_TOTAL_CHARS), state.facts);
+function finish(manifest: Manifest, state: State, summary: string): Transition<State> {
+  const review = manifest.review(summary.slice(0, MAX_TOTAL_CHARS), state.facts);
   const share = (paid: number): number => paid / RULE_NAMES.length;
   const score = share(review.paid.length);
   return {

@@ -1,10 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { Admission } from "../../envs/azr/buffers/admission.js";
 import type { Buffers, PinnedBuffer } from "../../envs/azr/buffers/draws.js";
-import { type CheckedEntries, checkEntries } from "../../envs/azr/buffers/entries.js";
-import { entriesOfCommit, entriesOfFile } from "../../envs/azr/buffers/reading.js";
-import { PROMPT_CHARS } from "../../envs/azr/schemas.js";
-import { draftsOf, MODES, type Mode, type Task } from "../../envs/azr/task.js";
-import { Validator } from "../../envs/azr/validator.js";
+import type { CheckedEntries } from "../../envs/azr/buffers/entries.js";
+import { MODES, type Mode, type Task } from "../../envs/azr/task.js";
 import { digest } from "../../envs/core/digest.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { Sandbox } from "../../envs/sandbox/sandbox.js";
@@ -12,21 +10,13 @@ import type { BufferVersion, CommitResponse, RequestOf, ResponseOf } from "../..
 import type { BufferStore, BufferTask, StoredVersion } from "../store/store.js";
 import { JoinedReads } from "./joined-reads.js";
 
-const IDENTITY = "def f(x):\n    return x";
-
-/** What version 0 holds. Induction needs a second input, so that one pair is shown and one hidden. */
-const FIRST_TASKS = [
-  ...draftsOf({ program: IDENTITY, input: "'Hello World'" }),
-  ...draftsOf({ program: IDENTITY, inputs: ["'Hello World'", "[1, 2, 3]"], message: "f changes nothing." }),
-];
-
 const NAME = /^[A-Za-z0-9][\w.-]{0,127}$/;
 const PAGE = 1000;
 
 /** Named, versioned buffers of tasks. It keeps no state that a replica could make stale. */
 export class BufferService implements Buffers {
   readonly #store: BufferStore;
-  readonly #validator: Validator;
+  readonly #admission: Admission;
   /** Versions never change and buffers are never dropped, so an entry stays true. */
   readonly #pins = new LRUCache<string, PinnedBuffer>({ max: 1024 });
   readonly #latestReads = new JoinedReads<null, number>();
@@ -34,16 +24,14 @@ export class BufferService implements Buffers {
 
   constructor(store: BufferStore, sandbox: Sandbox) {
     this.#store = store;
-    this.#validator = Validator.of(sandbox);
+    this.#admission = new Admission(sandbox);
   }
 
   /** A buffer that exists is left as it is. Either way the answer is its latest version. */
   async create({ buffer }: RequestOf<"create_buffer">): Promise<ResponseOf<"create_buffer">> {
     checkName(buffer);
     if (!(await this.#store.version(buffer))) {
-      const entries = [{ index: 0, drafts: FIRST_TASKS }];
-      const { tasks, refused } = await checkEntries(this.#validator, entries, PROMPT_CHARS.default);
-      if (refused[0]) throw new GymError("INTERNAL", `the identity function failed: ${refused[0].message}`);
+      const { tasks } = await this.#admission.first();
       const empty = { buffer, version: -1, digest: "", sizes: {}, added: 0 };
       await this.#store.publish(successor(empty, tasks, ""), tasks);
     }
@@ -66,18 +54,17 @@ export class BufferService implements Buffers {
   /** Always makes the next version, even when no task is new, so that a run's versions count its commits. */
   async commit({ buffer, parent_version, tasks }: RequestOf<"commit">): Promise<CommitResponse> {
     const parent = await this.#find(buffer, parent_version);
-    // A proposer may have raised max_prompt_chars; a draw skips the tasks that are too long for it.
-    const checked = await checkEntries(this.#validator, entriesOfCommit(tasks), PROMPT_CHARS.ceiling);
+    const checked = await this.#admission.commit(tasks);
     return (await this.#publish(parent, checked)) ?? (await this.#conflict(parent));
   }
 
   /** Makes the buffer if need be, and commits the valid rows of a file. */
   async import({ buffer, content, parent_version }: RequestOf<"import_buffer">): Promise<CommitResponse> {
     checkName(buffer);
-    const entries = await entriesOfFile(content);
+    const check = await this.#admission.file(content);
     if (!parent_version) await this.create({ buffer });
     const named = parent_version === undefined ? undefined : await this.#find(buffer, parent_version);
-    const checked = await checkEntries(this.#validator, entries, PROMPT_CHARS.default);
+    const checked = await check();
     if (named) return (await this.#publish(named, checked)) ?? (await this.#conflict(named));
     for (;;) {
       const response = await this.#publish(await this.#find(buffer), checked);

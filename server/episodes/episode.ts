@@ -8,6 +8,7 @@ import type {
 } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
+import { versionedName } from "../../envs/core/names.js";
 import { RELEASE } from "../../envs/core/package-root.js";
 import { Random } from "../../envs/core/random.js";
 import { validate } from "../../envs/core/validate.js";
@@ -20,7 +21,6 @@ import {
   type Spec,
 } from "../../proto/record.js";
 import { andThen } from "./and-then.js";
-import { versionedName } from "./registry.js";
 import { StepOutside } from "./step-outside.js";
 
 const NOTHING: Readonly<Record<string, never>> = Object.freeze({});

@@ -2,11 +2,8 @@ import { z } from "zod";
 import type { Environment } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { JsonObject } from "../../envs/core/json.js";
+import { versionedName } from "../../envs/core/names.js";
 import type { EnvironmentInfo } from "../../proto/calls.js";
-
-export function versionedName(environment: Pick<Environment, "name" | "version">): string {
-  return `${environment.name}-v${environment.version}`;
-}
 
 /** The environments of a server, by versioned and by bare name. */
 export class Registry {

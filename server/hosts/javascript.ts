@@ -7,6 +7,7 @@ import { validate } from "../../envs/core/validate.js";
 import { grade } from "../../envs/graders/grader.js";
 import type { Sandbox } from "../../envs/sandbox/sandbox.js";
 import type { Family } from "../../envs/selfevo/family.js";
+import type { RegisteredTool } from "../../envs/tools/registry.js";
 
 const method = z.custom((value) => typeof value === "function", "expected a function");
 const schema = z.custom(
@@ -27,11 +28,12 @@ const environmentShape = z.looseObject({
 export interface Loaded {
   readonly environments: Environment[];
   readonly families: Family[];
+  readonly tools: RegisteredTool[];
 }
 
-/** Imports the operator's own environments and task families. They run in the server, unconfined. */
+/** Imports the operator's own environments, task families and tools. They run in the server, unconfined. */
 export async function loadModules(paths: readonly string[], sandbox: Sandbox): Promise<Loaded> {
-  const loaded: Loaded = { environments: [], families: [] };
+  const loaded: Loaded = { environments: [], families: [], tools: [] };
   for (const path of paths) {
     try {
       const { default: exported } = await import(pathToFileURL(resolve(path)).href);
@@ -44,14 +46,18 @@ export async function loadModules(paths: readonly string[], sandbox: Sandbox): P
   return loaded;
 }
 
-function sort(item: unknown, { environments, families }: Loaded): void {
+function sort(item: unknown, { environments, families, tools }: Loaded): void {
   if (typeof item !== "object" || item === null) {
     throw new Error(
-      "its default export must be an environment, a family, a list, or a function that gives one",
+      "its default export must be an environment, a family, a tool, a list, or a function that gives one",
     );
   }
   if ("generate" in item) {
     families.push(item as Family);
+    return;
+  }
+  if ("run" in item && !("reset" in item)) {
+    tools.push(item as RegisteredTool);
     return;
   }
   validate(environmentShape, item, "INVALID_OPTIONS", "the environment");

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { evaluate, type Prompt, SelfPlay, type SelfPlaySettings } from "../../clients/typescript/index.js";
-import { deriveSeed } from "../../clients/typescript/selfplay-batch.js";
+import { deriveSeed } from "../../clients/typescript/selfplay/batch.js";
 import { canonicalJson } from "../../envs/core/json.js";
 import { type Azr, answer, openAzr } from "./gym.js";
 

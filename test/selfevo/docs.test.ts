@@ -5,8 +5,8 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { connect } from "../../clients/typescript/index.js";
 import { Random } from "../../envs/core/random.js";
+import { createSelfEvo } from "../../envs/selfevo/environment.js";
 import { BUILT_IN_FAMILIES } from "../../envs/selfevo/families/index.js";
-import { optionsSchema } from "../../envs/selfevo/schemas.js";
 import { drawProblem } from "../../envs/selfevo/sources/draw.js";
 import { FIXED_TASKS } from "../../envs/selfevo/sources/fixed-tasks.js";
 import { serve, zerogym } from "../cli/zerogym.js";
@@ -68,7 +68,9 @@ test("the page of families is what the code generates", () =>
 
 test("the page on selfevo names every option", () => {
   const page = readFileSync("docs/selfevo.md", "utf8");
-  expect(Object.keys(optionsSchema.shape).filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
+  expect(
+    Object.keys(createSelfEvo({}).schemas.options.shape).filter((name) => !page.includes(`\`${name}\``)),
+  ).toEqual([]);
 });
 
 /** Saves the guide's files under the names that it gives them. */

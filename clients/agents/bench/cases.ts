@@ -1,7 +1,7 @@
 import { GymError } from "../../../envs/core/errors.js";
 import { isJsonObject, type JsonObject } from "../../../envs/core/json.js";
+import { versionedName } from "../../../envs/core/names.js";
 import type { EnvironmentInfo, ResponseOf } from "../../../proto/calls.js";
-import { bareName } from "../agent.js";
 
 type Listing = ResponseOf<"list_environments">;
 
@@ -47,7 +47,7 @@ export function planGroups(
   if (source && names.length === 0) {
     throw new GymError("INVALID_OPTIONS", `Option "${source}" is for one environment. Name it with --env.`);
   }
-  const wanted = names.length > 0 ? names : listing.environments.map(({ name }) => bareName(name));
+  const wanted = names.length > 0 ? names : listing.environments.map(({ name }) => name);
   const environments = [...new Set(wanted.map((name) => findEnvironment(listing, name)))];
   const known = new Set(environments.flatMap((info) => Object.keys(optionsOf(info))));
   const unknown = Object.keys(options).find((name) => !known.has(name));
@@ -81,16 +81,12 @@ function groupsOf(info: EnvironmentInfo, listing: Listing, given: JsonObject, sp
 }
 
 function findEnvironment({ environments }: Listing, name: string): EnvironmentInfo {
-  const matches = environments.filter((info) => [bareName(info.name), versionedName(info)].includes(name));
+  const matches = environments.filter((info) => [info.name, versionedName(info)].includes(name));
   // A bare name means the first stable version.
   const found = matches.find(({ version }) => version === 1) ?? matches[0];
   if (found) return found;
   const known = environments.map(versionedName).join(", ");
   throw new GymError("UNKNOWN_ENVIRONMENT", `Unknown environment "${name}" (known: ${known}).`);
-}
-
-function versionedName(info: EnvironmentInfo): string {
-  return `${bareName(info.name)}-v${info.version}`;
 }
 
 function optionsOf({ options_schema }: EnvironmentInfo): JsonObject {

@@ -1,7 +1,8 @@
+import { wilson, Z_95 as Z } from "../../typescript/wilson.js";
+
 /** A mean with its 95% interval. The bounds are absent when one sample cannot give them. */
 export type Estimate = { readonly mean: number; readonly low?: number; readonly high?: number };
 
-const Z = 1.959964;
 /** Student's t at 97.5%, for 1 to 9 degrees of freedom. */
 const SMALL_T = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
 
@@ -12,10 +13,7 @@ export function mean(values: readonly number[]): number {
 /** Wilson's interval for a rate. A sample may be a share between 0 and 1; the interval then errs wide. */
 export function rateEstimate(shares: readonly number[]): Estimate {
   const rate = mean(shares);
-  const pull = Z ** 2 / shares.length;
-  const centre = (rate + pull / 2) / (1 + pull);
-  const half = Math.sqrt(pull * rate * (1 - rate) + pull ** 2 / 4) / (1 + pull);
-  return { mean: rate, low: Math.max(0, centre - half), high: Math.min(1, centre + half) };
+  return { mean: rate, ...wilson(rate, shares.length) };
 }
 
 /** Student's interval for a mean. */

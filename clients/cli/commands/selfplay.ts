@@ -15,6 +15,7 @@ const LINE_WIDTH = 70;
 
 type SelfPlayOptions = AgentOptions &
   ConnectionOptions & {
+    env: string;
     iterations: number;
     tasks: number;
     seedTasks?: number;
@@ -25,6 +26,7 @@ type SelfPlayOptions = AgentOptions &
 
 export function define(command: Command): void {
   command
+    .option("--env <name>", "the version of azr, such as azr-v2", "azr")
     .option("--iterations <n>", "iterations to play", whole(1), 3)
     .option("--tasks <n>", "episodes for each role and mode in an iteration", whole(1, 10_000), 2)
     .option(
@@ -41,8 +43,8 @@ export function define(command: Command): void {
 }
 
 async function run(options: SelfPlayOptions): Promise<void> {
-  const { iterations, tasks, seedTasks, buffer, seed } = options;
-  const agent = await chooseAgent(options, "azr");
+  const { env, iterations, tasks, seedTasks, buffer, seed } = options;
+  const agent = await chooseAgent(options, env);
   await interruptible((signal) =>
     withClient(options, async (client) => {
       const { version } = (await client.call("create_buffer", { buffer })).version;
@@ -52,6 +54,7 @@ async function run(options: SelfPlayOptions): Promise<void> {
       const notes = { agent: agent.label, model: agent.model };
       const generate = generator(agent, options.concurrency, signal);
       const selfPlay = new SelfPlay(client, generate, {
+        env,
         buffer,
         seed,
         tasks,

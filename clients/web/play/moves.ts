@@ -1,6 +1,6 @@
 // The typed actions that the visitor can take next, each as the schema of its form.
 
-import { bareName } from "../../agents/agent.js";
+import { bareName } from "../../../envs/core/names.js";
 import type { ToolDefinition } from "../../agents/model.js";
 import type { EnvironmentInfo } from "../../typescript/browser.js";
 import type { Story } from "../episode/story.js";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { bareName } from "../../agents/agent.js";
+import { bareName } from "../../../envs/core/names.js";
 import type { RecordFilter, RecordSummary, RecordTotals } from "../../typescript/browser.js";
 import { count, decimal, mean, moment, percent } from "../format.js";
 import { Select } from "../parts/fields.js";

@@ -1,17 +1,25 @@
-import type { Refusal } from "../../../proto/calls.js";
-import type { BufferTask } from "../../../server/store/store.js";
 import { digest } from "../../core/digest.js";
-import type { Draft } from "../task.js";
+import type { Draft, Task } from "../task.js";
 import { type Refused, refuse, type Validator, type ValidProposal } from "../validator.js";
 
 /** One task of a commit or one row of a file: a draft for each mode that it serves, or why it has none. */
 export type Entry = { readonly index: number; readonly drafts: readonly Draft[] | Refused };
 
+/** `hash` is the same for equal tasks, and `shape` for programs that differ only in names and constants. */
+export type AdmittedTask = {
+  readonly mode: string;
+  readonly hash: string;
+  readonly shape: string;
+  readonly task: Task;
+};
+
+type Refusal = { readonly index: number; readonly reason: string; readonly message: string };
+
 export interface CheckedEntries {
   /** The hashes of each valid entry's tasks, in the order sent. */
   readonly accepted: readonly (readonly string[])[];
   /** The valid tasks, each once, in hash order. */
-  readonly tasks: readonly BufferTask[];
+  readonly tasks: readonly AdmittedTask[];
   readonly refused: readonly Refusal[];
 }
 
@@ -24,7 +32,7 @@ export async function checkEntries(
   entries: readonly Entry[],
   maxChars: number,
 ): Promise<CheckedEntries> {
-  const results: (BufferTask[] | Refused)[] = [];
+  const results: (AdmittedTask[] | Refused)[] = [];
   let next = 0;
   async function work(): Promise<void> {
     while (next < entries.length) {
@@ -41,7 +49,7 @@ export async function checkEntries(
 
   const accepted: string[][] = [];
   const refused: Refusal[] = [];
-  const byHash = new Map<string, BufferTask>();
+  const byHash = new Map<string, AdmittedTask>();
   for (const [place, result] of results.entries()) {
     if (!Array.isArray(result)) {
       refused.push({
@@ -65,7 +73,7 @@ async function checkEntry(
   validator: Validator,
   { drafts }: Entry,
   maxChars: number,
-): Promise<BufferTask[] | Refused> {
+): Promise<AdmittedTask[] | Refused> {
   if ("kind" in drafts) return drafts;
   if (drafts.length === 0) {
     return refuse("malformed", "deduction and abduction need `input`, and induction needs `inputs`");

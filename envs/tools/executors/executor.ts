@@ -1,8 +1,14 @@
 import { z } from "zod";
-import type { Sandbox, ScriptJob, ScriptOutcome } from "../../sandbox/sandbox.js";
+import type { ScriptJob, ScriptOutcome, ScriptRunner } from "../../core/scripts.js";
 import type { Tool } from "../tool.js";
 
-export type Executor = Tool<{ code: string }, { sandbox: Sandbox; seed: number }>;
+export interface ExecutorContext {
+  readonly sandbox: ScriptRunner;
+  /** The same for every call in an episode. */
+  readonly seed: number;
+}
+
+export type Executor = Tool<{ code: string }, ExecutorContext>;
 
 interface Language {
   readonly language: ScriptJob["language"];

@@ -1,4 +1,5 @@
 import { rating } from "../../../envs/core/environment.js";
+import { bareName } from "../../../envs/core/names.js";
 import type { RecordFilter } from "../../../proto/calls.js";
 import type { RecordSummary } from "../../../proto/record.js";
 import type { Value } from "../database.js";
@@ -16,7 +17,7 @@ export function outcomeOf(summary: RecordSummary): NonNullable<RecordFilter["out
 /** The columns from `env` to `outcome`, which `records` and `record_totals` share. */
 export function labelsOf(summary: RecordSummary): string[] {
   const { env, family, role, mode, buffer } = summary;
-  return [env, env.replace(/-v\d+$/, ""), family, role, mode, buffer, outcomeOf(summary)];
+  return [env, bareName(env), family, role, mode, buffer, outcomeOf(summary)];
 }
 
 /** The columns of `records`, in order. */

@@ -1,8 +1,8 @@
-import { GymError } from "../../envs/core/errors.js";
-import type { JsonObject } from "../../envs/core/json.js";
-import type { BufferVersion, CommitResponse } from "../../proto/calls.js";
-import type { Client } from "./client.js";
-import type { Episode } from "./episode.js";
+import { GymError } from "../../../envs/core/errors.js";
+import type { JsonObject } from "../../../envs/core/json.js";
+import type { BufferVersion, CommitResponse } from "../../../proto/calls.js";
+import type { Client } from "../client.js";
+import type { Episode } from "../episode.js";
 import {
   type AzrMode,
   type Completion,
@@ -14,19 +14,15 @@ import {
   type Purpose,
   promptOf,
   textOf,
-} from "./selfplay-batch.js";
-import {
-  ratesOf,
-  type Sample,
-  type Scored,
-  type SelfPlayMetrics,
-  withAdvantages,
-} from "./selfplay-samples.js";
+} from "./batch.js";
+import { ratesOf, type Sample, type Scored, type SelfPlayMetrics, withAdvantages } from "./samples.js";
 
-export type { AzrMode, Completion, Generate, Prompt, Purpose } from "./selfplay-batch.js";
-export type { Sample, SelfPlayMetrics } from "./selfplay-samples.js";
+export type { AzrMode, Completion, Generate, Prompt, Purpose } from "./batch.js";
+export type { Sample, SelfPlayMetrics } from "./samples.js";
 
 export interface SelfPlaySettings {
+  /** The version of azr that is played, such as `azr-v2`. `azr` by default. */
+  readonly env?: string;
   /** Made if it does not exist, and else continued from its latest version. `selfplay` by default. */
   readonly buffer?: string;
   /** 0 by default. */
@@ -43,12 +39,14 @@ export interface SelfPlaySettings {
   readonly concurrency?: number;
   /** Kept in each episode's record. */
   readonly notes?: JsonObject;
-  /** A checkpoint's state to resume from. It takes the place of `buffer` and `seed`. */
+  /** A checkpoint's state to resume from. It takes the place of `env`, `buffer` and `seed`. */
   readonly state?: SelfPlayState;
 }
 
 /** Plain JSON to save with a trainer's checkpoint. The Python client reads it too. */
 export type SelfPlayState = {
+  /** Absent for `azr`. */
+  readonly env?: string;
   readonly seed: number;
   readonly buffer: string;
   /** Null, like `digest`, until the run has opened its buffer. */
@@ -81,6 +79,7 @@ export class SelfPlay<C extends Completion = Completion> {
 
   constructor(client: Client, generate: Generate<C>, settings: SelfPlaySettings = {}) {
     const {
+      env = "azr",
       buffer = "selfplay",
       seed = 0,
       tasks = 8,
@@ -96,7 +95,15 @@ export class SelfPlay<C extends Completion = Completion> {
       seedTasks: checkCount("seedTasks", seedTasks, 0),
       concurrency: checkCount("concurrency", concurrency, 1),
     };
-    this.#state = state ?? { seed, buffer, version: null, digest: null, iteration: 0, seeded: false };
+    this.#state = state ?? {
+      ...(env !== "azr" && { env }),
+      seed,
+      buffer,
+      version: null,
+      digest: null,
+      iteration: 0,
+      seeded: false,
+    };
     checkCount("seed", this.#state.seed, 0);
     checkCount("state.iteration", this.#state.iteration, 0);
   }
@@ -143,7 +150,7 @@ export class SelfPlay<C extends Completion = Completion> {
     );
   }
 
-  /** Triplets come first, and serve both of their modes, so that induction has programs to draw. */
+  /** Deduction tasks come first: each is an abduction task too, and induction draws its programs from them. */
   async #seed(start: BufferVersion): Promise<BufferVersion> {
     let head = start;
     for (const mode of ["deduction", "induction"] as const) {
@@ -213,6 +220,7 @@ export class SelfPlay<C extends Completion = Completion> {
       // Seeds follow the version, so a run that goes on from its buffer alone repeats none.
       const seed = deriveSeed(this.#state.seed, version, purpose, mode, i);
       return batch.reset(
+        this.#state.env ?? "azr",
         seed,
         { ...this.#settings.options, role, mode, buffer, buffer_version: version },
         notes,

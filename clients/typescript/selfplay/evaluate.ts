@@ -1,9 +1,9 @@
-import { GymError } from "../../envs/core/errors.js";
-import type { JsonObject } from "../../envs/core/json.js";
-import type { Client } from "./client.js";
-import type { Episode } from "./episode.js";
+import { GymError } from "../../../envs/core/errors.js";
+import type { JsonObject } from "../../../envs/core/json.js";
+import type { Client } from "../client.js";
+import type { Episode } from "../episode.js";
+import { wilson } from "../wilson.js";
 import {
-  AZR,
   type AzrMode,
   type Completion,
   checkCount,
@@ -13,9 +13,11 @@ import {
   type Generate,
   promptOf,
   textOf,
-} from "./selfplay-batch.js";
+} from "./batch.js";
 
 export interface EvaluateSettings {
+  /** The version of azr that is played, such as `azr-v2`. `azr` by default. */
+  readonly env?: string;
   /** Settles the prompts' sampling seeds. 0 by default. */
   readonly seed?: number;
   /** Rows in each call of `generate`. 256 by default. */
@@ -52,7 +54,7 @@ export async function evaluate(
   samples = 1,
   settings: EvaluateSettings = {},
 ): Promise<Evaluation> {
-  const { seed = 0, batchRows = 256, notes } = settings;
+  const { env = "azr", seed = 0, batchRows = 256, notes } = settings;
   checkCount("samples", samples, 1);
   checkCount("batchRows", batchRows, 1);
   const size = await sizeOf(client, taskSet);
@@ -63,7 +65,7 @@ export async function evaluate(
     const options = { ...settings.options, role: "solve", mode, task_set: taskSet, index };
     try {
       return [
-        { index, episode: await batch.reset(deriveSeed(seed, "evaluate", mode, index), options, notes) },
+        { index, episode: await batch.reset(env, deriveSeed(seed, "evaluate", mode, index), options, notes) },
       ];
     } catch (error) {
       if (!(error instanceof GymError) || error.code !== "INVALID_OPTIONS" || !error.details?.reason)
@@ -113,7 +115,7 @@ async function countRight(
   notes: JsonObject | undefined,
 ): Promise<number> {
   const [first = "", ...others] = texts;
-  const reset = { env: AZR, seed: episode.seed, options: episode.spec.options, notes };
+  const reset = { env: episode.spec.env, seed: episode.seed, options: episode.spec.options, notes };
   const results = await Promise.all([
     episode.step(first),
     others.length > 0 ? client.grade(others.map((text) => ({ ...reset, action: { text } }))) : [],
@@ -126,8 +128,6 @@ async function countRight(
   return right;
 }
 
-const Z_95 = 1.959964;
-
 /** The unbiased estimate of Chen et al., 2021: the chance that k of a row's samples hold a right one. */
 function passAt(k: number, samples: number, rows: Evaluation["rows"]): PassAtK {
   let sum = 0;
@@ -136,15 +136,6 @@ function passAt(k: number, samples: number, rows: Evaluation["rows"]): PassAtK {
     for (let i = 0; i < k; i++) allWrong *= Math.max(0, samples - right - i) / (samples - i);
     sum += 1 - allWrong;
   }
-  const n = rows.length;
-  const value = sum / n;
-  const weight = Z_95 ** 2 / n;
-  const centre = (value + weight / 2) / (1 + weight);
-  const reach = Math.sqrt(weight * (value * (1 - value) + weight / 4)) / (1 + weight);
-  return {
-    k,
-    value,
-    low: Math.max(0, Math.min(value, centre - reach)),
-    high: Math.min(1, Math.max(value, centre + reach)),
-  };
+  const value = sum / rows.length;
+  return { k, value, ...wilson(value, rows.length) };
 }

@@ -1,7 +1,7 @@
-import type { Observation } from "../../envs/core/environment.js";
-import type { JsonObject } from "../../envs/core/json.js";
-import type { Client } from "./client.js";
-import type { Episode } from "./episode.js";
+import type { Observation } from "../../../envs/core/environment.js";
+import type { JsonObject } from "../../../envs/core/json.js";
+import type { Client } from "../client.js";
+import type { Episode } from "../episode.js";
 
 export type AzrMode = "deduction" | "abduction" | "induction";
 
@@ -26,8 +26,6 @@ export type Completion = string | { readonly text: string };
 export type Generate<C extends Completion = Completion> = (
   prompts: readonly Prompt[],
 ) => readonly C[] | Promise<readonly C[]>;
-
-export const AZR = "azr-v1";
 
 /** FNV-1a, 64 bits, of the parts joined with "/", cut to its top 53 bits. The Python client does the same. */
 export function deriveSeed(...parts: readonly (string | number)[]): number {
@@ -101,8 +99,13 @@ export class EpisodeBatch {
     this.#concurrency = concurrency;
   }
 
-  async reset(seed: number, options: JsonObject, notes: JsonObject | undefined): Promise<Episode> {
-    const episode = await this.#client.reset(AZR, { seed, options, notes });
+  async reset(
+    env: string,
+    seed: number,
+    options: JsonObject,
+    notes: JsonObject | undefined,
+  ): Promise<Episode> {
+    const episode = await this.#client.reset(env, { seed, options, notes });
     this.#episodes.push(episode);
     return episode;
   }

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../envs/core/json.js";
-import type { AzrMode, Completion, Prompt } from "./selfplay-batch.js";
+import type { JsonObject } from "../../../envs/core/json.js";
+import type { AzrMode, Completion, Prompt } from "./batch.js";
 
 /** One completion to train on. */
 export interface Sample<C extends Completion = Completion> {

@@ -1,0 +1,15 @@
+/** A name such as `selfevo-v1`, which never changes its meaning. */
+export function versionedName({
+  name,
+  version,
+}: {
+  readonly name: string;
+  readonly version: number;
+}): string {
+  return `${name}-v${version}`;
+}
+
+/** A name without its version. Only a whole `-vN` ending is one, so `azr-variant` stays as it is. */
+export function bareName(env: string): string {
+  return env.replace(/-v\d+$/, "");
+}
