@@ -92,9 +92,12 @@ test("the guide's environment is under 60 lines and passes the guide's check", a
   expect((await promisify(execFile)(process.execPath, ["check.mjs"], { cwd: folder })).stdout).toBe("ok\n");
 });
 
-test("the guide's environment and family are served on every transport", async () => {
+test("the guide's environment, family and tool are served on every transport", async () => {
   const folder = saveGuide();
-  const loads = ["guess.mjs", "digit-sum.mjs"].flatMap((name) => ["--load", join(folder, name)]);
+  const loads = ["guess.mjs", "digit-sum.mjs", "reverse.mjs"].flatMap((name) => [
+    "--load",
+    join(folder, name),
+  ]);
   const { url, grpc } = await serve(["--data", join(folder, "data"), ...loads]);
 
   for (const client of [connect(grpc), connect(url)]) {
@@ -112,6 +115,10 @@ test("the guide's environment and family are served on every transport", async (
     const code = `print(sum(map(int, str(${base} ** ${exponent}))))`;
     const { observation } = await sum.step({ type: "use_tool", tool: "python_code_executor", input: code });
     expect((await sum.step({ type: "submit", answer: observation.tool_output })).score).toBe(1);
+
+    const tooled = await client.reset("selfevo", { options: { tools: ["calculator", "reverse"] } });
+    const reversed = await tooled.step({ type: "use_tool", tool: "reverse", input: "abc" });
+    expect(reversed.observation.tool_output).toBe("cba");
     await client.close();
   }
 
