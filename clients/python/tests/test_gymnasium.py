@@ -17,7 +17,13 @@ def test_every_built_in_environment_is_registered_and_a_users_own_can_be(client)
     zerogym.gymnasium.register("tally-v1")
     assert gymnasium.make("zerogym/tally-v1", client=client).reset()[0] == "total 0"
     served = {f"zerogym/{info['name']}-v{info['version']}" for info in client.environments()}
-    assert set(IDS) < served <= gymnasium.registry.keys()
+    assert set(IDS) < served <= gymnasium.registry.keys(), "run `make stubs`"
+
+
+def test_the_ids_of_any_server_are_learned_from_it(client):
+    gymnasium.registry.pop("zerogym/tally-v1", None)
+    assert {*IDS, "zerogym/tally-v1"} <= set(zerogym.gymnasium.register_served(client))
+    assert gymnasium.make("zerogym/tally-v1", client=client).reset()[0] == "total 0"
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

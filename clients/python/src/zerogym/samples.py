@@ -1,7 +1,6 @@
 """Another import path of `zerogym.selfplay.samples`, which programs and pickles use."""
 
 from zerogym.selfplay.samples import (
-    AZR,
     Generate,
     Mode,
     Prompt,
@@ -15,6 +14,9 @@ from zerogym.selfplay.samples import (
     set_advantages,
     text_of,
 )
+
+#: What the default of self-play, the bare name `azr`, stands for.
+AZR = "azr-v1"
 
 __all__ = [
     "AZR",

@@ -18,12 +18,13 @@ from zerogym.errors import GymError, all_or_raise
 from zerogym.outcome import Outcome
 from zerogym.replies import BufferVersion, Commit
 from zerogym.selfplay.samples import (
-    AZR,
+    DEFAULT_ENV,
     Generate,
     Mode,
     Purpose,
     Sample,
     check_count,
+    check_env_name,
     complete,
     derive_seed,
     mean,
@@ -60,6 +61,7 @@ class BaseSelfPlay(Generic[C]):
         client: C,
         generate: Generate,
         *,
+        env: str = DEFAULT_ENV,
         buffer: str = "selfplay",
         seed: int = 0,
         tasks: int = 8,
@@ -69,7 +71,7 @@ class BaseSelfPlay(Generic[C]):
         concurrency: int = 256,
         notes: Mapping[str, Any] | None = None,
     ) -> None:
-        """`buffer` is made if it is new, and else continued from its latest version.
+        """`env` names a version of azr. `buffer` is made if it is new, and else continued from its end.
 
         Each of the six groups has `tasks` episodes. Seeding tries to bring each mode to `seed_tasks` (four
         times `tasks`; 0 skips it). `options` go to every episode, such as `attempts`, and `notes` into each
@@ -84,19 +86,24 @@ class BaseSelfPlay(Generic[C]):
         self._options, self._notes = dict(options or {}), dict(notes or {})
         self._include_attempts = include_attempts
         self._running = False
-        self.load_state_dict(dict(zip(STATE_KEYS, (seed, buffer, None, None, 0, False), strict=True)))
+        fresh = dict(zip(STATE_KEYS, (seed, buffer, None, None, 0, False), strict=True))
+        self.load_state_dict({**fresh, "env": env})
 
     def state_dict(self) -> dict[str, Any]:
         """Gives plain JSON to save with a trainer's checkpoint."""
         return dict(self._state)
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Goes on from a checkpoint. The state takes the place of `buffer` and `seed`."""
+        """Goes on from a checkpoint. The state takes the place of `env`, `buffer` and `seed`."""
         if missing := [key for key in STATE_KEYS if key not in state]:
             raise ValueError(f"this is not what state_dict() gave: it lacks {', '.join(missing)}")
         check_count("seed", state["seed"], 0)
         check_count("iteration", state["iteration"], 0)
+        env = check_env_name(state.get("env", DEFAULT_ENV))
         self._state = {key: state[key] for key in STATE_KEYS}
+        # A state that names no environment is of the default, in both clients.
+        if env != DEFAULT_ENV:
+            self._state["env"] = env
 
     async def _iterate(self) -> Iteration:
         """Seeds the buffer if need be, plays the six groups and commits. After a failure, call it again."""
@@ -138,7 +145,7 @@ class BaseSelfPlay(Generic[C]):
         return head
 
     async def _seed(self, head: BufferVersion) -> BufferVersion:
-        """Triplets come first, and serve both of their modes, so that induction has programs to draw."""
+        """Deduction and abduction share tasks, and are filled first: induction draws their programs."""
         for served in (MODES[:2], MODES[2:]):
             for _ in range(SEEDING_ROUNDS):
                 lacking = self._seed_tasks - min(head["sizes"].get(mode, 0) for mode in served)
@@ -186,7 +193,7 @@ class BaseSelfPlay(Generic[C]):
         # Seeds follow the version, so a run that goes on from its buffer alone repeats none.
         starts: list[playing.Start] = [
             (
-                AZR,
+                self._state.get("env", DEFAULT_ENV),
                 derive_seed(self._state["seed"], version, purpose, mode, i),
                 to_json({**options, "mode": mode}),
                 None,

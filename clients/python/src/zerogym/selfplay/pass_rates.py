@@ -15,10 +15,11 @@ from zerogym.client.episode import BaseEpisode
 from zerogym.client.tasks import Row
 from zerogym.errors import GymError, all_or_raise
 from zerogym.selfplay.samples import (
-    AZR,
+    DEFAULT_ENV,
     Generate,
     Mode,
     check_count,
+    check_env_name,
     complete,
     derive_seed,
     mean,
@@ -73,8 +74,9 @@ def evaluate(
 ) -> PassRates | Coroutine[Any, Any, PassRates]:
     """Samples every row `samples` times, and writes to no buffer. Await it for an asyncio client.
 
-    `task_set` names one of the server's, or is the rows themselves. The settings are `seed`, for the
-    prompts' seeds, `batch_rows` for each call of `generate` (256), `options` and `notes`.
+    `task_set` names one of the server's, or is the rows themselves. The settings are `env`, which names
+    a version of azr, `seed` for the prompts' seeds, `batch_rows` for each call of `generate` (256), `options`
+    and `notes`.
     """
     run = _evaluate if client._pool.evented else blocking(_evaluate)
     return run(client, generate, task_set, mode, samples, **settings)
@@ -87,6 +89,7 @@ async def _evaluate(
     mode: Mode,
     samples: int,
     *,
+    env: str = DEFAULT_ENV,
     seed: int = 0,
     batch_rows: int = 256,
     options: Mapping[str, Any] | None = None,
@@ -96,14 +99,14 @@ async def _evaluate(
     check_count("batch_rows", batch_rows, 1)
     pool = client._pool
     source = {"task_set": task_set} if isinstance(task_set, str) else {"tasks": task_set}
-    env = client.env(AZR, **{**(options or {}), "role": "solve", "mode": mode, **source})
-    size = await client._count_rows(task_set) if isinstance(task_set, str) else len(env.tasks)
+    handle = client.env(check_env_name(env), **{**(options or {}), "role": "solve", "mode": mode, **source})
+    size = await client._count_rows(task_set) if isinstance(task_set, str) else len(handle.tasks)
     right: dict[int, int] = {}
     skipped: dict[int, str] = {}
     for first in range(0, size, batch_rows):
         indexes = range(first, min(size, first + batch_rows))
         starts = {
-            i: env.with_options(index=i)._start(derive_seed(seed, "evaluate", mode, i)) for i in indexes
+            i: handle.with_options(index=i)._start(derive_seed(seed, "evaluate", mode, i)) for i in indexes
         }
         opened: dict[int, BaseEpisode] = {}
         for index, result in zip(

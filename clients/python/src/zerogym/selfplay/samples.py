@@ -10,7 +10,8 @@ from typing import Any, Literal
 from zerogym.client.calls.user_functions import ask
 from zerogym.client.episode import BaseEpisode
 
-AZR = "azr-v1"
+#: A bare name keeps its meaning when later versions arrive.
+DEFAULT_ENV = "azr"
 
 Mode = Literal["deduction", "abduction", "induction"]
 #: Only `propose` and `solve` completions are trained on. An `attempt` only rates a proposal.
@@ -96,6 +97,14 @@ def check_count(name: str, value: int, least: int) -> int:
     if not isinstance(value, int) or value < least:
         raise ValueError(f"{name} must be a whole number, at least {least}; it is {value!r}")
     return value
+
+
+def check_env_name(env: str) -> str:
+    if not isinstance(env, str) or not env:
+        raise TypeError(
+            f"env must be a name, such as {DEFAULT_ENV!r}, and its options go in options=; it is {env!r}"
+        )
+    return env
 
 
 def mean(values: Sequence[float]) -> float:
