@@ -72,6 +72,10 @@ export type TaskSetInfo = {
   readonly digest: string;
 };
 
+export type RowResult = ({ readonly options: JsonObject } | { readonly error: ErrorBody }) & {
+  readonly warning: string;
+};
+
 export type RecordFilter = {
   readonly env?: string;
   readonly family?: string;
@@ -154,6 +158,10 @@ export interface Calls {
       readonly release: string;
       readonly limits: JsonObject;
     }
+  >;
+  read_rows: Call<
+    { readonly env: string; readonly rows: readonly JsonObject[]; readonly external?: boolean },
+    { readonly results: readonly RowResult[] }
   >;
   get_record: Call<{ readonly episode_id: string }, { readonly record: EpisodeRecord }>;
   list_records: Call<ListRecordsRequest, ListRecordsResponse>;

@@ -25,6 +25,7 @@ import { replay } from "./episodes/replay.js";
 import { EpisodeService } from "./episodes/service.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
+import { readCallerRows } from "./read-rows.js";
 import { GRADE_ITEM, REQUESTS } from "./requests.js";
 import type { Store } from "./store/store.js";
 
@@ -76,6 +77,9 @@ export class Gym {
       close: ({ episode_id }) => episodes.close(episode_id),
       grade: ({ items }) => this.#grade(items),
       list_environments: async () => this.#catalog(),
+      read_rows: async (request) => ({
+        results: await readCallerRows(this.#registry.find(request.env), request, limits.json_depth),
+      }),
       get_record: async ({ episode_id: id }) => ({
         record: (await episodes.record(id)) ?? (await archive.get(id)),
       }),

@@ -5,8 +5,9 @@ import type { Environment } from "../envs/core/environment.js";
 import type { SandboxSettings } from "../envs/sandbox/sandbox.js";
 import { DEFAULT_IMPORTS, startSandbox } from "../envs/sandbox/start.js";
 import { createSelfEvo } from "../envs/selfevo/environment.js";
-import { loadTaskSet } from "../envs/tasks/load.js";
+import { type LoadOptions, loadTaskSet } from "../envs/tasks/load.js";
 import type { TaskSet } from "../envs/tasks/task-set.js";
+import { ToolRegistry } from "../envs/tools/registry.js";
 import { loadDocuments } from "../envs/tools/search/documents.js";
 import { createWorkspace } from "../envs/workspace/environment.js";
 import { BufferService } from "./buffers/service.js";
@@ -25,7 +26,9 @@ export interface GymSettings {
   readonly taskSets?: Readonly<Record<string, string>>;
   /** Files and folders for the search tool. */
   readonly documents?: readonly string[];
-  /** Modules that export environments or task families. */
+  /** The encodings of task sets and documents, each as `NAME` for every file or `PATH=NAME` for some. */
+  readonly encoding?: string | readonly string[];
+  /** Modules that export environments, task families or tools. */
   readonly load?: readonly string[];
   /** Environments to serve besides the built-in and the loaded ones. */
   readonly environments?: readonly Environment[];
@@ -41,6 +44,8 @@ export function defaultDataFolder(): string {
 /** Starts the sandbox, opens the store and puts the environments together. It opens no socket. */
 export async function openGym(settings: GymSettings = {}): Promise<Gym> {
   const limits = { ...DEFAULT_LIMITS, ...settings.limits };
+  const log = settings.log ?? createLog();
+  const reading = { encoding: settings.encoding, warn: (warning: string) => log.warn(warning) };
   const starting = startSandbox(settings.sandbox);
   const opening = openStore({
     data: settings.data ?? defaultDataFolder(),
@@ -51,16 +56,16 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
     const [sandbox, store, taskSets, documents] = await Promise.all([
       starting,
       opening,
-      loadTaskSets(settings.taskSets ?? {}),
-      loadDocuments(settings.documents ?? []),
+      loadTaskSets(settings.taskSets ?? {}, reading),
+      loadDocuments(settings.documents ?? [], reading),
     ]);
-    const { environments, families } = await loadModules(settings.load ?? [], sandbox);
+    const { environments, families, tools } = await loadModules(settings.load ?? [], sandbox);
     const buffers = new BufferService(store.buffers, sandbox);
     const { python, allowedImports } = sandbox.info;
     const defaults = new Set<string>(DEFAULT_IMPORTS);
     return new Gym({
       environments: [
-        createSelfEvo({ sandbox, taskSets, documents, families }),
+        createSelfEvo({ sandbox, taskSets, documents, families, tools: new ToolRegistry(tools) }),
         createAzr({ sandbox, taskSets, buffers }),
         createWorkspace(),
         ...environments,
@@ -76,7 +81,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
       sandbox,
       store,
       limits,
-      log: settings.log ?? createLog(),
+      log,
     });
   } catch (error) {
     await Promise.allSettled([starting, opening].map(async (part) => (await part).close()));
@@ -84,7 +89,12 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
   }
 }
 
-async function loadTaskSets(paths: Readonly<Record<string, string>>): Promise<Map<string, TaskSet>> {
-  const sets = await Promise.all(Object.entries(paths).map(([name, path]) => loadTaskSet(name, path)));
+async function loadTaskSets(
+  paths: Readonly<Record<string, string>>,
+  options: LoadOptions,
+): Promise<Map<string, TaskSet>> {
+  const sets = await Promise.all(
+    Object.entries(paths).map(([name, path]) => loadTaskSet(name, path, options)),
+  );
   return new Map(sets.map((set) => [set.name, set]));
 }

@@ -88,6 +88,11 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
   // Each item is checked when it is played, so that a bad one fails alone.
   grade: z.strictObject({ items: z.custom<GradeItem[]>(Array.isArray, "expected a list") }),
   list_environments: z.strictObject({}),
+  read_rows: z.strictObject({
+    env: z.string(),
+    rows: z.array(object, { error: unreadable }),
+    external: z.boolean().optional(),
+  }),
   get_record: z.strictObject({ episode_id: id }),
   list_records: z.strictObject({
     filter: filter.optional(),

@@ -3,6 +3,7 @@ import { GymError } from "../core/errors.js";
 import { aboutVersion } from "../core/manifest.js";
 import type { Random } from "../core/random.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
+import { type ReadsRows, rowReader } from "../tasks/layouts/reader.js";
 import type { TaskSets } from "../tasks/task-set.js";
 import type { Buffers } from "./buffers/draws.js";
 import type { Manifest } from "./manifest.js";
@@ -36,12 +37,16 @@ type Parts = AzrNeeds & { readonly validator: Validator };
 type State = Solving | Proposing | Rating;
 
 /** Absolute Zero self-play: a model proposes Python tasks and solves them, and running them is the judge. */
-export function createAzr(needs: AzrNeeds, manifest: Manifest = V1): Environment<Options, Action, State> {
+export function createAzr(
+  needs: AzrNeeds,
+  manifest: Manifest = V1,
+): Environment<Options, Action, State> & ReadsRows {
   const { sandbox } = needs;
   const parts: Parts = { ...needs, validator: Validator.of(sandbox) };
   return {
     name: "azr",
     ...aboutVersion(manifest),
+    ...rowReader("azr", manifest.rows),
     schemas: {
       options: optionsSchemaOf(manifest.defaults),
       action: actionSchema,

@@ -4,6 +4,7 @@ import { GymError } from "../core/errors.js";
 import { canonicalJson, type JsonObject } from "../core/json.js";
 import { aboutVersion } from "../core/manifest.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
+import { type ReadsRows, rowReader } from "../tasks/layouts/reader.js";
 import type { TaskSets } from "../tasks/task-set.js";
 import { definitionOf, ToolRegistry } from "../tools/registry.js";
 import type { Document } from "../tools/search/documents.js";
@@ -32,7 +33,7 @@ export interface SelfEvoParts {
 export function createSelfEvo(
   parts: SelfEvoParts,
   manifest: Manifest = V1,
-): Environment<Options, Action, State> {
+): Environment<Options, Action, State> & ReadsRows {
   const {
     sandbox,
     taskSets = new Map(),
@@ -40,7 +41,7 @@ export function createSelfEvo(
     families = [],
     tools: registry = new ToolRegistry(),
   } = parts;
-  const sources = new TaskSources(families, taskSets);
+  const sources = new TaskSources(manifest, families, taskSets);
   const services: Services = {
     manifest,
     prompts: new Prompts(manifest, registry),
@@ -62,6 +63,7 @@ export function createSelfEvo(
   return {
     name: "selfevo",
     ...aboutVersion(manifest),
+    ...rowReader("selfevo", manifest.rows),
     schemas: {
       options: optionsSchemaOf(manifest.defaults, registry.names),
       action: actionSchema,

@@ -1,10 +1,13 @@
 import type { VersionManifest } from "../core/manifest.js";
 import type { Grader } from "../graders/grader.js";
+import type { RowVersion } from "../tasks/layouts/rules.js";
 import type { Difficulty, Family, Problem } from "./family.js";
 import type { Strategy } from "./schemas.js";
 
 /** All that one version of selfevo does differently from another. */
 export interface Manifest extends VersionManifest {
+  /** The rules by which rows of task sets and of callers are read. */
+  readonly rows: RowVersion;
   /** Seeds draw from this list by position. */
   readonly families: readonly Family[];
   readonly budgets: Readonly<Record<Difficulty, number>>;

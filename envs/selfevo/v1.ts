@@ -14,6 +14,7 @@ export const V1: Manifest = {
   families: BUILT_IN_FAMILIES,
   budgets: { easy: 10, medium: 20, hard: 30 },
   retryFifths: 1,
+  rows: "v1",
   defaults: {
     max_submissions: 6,
     tools: ["calculator", "search_tool", "python_code_executor"],

@@ -1,49 +1,56 @@
-import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
-import { digest } from "../core/digest.js";
 import { GymError, messageOf } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import { encodingFor } from "./formats/encodings.js";
 import { formatOf, readRows } from "./formats/rows.js";
-import { azrRow, isAzrRow, selfevoRow } from "./layouts/columns.js";
-import type { TaskSet } from "./task-set.js";
+import { decodeText } from "./formats/text.js";
+import { isAzrRow } from "./layouts/columns.js";
+import { readRow } from "./layouts/reader.js";
+import { TaskSet } from "./task-set.js";
 
-const MAX_FAULTS_SHOWN = 20;
+const MAX_ROWS_SHOWN = 20;
+
+export interface LoadOptions {
+  /** The encodings that the user named, each as `NAME` or `PATH=NAME`. */
+  readonly encoding?: string | readonly string[];
+  readonly warn?: (warning: string) => void;
+}
 
 /** Loads a whole file or none of it: a bad row is an error that names its line and cause. */
-export async function loadTaskSet(name: string, path: string): Promise<TaskSet> {
-  const refuse = (why: string): GymError =>
-    new GymError("INVALID_OPTIONS", `Task set "${name}" (${path}) ${why}`);
+export async function loadTaskSet(name: string, path: string, options: LoadOptions = {}): Promise<TaskSet> {
+  const subject = `Task set "${name}" (${path})`;
+  const refuse = (why: string): GymError => new GymError("INVALID_OPTIONS", `${subject} ${why}`);
   const bytes = await readFile(path).catch((error: unknown) => {
     throw refuse(`cannot be read: ${messageOf(error)}`);
   });
-  const text = decodeText(bytes);
-  if (text === undefined)
-    throw refuse("is not a text file (it has NUL bytes); save it as JSONL, JSON, CSV or YAML, uncompressed");
+  const decoded = decodeText(bytes, { name: subject, encoding: encodingFor(path, options.encoding) });
+  if (decoded.warning) options.warn?.(decoded.warning);
 
-  const read = await readRows(text, formatOf(path));
-  const first = read.find((row) => row.kind === "row");
-  const kind = first && isAzrRow(first.fields) ? "azr" : "selfevo";
-  const checked = read.map((row) =>
-    row.kind === "row" ? { ...(kind === "azr" ? azrRow : selfevoRow)(row.fields), line: row.line } : row,
-  );
-  const faults = checked.flatMap((row) => (row.kind === "fault" ? [`line ${row.line}: ${row.cause}`] : []));
-  if (faults.length > 0) {
-    const rest = faults.length > MAX_FAULTS_SHOWN ? [`and ${faults.length - MAX_FAULTS_SHOWN} more`] : [];
-    const count = faults.length === 1 ? "a bad row" : `${faults.length} bad rows`;
-    throw refuse([`has ${count}:`, ...faults.slice(0, MAX_FAULTS_SHOWN), ...rest].join("\n  "));
+  const found = await readRows(decoded.text, formatOf(path));
+  const written = found.flatMap((row) => (row.kind === "row" ? [row.fields] : []));
+  const kind = written[0] && isAzrRow(written[0]) ? "azr" : "selfevo";
+  const rows: JsonObject[] = [];
+  const faults: string[] = [];
+  const doubts: string[] = [];
+  for (const row of found) {
+    try {
+      if (row.kind === "fault") throw new GymError("INVALID_OPTIONS", row.cause);
+      const { fields, warning } = readRow(row.fields, { kind, version: "v1", origin: "file" });
+      rows.push(fields);
+      if (warning) doubts.push(`line ${row.line}: ${warning}`);
+    } catch (error) {
+      if (!(error instanceof GymError)) throw error;
+      faults.push(`line ${row.line}: ${error.message}`);
+    }
   }
-  const rows = checked.flatMap((row) => (row.kind === "row" ? [row.fields] : []));
+  if (faults.length > 0) throw refuse(listed("bad", faults));
   if (rows.length === 0) throw refuse("has no tasks; add a row with a question and an answer");
-  return { name, kind, digest: digest(rows), rows };
+  if (doubts.length > 0) options.warn?.(`${subject} loads, but ${listed("doubtful", doubts)}`);
+  return new TaskSet(name, kind, rows, written);
 }
 
-/** Decodes UTF-8, UTF-16 or Windows-1252, as editors and spreadsheets save. Undefined for a binary file. */
-export function decodeText(bytes: Uint8Array): string | undefined {
-  const [a, b] = bytes;
-  let encoding = isUtf8(bytes) ? "utf-8" : "windows-1252";
-  if ((a === 0xff && b === 0xfe) || (a && b === 0)) encoding = "utf-16le";
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b)) encoding = "utf-16be";
-  // As a stream, because otherwise some Node releases read Windows-1252 as Latin-1 and lose € and quotes.
-  const decoder = new TextDecoder(encoding);
-  const text = decoder.decode(bytes, { stream: true }) + decoder.decode();
-  return text.includes("\0") ? undefined : text;
+function listed(adjective: string, lines: readonly string[]): string {
+  const count = lines.length === 1 ? `a ${adjective} row` : `${lines.length} ${adjective} rows`;
+  const rest = lines.length > MAX_ROWS_SHOWN ? [`and ${lines.length - MAX_ROWS_SHOWN} more`] : [];
+  return [`has ${count}:`, ...lines.slice(0, MAX_ROWS_SHOWN), ...rest].join("\n  ");
 }

@@ -232,6 +232,15 @@ overEach(WHOLE_PEERS, (peer, start) => {
     const { environments } = await peer.call("list_environments", {});
     expect(environments.map(({ name }) => name)).toEqual(["selfevo", "azr", "workspace"]);
   });
+
+  test("a caller's rows give the options that play them, and a bad row fails alone", async () => {
+    const rows = [{ input: "2 + 2?", output: 4, difficulty: "hard" }, { text: "a" }];
+    const { results } = await peer.call("read_rows", { env: "selfevo", rows });
+    expect(results).toMatchObject([
+      { options: { task: { question: "2 + 2?", expected: "4" }, difficulty: "hard" } },
+      { error: { code: "INVALID_OPTIONS", details: { missing: "question" } } },
+    ]);
+  });
 });
 
 overEach(FRAMED_PEERS, (peer, start) => {

@@ -6,7 +6,7 @@ import type { Command } from "commander";
 import { MODES } from "../../../envs/azr/task.js";
 import { messageOf } from "../../../envs/core/errors.js";
 import type { JsonObject } from "../../../envs/core/json.js";
-import { decodeText } from "../../../envs/tasks/load.js";
+import { decodeText } from "../../../envs/tasks/formats/text.js";
 import type { BufferVersion, CommitResponse, Refusal, RequestOf } from "../../../proto/calls.js";
 import type { Client } from "../../typescript/index.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
@@ -101,9 +101,7 @@ async function readText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new Error(`cannot read ${file}: ${messageOf(error)}`);
   });
-  const text = decodeText(bytes);
-  if (text === undefined) throw new Error(`${file} is not a text file; save it as JSON Lines`);
-  return text;
+  return decodeText(bytes, { name: file }).text;
 }
 
 function report(

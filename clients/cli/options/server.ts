@@ -33,7 +33,12 @@ export const GYM_SETTINGS: readonly Setting[] = [
     many: true,
   },
   { flags: "--documents <path>", help: "a file or folder for the search tool", many: true },
-  { flags: "--load <file>", help: "a module with your own environment or task family", many: true },
+  {
+    flags: "--encoding <[path=]name>",
+    help: "the encoding of files that are not UTF-8, such as gbk",
+    many: true,
+  },
+  { flags: "--load <file>", help: "a module with your own environments, task families or tools", many: true },
   { flags: "--python <path>", help: "the interpreter that runs code (default: python3)" },
   { flags: "--allow-import <module>", help: "one more module that programs may import", many: true },
   { flags: "--sandbox <kind>", help: "kernel, or none for no confinement", parse: oneOf("kernel", "none") },
@@ -105,6 +110,7 @@ export function gymSettings(options: OptionValues): GymSettings {
     store: options.store,
     taskSets: Object.fromEntries(pairs),
     documents: options.documents,
+    encoding: options.encoding,
     load: options.load,
     sandbox: {
       python: options.python,

@@ -90,3 +90,44 @@ def test_a_broken_grader_is_an_error_and_never_a_reward(client, result):
 def test_bad_rows_are_named_before_anything_is_played(client, settings, cause):
     with pytest.raises(zerogym.GymError, match=cause):
         client.env("selfevo", **settings)
+
+
+def test_a_rows_difficulty_sets_the_budget_unless_the_release_played_the_row_without_it(client):
+    rows = [
+        {"question": "2 + 2?", "answer": 4, "difficulty": "hard"},
+        {"input": "2 + 2?", "output": 4, "difficulty": "hard"},
+    ]
+    env = pickle.loads(pickle.dumps(client.env("selfevo", tasks=rows)))
+    assert [each.observation["budget_remaining"] for each in env.reset_many([0, 1])] == [20, 30]
+    assert env.reset(1, difficulty="easy").observation["budget_remaining"] == 10
+
+
+def test_rows_of_many_frames_keep_their_places(strict):
+    rows = [{"question": f"Say {n}. " + "é" * 200, "answer": n} for n in range(300)]
+    assert "Say 299." in strict.env("selfevo", tasks=rows).reset(299).prompt
+    with pytest.raises(zerogym.GymError, match=r"tasks\[300\]: a request of .* frame limit"):
+        strict.env("selfevo", tasks=[*rows, {"question": "x" * 70_000, "answer": 1}])
+
+
+def test_an_asyncio_client_names_a_bad_row_at_once_inside_its_loop(client):
+    async def main():
+        async with client.aio() as aio:
+            with pytest.raises(zerogym.GymError, match=r'tasks\[1\]: "task_type" must be one of'):
+                aio.env(
+                    "selfevo", tasks=[{"question": "a", "answer": 1, "task_type": t} for t in ("math", "x")]
+                )
+
+    asyncio.run(main())
+
+
+def test_a_row_with_two_answers_plays_the_first_name_with_a_warning(client, caplog):
+    env = client.env("selfevo", tasks=[{"question": "a", "target": 2, "answer": 1}])
+    assert env.grade([0], [submit("1")])[0].solved
+    assert 'tasks[0]: "target" and "answer" differ' in caplog.text
+
+
+def test_azr_plays_rows_and_takes_no_grader(client):
+    rows = [{"code": "def f(x):\n    return math.isqrt(x)", "imports": ["import math"], "input": 17}]
+    assert client.env("azr", tasks=rows, mode="deduction").reset(0).step("<answer>4</answer>").solved
+    with pytest.raises(zerogym.GymError, match="azr takes no grader="):
+        client.env("azr", tasks=rows, grader=is_large_prime)

@@ -3,7 +3,8 @@ import { GymError, messageOf } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { validate } from "../../core/validate.js";
 import { guessFormat, readRows } from "../../tasks/formats/rows.js";
-import { azrRow, isAzrRow } from "../../tasks/layouts/columns.js";
+import { isAzrRow } from "../../tasks/layouts/columns.js";
+import { programRow } from "../../tasks/layouts/reader.js";
 import { type Draft, draftsOf, rowFields, type TaskFields, taskFields } from "../task.js";
 import { type Refused, refuse } from "../validator.js";
 import type { Entry } from "./entries.js";
@@ -35,7 +36,7 @@ export async function entriesOfFile(content: string): Promise<Entry[]> {
     );
   }
   return rows.map((row) => {
-    const named = row.kind === "row" ? azrRow(row.fields) : row;
+    const named = row.kind === "row" ? programRow(row.fields) : row;
     const drafts =
       named.kind === "row" ? draftsFrom(rowFields, named.fields) : refuse("malformed", named.cause);
     return { index: row.line, drafts };

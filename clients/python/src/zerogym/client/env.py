@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from zerogym._wire.backoff import jitter
@@ -13,9 +13,8 @@ from zerogym.client.calls import grading, playing
 from zerogym.client.calls.actions import MAX_SEED, Action, check_seed
 from zerogym.client.calls.store import StoreCalls
 from zerogym.client.calls.user_functions import Grader, Judge
-from zerogym.client.env_names import bare_name
 from zerogym.client.episode import BaseEpisode
-from zerogym.client.tasks import Row, read_rows, task_of
+from zerogym.client.tasks import Row, list_rows, read_rows, row_json
 from zerogym.errors import GymError, all_or_raise, one_or_raise
 from zerogym.outcome import Outcome
 
@@ -34,6 +33,10 @@ class BaseEnv(Generic[E]):
     """What `Env` and `AsyncEnv` share. It pickles, if its grader does."""
 
     _episode: type[E]
+    #: By index, the options besides its task that a row settles, such as its difficulty.
+    _row_settings: Mapping[int, Mapping[str, Any]] = {}
+    #: The option `task` as the user gave it with `grader=`, and as the server read it.
+    _judged_task: tuple[str, dict[str, Any]] | None = None
 
     def __init__(
         self,
@@ -47,9 +50,11 @@ class BaseEnv(Generic[E]):
         self.name = name
         self.options = {key: value for key, value in options.items() if value is not None}
         #: The user's own rows. Seed `s` plays row `s % len(tasks)`, unless the option `index` names one.
-        self.tasks = None if tasks is None else read_rows(tasks)
+        self.tasks = None if tasks is None else list_rows(tasks)
         self.grader = grader
-        self._row_tasks = [task_of(name, row, i, bool(grader)) for i, row in enumerate(self.tasks or [])]
+        read = read_rows(client._pool, name, self.tasks, grader is not None) if self.tasks else []
+        self._row_tasks = [each.pop("task") for each in read]
+        self._row_settings = {index: settings for index, settings in enumerate(read) if settings}
         self._prepare()
 
     def with_options(self, **options: Any) -> Self:
@@ -84,14 +89,20 @@ class BaseEnv(Generic[E]):
                 raise TypeError(
                     "grader= takes fn(answer, row); a grader given as data goes in the task's row"
                 )
-            if bare_name(self.name) == "azr":
-                raise GymError("INVALID_OPTIONS", "azr takes no grader=: running the program is its judge")
             if "task" in options:
                 self._judge = Judge(self.grader, options["task"])
-                options["task"] = task_of(self.name, options["task"], 0, external=True)
+                read = self._read_judged(options.pop("task"))
+                options = {**read, **options}
             elif self.tasks is None:
                 raise GymError("INVALID_OPTIONS", "grader= judges your own tasks: pass tasks= or task= too")
         self._options_json = to_json(options)
+
+    def _read_judged(self, task: Row) -> dict[str, Any]:
+        """Asks the server only when the task differs from the last one."""
+        written = row_json(task)
+        if self._judged_task is None or self._judged_task[0] != written:
+            self._judged_task = written, read_rows(self.client._pool, self.name, [task], external=True)[0]
+        return self._judged_task[1]
 
     def _start(self, seed: int | None) -> playing.Start:
         if seed is not None and (type(seed) is not int or not 0 <= seed <= MAX_SEED):
@@ -101,6 +112,9 @@ class BaseEnv(Generic[E]):
         seed = jitter.randint(0, MAX_SEED) if seed is None else seed
         index = self.options.get("index", seed % len(self.tasks))
         others = "}" if self._options_json == "{}" else f",{self._options_json[1:]}"
+        for key, value in self._row_settings.get(index, {}).items():
+            if key not in self.options:
+                others = f",{to_json(key)}:{to_json(value)}{others}"
         judge = Judge(self.grader, self.tasks[index]) if self.grader else None
         return self.name, seed, f'{{"task":{to_json(self._row_tasks[index])}{others}', judge
 

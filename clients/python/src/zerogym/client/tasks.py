@@ -1,34 +1,29 @@
-"""Turns the user's own rows into the `task` option."""
+"""Sends the user's own rows to the server, which alone knows what their columns mean."""
 
 from __future__ import annotations
 
+import json
+import logging
 import math
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from zerogym.client.env_names import bare_name
-from zerogym.errors import GymError
+from zerogym._wire.blocking import blocking
+from zerogym._wire.messages import to_json
+from zerogym._wire.pool import Pool
+from zerogym.errors import GymError, read_error
+from zerogym.v1 import gym_pb2 as pb
+
+log = logging.getLogger("zerogym")
 
 Row = Mapping[str, Any]
 
-# Each field of a task, and the column names that stand for it, best first.
-SELFEVO_COLUMNS = {
-    "question": ("question", "problem", "prompt"),
-    "expected": ("expected", "answer", "target", "expected_answer", "final_answer", "ground_truth"),
-    **{name: (name,) for name in ("task_type", "output_type", "tolerance", "grader")},
-}
-AZR_COLUMNS = {
-    "program": ("program", "code", "snippet"),
-    **{name: (name,) for name in ("input", "inputs", "message", "imports")},
-}
-HASHES = re.compile(r"(?:^|\s)####[ \t]*(.*)$")
-BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
-EXTERNAL = {"type": "external"}
 MAX_EXACT_INTEGER = 2**53 - 1
+# A request stays small, so that other clients' episodes go on between two of them.
+BATCH_BYTES = 2**20
 
 
-def read_rows(tasks: Iterable[Row]) -> list[Row]:
+def list_rows(tasks: Iterable[Row]) -> list[Row]:
     """Takes a list of dicts, a Hugging Face dataset or a pandas frame."""
     if isinstance(tasks, str | Mapping) or not isinstance(tasks, Iterable):
         raise TypeError("tasks= takes rows, such as a list of dicts; for a file, use launch(task_sets=...)")
@@ -42,81 +37,68 @@ def read_rows(tasks: Iterable[Row]) -> list[Row]:
     return rows
 
 
-def task_of(env: str, row: Row, index: int, external: bool) -> dict[str, Any]:
-    """Gives a row's task. An environment of the user's own gets the row as it is."""
-    kind = bare_name(env)
-    values = {str(name): _travelling(value) for name, value in row.items()}
-    if kind == "azr":
-        task, _ = _split(values, AZR_COLUMNS)
-        _require(task, "program", AZR_COLUMNS, row, index)
-        lines = str(task["program"]).split("\n")
-        task["program"] = "\n".join(
-            [*(line for line in task.pop("imports", []) if line not in lines), *lines]
-        )
-        return task
-    if kind != "selfevo":
-        return {**values, "grader": EXTERNAL} if external else values
-    task, extra = _split(values, SELFEVO_COLUMNS)
-    _require(task, "question", SELFEVO_COLUMNS, row, index)
-    task["question"] = _question(task["question"], index)
-    if external:
-        task["grader"] = EXTERNAL
-    if "grader" not in task:
-        _require(task, "expected", SELFEVO_COLUMNS, row, index)
-    expected = task.pop("expected", None)
-    if isinstance(expected, str):
-        task["expected"] = _final_answer(expected)
-    elif isinstance(expected, int | float):
-        task["expected"] = str(expected) if isinstance(expected, bool) else expected
-    elif expected is not None and "grader" in task:
-        extra["expected"] = expected
-    elif expected is not None:
-        message = (
-            f"tasks[{index}]: the answer is a {type(expected).__name__}; give one string, or pass grader="
-        )
-        raise GymError("INVALID_OPTIONS", message)
-    return {**task, "row": extra} if extra else task
+def read_rows(pool: Pool, env: str, rows: Sequence[Row], external: bool) -> list[dict[str, Any]]:
+    """Gives the options that play each row, or raises for the first bad one. `external` is for `grader=`."""
+    # `client.env` is a plain call in asyncio too, so there it waits on a connection of its own.
+    borrowed = not pool.evented or pool.closed
+    plain = pool if borrowed else Pool(pool.endpoints, pool.retry_seconds, False, pool.reached)
+    try:
+        results = blocking(_ask)(plain, env, rows, external)
+    finally:
+        if not borrowed:
+            plain.close()
+    if bad := [index for index, result in enumerate(results) if result.HasField("error")]:
+        raise _refusal(bad, read_error(results[bad[0]].error))
+    if doubtful := [index for index, result in enumerate(results) if result.warning]:
+        log.warning("tasks[%d]: %s%s", doubtful[0], results[doubtful[0]].warning, _others(doubtful))
+    return [json.loads(result.options_json) for result in results]
 
 
-def _split(
-    values: dict[str, Any], columns: Mapping[str, tuple[str, ...]]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    spelled = {name.strip().lower(): name for name, value in values.items() if value is not None}
-    task, extra = {}, dict(values)
-    for field, choices in columns.items():
-        for choice in choices:
-            if choice in spelled:
-                task[field] = extra.pop(spelled[choice])
-                break
-    return task, extra
+def row_json(row: Row) -> str:
+    return to_json({str(name): _travelling(value) for name, value in row.items()})
 
 
-def _require(
-    task: dict[str, Any], field: str, columns: Mapping[str, tuple[str, ...]], row: Row, index: int
-) -> None:
-    if field not in task:
-        hint = ", and no grader= was given" if field == "expected" else ""
-        raise GymError(
-            "INVALID_OPTIONS",
-            f"tasks[{index}] has no value under {' or '.join(columns[field])}{hint} "
-            f"(its columns: {', '.join(map(str, row))})",
-        )
+async def _ask(pool: Pool, env: str, rows: Sequence[Row], external: bool) -> list[pb.RowResult]:
+    frame_bytes = (await pool.limits()).get("frame_bytes", BATCH_BYTES)
+    results: list[pb.RowResult] = []
+    for batch in _batches(rows, min(BATCH_BYTES, frame_bytes // 2)):
+        request = {"env": env, "rows_json": f"[{','.join(batch)}]", "external": external}
+        try:
+            results += (await pool.call({"read_rows": request})).read_rows.results
+        except GymError as error:
+            if error.code == "TOO_LARGE":
+                raise _refusal([len(results)], error) from None
+            # A server drops a call that it does not know, and then finds none in the request.
+            if error.code == "INVALID_REQUEST" and "has no call" in error.message:
+                cause = "the server is too old to read your own rows; upgrade it to this client's release"
+                raise GymError("INVALID_REQUEST", cause) from None
+            raise
+    return results
 
 
-def _final_answer(solution: str) -> str:
-    """Takes the end of a worked solution, as GSM8K (`#### 18`) and MATH (`\\boxed{18}`) write it."""
-    found: list[str] = HASHES.findall(solution.strip()) or BOXED.findall(solution)
-    return found[-1] if len(set(found)) == 1 else solution
+def _batches(rows: Sequence[Row], limit_bytes: int) -> Iterator[list[str]]:
+    """Gives rows as JSON, in order. One that is over the limit goes alone."""
+    batch: list[str] = []
+    size = 0
+    for row in rows:
+        text = row_json(row)
+        if batch and size + len(text) > limit_bytes:
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text) + 1
+    yield batch
 
 
-def _question(value: Any, index: int) -> str:
-    """Takes text, or the chat messages that TRL's datasets keep under `prompt`."""
-    parts = (
-        [m.get("content") if isinstance(m, dict) else None for m in value] if type(value) is list else [value]
-    )
-    if not all(isinstance(part, str) for part in parts):
-        raise GymError("INVALID_OPTIONS", f"tasks[{index}]: the question must be text or chat messages")
-    return "\n\n".join(map(str, parts))
+def _refusal(indexes: list[int], error: GymError) -> GymError:
+    missing = error.details.get("missing")
+    lack = f" has no value under {missing}" if missing else ""
+    hint = ", and no grader= was given" if missing == "expected" else ""
+    return GymError(error.code, f"tasks[{indexes[0]}]{lack}{hint}: {error.message}{_others(indexes)}")
+
+
+def _others(indexes: list[int]) -> str:
+    return f" (the first of {len(indexes):,} such rows)" if len(indexes) > 1 else ""
 
 
 def _travelling(value: Any) -> Any:

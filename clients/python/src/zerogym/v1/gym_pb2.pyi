@@ -124,6 +124,7 @@ class Request(_message.Message):
     BRANCH_FIELD_NUMBER: _builtins.int
     IMPORT_BUFFER_FIELD_NUMBER: _builtins.int
     EXPORT_BUFFER_FIELD_NUMBER: _builtins.int
+    READ_ROWS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Chosen by the caller, from 1 to 2^53-1, and echoed. Id 0 answers a frame that could not be read."""
     @_builtins.property
@@ -162,6 +163,8 @@ class Request(_message.Message):
     def import_buffer(self) -> Global___ImportBufferRequest: ...
     @_builtins.property
     def export_buffer(self) -> Global___ExportBufferRequest: ...
+    @_builtins.property
+    def read_rows(self) -> Global___ReadRowsRequest: ...
     def __init__(
         self,
         *,
@@ -184,12 +187,13 @@ class Request(_message.Message):
         branch: Global___BranchRequest | None = ...,
         import_buffer: Global___ImportBufferRequest | None = ...,
         export_buffer: Global___ExportBufferRequest | None = ...,
+        read_rows: Global___ReadRowsRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -218,6 +222,7 @@ class Response(_message.Message):
     BRANCH_FIELD_NUMBER: _builtins.int
     IMPORT_BUFFER_FIELD_NUMBER: _builtins.int
     EXPORT_BUFFER_FIELD_NUMBER: _builtins.int
+    READ_ROWS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     @_builtins.property
@@ -257,6 +262,8 @@ class Response(_message.Message):
     @_builtins.property
     def export_buffer(self) -> Global___ExportBufferResponse: ...
     @_builtins.property
+    def read_rows(self) -> Global___ReadRowsResponse: ...
+    @_builtins.property
     def error(self) -> Global___Error: ...
     def __init__(
         self,
@@ -280,13 +287,14 @@ class Response(_message.Message):
         branch: Global___BranchResponse | None = ...,
         import_buffer: Global___ImportBufferResponse | None = ...,
         export_buffer: Global___ExportBufferResponse | None = ...,
+        read_rows: Global___ReadRowsResponse | None = ...,
         error: Global___Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
@@ -929,6 +937,87 @@ class TaskSetInfo(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TaskSetInfo: _TypeAlias = TaskSetInfo  # noqa: Y015
+
+@_typing.final
+class ReadRowsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENV_FIELD_NUMBER: _builtins.int
+    ROWS_JSON_FIELD_NUMBER: _builtins.int
+    EXTERNAL_FIELD_NUMBER: _builtins.int
+    env: _builtins.str
+    rows_json: _builtins.str
+    """A list of objects, each a row with its columns by name."""
+    external: _builtins.bool
+    """Whether the caller grades the answers, so that a row needs no answer of its own."""
+    def __init__(
+        self,
+        *,
+        env: _builtins.str = ...,
+        rows_json: _builtins.str = ...,
+        external: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["env", b"env", "external", b"external", "rows_json", b"rows_json"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadRowsRequest: _TypeAlias = ReadRowsRequest  # noqa: Y015
+
+@_typing.final
+class ReadRowsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___RowResult]:
+        """In the order of the rows."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___RowResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadRowsResponse: _TypeAlias = ReadRowsResponse  # noqa: Y015
+
+@_typing.final
+class RowResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPTIONS_JSON_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    options_json: _builtins.str
+    """For `Reset`: the `task`, and what else the row settles, such as `difficulty`."""
+    warning: _builtins.str
+    """What is doubtful about a row that can be played."""
+    @_builtins.property
+    def error(self) -> Global___Error:
+        """Where a column that the row needs is absent, `missing` in the details names it."""
+
+    def __init__(
+        self,
+        *,
+        options_json: _builtins.str = ...,
+        error: Global___Error | None = ...,
+        warning: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "options_json", b"options_json", "result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "options_json", b"options_json", "result", b"result", "warning", b"warning"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["options_json", "error"]  # noqa: Y015
+    _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
+
+Global___RowResult: _TypeAlias = RowResult  # noqa: Y015
 
 @_typing.final
 class GetRecordRequest(_message.Message):

@@ -49,6 +49,10 @@ class GymStub:
                 '/zerogym.v1.Gym/ListEnvironments',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.ListEnvironmentsRequest.SerializeToString,
                 response_deserializer=zerogym_dot_v1_dot_gym__pb2.ListEnvironmentsResponse.FromString)
+        self.ReadRows = channel.unary_unary(
+                '/zerogym.v1.Gym/ReadRows',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.ReadRowsRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.ReadRowsResponse.FromString)
         self.GetRecord = channel.unary_unary(
                 '/zerogym.v1.Gym/GetRecord',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.GetRecordRequest.SerializeToString,
@@ -151,6 +155,14 @@ class GymServicer:
 
     def ListEnvironments(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadRows(self, request, context):
+        """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
+        It stores nothing.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -272,6 +284,11 @@ def add_GymServicer_to_server(servicer, server):
                     servicer.ListEnvironments,
                     request_deserializer=zerogym_dot_v1_dot_gym__pb2.ListEnvironmentsRequest.FromString,
                     response_serializer=zerogym_dot_v1_dot_gym__pb2.ListEnvironmentsResponse.SerializeToString,
+            ),
+            'ReadRows': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadRows,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.ReadRowsRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.ReadRowsResponse.SerializeToString,
             ),
             'GetRecord': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRecord,
@@ -539,6 +556,32 @@ class Gym:
             '/zerogym.v1.Gym/ListEnvironments',
             zerogym_dot_v1_dot_gym__pb2.ListEnvironmentsRequest.SerializeToString,
             zerogym_dot_v1_dot_gym__pb2.ListEnvironmentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def ReadRows(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/ReadRows',
+            zerogym_dot_v1_dot_gym__pb2.ReadRowsRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.ReadRowsResponse.FromString,
             options,
             channel_credentials,
             insecure,

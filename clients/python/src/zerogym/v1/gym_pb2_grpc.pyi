@@ -57,6 +57,10 @@ class GymStub:
     Grade: _grpc.UnaryUnaryMultiCallable[_gym_pb2.GradeRequest, _gym_pb2.GradeResponse]
     """Plays many one-step episodes."""
     ListEnvironments: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListEnvironmentsRequest, _gym_pb2.ListEnvironmentsResponse]
+    ReadRows: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ReadRowsRequest, _gym_pb2.ReadRowsResponse]
+    """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
+    It stores nothing.
+    """
     GetRecord: _grpc.UnaryUnaryMultiCallable[_gym_pb2.GetRecordRequest, _gym_pb2.GetRecordResponse]
     """Gives the record of an episode, open or stored."""
     ListRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListRecordsRequest, _gym_pb2.ListRecordsResponse]
@@ -101,6 +105,10 @@ class GymAsyncStub(GymStub):
     Grade: _aio.UnaryUnaryMultiCallable[_gym_pb2.GradeRequest, _gym_pb2.GradeResponse]  # type: ignore[assignment]
     """Plays many one-step episodes."""
     ListEnvironments: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListEnvironmentsRequest, _gym_pb2.ListEnvironmentsResponse]  # type: ignore[assignment]
+    ReadRows: _aio.UnaryUnaryMultiCallable[_gym_pb2.ReadRowsRequest, _gym_pb2.ReadRowsResponse]  # type: ignore[assignment]
+    """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
+    It stores nothing.
+    """
     GetRecord: _aio.UnaryUnaryMultiCallable[_gym_pb2.GetRecordRequest, _gym_pb2.GetRecordResponse]  # type: ignore[assignment]
     """Gives the record of an episode, open or stored."""
     ListRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListRecordsRequest, _gym_pb2.ListRecordsResponse]  # type: ignore[assignment]
@@ -190,6 +198,16 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         request: _gym_pb2.ListEnvironmentsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gym_pb2.ListEnvironmentsResponse, _abc.Awaitable[_gym_pb2.ListEnvironmentsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ReadRows(
+        self,
+        request: _gym_pb2.ReadRowsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.ReadRowsResponse, _abc.Awaitable[_gym_pb2.ReadRowsResponse]]:
+        """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
+        It stores nothing.
+        """
 
     @_abc_1.abstractmethod
     def GetRecord(

@@ -1,0 +1,139 @@
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
+import { validate } from "../../core/validate.js";
+import { checkGrader, graderSchema } from "../../graders/grader.js";
+import { isNumber } from "../../graders/prose/numeric.js";
+import { Cells, fault } from "./cells.js";
+import { fold, QUESTIONS, STAND_INS } from "./columns.js";
+import type { RowRules } from "./rules.js";
+
+const HASHES = /(?:^|\s)####[ \t]*(.*)$/;
+const BOXES = /\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}/g;
+
+/** Reads a row that holds a question. With `external`, the caller grades it. */
+export function readQuestion(written: JsonObject, rules: RowRules, external: boolean): Cells {
+  const row = new Cells(written, QUESTIONS, rules);
+  if (external) row.columns.set("grader", { type: "external" });
+  if (rules.looseNames) takeStandIns(row);
+  readPrompt(row);
+  const expected = readAnswer(row);
+  checkChoice(row, "task_type", ["math", "reasoning", "coding"]);
+  checkChoice(row, "output_type", ["number", "string"]);
+  checkTolerance(row);
+  checkGradable(row, expected);
+  return row;
+}
+
+/** The options of a `selfevo` episode that plays the row. */
+export function questionOptions({ columns, extras, rules }: Cells): JsonObject {
+  const row = Object.fromEntries(extras);
+  // Saved TRL data sets name their rows by a hash of this JSON, so the order of its keys stays.
+  const { expected, ...rest } = Object.fromEntries(columns);
+  const task = { ...rest, ...(expected !== undefined && { expected }), ...(extras.size > 0 && { row }) };
+  const difficulty = rules.settings ? difficultyOf(row) : undefined;
+  return difficulty ? { task, difficulty } : { task };
+}
+
+/** The same for a row whose columns already have their own names, as a v1 record keeps it. */
+export function optionsOfFields(row: JsonObject): JsonObject {
+  return { task: { ...row, row }, difficulty: difficultyOf(row) };
+}
+
+/** What a row's `difficulty` column says, if that is one of the three that episodes have. */
+function difficultyOf(row: JsonObject): "easy" | "medium" | "hard" | undefined {
+  const column = Object.entries(row).find(([name]) => name.toLowerCase() === "difficulty");
+  return (["easy", "medium", "hard"] as const).find((level) => level === String(column?.[1]).toLowerCase());
+}
+
+function takeStandIns({ columns, extras, named }: Cells): void {
+  for (const [column, others] of Object.entries(STAND_INS)) {
+    if (named.has(column) || (column === "expected" && columns.has("grader"))) continue;
+    const name = others.flatMap((other) => [...extras.keys()].filter((key) => fold(key) === other))[0];
+    if (name === undefined) continue;
+    columns.set(column, extras.get(name) ?? null);
+    extras.delete(name);
+  }
+}
+
+function missing(row: Cells, column: string, cause: string): Error {
+  const names = Object.keys(row.written).slice(0, 12).join(", ") || "no fields";
+  return fault(`${cause}; the row has ${names}`, { missing: column });
+}
+
+/** Takes text, or the list of chat messages that trainers' data sets keep a prompt as. */
+function readPrompt(row: Cells): void {
+  const messages = row.columns.get("question");
+  if (Array.isArray(messages)) {
+    const contents = messages.map((message: Json) => (isJsonObject(message) ? message.content : undefined));
+    if (contents.every((part) => typeof part === "string"))
+      row.columns.set("question", contents.join("\n\n"));
+  }
+  row.requireType("question", "string");
+  const question = row.text("question")?.trim();
+  if (!question)
+    throw missing(row, "question", "the question is missing or empty (question, problem or prompt)");
+  if (row.rules.tidy) row.columns.set("question", question);
+}
+
+function readAnswer(row: Cells): string | undefined {
+  const { columns, rules } = row;
+  const value = columns.get("expected");
+  if (rules.anyAnswer && columns.has("grader") && typeof value === "object") {
+    row.extras.set("expected", value);
+    columns.delete("expected");
+  }
+  // Python is the caller that sends booleans, and its users know them by this spelling.
+  if (!rules.tidy && typeof value === "boolean") columns.set("expected", value ? "True" : "False");
+  const whole = row.text("expected");
+  const expected = whole === undefined ? undefined : finalAnswer(row, whole);
+  if (!expected?.trim() && !columns.has("grader")) {
+    throw missing(
+      row,
+      "expected",
+      "the answer is missing or empty (answer, expected or target), with no grader",
+    );
+  }
+  return expected;
+}
+
+/** Takes `18` from a worked solution that ends in `#### 18` or holds `\boxed{18}`. */
+function finalAnswer(row: Cells, written: string): string {
+  const whole = written.trim();
+  const hashes = HASHES.exec(whole)?.[1];
+  const found = new Set(hashes === undefined ? [...whole.matchAll(BOXES)].map((box) => box[1]) : [hashes]);
+  if (found.size > 1)
+    row.doubt("several_boxes", "the answer has several different \\boxed{} values; keep one");
+  const marked = (found.size === 1 ? [...found][0] : undefined) ?? written;
+  const expected = row.rules.tidy ? marked.trim() : marked;
+  if (expected !== written) row.columns.set("expected", expected);
+  if (row.rules.tidy && expected !== whole && !row.extras.has("solution")) row.extras.set("solution", whole);
+  return expected;
+}
+
+function checkChoice(row: Cells, column: string, choices: readonly string[]): void {
+  const written = row.text(column);
+  if (written === undefined) return;
+  const value = row.rules.tidy ? written.trim().toLowerCase() : written;
+  if (!choices.includes(value)) throw fault(`"${column}" must be one of ${choices.join(", ")}`);
+  row.columns.set(column, value);
+}
+
+function checkTolerance(row: Cells): void {
+  row.requireType("tolerance", "number");
+  const written = row.text("tolerance");
+  if (written === undefined) return;
+  const value = Number(written.replace(/^0,/, "0."));
+  if (!(value >= 0 && Number.isFinite(value))) throw fault('"tolerance" must be a number such as 0.01');
+  row.columns.set("tolerance", value);
+}
+
+function checkGradable(row: Cells, expected = ""): void {
+  const { columns } = row;
+  const [type, tolerance] = [columns.get("output_type"), columns.get("tolerance")];
+  if (columns.has("grader")) {
+    checkGrader(validate(graderSchema, row.nested("grader"), "INVALID_OPTIONS", "grader"), expected);
+  } else if (!row.rules.tidy) {
+    if (type === "number" || (tolerance && type !== "string")) checkGrader({ type: "numeric" }, expected);
+  } else if ((type === "number" || tolerance !== undefined) && !isNumber(expected)) {
+    throw fault("the answer is not a number, though output_type or tolerance says that it is");
+  }
+}
