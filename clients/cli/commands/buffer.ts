@@ -6,6 +6,7 @@ import type { Command } from "commander";
 import { MODES } from "../../../envs/azr/task.js";
 import { messageOf } from "../../../envs/core/errors.js";
 import type { JsonObject } from "../../../envs/core/json.js";
+import { encodingFor } from "../../../envs/tasks/formats/encodings.js";
 import { decodeText } from "../../../envs/tasks/formats/text.js";
 import type { BufferVersion, CommitResponse, Refusal, RequestOf } from "../../../proto/calls.js";
 import type { Client } from "../../typescript/index.js";
@@ -74,8 +75,8 @@ const branch: Work = async (client, [buffer, name], { at }) => {
   console.log(summary((await client.call("branch", { buffer, version, name })).version));
 };
 
-const commit: Work = async (client, [buffer, file], { parent }) => {
-  const lines = (await readText(file))
+const commit: Work = async (client, [buffer, file], { parent, encoding }) => {
+  const lines = (await readText(file, encoding))
     .split("\n")
     .flatMap((text, i) => (text.trim() ? [{ text, number: i + 1 }] : []));
   const tasks = lines.map(({ text, number }): JsonObject => {
@@ -89,19 +90,21 @@ const commit: Work = async (client, [buffer, file], { parent }) => {
   report(response, ({ index }) => lines[index]?.number ?? 0);
 };
 
-const importFile: Work = async (client, [buffer, file]) => {
-  const content = await readText(file);
+const importFile: Work = async (client, [buffer, file], { encoding }) => {
+  const content = await readText(file, encoding);
   // With its parent named, an import that the client sends again is not committed twice.
   const { buffers } = await client.call("list_buffers", {});
   const parent_version = buffers.find((item) => item.buffer === buffer)?.version ?? 0;
   report(await client.call("import_buffer", { buffer, content, parent_version }), ({ index }) => index);
 };
 
-async function readText(file: string): Promise<string> {
+async function readText(file: string, encodings?: readonly string[]): Promise<string> {
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new Error(`cannot read ${file}: ${messageOf(error)}`);
   });
-  return decodeText(bytes, { name: file }).text;
+  const { text, warning } = decodeText(bytes, { name: file, encoding: encodingFor(file, encodings) });
+  if (warning) console.warn(warning);
+  return text;
 }
 
 function report(

@@ -1,8 +1,10 @@
 import { createReadStream, existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import type { Command } from "commander";
 import { messageOf } from "../../../envs/core/errors.js";
+import { encodingFor } from "../../../envs/tasks/formats/encodings.js";
+import { decodeStream } from "../../../envs/tasks/formats/text.js";
 import { type Client, type Difference, type EpisodeRecord, GymError } from "../../typescript/index.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { print } from "../terminal/output.js";
@@ -17,11 +19,15 @@ export function define(command: Command): void {
   addConnectionOptions(command.argument("<source>", "a file of records, one a line, or an episode id"))
     .option("--quiet", "print only the records that are not confirmed")
     .action((source: string, options: ConnectionOptions) =>
-      withClient(options, (client) => replayAll(client, source, options.quiet)),
+      withClient(options, (client) => replayAll(client, source, options)),
     );
 }
 
-async function replayAll(client: Client, source: string, quiet: boolean): Promise<void> {
+async function replayAll(
+  client: Client,
+  source: string,
+  { quiet, encoding }: ConnectionOptions,
+): Promise<void> {
   const underWay: Promise<Report>[] = [];
   let [total, confirmed] = [0, 0];
   const printNext = async (): Promise<void> => {
@@ -30,7 +36,9 @@ async function replayAll(client: Client, source: string, quiet: boolean): Promis
     if (report.confirmed) confirmed++;
     if (!report.confirmed || !quiet) print(report.lines.join("\n"));
   };
-  for await (const entry of existsSync(source) ? entriesOf(source) : [await stored(client, source)]) {
+  for await (const entry of existsSync(source)
+    ? entriesOf(source, encoding)
+    : [await stored(client, source)]) {
     if (underWay.push(check(client, entry)) >= AT_ONCE) await printNext();
   }
   while (underWay.length > 0) await printNext();
@@ -49,25 +57,27 @@ async function stored(client: Client, id: string): Promise<Entry> {
 }
 
 /** Reads a record a line, or one record or a list of them that an editor has indented. */
-async function* entriesOf(path: string): AsyncGenerator<Entry> {
+async function* entriesOf(path: string, encodings?: readonly string[]): AsyncGenerator<Entry> {
+  const source = { name: path, encoding: encodingFor(path, encodings) };
+  const input = Readable.from(decodeStream(createReadStream(path), source, console.warn));
   let number = 0;
   let first = true;
-  for await (const line of createInterface({
-    input: createReadStream(path),
-    crlfDelay: Number.POSITIVE_INFINITY,
-  })) {
+  let document: string[] | undefined;
+  for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
     number++;
     const text = line.trim();
     if (text === "") continue;
-    if (first && (text === "{" || text.startsWith("["))) return yield* await documentOf(path);
+    if (first && (text === "{" || text.startsWith("["))) document = [];
     first = false;
-    yield { place: `line ${number}: `, text };
+    if (document) document.push(text);
+    else yield { place: `line ${number}: `, text };
   }
+  if (document) yield* documentOf(path, document.join("\n"));
 }
 
-async function documentOf(path: string): Promise<Entry[]> {
+function documentOf(path: string, text: string): Entry[] {
   try {
-    const records: unknown[] = [JSON.parse((await readFile(path, "utf8")).trim())].flat();
+    const records: unknown[] = [JSON.parse(text)].flat();
     return records.map((record, index) => ({ place: `record ${index + 1}: `, text: JSON.stringify(record) }));
   } catch (error) {
     throw new Error(`${path} is not a file of records: ${messageOf(error)}`);

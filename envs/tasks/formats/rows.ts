@@ -29,8 +29,9 @@ export async function readRows(text: string, format?: Format): Promise<Row[]> {
   const clean = cleaned(text);
   switch (format ?? guessFormat(clean)) {
     case "json":
+      return readJson(clean, "json");
     case "jsonl":
-      return readJson(clean);
+      return readJson(clean, "jsonl");
     // These libraries load only when needed, to keep the server's start quick.
     case "csv":
       return (await import("./csv.js")).readCsv(clean);

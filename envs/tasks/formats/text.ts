@@ -92,8 +92,10 @@ class FileDecoder {
       throw refusal(this.#source, `is not a text file (it has NUL bytes); ${fix}`);
     }
     const valid = isUtf8(bytes);
-    this.#utf8Line ??= this.#lineOf(text, this.#stated && valid ? /\P{ASCII}/u : /[^\p{ASCII}\uFFFD]/u);
-    if (!valid) this.#otherLine ??= this.#lineOf(text, /\uFFFD/) ?? this.#line;
+    // U+FFFD marks where bytes are not UTF-8, so one that the file itself holds must not look the same.
+    const marked = valid || this.#stated ? text : withoutReplacementCharacters(bytes);
+    this.#utf8Line ??= this.#lineOf(marked, valid ? /[\u0080-\uFFFF]/ : /[\u0080-\uFFFC]/);
+    if (!valid) this.#otherLine ??= this.#lineOf(marked, /\uFFFD/) ?? this.#line;
     this.#check(bytes, text, last);
     for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) this.#line++;
     return this.#stated || valid ? text : decodePiece(new TextDecoder("windows-1252"), bytes, true);
@@ -140,6 +142,11 @@ function decodePiece(decoder: TextDecoder, bytes: Uint8Array, last: boolean): st
   if (decoder.encoding === "utf-8") return decoder.decode(bytes);
   // As a stream, because otherwise some Node releases read Windows-1252 as Latin-1 and lose € and quotes.
   return decoder.decode(bytes, { stream: true }) + (last ? decoder.decode() : "");
+}
+
+function withoutReplacementCharacters(bytes: Uint8Array): string {
+  const swapped = Buffer.from(bytes).toString("latin1").replaceAll("\xEF\xBF\xBD", "\xEF\xBF\xBC");
+  return Buffer.from(swapped, "latin1").toString();
 }
 
 function refusal({ name }: TextSource, why: string): GymError {

@@ -1,7 +1,8 @@
 import { type Document, isMap, isNode, isScalar, isSeq, parseAllDocuments, visit } from "yaml";
 import { messageOf } from "../../core/errors.js";
 import { isJsonObject, type Json } from "../../core/json.js";
-import { columnOf, listKey } from "../layouts/columns.js";
+import { columnOf } from "../layouts/columns.js";
+import { listKey } from "./list-key.js";
 import { lineFinder, losesDigits, type Row, rowOf } from "./row.js";
 
 /** Reads a list of tasks, a list under one key, or one task in each document. */

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../../core/json.js";
+import type { JsonObject } from "../../core/json.js";
 
 /** Each column that an environment reads, with the names that it goes by, best first. */
 export type Layout = Readonly<Record<string, readonly string[]>>;
@@ -56,17 +56,4 @@ export function columnOf(name: string): string | undefined {
 export function isAzrRow(fields: JsonObject): boolean {
   const columns = Object.keys(fields).map(columnOf);
   return columns.includes("program") && !(columns.includes("question") && !columns.includes("input"));
-}
-
-/** The key under which a document such as `{"tasks": [...]}` holds its rows. */
-export function listKey(document: JsonObject): string | undefined {
-  const lists = Object.keys(document).filter((key) => {
-    const value = document[key];
-    return Array.isArray(value) && value.some(isJsonObject);
-  });
-  const isTask = Object.keys(document).some(
-    (key) => !lists.includes(key) && ["question", "program"].includes(columnOf(key) ?? ""),
-  );
-  if (isTask) return undefined;
-  return lists.length === 1 ? lists[0] : lists.find((key) => fold(key) === "tasks");
 }
