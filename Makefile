@@ -51,6 +51,7 @@ lint: build venv ## Run the linters, the type checkers, and the checks of the pr
 	$(BIN)/tsc --project clients/web
 	$(BIN)/buf lint
 	$(BIN)/buf breaking --against proto/released.binpb
+	.venv/bin/lint-imports --no-logo --no-cache clients/python/pyproject.toml
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy --config-file clients/python/pyproject.toml clients/python/src clients/python/scripts
@@ -60,8 +61,9 @@ format: node_modules/.installed venv ## Format all code
 	$(BIN)/biome check --write .
 	$(PY) -m ruff format .
 
-stubs: venv ## Generate the Python stubs again, after a change to the proto
+stubs: build venv ## Generate the Python stubs and Gymnasium's ids again, after a change to the proto or a new version
 	$(PY) clients/python/scripts/generate_stubs.py
+	$(PY) clients/python/scripts/list_built_in.py
 
 clean: ## Remove all that was installed, downloaded or built
 	rm -rf node_modules dist .venv .venv-* .cache
