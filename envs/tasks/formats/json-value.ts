@@ -105,11 +105,11 @@ function withoutPythonWords(text: string): string {
 }
 
 /** Every key's closing quote and colon match this. So does some text, which costs only time. */
-const KEY_END = /(?:(?<!\\)|(?<=\\\\))"\s*:/g;
+const KEY_END = /"(?<![^\\]\\")\s*:/g;
 /** Every number that floating point may round matches this. */
 const LONG_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
 
-/** The value of a text that `JSON.parse` reads just as `parseValue` does, several times as fast. */
+/** The value of a text that `JSON.parse` reads just as `parseValue` does, and faster. */
 export function plainValue(text: string): Json | undefined {
   try {
     const value: Json = JSON.parse(text);
