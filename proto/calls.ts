@@ -182,8 +182,14 @@ export interface Calls {
     { readonly version: BufferVersion }
   >;
   import_buffer: Call<
-    { readonly buffer: string; readonly content: string; readonly parent_version?: number },
-    CommitResponse
+    {
+      readonly buffer: string;
+      readonly content?: string;
+      readonly parent_version?: number;
+      readonly content_base64?: string;
+      readonly encoding?: string;
+    },
+    CommitResponse & { readonly warning?: string }
   >;
   export_buffer: Call<
     {

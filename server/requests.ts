@@ -110,6 +110,8 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
   import_buffer: z.strictObject({
     buffer,
     content: z.string().default(""),
+    content_base64: absentIfEmpty(z.string()),
+    encoding: absentIfEmpty(z.string().max(100)),
     parent_version: count.optional(),
   }),
   export_buffer: z.strictObject({

@@ -6,6 +6,7 @@ import { MODES, type Mode, type Task } from "../../envs/azr/task.js";
 import { digest } from "../../envs/core/digest.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { Sandbox } from "../../envs/sandbox/sandbox.js";
+import { decodeText } from "../../envs/tasks/formats/text.js";
 import type { BufferVersion, CommitResponse, RequestOf, ResponseOf } from "../../proto/calls.js";
 import type { BufferStore, BufferTask, StoredVersion } from "../store/store.js";
 import { JoinedReads } from "./joined-reads.js";
@@ -59,7 +60,17 @@ export class BufferService implements Buffers {
   }
 
   /** Makes the buffer if need be, and commits the valid rows of a file. */
-  async import({ buffer, content, parent_version }: RequestOf<"import_buffer">): Promise<CommitResponse> {
+  async import(request: RequestOf<"import_buffer">): Promise<ResponseOf<"import_buffer">> {
+    const { buffer, content = "", content_base64, encoding, parent_version } = request;
+    if (content_base64 === undefined) return this.#import(buffer, content, parent_version);
+    const { text, ...noted } = decodeText(Buffer.from(content_base64, "base64"), {
+      name: "The file",
+      encoding,
+    });
+    return { ...(await this.#import(buffer, text, parent_version)), ...noted };
+  }
+
+  async #import(buffer: string, content: string, parent_version?: number): Promise<CommitResponse> {
     checkName(buffer);
     const check = await this.#admission.file(content);
     if (!parent_version) await this.create({ buffer });

@@ -126,3 +126,17 @@ def test_a_file_is_imported_exported_and_branched(client, tmp_path):
     assert [task["output"] for task in client.export_buffer("imported", mode="deduction")][1:] == ["10"]
     assert client.branch("imported", 1, "copied")["digest"] == commit["version"]["digest"]
     assert len(client.export_buffer("copied", 0)) == 3
+
+
+def test_an_imported_file_is_decoded_as_every_other_is(client, tmp_path):
+    path = tmp_path / "tasks.jsonl"
+
+    def last_output(text, saved_as, **named):
+        row = {"code": "def f(x):\n    return x + x", "input": repr(text)}
+        path.write_text(json.dumps(row, ensure_ascii=False), encoding=saved_as)
+        client.import_buffer("encoded", path, **named)
+        return client.export_buffer("encoded", mode="deduction")[-1]["output"]
+
+    assert last_output("你好", "gbk", encoding="gbk") == "'你好你好'"
+    with pytest.warns(UserWarning, match="Windows-1252"):
+        assert last_output("5 €", "cp1252") == "'5 €5 €'"

@@ -1715,21 +1715,28 @@ class ImportBufferRequest(_message.Message):
     BUFFER_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
     PARENT_VERSION_FIELD_NUMBER: _builtins.int
+    CONTENT_BASE64_FIELD_NUMBER: _builtins.int
+    ENCODING_FIELD_NUMBER: _builtins.int
     buffer: _builtins.str
     content: _builtins.str
     """The text of the file."""
     parent_version: _builtins.int
     """Makes a retry safe, as in Commit. The latest when absent."""
+    content_base64: _builtins.str
+    """In place of `content`: the file's bytes, and their encoding if it is not UTF-8."""
+    encoding: _builtins.str
     def __init__(
         self,
         *,
         buffer: _builtins.str = ...,
         content: _builtins.str = ...,
         parent_version: _builtins.int | None = ...,
+        content_base64: _builtins.str = ...,
+        encoding: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_parent_version", b"_parent_version", "parent_version", b"parent_version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parent_version", b"_parent_version", "buffer", b"buffer", "content", b"content", "parent_version", b"parent_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_parent_version", b"_parent_version", "buffer", b"buffer", "content", b"content", "content_base64", b"content_base64", "encoding", b"encoding", "parent_version", b"parent_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__parent_version: _TypeAlias = _typing.Literal["parent_version"]  # noqa: Y015
     _WhichOneofArgType__parent_version: _TypeAlias = _typing.Literal["_parent_version", b"_parent_version"]  # noqa: Y015
@@ -1745,8 +1752,11 @@ class ImportBufferResponse(_message.Message):
     ACCEPTED_FIELD_NUMBER: _builtins.int
     DUPLICATES_FIELD_NUMBER: _builtins.int
     REFUSED_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
     accepted: _builtins.int
     duplicates: _builtins.int
+    warning: _builtins.str
+    """Set when the bytes were read as Windows-1252 without being named so."""
     @_builtins.property
     def version(self) -> Global___BufferVersion: ...
     @_builtins.property
@@ -1758,12 +1768,15 @@ class ImportBufferResponse(_message.Message):
         accepted: _builtins.int = ...,
         duplicates: _builtins.int = ...,
         refused: _abc.Iterable[Global___Refusal] | None = ...,
+        warning: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "version", b"version", "warning", b"warning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "duplicates", b"duplicates", "refused", b"refused", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "accepted", b"accepted", "duplicates", b"duplicates", "refused", b"refused", "version", b"version", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__warning: _TypeAlias = _typing.Literal["warning"]  # noqa: Y015
+    _WhichOneofArgType__warning: _TypeAlias = _typing.Literal["_warning", b"_warning"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning) -> _WhichOneofReturnType__warning | None: ...
 
 Global___ImportBufferResponse: _TypeAlias = ImportBufferResponse  # noqa: Y015
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import base64
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
@@ -88,15 +90,19 @@ class StoreCalls:
         reply = await self._call("branch", buffer=buffer, version=version, name=name)
         return cast(BufferVersion, reply["version"])
 
-    async def _import_buffer(self, buffer: str, path: str | os.PathLike[str]) -> Commit:
+    async def _import_buffer(
+        self, buffer: str, path: str | os.PathLike[str], *, encoding: str | None = None
+    ) -> Commit:
         """Runs each row of a task file on this machine's disk again, and commits those that are valid."""
-        data = Path(path).read_bytes()
-        content = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+        content = base64.b64encode(Path(path).read_bytes()).decode()
         # With the parent named, a retry cannot commit twice.
         parent = (await self._create_buffer(buffer))["version"]
-        return cast(
-            Commit, await self._call("import_buffer", buffer=buffer, content=content, parent_version=parent)
+        commit = await self._call(
+            "import_buffer", buffer=buffer, content_base64=content, encoding=encoding, parent_version=parent
         )
+        if warning := commit.pop("warning", None):
+            warnings.warn(f"{path}: {warning}", stacklevel=2)
+        return cast(Commit, commit)
 
     async def _export_buffer(
         self, buffer: str, version: int | None = None, *, mode: str | None = None
