@@ -8,6 +8,6 @@ export { Random } from "./core/random.js";
 export { type Grader, grade, type Verdict } from "./graders/grader.js";
 export type { Sandbox } from "./sandbox/sandbox.js";
 export { startSandbox } from "./sandbox/start.js";
-export type { Family, Problem } from "./selfevo/family.js";
+export type { CheckResult, Family, LevelledFamily, Problem } from "./selfevo/family.js";
 export type { ToolContext } from "./tools/registry.js";
 export type { Tool, ToolResult } from "./tools/tool.js";

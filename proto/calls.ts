@@ -30,8 +30,10 @@ export type ResetResponse = {
 /** What a policy did: `text` is short for the action `{ text }`. */
 export type Move = {
   readonly text?: string;
+  readonly finish_reason?: string;
   readonly action?: JsonObject;
   readonly verdict?: ExternalVerdict;
+  readonly tool_results?: JsonObject;
   readonly notes?: JsonObject;
 };
 

@@ -5,6 +5,7 @@ import type { Environment } from "../envs/core/environment.js";
 import type { SandboxSettings } from "../envs/sandbox/sandbox.js";
 import { DEFAULT_IMPORTS, startSandbox } from "../envs/sandbox/start.js";
 import { createSelfEvo } from "../envs/selfevo/environment.js";
+import { V2 as SELFEVO_V2 } from "../envs/selfevo/v2.js";
 import { type LoadOptions, loadTaskSet } from "../envs/tasks/load.js";
 import type { TaskSet } from "../envs/tasks/task-set.js";
 import { ToolRegistry } from "../envs/tools/registry.js";
@@ -63,11 +64,13 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
     const buffers = new BufferService(store.buffers, sandbox);
     const { python, allowedImports } = sandbox.info;
     const defaults = new Set<string>(DEFAULT_IMPORTS);
+    const selfevo = { sandbox, taskSets, documents, families, tools: new ToolRegistry(tools) };
     return new Gym({
       environments: [
-        createSelfEvo({ sandbox, taskSets, documents, families, tools: new ToolRegistry(tools) }),
+        createSelfEvo(selfevo),
         createAzr({ sandbox, taskSets, buffers }),
         createWorkspace(),
+        createSelfEvo(selfevo, SELFEVO_V2),
         ...environments,
         ...(settings.environments ?? []),
       ],

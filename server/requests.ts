@@ -44,8 +44,12 @@ const reset = z.strictObject({
 
 const move = {
   text: z.string().optional(),
+  finish_reason: absentIfEmpty(z.string().max(100)),
   action: object.optional(),
   verdict: verdict.optional(),
+  tool_results: (object as z.ZodType)
+    .pipe(z.record(z.string().regex(/^caller\/\d+$/), z.string()))
+    .optional() as z.ZodType<JsonObject | undefined>,
   notes: object.optional(),
 };
 

@@ -57,10 +57,10 @@ export class Client {
   async grade(submissions: readonly Submission[]): Promise<(Outcome | GymError)[]> {
     const batches: GradeItem[][] = [];
     let bytes = 0;
-    for (const { env, seed, options, notes, action, verdict } of submissions) {
+    for (const { env, seed, options, notes, action, verdict, toolResults } of submissions) {
       const item = {
         reset: { env, seed, options, notes, ...this.#replicas.identity() },
-        ...moveOf(action, { verdict }),
+        ...moveOf(action, { verdict, toolResults }),
       };
       const size = jsonBytes(item);
       const batch = batches.at(-1);

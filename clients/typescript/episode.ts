@@ -6,7 +6,7 @@ import type { EpisodeRecord, Outcome, Spec } from "../../proto/record.js";
 import type { Connection } from "./connection.js";
 import type { Replicas, Seat } from "./replicas.js";
 
-/** A model's whole completion, or a typed action. */
+/** A model's whole completion, as text or as `{ text, finish_reason }`, or a typed action. */
 export type Action = string | JsonObject;
 
 export interface StepSettings {
@@ -14,6 +14,8 @@ export interface StepSettings {
   readonly notes?: JsonObject;
   /** The caller's judgement, for a task whose grader is `external`. */
   readonly verdict?: ExternalVerdict;
+  /** The outputs of the caller's own tools, by the keys that `TOOL_RESULT_NEEDED` named. */
+  readonly toolResults?: Readonly<Record<string, string>>;
 }
 
 type Turn = { readonly move: Move; readonly outcome: Outcome };
@@ -21,8 +23,9 @@ type Turn = { readonly move: Move; readonly outcome: Outcome };
 /** How often one call may find its episode lost. More means that the server cannot keep it. */
 const REBUILDS = 5;
 
-export function moveOf(action: Action, { notes, verdict }: StepSettings): Move {
-  return typeof action === "string" ? { text: action, notes, verdict } : { action, notes, verdict };
+export function moveOf(action: Action, { notes, verdict, toolResults }: StepSettings): Move {
+  const beside = toolResults ? { notes, verdict, tool_results: toolResults } : { notes, verdict };
+  return typeof action === "string" ? { text: action, ...beside } : { action, ...beside };
 }
 
 /** An episode on a server. It keeps its moves, so that it can be rebuilt when the server has lost it. */

@@ -29,8 +29,8 @@ export interface Schemas<Options, Action> {
   readonly observation: z.ZodType<Observation>;
 }
 
-/** A model's whole completion, which the environment parses. */
-export type TextAction = { readonly text: string };
+/** A model's whole completion, which the environment parses. `finish_reason` is `length` when it was cut off. */
+export type TextAction = { readonly text: string; readonly finish_reason?: string };
 
 /** `prompt` is the next message for the model: the whole task at reset, then only what is new. */
 export type Observation = { readonly prompt: string } & JsonObject;

@@ -13,6 +13,7 @@ const RETRYABLE = {
   CONFLICT: false,
   SPEC_MISMATCH: false,
   VERDICT_NEEDED: false,
+  TOOL_RESULT_NEEDED: false,
   TOO_LARGE: false,
   UNAUTHENTICATED: false,
   GRADER_FAILED: false,

@@ -1,38 +1,98 @@
-import { SOLVED_SCORE } from "../core/environment.js";
+import { type Awaitable, SOLVED_SCORE } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
-import { gradeTests, testsFault } from "./code/hidden-tests.js";
-import { gradeFuzzy } from "./prose/fuzzy.js";
+import { gradeCandidate, type Search } from "./answers/candidate.js";
+import { stripThinking } from "./answers/thinking.js";
+import { answerLine, expectedChoice, gradeChoice } from "./choice.js";
+import { codeFault, gradeCode, isCodeGrader } from "./code/index.js";
+import type { CodeGrader } from "./code/schema.js";
+import { gradeMath, holdsSeveral } from "./math/index.js";
+import { gradeFuzzy, gradeWholeText } from "./prose/fuzzy.js";
+import { gradeMathInProse } from "./prose/mathematics.js";
 import { gradeNumeric, isNumber, targetOf } from "./prose/numeric.js";
 import { gradeRules, rulesFault } from "./rules.js";
 import type { CompositeGrader, Grader } from "./schema.js";
 import { gradeScript, userVerdict } from "./script.js";
-import type { GradeContext, PartVerdict, Verdict } from "./verdict.js";
+import { type GradeContext, kindOf, NO_ANSWER, type PartVerdict, type Verdict } from "./verdict.js";
 
 export { type Grader, graderSchema } from "./schema.js";
 export type { GradeContext, Verdict } from "./verdict.js";
 
+/** A grader that scores one piece of text. */
+type TextGrader = Exclude<Grader, CompositeGrader | CodeGrader>;
+
 /** Scores an answer. A grader that is broken throws `GRADER_FAILED`; it never gives a score. */
 export async function grade(grader: Grader, answer: string, context: GradeContext): Promise<Verdict> {
-  switch (grader.type) {
-    case "numeric":
-      return gradeNumeric(grader, answer, grader.expected ?? context.expected ?? "", questionOf(context));
-    case "fuzzy":
-      return gradeFuzzy(grader, answer, grader.expected ?? context.expected ?? "", questionOf(context));
-    case "tests":
-      return gradeTests(grader, answer, context.sandbox);
-    case "rules":
-      return gradeRules(grader, answer, context.sandbox);
-    case "script":
-      return gradeScript(grader, answer, context);
-    case "composite":
-      return gradeComposite(grader, answer, context);
-    case "external":
-      return userVerdict(context.outside.verdict(answer), "The caller's grader");
+  const { format = "prose" } = context;
+  const text = format === "prose" ? answer : stripThinking(answer);
+  let verdict: Verdict;
+  if (grader.type === "composite") verdict = await gradeComposite(grader, text, context);
+  else if (isCodeGrader(grader)) verdict = await gradeCode(grader, text, context);
+  else if (format === "prose") verdict = await gradeProse(grader, text, context);
+  else {
+    const judge = (candidate: string): Awaitable<Verdict> => gradeWhole(grader, candidate, context);
+    verdict = await gradeCandidate(text, format, context, judge, searchOf(grader, context));
   }
+  return format === "prose" ? asReleased(verdict) : { ...verdict, kind: kindOf(verdict) };
+}
+
+/** Stored records hold verdicts on prose, and a replay compares them whole, so those gain no fields. */
+function asReleased({ score, reason, parts }: Verdict): Verdict {
+  return parts ? { score, reason, parts } : { score, reason };
+}
+
+function expectedOf(grader: { readonly expected?: string }, context: Pick<GradeContext, "expected">): string {
+  return grader.expected ?? context.expected ?? "";
 }
 
 function questionOf({ row }: GradeContext): string {
   return typeof row?.question === "string" ? row.question : "";
+}
+
+function searchOf(grader: TextGrader, context: GradeContext): Search {
+  if (grader.type === "choice") return { otherMark: answerLine };
+  if (grader.type !== "math") return {};
+  return { isPartOfList: (content) => holdsSeveral(expectedOf(grader, context)) && !holdsSeveral(content) };
+}
+
+/** Looks for the answer anywhere in a text. The graders that are not named here take all of it. */
+function gradeProse(grader: TextGrader, text: string, context: GradeContext): Awaitable<Verdict> {
+  switch (grader.type) {
+    case "numeric":
+      return gradeNumeric(grader, text, expectedOf(grader, context), questionOf(context));
+    case "fuzzy":
+      return gradeFuzzy(grader, text, expectedOf(grader, context), questionOf(context));
+    case "math":
+      return gradeMathInProse(grader, text, expectedOf(grader, context), questionOf(context));
+    case "choice":
+      return grade(grader, text, { ...context, format: "marked", typed: true });
+    default:
+      return gradeWhole(grader, text, context);
+  }
+}
+
+/** Scores a text that must be the answer and nothing else. */
+async function gradeWhole(grader: TextGrader, answer: string, context: GradeContext): Promise<Verdict> {
+  switch (grader.type) {
+    case "numeric":
+    case "math":
+      return gradeMath({ ...grader, type: "math" }, answer, expectedOf(grader, context), questionOf(context));
+    case "fuzzy":
+      return gradeWholeText(grader, answer, expectedOf(grader, context), questionOf(context));
+    case "choice": {
+      const { choices = [] } = context;
+      const expected = expectedChoice(expectedOf(grader, context), choices);
+      if (typeof expected === "string")
+        throw new GymError("GRADER_FAILED", `The choice grader: ${expected}.`);
+      return gradeChoice(answer, expected, choices);
+    }
+    case "rules":
+      return gradeRules(grader, answer, context.sandbox);
+    case "script":
+      return gradeScript(grader, answer, context);
+    case "external":
+      if (context.check) return userVerdict(await context.check(answer), "The family's checker");
+      return userVerdict(context.outside.verdict(answer), "The caller's grader");
+  }
 }
 
 async function gradeComposite(
@@ -46,12 +106,14 @@ async function gradeComposite(
   let total = 0;
   for (const { name: given, weight = 1, gate, grader: inner } of grader.parts) {
     const name = given ?? `${inner.type} ${parts.length + 1}`;
-    const verdict = await grade(inner, answer, context);
+    // A part's own share counts toward the whole, so each is graded to its end.
+    const verdict = await grade(inner, answer, { ...context, partialCredit: true });
     parts.push({ name, ...verdict });
     if (gate && verdict.score < SOLVED_SCORE) shut.push(name);
     earned += weight * verdict.score;
     total += weight;
   }
+  if (parts.every(({ kind }) => kind === "no_answer")) return NO_ANSWER;
   const reasons = parts.map((part) => `${part.name} (${Number(part.score.toFixed(3))}): ${part.reason}`);
   if (shut.length > 0) reasons.unshift(`The score is 0 because a required part failed: ${shut.join(", ")}.`);
   // Rounded, so that weights such as 0.6 and 0.3 reach 0.9.
@@ -60,35 +122,49 @@ async function gradeComposite(
 }
 
 /** Throws `INVALID_OPTIONS` for a grader that fits the schema and still cannot score any answer. */
-export function checkGrader(grader: Grader, expected?: string): void {
-  const fault = faultOf(grader, expected);
+export function checkGrader(grader: Grader, expected?: string, choices?: readonly string[]): void {
+  const fault = faultOf(grader, { expected, choices });
   if (fault) throw new GymError("INVALID_OPTIONS", `grader: ${fault}`);
 }
 
-function faultOf(grader: Grader, taskExpected: string | undefined): string | undefined {
+function faultOf(grader: Grader, task: Pick<GradeContext, "expected" | "choices">): string | undefined {
+  if (isCodeGrader(grader)) return codeFault(grader);
   switch (grader.type) {
     case "numeric":
-    case "fuzzy": {
-      const expected = grader.expected ?? taskExpected;
-      if (!expected?.trim()) return `a ${grader.type} grader needs "expected", in the task or in the grader`;
-      if (grader.type === "fuzzy") {
-        return grader.aliases?.some((alias) => !alias.trim()) ? "an alias is empty; remove it" : undefined;
-      }
-      if (isNumber(expected) || targetOf(expected)) return undefined;
-      return `"expected" is not a number; write it as 42, -0.5, 3/4 or 35%, or use a fuzzy grader`;
+    case "fuzzy":
+    case "math":
+    case "choice": {
+      const expected = expectedOf(grader, task);
+      if (!expected.trim()) return `a ${grader.type} grader needs "expected", in the task or in the grader`;
+      return expectedFault(grader, expected, task.choices);
     }
-    case "tests":
-      return testsFault(grader);
     case "rules":
       return rulesFault(grader);
     case "composite":
       for (const [index, part] of grader.parts.entries()) {
-        const fault = faultOf(part.grader, taskExpected);
+        const fault = faultOf(part.grader, task);
         if (fault) return `parts.${index}: ${fault}`;
       }
       return grader.parts.every((part) => part.weight === 0) ? "give some part a weight above 0" : undefined;
     case "script":
     case "external":
+      return undefined;
+  }
+}
+
+function expectedFault(grader: Grader, expected: string, choices?: readonly string[]): string | undefined {
+  switch (grader.type) {
+    case "fuzzy":
+      return grader.aliases?.some((alias) => !alias.trim()) ? "an alias is empty; remove it" : undefined;
+    case "numeric":
+      if (isNumber(expected) || targetOf(expected)) return undefined;
+      return `"expected" is not a number; write it as 42, -0.5, 3/4 or 35%, or use a math or fuzzy grader`;
+    case "choice": {
+      if (!choices) return `a choice grader needs the task's "choices"`;
+      const place = expectedChoice(expected, choices);
+      return typeof place === "string" ? place : undefined;
+    }
+    default:
       return undefined;
   }
 }

@@ -2,7 +2,7 @@ import { GymError } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
 import { toLiteral } from "../sandbox/literals/literal.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { BULLET, countMatches, countWords, sentences } from "./prose/sentences.js";
+import { BULLET, countCharacters, countMatches, countWords, sentences } from "./prose/sentences.js";
 import type { Rule, RulesGrader } from "./schema.js";
 import type { PartVerdict, Verdict } from "./verdict.js";
 
@@ -11,7 +11,7 @@ const MAX_PARTIAL = 0.8;
 const SEARCH = "import re\ndef f(pattern, text):\n    return re.search(pattern, text) is not None";
 
 const COUNTERS: Record<Extract<Rule, { type: "length" }>["unit"], (text: string) => number> = {
-  characters: (text) => text.length - countMatches(text, /[\uD800-\uDBFF][\uDC00-\uDFFF]/g),
+  characters: countCharacters,
   words: countWords,
   sentences: (text) => sentences(text.replace(/(?<=[\w,])\r?\n(?=[a-z])/g, " ")).length,
   lines: (text) => countMatches(text, /\S.*/g),

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { answerText } from "../core/validate.js";
+import { CODE_SCHEMAS, type CodeGrader, entry } from "./code/schema.js";
+import { type MathGrader, mathSchema } from "./math/schema.js";
 
-const entry = z.string().regex(/^[A-Za-z_]\w{0,99}$/, "expected the name of a function");
 const count = z.number().int().nonnegative();
 
 const numeric = z.strictObject({
@@ -17,14 +18,7 @@ const fuzzy = z.strictObject({
   aliases: z.array(answerText).max(100).optional(),
 });
 
-const tests = z.strictObject({
-  type: z.literal("tests"),
-  entry: entry.optional(),
-  cases: z
-    .array(z.strictObject({ input: answerText, output: answerText }))
-    .min(1)
-    .max(1000),
-});
+const choice = z.strictObject({ type: z.literal("choice"), expected: answerText.optional() });
 
 const rule = z.discriminatedUnion("type", [
   z.strictObject({
@@ -55,7 +49,6 @@ const external = z.strictObject({ type: z.literal("external") });
 
 export type NumericGrader = z.output<typeof numeric>;
 export type FuzzyGrader = z.output<typeof fuzzy>;
-export type TestsGrader = z.output<typeof tests>;
 export type Rule = z.output<typeof rule>;
 export type RulesGrader = z.output<typeof rules>;
 export type ScriptGrader = z.output<typeof script>;
@@ -68,7 +61,9 @@ export type CompositeGrader = {
 export type Grader =
   | NumericGrader
   | FuzzyGrader
-  | TestsGrader
+  | MathGrader
+  | z.output<typeof choice>
+  | CodeGrader
   | RulesGrader
   | ScriptGrader
   | CompositeGrader
@@ -92,7 +87,9 @@ const composite = z.strictObject({
 export const graderSchema: z.ZodType<Grader> = z.discriminatedUnion("type", [
   numeric,
   fuzzy,
-  tests,
+  mathSchema,
+  choice,
+  ...CODE_SCHEMAS,
   rules,
   script,
   composite,

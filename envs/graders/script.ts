@@ -9,8 +9,8 @@ import type { GradeContext, Verdict } from "./verdict.js";
 const MAX_REASON_CHARS = 2000;
 const score = z.union([z.number().min(0).max(1), z.boolean().transform(Number)]);
 const returned = z.union([
-  score.transform((value) => ({ score: value, reason: undefined })),
-  z.object({ score, reason: z.string().nullish() }),
+  score.transform((value) => ({ score: value, reason: undefined, unreadable: undefined })),
+  z.object({ score, reason: z.string().nullish(), unreadable: z.boolean().nullish() }),
 ]);
 
 /** Checks what a user's own function returned. */
@@ -24,7 +24,7 @@ export function userVerdict(value: unknown, subject: string): Verdict {
     );
   }
   const reason = data.reason?.slice(0, MAX_REASON_CHARS) || "Scored by the task's own grader.";
-  return { score: data.score, reason };
+  return data.unreadable ? { score: 0, reason, kind: "unreadable" } : { score: data.score, reason };
 }
 
 export async function gradeScript(

@@ -1,6 +1,9 @@
+import type { Awaitable } from "../core/environment.js";
 import type { Json } from "../core/json.js";
 import type { Random } from "../core/random.js";
 import type { Grader } from "../graders/grader.js";
+import type { Sandbox } from "../sandbox/sandbox.js";
+import type { RegisteredTool } from "../tools/registry.js";
 import type { Document } from "../tools/search/documents.js";
 
 export const DIFFICULTIES = ["easy", "medium", "hard"] as const;
@@ -9,21 +12,50 @@ export const TASK_TYPES = ["math", "reasoning", "coding"] as const;
 export type Difficulty = (typeof DIFFICULTIES)[number];
 export type TaskType = (typeof TASK_TYPES)[number];
 
-/** An endless supply of one kind of problem. */
-export interface Family {
+interface FamilyParts {
   readonly name: string;
-  readonly difficulty: Difficulty;
   readonly task_type: TaskType;
   readonly description: string;
   /** Set when a problem cannot be solved without looking up its `facts`. */
   readonly needs_search?: boolean;
+  /** Offered in each of the family's episodes. They answer from the problem's `hidden`. */
+  readonly tools?: readonly RegisteredTool[];
+  /** Judges the marked answer in place of a grader, for problems that have many right answers. */
+  check?(answer: string, problem: CheckedProblem, sandbox: Sandbox): Awaitable<CheckResult>;
+}
+
+/** An endless supply of one kind of problem, all of one difficulty. */
+export interface Family extends FamilyParts {
+  readonly difficulty: Difficulty;
   /** Draws only from `random`. `undefined` rejects a draw, and it is called again. */
   generate(random: Random): Problem | undefined;
 }
 
+/** An endless supply of one kind of problem, which grows harder with each level from 0 to `max_level`. */
+export interface LevelledFamily extends FamilyParts {
+  readonly max_level: number;
+  /** Draws only from `random`. `undefined` rejects a draw, and it is called again. */
+  generate(random: Random, level: number): Awaitable<Problem | undefined>;
+}
+
+export type AnyFamily = Family | LevelledFamily;
+
+export function hasLevels(family: AnyFamily): family is LevelledFamily {
+  return "max_level" in family && family.max_level !== undefined;
+}
+
+/** A `reason` is shown to the model. `unreadable` says that the answer does not have the form asked for. */
+export type CheckResult =
+  | boolean
+  | number
+  | { readonly score: boolean | number; readonly reason?: string; readonly unreadable?: boolean };
+
+export type CheckedProblem = Pick<Problem, "question" | "expected" | "hidden">;
+
 export type Problem = {
   readonly question: string;
   readonly expected?: string;
+  readonly choices?: readonly string[];
   readonly output_type?: "number" | "string";
   readonly tolerance?: number;
   readonly grader?: Grader;
@@ -34,6 +66,11 @@ export type Problem = {
   readonly key?: Json;
   /** Added to the knowledge base for this episode. */
   readonly facts?: readonly Document[];
+  /** What the family's tools and checker need. The model never sees it. */
+  readonly hidden?: Json;
   /** Set when the answer can be picked from a short list, so that retries would make guessing pay. */
   readonly single_submission?: boolean;
+  /** In place of the defaults, for a problem whose facts must be bought. */
+  readonly budget?: number;
+  readonly max_steps?: number;
 };

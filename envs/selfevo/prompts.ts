@@ -1,13 +1,15 @@
 import { LRUCache } from "lru-cache";
 import { rating } from "../core/environment.js";
 import type { Verdict } from "../graders/grader.js";
-import type { ToolRegistry } from "../tools/registry.js";
-import { CALL_FORMAT, describeCalls } from "../tools/tool-call.js";
-import type { Manifest } from "./manifest.js";
-import type { Strategy } from "./schemas.js";
-import { offeredTools, remaining, retryCost, rounded, type State } from "./state.js";
+import { answerInstruction } from "../graders/instructions.js";
+import type { Manifest, Offer } from "./manifest.js";
+import { lengthLimit, remaining, retryCost, rounded, type State } from "./state.js";
+import type { Toolbox } from "./toolbox.js";
 
-const FREE_CALLS =
+/** What `prose` asks for, although its reader needs no mark. */
+export const PROSE_INSTRUCTION = "Put the final answer in <answer></answer> tags.";
+
+export const FREE_CALLS =
   '- modify_strategy(prompt_style: "direct" or "chain_of_thought", reasoning_depth: 1 to 5, use_tools: true or false)\n' +
   "- give_up()";
 
@@ -19,80 +21,100 @@ const CARE = [
   " Check each step, look for cases that you missed, and confirm the result by a second method.",
 ];
 
+function lines(...parts: readonly string[]): string {
+  return parts.filter(Boolean).join("\n");
+}
+
 /** All that one version says to a model. */
 export class Prompts {
   readonly #manifest: Manifest;
-  readonly #tools: ToolRegistry;
-  readonly #format: string;
-  /** Most episodes of a run share their instructions, so they are built and held once. */
-  readonly #instructions = new LRUCache<string, string>({ max: 256 });
+  readonly #toolbox: Toolbox;
+  /** Most episodes of a run share what they are offered, so its text is built and held once. */
+  readonly #offers = new LRUCache<string, string>({ max: 256 });
 
-  constructor(manifest: Manifest, tools: ToolRegistry) {
+  constructor(manifest: Manifest, toolbox: Toolbox) {
     this.#manifest = manifest;
-    this.#tools = tools;
-    this.#format = manifest.wording.answerFormat;
+    this.#toolbox = toolbox;
   }
 
   task(state: State): string {
-    const { options } = state;
-    const key = `${options.interface} ${options.budget} ${options.max_submissions > 1} ${options.tools}`;
-    let text = this.#instructions.get(key);
-    if (text === undefined) {
-      text = `\n\n${this.#approach(state.strategy)} ${this.#format}${this.#terms(state)}${this.#toolGuide(state)}`;
-      this.#instructions.set(key, text);
-    }
-    return state.task.question + text;
+    const { question } = state.task;
+    const instructions = this.#howToAnswer(state) + this.#offerText(state);
+    const { template } = state.options;
+    if (template === undefined) return `${question}\n\n${instructions}`;
+    // One pass, so that a question which itself holds "{instructions}" stays as it is.
+    return template.replace(/\{(question|instructions)\}/g, (_, name) =>
+      name === "question" ? question : instructions,
+    );
   }
 
   strategy(before: State, after: State): string {
-    const was = before.strategy.use_tools;
-    const tools =
-      was === after.strategy.use_tools ? "" : was ? "\nTools are now off." : this.#toolGuide(after);
-    return `New strategy: ${this.#approach(after.strategy)} ${this.#format}${tools}`;
+    const lead = `New strategy: ${this.#howToAnswer(after)}`;
+    if (before.strategy.use_tools === after.strategy.use_tools) return lead;
+    if (before.strategy.use_tools) return lines(lead, "Tools are now off.");
+    const offer = this.#offer(after);
+    return lines(lead, offer ? this.#manifest.wording.calls(offer) : "");
   }
 
   tool(state: State, output: string): string {
     return `${output}\nBudget left: ${remaining(state)}.`;
   }
 
-  refusal(reason: string): string {
-    return `${reason} ${this.#format}`;
+  refusal(state: State, reason: string): string {
+    return `${reason} ${markInstruction(state)}`;
   }
 
   verdict(state: State, verdict: Verdict, ended: boolean): string {
     // Rounded down, so that a score just short of solving does not read as 0.9.
     const result = `Score: ${Math.floor(verdict.score * 1000 + 1e-9) / 1000} (${rating(verdict.score)}). ${verdict.reason}`;
-    if (ended) return result;
-    return `${result}\nBudget left: ${remaining(state)}. A retry costs ${this.#retryPrice(state)}. ${this.#format}`;
+    const offer = ended ? undefined : this.#offer(state);
+    return offer ? `${result}\n${this.#manifest.wording.retry(offer)} ${markInstruction(state)}` : result;
   }
 
-  #approach({ prompt_style, reasoning_depth }: Strategy): string {
-    return this.#manifest.wording.approach[prompt_style] + CARE[reasoning_depth - 1];
+  #howToAnswer(state: State): string {
+    const { prompt_style, reasoning_depth } = state.strategy;
+    const approach = this.#manifest.wording.approach[prompt_style] + CARE[reasoning_depth - 1];
+    return `${approach} ${markInstruction(state)}${lengthInstruction(state)}`;
   }
 
-  #toolGuide(state: State): string {
-    const tools = offeredTools(state).map((name) => this.#tools.named(name));
-    switch (state.options.interface) {
-      case "single_turn":
-        return "";
-      case "native_tools":
-        return tools.length > 0 ? "\nYou may call tools first; each call is paid from the budget." : "";
-      case "text":
-        return `\n${tools.length > 0 ? describeCalls(tools) : `Other replies: ${CALL_FORMAT}`}\n${FREE_CALLS}`;
-    }
-  }
-
-  #terms(state: State): string {
-    const { options } = state;
+  #offerText(state: State): string {
+    const { options, strategy } = state;
     if (options.interface === "single_turn") return "";
-    const retries =
-      options.max_submissions > 1
-        ? `A retry after a wrong answer costs ${this.#retryPrice(state)}.`
-        : "You may answer only once.";
-    return `\nBudget: ${options.budget}. ${retries}`;
+    const tools = options.tools.map((tool) => (typeof tool === "string" ? tool : JSON.stringify(tool)));
+    const key = `${options.interface} ${options.budget} ${options.max_submissions > 1} ${options.thinking_cost} ${strategy.use_tools} ${options.family} ${options.level === undefined} ${tools}`;
+    let text = this.#offers.get(key);
+    if (text === undefined) {
+      const { terms, calls } = this.#manifest.wording;
+      const offer = this.#offer(state) as Offer;
+      const said = lines(terms(offer), calls(offer));
+      text = said && `\n${said}`;
+      this.#offers.set(key, text);
+    }
+    return text;
   }
 
-  #retryPrice(state: State): number {
-    return rounded(retryCost(state, this.#manifest));
+  /** A single turn offers nothing. */
+  #offer(state: State): Offer | undefined {
+    const { interface: mode, budget, max_submissions, thinking_cost = 0 } = state.options;
+    if (mode === "single_turn") return undefined;
+    return {
+      interface: mode,
+      tools: this.#toolbox.offered(state),
+      budget,
+      left: remaining(state),
+      retry: max_submissions > 1 ? rounded(retryCost(state, this.#manifest)) : undefined,
+      thinkingCost: thinking_cost,
+    };
   }
+}
+
+function markInstruction({ options: { answer_format = "prose" }, task }: State): string {
+  return answer_format === "prose" ? PROSE_INSTRUCTION : answerInstruction(task.grader, answer_format);
+}
+
+function lengthInstruction(state: State): string {
+  const { thinking_cost = 0 } = state.options;
+  if (thinking_cost === 0) return "";
+  const limit = Math.min(lengthLimit(state.strategy), Math.floor((1000 * remaining(state)) / thinking_cost));
+  return ` Write at most ${limit} characters, your thinking included.`;
 }

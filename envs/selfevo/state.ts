@@ -1,24 +1,31 @@
-import type { JsonObject } from "../core/json.js";
+import type { Json, JsonObject } from "../core/json.js";
 import type { Grader } from "../graders/grader.js";
 import type { Document } from "../tools/search/documents.js";
 import type { Difficulty, TaskType } from "./family.js";
-import type { Manifest } from "./manifest.js";
-import type { Options, Strategy } from "./schemas.js";
+import type { Manifest, Strategy } from "./manifest.js";
+import type { Message, Options } from "./schemas.js";
 
 /** A task from any source, ready to play. */
 export type Task = {
+  /** As the model sees it, with its choices. */
   readonly question: string;
+  /** The chat before the question. */
+  readonly messages: readonly Message[] | undefined;
   readonly taskType: TaskType;
   readonly expected: string | undefined;
+  readonly choices: readonly string[] | undefined;
   readonly grader: Grader;
   readonly row: JsonObject | undefined;
   readonly facts: readonly Document[] | undefined;
+  readonly hidden: Json | undefined;
 };
 
 export type ResolvedOptions = Options & {
   readonly difficulty: Difficulty;
   readonly budget: number;
-  readonly tools: string[];
+  readonly max_steps: number;
+  readonly max_submissions: number;
+  readonly tools: NonNullable<Options["tools"]>;
   readonly documents: boolean;
 };
 
@@ -59,6 +66,7 @@ export function retryCost({ options }: State, { retryFifths }: Manifest): number
   return (options.budget * retryFifths) / 5;
 }
 
-export function offeredTools({ options, strategy }: State): readonly string[] {
-  return strategy.use_tools ? options.tools : [];
+/** Where thinking is priced, a completion is cut off past this many characters. */
+export function lengthLimit({ reasoning_depth }: Strategy): number {
+  return 1000 * 3 ** (reasoning_depth - 1);
 }

@@ -10,7 +10,7 @@ export type ToolDefinition = {
 
 /** The description ends with the cost, since a definition has no other place that a model sees. */
 export function toolDefinition(tool: Tool<unknown, never>): ToolDefinition {
-  const { $schema: _dialect, ...parameters } = z.toJSONSchema(tool.input, { io: "input" });
+  const { $schema: _dialect, ...parameters } = tool.parameters ?? z.toJSONSchema(tool.input, { io: "input" });
   const description = tool.cost > 0 ? `${tool.description} Costs ${tool.cost}.` : tool.description;
   return {
     type: "function",

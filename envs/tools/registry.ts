@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { GymError } from "../core/errors.js";
+import type { Json } from "../core/json.js";
 import { validate } from "../core/validate.js";
 import { calculator } from "./calculator/calculator.js";
 import { type ToolDefinition, toolDefinition } from "./definitions.js";
@@ -10,7 +11,11 @@ import { type SearchContext, searchTool } from "./search/search.js";
 import type { Tool, ToolResult } from "./tool.js";
 
 /** What an episode gives the tools that it offers. */
-export type ToolContext = SearchContext & ExecutorContext;
+export interface ToolContext extends SearchContext, ExecutorContext {
+  /** What a family's own tools answer from. */
+  readonly hidden: Json | undefined;
+  askCaller(tool: string, input: Json): Promise<string>;
+}
 
 export type RegisteredTool = Tool<unknown, ToolContext>;
 
@@ -24,7 +29,7 @@ export const toolName = z
   .regex(/^[A-Za-z_][\w-]{0,63}$/, "use up to 64 letters, digits, _ and -")
   .refine((name) => !ACTION_NAMES.includes(name), "this is the name of an action; rename the tool");
 
-const toolSchema = z.object({
+export const toolSchema = z.object({
   name: toolName,
   description: z.string(),
   cost: z.number().min(0).max(1e6),
@@ -75,11 +80,11 @@ export function definitionOf(tool: Tool<unknown, never>): ToolDefinition {
 }
 
 /** An operator's tool may read anything, so the record keeps its result and a replay does not run it. */
-function recorded(tool: RegisteredTool): RegisteredTool {
-  const { name, description, cost, input } = tool;
+export function recorded(tool: RegisteredTool): RegisteredTool {
+  const { name, description, cost, input, parameters } = tool;
   const run = (given: unknown, context: ToolContext): Promise<ToolResult> =>
     context.outside.embed("tool", async () =>
       validate(resultSchema, await tool.run(given, context), "INTERNAL", `tool ${name} gave a bad result`),
     );
-  return { name, description, cost, input, run };
+  return { name, description, cost, input, parameters, run };
 }

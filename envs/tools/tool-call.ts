@@ -54,7 +54,7 @@ export function taggedAnswer(text: string): string | undefined {
   return taggedAnswers(text).at(-1);
 }
 
-function readCall(rest: string): ToolCall | undefined {
+export function readCall(rest: string): ToolCall | undefined {
   const closing = rest.search(/<\/tool_call>/i);
   // The second reading is for code that itself holds the closing tag.
   const call = jsonObjectIn(closing < 0 ? rest : rest.slice(0, closing)) ?? jsonObjectIn(rest);
@@ -83,12 +83,15 @@ export function argumentNames(tool: Tool<unknown, never>): string[] {
 }
 
 /** Tells a model how to call `tools` in text, one line for each. */
-export function describeCalls(tools: readonly Tool<unknown, never>[]): string {
+export function describeCalls(
+  tools: readonly Tool<unknown, never>[],
+  lead = "To use a tool, reply with one call and stop",
+): string {
   const lines = tools.map((tool) => {
     const cost = tool.cost > 0 ? `, cost ${tool.cost}` : "";
     return `- ${tool.name}(${argumentNames(tool).join(", ")})${cost}: ${tool.description}`;
   });
-  return [`To use a tool, reply with one call and stop: ${CALL_FORMAT}`, ...lines].join("\n");
+  return [`${lead}: ${CALL_FORMAT}`, ...lines].join("\n");
 }
 
 export type Refused = { readonly kind: "refused"; readonly reason: string };

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Awaitable } from "../core/environment.js";
+import type { JsonObject } from "../core/json.js";
 
 /** Something that a policy can call. `Context` is what the tool needs from the episode. */
 export interface Tool<Input = unknown, Context = unknown> {
@@ -9,6 +10,8 @@ export interface Tool<Input = unknown, Context = unknown> {
   readonly cost: number;
   /** An object schema. A string is short for an object's only argument. */
   readonly input: z.ZodType<Input>;
+  /** The JSON Schema that a model is shown. It is worked out from `input` when absent. */
+  readonly parameters?: JsonObject;
   /** A policy's mistake is a result with `ok: false`; only the server's own faults are thrown. */
   run(input: Input, context: Context): Awaitable<ToolResult>;
 }

@@ -1,3 +1,4 @@
+import { andThen } from "../../envs/core/and-then.js";
 import type {
   Awaitable,
   Environment,
@@ -20,7 +21,6 @@ import {
   type RecordedStep,
   type Spec,
 } from "../../proto/record.js";
-import { andThen } from "./and-then.js";
 import { StepOutside } from "./step-outside.js";
 
 const NOTHING: Readonly<Record<string, never>> = Object.freeze({});
@@ -43,6 +43,8 @@ export type Opening = {
 export type Action = {
   readonly action: JsonObject;
   readonly verdict?: ExternalVerdict;
+  /** What the caller's own tools gave, by the keys that the environment asked for. */
+  readonly toolResults?: JsonObject;
   readonly notes?: JsonObject;
 };
 
@@ -115,7 +117,7 @@ export class Episode {
   }
 
   /** Works out the next turn and leaves the episode as it is, so that a failure changes nothing. */
-  next({ action, verdict, notes }: Action, recorded?: JsonObject): Awaitable<Turn> {
+  next({ action, verdict, toolResults, notes }: Action, recorded = toolResults): Awaitable<Turn> {
     const { environment, spec } = this.opening;
     if (this.status !== "open") {
       throw new GymError(
@@ -158,7 +160,10 @@ export class Episode {
 }
 
 function isTextAction(action: JsonObject): action is TextAction {
-  return typeof action.text === "string" && Object.keys(action).length === 1;
+  if (typeof action.text !== "string") return false;
+  // Samplers give null for a reason that they do not know.
+  const hasReason = typeof action.finish_reason === "string" || action.finish_reason === null;
+  return Object.keys(action).length === 1 + Number(hasReason);
 }
 
 function recordedStep({ action, outcome, verdict, embedded, notes }: Turn): RecordedStep {

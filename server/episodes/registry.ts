@@ -55,7 +55,9 @@ function infoOf({ name, version, description, schemas, catalog }: Environment): 
     version,
     description: description ?? "",
     options_schema: jsonSchema(schemas.options),
-    action_schema: jsonSchema(z.union([schemas.action, z.strictObject({ text: z.string() })])),
+    action_schema: jsonSchema(
+      z.union([schemas.action, z.strictObject({ text: z.string(), finish_reason: z.string().optional() })]),
+    ),
     observation_schema: jsonSchema(schemas.observation),
     catalog: catalog ?? {},
   };

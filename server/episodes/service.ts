@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { andThen } from "../../envs/core/and-then.js";
 import type { Awaitable } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type {
@@ -13,7 +14,6 @@ import type {
 } from "../../proto/calls.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
-import { andThen } from "./and-then.js";
 import { type Action, Episode, type Identity, type Opening, open, type Runtime } from "./episode.js";
 import { EpisodeQueue } from "./episode-queue.js";
 import { checkedSize } from "./json-size.js";
@@ -54,11 +54,11 @@ export class EpisodeService {
     return this.#queue.run(identity.id, () => {
       const first = this.held.find(identity.id);
       if (first) return beginning(repeated(first, request));
-      const given = this.#weighReset(request);
+      const given = this.#sizeOfReset(request);
       return andThen(this.#open(request), (opening) => {
         const { outcome, embedded } = opening;
-        // The state is not weighed; it mostly holds the task once more.
-        const bytes = EPISODE_BYTES + 2 * (given + ownWeight(outcome.observation) + ownWeight(embedded));
+        // The state is not measured; it mostly holds the task once more.
+        const bytes = EPISODE_BYTES + 2 * (given + ownSize(outcome.observation) + ownSize(embedded));
         return beginning(this.held.add(new Episode(identity, opening), request, bytes));
       });
     });
@@ -69,14 +69,14 @@ export class EpisodeService {
       const lease = this.held.get(request.episode_id);
       const { episode } = lease;
       const action = actionOf(request);
-      const given = this.#weighAction(action);
+      const given = this.#sizeOfAction(action);
       if (request.index !== undefined && request.index !== episode.turns.length) {
         return { outcome: repeatedStep(episode, request.index, action) };
       }
       return andThen(episode.next(action), (turn) => {
         const { outcome } = turn;
         const last = outcome.terminated || outcome.truncated;
-        const made = ownWeight(outcome.observation) + ownWeight(outcome.metadata) + ownWeight(turn.embedded);
+        const made = ownSize(outcome.observation) + ownSize(outcome.metadata) + ownSize(turn.embedded);
         this.held.grow(lease, TURN_BYTES + given + made, last);
         episode.turns.push(turn);
         if (last) this.#finish(episode);
@@ -125,8 +125,8 @@ export class EpisodeService {
     return (item) => {
       const { reset } = item;
       const action = actionOf(item);
-      this.#weighReset(reset);
-      this.#weighAction(action);
+      this.#sizeOfReset(reset);
+      this.#sizeOfAction(action);
       // The rollouts of a group stand side by side, and an episode is a function of its reset.
       if (!last || !sameStart(last.reset, reset)) last = { reset, opening: this.#open(reset) };
       return this.#grade(this.#identify(reset), last.opening, action);
@@ -199,12 +199,12 @@ export class EpisodeService {
     this.#recorder.add(episode.record());
   }
 
-  #weighReset({ options, spec, notes }: ResetRequest): number {
+  #sizeOfReset({ options, spec, notes }: ResetRequest): number {
     const depth = this.#limits.json_depth;
     return checkedSize(spec?.options ?? options, depth, "options") + checkedSize(notes, depth, "notes");
   }
 
-  #weighAction({ action, notes }: Action): number {
+  #sizeOfAction({ action, notes }: Action): number {
     const { json_depth, action_bytes } = this.#limits;
     const bytes = checkedSize(action, json_depth, "action");
     // The margin is for the action's own keys, so that an answer of exactly the limit fits.
@@ -218,7 +218,7 @@ export class EpisodeService {
   }
 }
 
-function ownWeight(value: unknown): number {
+function ownSize(value: unknown): number {
   try {
     return checkedSize(value, OWN_DEPTH, "what the environment gave");
   } catch (error) {
@@ -235,11 +235,15 @@ function pickSeed(): number {
   return Math.floor(Math.random() * 2 ** 48);
 }
 
-function actionOf({ text, action, verdict, notes }: Move): Action {
+function actionOf({ text, finish_reason, action, verdict, tool_results, notes }: Move): Action {
   if ((text === undefined) === (action === undefined)) {
     throw new GymError("INVALID_REQUEST", 'a step needs either "text" or "action"');
   }
-  return { action: action ?? { text }, verdict, notes };
+  if (finish_reason !== undefined && action) {
+    throw new GymError("INVALID_REQUEST", '"finish_reason" belongs to "text"; put it beside the text');
+  }
+  const completion = finish_reason === undefined ? { text } : { text, finish_reason };
+  return { action: action ?? completion, verdict, toolResults: tool_results, notes };
 }
 
 function beginning({ episode, inherited }: Lease): ResetResponse {

@@ -6,7 +6,7 @@ import { messageOf } from "../../envs/core/errors.js";
 import { validate } from "../../envs/core/validate.js";
 import { grade } from "../../envs/graders/grader.js";
 import type { Sandbox } from "../../envs/sandbox/sandbox.js";
-import type { Family } from "../../envs/selfevo/family.js";
+import type { AnyFamily } from "../../envs/selfevo/family.js";
 import type { RegisteredTool } from "../../envs/tools/registry.js";
 
 const method = z.custom((value) => typeof value === "function", "expected a function");
@@ -27,7 +27,7 @@ const environmentShape = z.looseObject({
 
 export interface Loaded {
   readonly environments: Environment[];
-  readonly families: Family[];
+  readonly families: AnyFamily[];
   readonly tools: RegisteredTool[];
 }
 
@@ -53,7 +53,7 @@ function sort(item: unknown, { environments, families, tools }: Loaded): void {
     );
   }
   if ("generate" in item) {
-    families.push(item as Family);
+    families.push(item as AnyFamily);
     return;
   }
   if ("run" in item && !("reset" in item)) {

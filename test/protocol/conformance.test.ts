@@ -230,7 +230,8 @@ overEach(WHOLE_PEERS, (peer, start) => {
     });
     expect((await peer.call("export_buffer", { buffer, mode: "deduction" })).total).toBe(2);
     const { environments } = await peer.call("list_environments", {});
-    expect(environments.map(({ name }) => name)).toEqual(["selfevo", "azr", "workspace"]);
+    const names = environments.map(({ name, version }) => `${name}-v${version}`);
+    expect(names.slice(0, 4)).toEqual(["selfevo-v1", "azr-v1", "workspace-v1", "selfevo-v2"]);
   });
 
   test("a caller's rows give the options that play them, and a bad row fails alone", async () => {

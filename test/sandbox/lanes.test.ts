@@ -77,7 +77,7 @@ test.each([
 test("nothing that shareable code can name leads to a module's or a class's mutable state", async () => {
   const source = `
 import builtins, collections, sys, types
-sharing = sys.modules["worker.sharing"]
+sharing = sys.modules["worker.analysis.sharing"]
 todo = [getattr(builtins, name) for name in sharing.BUILTINS] + [sys.modules[name] for name in sharing.MEMBERS]
 seen = {}
 for depth in range(4):

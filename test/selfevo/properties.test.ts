@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { weightsSchema } from "../../envs/selfevo/reward.js";
+import { weightsSchema } from "../../envs/selfevo/play/reward.js";
 import { parseCompletion } from "../../envs/tools/tool-call.js";
 import { GIVE_UP, selfevo, submit, useTool } from "./play.js";
 

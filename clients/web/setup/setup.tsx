@@ -27,7 +27,7 @@ const MAIN_OPTIONS = new Map([
 ]);
 
 function environmentOf({ env }: Setup, { environments }: Session) {
-  return environments.findLast(({ name }) => name === env);
+  return environments.find(({ name }) => name === env);
 }
 
 function mainOptions(setup: Setup, session: Session): Schema {

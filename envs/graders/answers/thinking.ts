@@ -2,22 +2,30 @@
 const THINKING_TAG =
   /<(\/?)(?:think|thinking|thought)>|\[(\/?)THINK\]|<\|channel\|>(?:analysis|(final))<\|message\|>/gi;
 
+/** A completion without its private reasoning. `open` says that the reasoning never ends. */
+export type Visible = { readonly text: string; readonly open: boolean };
+
 /**
  * Removes a model's private reasoning. A block that is never closed runs to the end, and a closing tag with
- * no opener (a chat template often supplies it) hides all that came before.
+ * no opener hides all that came before. `prefilled` says that the chat template has opened a block.
  */
-export function stripThinking(text: string): string {
-  if (!text.includes("<") && !text.includes("[")) return text.trim();
+export function withoutThinking(text: string, prefilled = false): Visible {
+  if (!text.includes("<") && !text.includes("["))
+    return { text: prefilled ? "" : text.trim(), open: prefilled };
   let kept = "";
   let from = 0;
-  let thinking = false;
+  let thinking = prefilled;
   for (const tag of text.matchAll(THINKING_TAG)) {
     const closes = Boolean(tag[1] || tag[2] || tag[3]);
     if (!thinking) kept = closes ? "" : kept + text.slice(from, tag.index) + (tag.index > from ? "\n" : "");
     thinking = !closes;
     from = tag.index + tag[0].length;
   }
-  return (thinking ? kept : kept + text.slice(from)).trim();
+  return { text: (thinking ? kept : kept + text.slice(from)).trim(), open: thinking };
+}
+
+export function stripThinking(text: string): string {
+  return withoutThinking(text).text;
 }
 
 /** The last part of a reply that is laid out as `<reasoning>…</reasoning><solution>…</solution>` or the like. */

@@ -1,9 +1,9 @@
 import { GymError } from "../../core/errors.js";
 import { parseLiteral, sameLiteral } from "../../sandbox/literals/literal.js";
 import type { Failure, Sandbox } from "../../sandbox/sandbox.js";
-import type { TestsGrader } from "../schema.js";
 import type { Verdict } from "../verdict.js";
 import { programReadings } from "./readings.js";
+import type { TestsGrader } from "./schema.js";
 
 const PARTIAL_CREDIT = 0.8;
 /** Cases run at a time. It is fixed because the score depends on it when a run is cut short. */

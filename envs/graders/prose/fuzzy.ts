@@ -1,9 +1,11 @@
 import { GymError } from "../../core/errors.js";
 import { stripThinking } from "../answers/thinking.js";
+import { isMathematics } from "../math/index.js";
 import type { FuzzyGrader } from "../schema.js";
 import { HEDGED, RIGHT, type Verdict, WRONG } from "../verdict.js";
 import { extract } from "./extract.js";
 import { tagMarks, WINDOW } from "./marks.js";
+import { plainText } from "./markup.js";
 import { soleQuantity } from "./number-reader.js";
 import { targetOf } from "./numeric.js";
 import type { Quantity } from "./quantity.js";
@@ -13,6 +15,8 @@ import { textReader } from "./text-reader.js";
 import { isMeasure } from "./units.js";
 
 const NO_ANSWER: Verdict = { score: 0, reason: "No final answer was found." };
+const LABEL = /^[^\d:：=]{1,40}[:：=] ?/;
+const SIGN = /[-!'&()[\]{}]|(?<!\p{L})\p{L}(?!\p{L})/gu;
 const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,99})$/;
 const AMOUNT = /^(?:0|-?[1-9]\d{0,99})(?:\.\d{1,20})? ([a-z]{1,20})$/;
 
@@ -20,13 +24,7 @@ const AMOUNT = /^(?:0|-?[1-9]\d{0,99})(?:\.\d{1,20})? ([a-z]{1,20})$/;
 export function gradeFuzzy(grader: FuzzyGrader, answer: string, expected: string, question = ""): Verdict {
   if (!expected.trim()) throw new GymError("GRADER_FAILED", 'The fuzzy grader needs "expected".');
   if (answer === expected) return RIGHT;
-  const accepted = [expected, ...(grader.aliases ?? [])];
-  const keys = new Set(accepted.map(textKey));
-  const counts = accepted.map((one) => [one, targetOf(one)] as const);
-  const fits = (text: string): boolean =>
-    keys.has(textKey(text)) ||
-    keys.has(textKey(asList(text))) ||
-    counts.some(([one, wanted]) => wanted && sameCount(text, one, wanted, question));
+  const fits = matcher(grader, expected, question);
 
   // An expected text may run over several sentences, or itself hold the words "the answer is".
   const visible = stripThinking(answer);
@@ -37,6 +35,49 @@ export function gradeFuzzy(grader: FuzzyGrader, answer: string, expected: string
   const reading = extract(visible, textReader(countWords(expected), question));
   if (reading.kind === "answer") return reading.value.some(fits) ? RIGHT : WRONG;
   return reading.kind === "hedged" ? HEDGED : NO_ANSWER;
+}
+
+/** Grades a candidate that must be the expected text and nothing else, but for a label such as `City:`. */
+export function gradeWholeText(
+  grader: FuzzyGrader,
+  candidate: string,
+  expected: string,
+  question: string,
+): Verdict {
+  if (candidate === expected.trim()) return RIGHT;
+  if (candidate.length > WINDOW + 2 * expected.length) return WRONG;
+  const fits = matcher(grader, expected, question);
+  return fits(candidate) || fits(plainText(candidate).replace(LABEL, "")) ? RIGHT : WRONG;
+}
+
+function matcher(
+  { aliases = [] }: FuzzyGrader,
+  expected: string,
+  question: string,
+): (text: string) => boolean {
+  const accepted = [expected, ...aliases].map((one) => ({ one, key: textKey(one), amount: targetOf(one) }));
+  return (text) => {
+    const spellings = [text, asList(text)].map((spelling) => ({ spelling, key: textKey(spelling) }));
+    return accepted.some(
+      ({ one, key, amount }) =>
+        spellings.some((given) => given.key === key && keepsSigns(given.spelling, one)) ||
+        (amount !== undefined && sameCount(text, one, amount, question)),
+    );
+  };
+}
+
+/** A key drops dashes, brackets and letter case, which are form in words and meaning in mathematics. */
+function keepsSigns(text: string, expected: string): boolean {
+  if (!isMathematics(expected)) return true;
+  const [given, wanted] = [signsOf(text), signsOf(expected)];
+  const sameEnds = !given.ends || !wanted.ends || given.ends === wanted.ends;
+  return sameEnds && given.signs === wanted.signs;
+}
+
+function signsOf(text: string): { readonly ends: string; readonly signs: string } {
+  const plain = plainText(text).replace(/\.$/, "");
+  const [, opener = "", inside = plain, closer = ""] = /^([([{])([^()[\]{}]*)([)\]}])$/.exec(plain) ?? [];
+  return { ends: opener + closer, signs: inside.match(SIGN)?.join("") ?? "" };
 }
 
 /** Drops the numbering, bullets or `>` signs with which an order is often written. */

@@ -41,3 +41,8 @@ export function countMatches(text: string, pattern: RegExp): number {
   while (pattern.test(text)) count++;
   return count;
 }
+
+/** Counts as Python does, where a character outside the basic plane is one and not two. */
+export function countCharacters(text: string): number {
+  return text.length - countMatches(text, /[\uD800-\uDBFF][\uDC00-\uDFFF]/g);
+}

@@ -1,4 +1,4 @@
-import type { Family } from "../family.js";
+import type { Family, LevelledFamily } from "../family.js";
 import { listFunction } from "./code/list-function.js";
 import { sliceFunction } from "./code/slice-function.js";
 import { stairsFunction } from "./code/stairs-function.js";
@@ -45,3 +45,6 @@ export const BUILT_IN_FAMILIES: readonly Family[] = [
   sliceFunction,
   stairsFunction,
 ];
+
+/** The families of v2, which seeds draw by position too. */
+export const LEVELLED_FAMILIES: readonly LevelledFamily[] = [];

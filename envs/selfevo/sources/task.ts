@@ -1,41 +1,75 @@
 import { GymError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
+import { isCodeGrader } from "../../graders/code/index.js";
 import { checkGrader, type Grader } from "../../graders/grader.js";
-import type { Problem, TaskType } from "../family.js";
+import { shownQuestion } from "../../graders/instructions.js";
+import type { Difficulty, Problem, TaskType } from "../family.js";
 import type { Manifest } from "../manifest.js";
-import type { CustomTask } from "../schemas.js";
+import type { CustomTask, Options } from "../schemas.js";
 import type { Task } from "../state.js";
 
-export function taskOf(
-  manifest: Manifest,
-  problem: Problem,
-  taskType: TaskType | undefined,
-  row?: JsonObject,
-): Task {
-  const { question, expected, facts } = problem;
-  const grader = graderOf(manifest, problem);
-  const impliedType = grader.type === "numeric" ? "math" : grader.type === "tests" ? "coding" : "reasoning";
-  return { question, taskType: taskType ?? impliedType, expected, grader, row, facts };
+/** A task, with the choices that led to it. */
+export type Chosen = Pick<Problem, "single_submission" | "budget" | "max_steps"> & {
+  readonly task: Task;
+  readonly difficulty: Difficulty;
+  /** The options that name this very task, with every drawn choice filled in. */
+  readonly source: Partial<Options>;
+  readonly taskSetDigest?: string;
+};
+
+type Given = Problem & Pick<CustomTask, "messages" | "task_type" | "row">;
+
+const CHOICE: Grader = { type: "choice" };
+
+export function taskOf(manifest: Manifest, given: Given, taskType?: TaskType, row?: JsonObject): Task {
+  const { messages, expected, choices, facts, hidden } = given;
+  const grader = graderOf(manifest, given);
+  const question = shownQuestion(given.question, grader, choices);
+  return {
+    question,
+    messages,
+    taskType: taskType ?? typeOf(grader),
+    expected,
+    choices,
+    grader,
+    row,
+    facts,
+    hidden,
+  };
 }
 
 /** A task that a user wrote, refused at reset if no answer could be graded against it. */
-export function checkedTask(manifest: Manifest, given: CustomTask & Problem): Task {
-  const { row, facts: _facts, grader: _grader, key: _key, single_submission: _single, ...columns } = given;
-  if (!given.grader && !given.expected?.trim()) {
-    throw new GymError("INVALID_OPTIONS", 'task: give "expected", or a "grader"');
-  }
-  const task = taskOf(manifest, given, given.task_type, { ...row, ...columns });
-  checkGrader(task.grader, task.expected);
+export function checkedTask(manifest: Manifest, given: Given): Task {
+  const { row, question, expected, choices, task_type, output_type, tolerance } = given;
+  if (!given.grader && !expected?.trim()) throw invalid('task: give "expected", or a "grader"');
+  const own = Object.entries({ question, expected, choices, task_type, output_type, tolerance });
+  const columns = Object.fromEntries(own.filter(([, value]) => value !== undefined));
+  const task = taskOf(manifest, given, task_type, { ...row, ...columns });
+  checkGrader(task.grader, expected, choices);
   return task;
 }
 
 function graderOf(manifest: Manifest, problem: Problem): Grader {
   const { grader, tolerance } = problem;
-  if (grader?.type === "numeric" && tolerance) return { ...grader, tolerance: grader.tolerance ?? tolerance };
-  return grader ?? manifest.graderFor(problem);
+  if ((grader?.type === "numeric" || grader?.type === "math") && tolerance) {
+    return { ...grader, tolerance: grader.tolerance ?? tolerance };
+  }
+  return grader ?? (problem.choices ? CHOICE : manifest.graderFor(problem));
 }
 
-/** Whether the grader looks for the expected value inside a longer text. */
-export function searchesText(grader: Grader): grader is Extract<Grader, { type: "numeric" | "fuzzy" }> {
-  return grader.type === "numeric" || grader.type === "fuzzy";
+function typeOf(grader: Grader): TaskType {
+  if (grader.type === "numeric" || grader.type === "math") return "math";
+  return isCodeGrader(grader) ? "coding" : "reasoning";
+}
+
+/** The difficulty of what has only one, which the options may repeat but not contradict. */
+export function agreed(own: Difficulty, { difficulty = own }: Options, subject: string): Difficulty {
+  if (difficulty === own) return own;
+  throw invalid(
+    `${subject} is ${own}, not ${difficulty}; leave difficulty out, and set budget if you want another`,
+  );
+}
+
+export function invalid(message: string): GymError {
+  return new GymError("INVALID_OPTIONS", message);
 }

@@ -500,6 +500,8 @@ class StepRequest(_message.Message):
     ACTION_JSON_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     NOTES_JSON_FIELD_NUMBER: _builtins.int
+    FINISH_REASON_FIELD_NUMBER: _builtins.int
+    TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
     episode_id: _builtins.str
     index: _builtins.int
     """How many steps came before this one. It makes a retry safe: a repeat gives the first result, and
@@ -511,6 +513,12 @@ class StepRequest(_message.Message):
     """A typed action."""
     notes_json: _builtins.str
     """An object for the record."""
+    finish_reason: _builtins.str
+    """Why the sampler stopped writing `text`. With `length` the text was cut off, and has no answer."""
+    tool_results_json: _builtins.str
+    """What the caller's own tools gave. A step that needs this fails with TOOL_RESULT_NEEDED, whose details hold
+    `calls`, each a {key, tool, input}. It is an object with each call's output, as text, under its key.
+    """
     @_builtins.property
     def verdict(self) -> Global___Verdict: ...
     def __init__(
@@ -522,10 +530,12 @@ class StepRequest(_message.Message):
         action_json: _builtins.str = ...,
         verdict: Global___Verdict | None = ...,
         notes_json: _builtins.str = ...,
+        finish_reason: _builtins.str = ...,
+        tool_results_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "index", b"index", "move", b"move", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "index", b"index", "move", b"move", "notes_json", b"notes_json", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "text", b"text", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__index: _TypeAlias = _typing.Literal["index"]  # noqa: Y015
     _WhichOneofArgType__index: _TypeAlias = _typing.Literal["_index", b"_index"]  # noqa: Y015
@@ -750,9 +760,13 @@ class GradeItem(_message.Message):
     ACTION_JSON_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     NOTES_JSON_FIELD_NUMBER: _builtins.int
+    FINISH_REASON_FIELD_NUMBER: _builtins.int
+    TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     action_json: _builtins.str
     notes_json: _builtins.str
+    finish_reason: _builtins.str
+    tool_results_json: _builtins.str
     @_builtins.property
     def reset(self) -> Global___ResetRequest: ...
     @_builtins.property
@@ -765,10 +779,12 @@ class GradeItem(_message.Message):
         action_json: _builtins.str = ...,
         verdict: Global___Verdict | None = ...,
         notes_json: _builtins.str = ...,
+        finish_reason: _builtins.str = ...,
+        tool_results_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action_json", b"action_json", "move", b"move", "reset", b"reset", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_json", b"action_json", "move", b"move", "notes_json", b"notes_json", "reset", b"reset", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_json", b"action_json", "finish_reason", b"finish_reason", "move", b"move", "notes_json", b"notes_json", "reset", b"reset", "text", b"text", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_move: _TypeAlias = _typing.Literal["text", "action_json"]  # noqa: Y015
     _WhichOneofArgType_move: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015

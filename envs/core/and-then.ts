@@ -1,4 +1,4 @@
-import type { Awaitable } from "../../envs/core/environment.js";
+import type { Awaitable } from "./environment.js";
 
 /** Like `await`, but a value that is ready costs no promise. Most steps wait for nothing. */
 export function andThen<T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> {

@@ -1,0 +1,83 @@
+import type { Mark } from "./answers/marks.js";
+import { plainText } from "./prose/markup.js";
+import { RIGHT, type Verdict, WRONG } from "./verdict.js";
+
+export const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
+
+const ANSWER_LINE =
+  /^[\s*_#>-]{0,12}(?:[\p{L}']+,? ){0,4}?answer(?:[*_]{0,3} ?[:：]| is\b[*_]{0,3}:?)(.+)$/iu;
+const LABEL = /^(?:\p{L}+ ){0,3}?(?:\p{L}{2,} ?[:：]|option|choice) ?/iu;
+/** A letter, and whatever follows it: `C`, `(C)`, `C) Nitrogen`, `C. Nitrogen`, `C (Nitrogen)`. */
+const LETTERED = /^(?:[([]([A-Za-z])[)\]][.:]?|([A-Za-z])(?:[).:]|$|(?= [-–(])))(?: ?[-–] (?=\S))?\s*(.*)$/s;
+/** Longer than any choice's own text by this much, a candidate is not read. */
+const SLACK_CHARS = 200;
+
+const UNREADABLE: Verdict = {
+  score: 0,
+  reason: "The answer is not exactly one of the choices. Give its letter alone.",
+  kind: "unreadable",
+};
+
+/** A last line such as `Answer: C`, which is how most models end a multiple-choice reply. */
+export function answerLine(text: string): Mark | undefined {
+  const start = text.lastIndexOf("\n") + 1;
+  const content = ANSWER_LINE.exec(text.slice(start))?.[1]?.replace(/^[\s*_]+/, "");
+  return content?.trim() ? { start, end: text.length, content: content.trim() } : undefined;
+}
+
+/** The place, from 0, of the choice that `expected` names, or why it names none. */
+export function expectedChoice(expected: string, choices: readonly string[]): number | string {
+  const written = expected.trim();
+  const letter = LETTERS.indexOf(written);
+  if (letter >= 0 && letter < choices.length) return letter;
+  const byText = pick(written, choices);
+  const index = /^\d+$/.test(written) && Number(written) < choices.length ? Number(written) : undefined;
+  if (byText !== undefined && index !== undefined && byText !== index) {
+    return `"expected" is both the text of choice ${LETTERS[byText]} and the index of ${LETTERS[index]}; give the letter`;
+  }
+  const range = `a letter from A to ${LETTERS[choices.length - 1]}, an index from 0, or the text of one choice`;
+  return byText ?? index ?? `"expected" names none of the choices; give ${range}`;
+}
+
+export function gradeChoice(candidate: string, expected: number, choices: readonly string[]): Verdict {
+  const readable = candidate.length <= SLACK_CHARS + 2 * Math.max(...choices.map(({ length }) => length));
+  const chosen = readable ? pick(candidate, choices) : undefined;
+  if (chosen === undefined) return UNREADABLE;
+  // Published sets sometimes list one text twice.
+  const right = spelling(choices[chosen] as string) === spelling(choices[expected] as string);
+  return { ...(right ? RIGHT : WRONG), read_as: `choice ${LETTERS[chosen]}` };
+}
+
+/** The choices as a prompt lists them. */
+export function listChoices(choices: readonly string[]): string {
+  return choices.map((choice, place) => `${LETTERS[place]}. ${choice}`).join("\n");
+}
+
+/** A capital letter alone is a letter, even where it is also the text of a choice, since the prompt asks for one. */
+function pick(candidate: string, choices: readonly string[]): number | undefined {
+  const text = plainText(candidate).replace(/\.$/, "");
+  for (const form of [text, text.replace(LABEL, "")]) {
+    const [, bracketed, bare = bracketed, rest = ""] = LETTERED.exec(form) ?? [];
+    const letter = LETTERS.slice(0, choices.length).indexOf(bare?.toUpperCase() ?? "");
+    if (letter >= 0 && rest === "" && bare === LETTERS[letter]) return letter;
+    const named = withText(form, choices);
+    if (named !== undefined) return named;
+    const own = [choices[letter] ?? ""];
+    const restated = [rest, rest.replace(/^\((.*)\)$/s, "$1")].some((gloss) => withText(gloss, own) === 0);
+    if (letter >= 0 && (rest === "" || restated)) return letter;
+  }
+  return undefined;
+}
+
+/** Letter case is forgiven unless it tells two choices apart, as in `Aa` and `AA`. */
+function withText(text: string, choices: readonly string[]): number | undefined {
+  const [wanted, spelled] = [spelling(text), choices.map(spelling)];
+  if (spelled.includes(wanted)) return spelled.indexOf(wanted);
+  const alike = spelled.filter((choice) => choice.toLowerCase() === wanted.toLowerCase());
+  return new Set(alike).size === 1 ? spelled.indexOf(alike[0] as string) : undefined;
+}
+
+/** Drops markup, a last full stop and spaces that do not part two numbers. Every sign and bracket stays. */
+function spelling(text: string): string {
+  return plainText(text).replace(/\.$|(?<!\d) | (?!\d)/g, "");
+}

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { CUT_OFF, isCutOff } from "../../core/cut-off.js";
+import type { TextAction } from "../../core/environment.js";
+import { answerText } from "../../core/validate.js";
+import { withoutThinking } from "../../graders/answers/thinking.js";
+import type { Verdict } from "../../graders/grader.js";
+import { type ListedCall, listCalls, MAX_CALLS, typedArguments } from "../../tools/call-list.js";
+import { CALL_FORMAT, checkInput, parseCompletion, taggedAnswers } from "../../tools/tool-call.js";
+import { type Action, strategyChangeSchema } from "../schemas.js";
+import type { State } from "../state.js";
+import { searchesText } from "./echo.js";
+import type { Services } from "./services.js";
+
+/** One thing that a policy asks for, whichever way it wrote it. */
+export type Intent =
+  | Action
+  /** A completion in which the grader is to find the marked answer. */
+  | { readonly type: "reply"; readonly text: string }
+  /** A completion that cannot hold an answer. */
+  | { readonly type: "unfinished"; readonly verdict: Verdict }
+  | { readonly type: "unparsed"; readonly reason: string };
+
+const submitSchema = z.strictObject({ answer: answerText });
+
+export const CUT_SHORT: Intent = {
+  type: "unfinished",
+  verdict: { score: 0, reason: CUT_OFF, kind: "cut_off" },
+};
+const STILL_THINKING: Intent = {
+  type: "unfinished",
+  verdict: { score: 0, reason: "The thinking never ends, so the reply has no answer.", kind: "no_answer" },
+};
+const TOO_MANY: Intent = {
+  type: "unparsed",
+  reason: `Only the first ${MAX_CALLS} calls of a reply are played.`,
+};
+
+export function intentOfTyped(action: Action): Intent {
+  return action.type === "use_tool" ? ofCall(action.tool, action.input) : action;
+}
+
+/** What a completion asks for, in order. */
+export function intentsOf(action: TextAction, state: State, services: Services): Intent[] {
+  if (isCutOff(action)) return [CUT_SHORT];
+  const { interface: mode, answer_format = "prose", thinking } = state.options;
+  const prefilled = thinking === "prefilled";
+  const { text, open } = withoutThinking(action.text, prefilled);
+  // The prose reader takes what stands before a block that is never closed.
+  if (open && (answer_format !== "prose" || (prefilled && text === ""))) return [STILL_THINKING];
+  if (mode === "single_turn") return [answerIn(text, state)];
+  if (services.manifest.calls === "first") return [firstIntent(text, state)];
+  const { calls, start } = listCalls(text);
+  if (calls.length === 0) return [withoutCall(text, state)];
+  const before = text.slice(0, start);
+  // A box before a call is working that is still to be checked. Closed tags are an answer.
+  const answered = /<\/answer>/i.test(before) && taggedAnswers(before).some(Boolean);
+  const played = calls.map((call, place) => (place < MAX_CALLS ? ofListed(call, state, services) : TOO_MANY));
+  return answered ? [answerIn(before, state), ...played] : played;
+}
+
+function firstIntent(text: string, state: State): Intent {
+  const completion = parseCompletion(text);
+  if (completion.kind === "call") return ofCall(completion.name, completion.input);
+  return completion.kind === "malformed" ? malformed(completion.reason, state) : withoutCall(text, state);
+}
+
+function withoutCall(text: string, state: State): Intent {
+  const { interface: mode, answer_format = "prose" } = state.options;
+  if (answer_format !== "prose" || mode === "native_tools" || taggedAnswers(text).length > 0) {
+    return answerIn(text, state);
+  }
+  return { type: "unparsed", reason: `The reply has no answer tags and no call of the form ${CALL_FORMAT}.` };
+}
+
+function answerIn(text: string, { options, task }: State): Intent {
+  if ((options.answer_format ?? "prose") !== "prose") return { type: "reply", text };
+  const answers = taggedAnswers(text);
+  // Such a grader tells a correction from a hedge by the words between the answers.
+  const whole = answers.length > 1 && searchesText(task.grader);
+  return { type: "submit", answer: whole ? text : (answers.at(-1) ?? text) };
+}
+
+function malformed(reason: string, { options }: State): Intent {
+  return {
+    type: "unparsed",
+    reason: options.interface === "text" ? reason : "The tool call is not valid JSON.",
+  };
+}
+
+function ofListed(call: ListedCall, state: State, { toolbox }: Services): Intent {
+  if (call.kind === "malformed") return malformed(call.reason, state);
+  const { name, input, spelled } = call;
+  if (!spelled || name === "submit") return ofCall(name, input);
+  const tool = toolbox.all(state.options).find((offered) => offered.name === name);
+  return ofCall(name, typedArguments(input, tool?.input));
+}
+
+/** A model takes the other actions by calling them as it calls a tool. */
+function ofCall(name: string, input: unknown): Intent {
+  switch (name) {
+    case "give_up":
+      return { type: "give_up" };
+    case "modify_strategy": {
+      const given = (input as { strategy?: unknown } | null | undefined)?.strategy ?? input;
+      const checked = checkInput(strategyChangeSchema, given, name);
+      if (checked.kind === "refused") return { type: "unparsed", reason: checked.reason };
+      return { type: "modify_strategy", strategy: checked.input };
+    }
+    case "submit": {
+      const checked = checkInput(submitSchema, typeof input === "string" ? { answer: input } : input, name);
+      if (checked.kind === "refused") return { type: "unparsed", reason: checked.reason };
+      return { type: "submit", answer: checked.input.answer };
+    }
+    default:
+      return { type: "use_tool", tool: name, input };
+  }
+}

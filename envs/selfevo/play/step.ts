@@ -1,0 +1,136 @@
+import { andThen } from "../../core/and-then.js";
+import {
+  type Awaitable,
+  type Outside,
+  SOLVED_SCORE,
+  type TextAction,
+  type Transition,
+} from "../../core/environment.js";
+import type { Json } from "../../core/json.js";
+import { countCharacters } from "../../graders/prose/sentences.js";
+import { type NeededResult, resultsNeeded } from "../../tools/caller-tools.js";
+import { definitionOf } from "../../tools/registry.js";
+import type { Action } from "../schemas.js";
+import { advanced, canPay, lengthLimit, remaining, type State } from "../state.js";
+import { type Effect, effectOf, type Place, tooDear } from "./effects.js";
+import { CUT_SHORT, type Intent, intentOfTyped, intentsOf } from "./intent.js";
+import { DEFAULT_WEIGHTS, shapedReward } from "./reward.js";
+import type { Services } from "./services.js";
+
+export function step(
+  state: State,
+  action: Action | TextAction,
+  services: Services,
+  outside: Outside,
+): Awaitable<Transition<State>> {
+  const needed: NeededResult[] = [];
+  const first: Place = { outside, number: 0, needed };
+  const effect =
+    "type" in action
+      ? effectOf(state, intentOfTyped(action), services, first)
+      : playCompletion(state, action, services, first);
+  return andThen(effect, (whole) => {
+    // A result changes no later call, so the caller is asked for all of them at once.
+    if (needed.length > 0) throw resultsNeeded(needed);
+    return settle(state, whole, services);
+  });
+}
+
+/** Charges a completion for its length, where thinking has a price, and then plays it. */
+function playCompletion(
+  state: State,
+  action: TextAction,
+  services: Services,
+  first: Place,
+): Awaitable<Effect> {
+  const { thinking_cost = 0, budget } = state.options;
+  if (thinking_cost === 0) return playAll(state, intentsOf(action, state, services), services, first);
+  const length = countCharacters(action.text);
+  const cost = (thinking_cost * length) / 1000;
+  if (!canPay(state, cost)) {
+    const reason = `${tooDear(state, "The reply", cost)} It has no answer.`;
+    const verdict = { score: 0, reason, kind: "cut_off" } as const;
+    const spent = advanced(state, state.steps, budget);
+    return { state: spent, prompt: reason, cost: remaining(state), ended: true, verdict };
+  }
+  const paid = advanced(state, state.steps, state.spent + cost);
+  const intents = length > lengthLimit(state.strategy) ? [CUT_SHORT] : intentsOf(action, paid, services);
+  return andThen(playAll(paid, intents, services, first), (effect) => ({
+    ...effect,
+    cost: cost + (effect.cost ?? 0),
+  }));
+}
+
+function playAll(
+  state: State,
+  intents: readonly Intent[],
+  services: Services,
+  first: Place,
+): Awaitable<Effect> {
+  if (intents.length === 1) return effectOf(state, intents[0] as Intent, services, first);
+  return playInOrder(state, intents, services, first);
+}
+
+/** Plays until the episode ends. Each result is numbered, so that the model can tell whose it is. */
+async function playInOrder(
+  state: State,
+  intents: readonly Intent[],
+  services: Services,
+  first: Place,
+): Promise<Effect> {
+  const effects: Effect[] = [];
+  for (const [number, intent] of intents.entries()) {
+    const effect = await effectOf(effects.at(-1)?.state ?? state, intent, services, { ...first, number });
+    effects.push(effect);
+    if (effect.ended) break;
+  }
+  const last = effects.at(-1) as Effect;
+  const numbered = (texts: readonly string[]): string =>
+    texts.map((text, number) => `Result ${number + 1}:\n${text}`).join("\n\n");
+  const results = numbered(effects.map(({ toolOutput, prompt }) => toolOutput ?? prompt));
+  const judged = effects.findLast(({ verdict }) => verdict);
+  return {
+    state: last.state,
+    prompt: last.ended ? results : services.prompts.tool(last.state, results),
+    cost: effects.reduce((sum, { cost = 0 }) => sum + cost, 0),
+    ended: last.ended,
+    toolOutput: effects.some(({ toolOutput }) => toolOutput !== undefined) ? results : undefined,
+    verdict: judged?.verdict,
+    submitted: judged?.submitted,
+  };
+}
+
+/** Counts the step, truncates at the step limit, and works out the reward. */
+function settle(before: State, effect: Effect, { toolbox }: Services): Transition<State> {
+  const { options } = before;
+  const { verdict, toolOutput, ended = false } = effect;
+  const steps = before.steps + 1;
+  const truncated = !ended && steps >= options.max_steps;
+  const state = advanced(effect.state, steps, truncated ? options.budget : effect.state.spent);
+  const gain = paidScore(state) - paidScore(before);
+  const rewardParts =
+    options.reward === "outcome"
+      ? { accuracy: gain }
+      : shapedReward(options.reward_weights ?? DEFAULT_WEIGHTS, {
+          gain,
+          retry: before.attempts.length > 0,
+          spent: (truncated ? remaining(before) : (effect.cost ?? 0)) / options.budget,
+          spare: state.best >= SOLVED_SCORE ? 1 - before.steps / options.max_steps : 0,
+        });
+
+  const observation: { prompt: string; [field: string]: Json | undefined } = {
+    prompt: truncated ? `${effect.prompt}\nNo steps are left.` : effect.prompt,
+    budget_remaining: remaining(state),
+  };
+  if (toolOutput !== undefined) observation.tool_output = toolOutput;
+  if (verdict && effect.submitted) observation.submission_score = verdict.score;
+  if (options.interface === "native_tools" && state.strategy.use_tools !== before.strategy.use_tools) {
+    observation.tools = toolbox.offered(state).map(definitionOf);
+  }
+  const metadata = verdict && { verdict };
+  return { state, observation, rewardParts, score: state.best, terminated: ended, truncated, metadata };
+}
+
+function paidScore({ best, options }: State): number {
+  return best >= SOLVED_SCORE || options.partial_credit !== false ? best : 0;
+}
