@@ -1,3 +1,4 @@
+import { GymError } from "../../core/errors.js";
 import type { GradeContext, Verdict } from "../verdict.js";
 import { gradeTests, testsFault } from "./hidden-tests.js";
 import { CODE_SCHEMAS, type CodeGrader } from "./schema.js";
@@ -10,12 +11,13 @@ export function isCodeGrader(grader: { readonly type: string }): grader is CodeG
 
 /** Finds the program in a reply, and runs it against the hidden tests. */
 export function gradeCode(grader: CodeGrader, reply: string, context: GradeContext): Promise<Verdict> {
+  if (grader.type !== "tests") throw new GymError("GRADER_FAILED", `The ${grader.type} grader cannot run.`);
   return gradeTests(grader, reply, context.sandbox);
 }
 
 /** Why the grader could score no answer, if that is so. */
 export function codeFault(grader: CodeGrader): string | undefined {
-  return testsFault(grader);
+  return grader.type === "tests" ? testsFault(grader) : undefined;
 }
 
 /** The question, with whatever else the model must see to write code that fits the tests. */
