@@ -12,6 +12,7 @@ from zerogym.pass_rates import PassRates, evaluate
 from zerogym.rollouts import Evaluation, Rollout, Rollouts, rollout
 from zerogym.samples import Prompt, Sample
 from zerogym.selfplay import AsyncSelfPlay, Iteration, SelfPlay
+from zerogym.tools import Tool, tool
 from zerogym.trl import trainer_arguments as _trl_arguments
 
 __version__ = "0.1.0"
@@ -38,9 +39,11 @@ __all__ = [
     "Rollouts",
     "Sample",
     "SelfPlay",
+    "Tool",
     "connect",
     "connect_async",
     "evaluate",
     "launch",
     "rollout",
+    "tool",
 ]
