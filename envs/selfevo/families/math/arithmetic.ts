@@ -1,49 +1,68 @@
 import type { Random } from "../../../core/random.js";
-import type { Family, Problem } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
+import { levelled } from "../levelled.js";
+import { keyOf, withDigits } from "../numbers.js";
 
-type Shape = (random: Random) => Problem | undefined;
+type Term = { readonly text: string; readonly value: bigint; readonly isSum: boolean };
 
-const ask = (expression: string, value: number, ...operands: number[]): Problem | undefined =>
-  numberProblem(`What is ${expression}?`, value, operands);
+const plain = (value: bigint): Term => ({ text: `${value}`, value, isSum: false });
+const factor = ({ text, isSum }: Term): string => (isSum ? `(${text})` : text);
 
-const add: Shape = (random) => {
-  const [a, b] = [random.int(2, 99), random.int(2, 99)];
-  return ask(`${a} + ${b}`, a + b, a, b);
-};
+/** An expression of `size` numbers, in which each division is exact. */
+function expression(random: Random, size: number, digits: number): Term {
+  if (size === 1) return plain(withDigits(random, digits) + 1n);
+  if (size === 2 && random.chance(0.25)) {
+    const [divisor, value] = [withDigits(random, digits) + 1n, withDigits(random, digits) + 1n];
+    return { text: `(${divisor * value} / ${divisor})`, value, isSum: false };
+  }
+  const leftSize = random.int(1, size - 1);
+  const [left, right] = [expression(random, leftSize, digits), expression(random, size - leftSize, digits)];
+  const sign = random.pick(["+", "-", "*"]);
+  if (sign === "*") {
+    return { text: `${factor(left)} * ${factor(right)}`, value: left.value * right.value, isSum: false };
+  }
+  const value = sign === "+" ? left.value + right.value : left.value - right.value;
+  return { text: `${left.text} ${sign} ${factor(right)}`, value, isSum: true };
+}
 
-const subtract: Shape = (random) => {
-  const [b, rest] = [random.int(2, 60), random.int(1, 99)];
-  return ask(`${b + rest} - ${b}`, rest, b + rest, b);
-};
+function smallSum(random: Random): Term {
+  const [a, b] = [random.int(1, 30), random.int(1, 9)];
+  return { text: `${a} + ${b}`, value: BigInt(a + b), isSum: true };
+}
 
-const multiply: Shape = (random) => {
-  const [a, b] = [random.int(2, 40), random.int(2, 12)];
-  return ask(`${a} * ${b}`, a * b, a, b);
-};
+/** Applies the signs in the order in which they are written, whatever their rank and the brackets. */
+function leftToRight(text: string): bigint {
+  let value = 0n;
+  for (const [, sign, digits] of `+ ${text.replace(/[()]/g, "")}`.matchAll(/(\S) (\d+)/g)) {
+    const next = BigInt(digits as string);
+    if (sign === "*") value *= next;
+    else if (sign === "/") value /= next;
+    else value += sign === "+" ? next : -next;
+  }
+  return value;
+}
 
-const divide: Shape = (random) => {
-  const [quotient, b] = [random.int(2, 40), random.int(2, 12)];
-  return ask(`${quotient * b} / ${b}`, quotient, quotient * b, b);
-};
-
-const addThree: Shape = (random) => {
-  const [a, b, c] = [random.int(10, 50), random.int(2, 40), random.int(2, 20)];
-  if (a + b > c && random.chance(0.5)) return ask(`${a} + ${b} - ${c}`, a + b - c, a, b, c);
-  return ask(`${a} + ${b} + ${c}`, a + b + c, a, b, c);
-};
-
-const multiplyAndAdd: Shape = (random) => {
-  const [a, b, c] = [random.int(2, 12), random.int(2, 12), random.int(2, 60)];
-  return ask(random.chance(0.5) ? `${a} * ${b} + ${c}` : `${c} + ${a} * ${b}`, a * b + c, a, b, c);
-};
-
-const SHAPES = [add, add, add, subtract, subtract, multiply, divide, addThree, addThree, multiplyAndAdd];
-
-export const arithmetic: Family = {
+export const arithmetic = levelled({
   name: "arithmetic",
-  difficulty: "easy",
   task_type: "math",
-  description: "One or two operations on small whole numbers.",
-  generate: (random) => random.pick(SHAPES)(random),
-};
+  description: "Work out a nested expression exactly. Levels add operations and digits.",
+  max_level: 40,
+  shortcuts: {
+    left_to_right: "ignore brackets and the rank of signs",
+    copy: "give a number of the question",
+  },
+  generate(random, level) {
+    const size = 2 + Math.floor((level * 2) / 3);
+    const { text, value } =
+      level === 0 ? smallSum(random) : expression(random, size, 1 + Math.floor((level + 4) / 5));
+    const numbers = text.match(/\d+/g) as string[];
+    return {
+      question: `What is ${text}?`,
+      expected: `${value}`,
+      key: keyOf(numbers),
+      guesses: {
+        left_to_right: size > 2 ? leftToRight(text) : undefined,
+        copy: numbers.find((number) => number === `${value}`) ?? numbers[0],
+      },
+    };
+  },
+});

@@ -1,6 +1,6 @@
-import type { Family } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
-import { counted } from "../wording.js";
+import type { Family } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
+import { counted } from "../../wording.js";
 
 type Unit = readonly [one: string, many: string, size: number];
 

@@ -1,7 +1,7 @@
-import type { Random } from "../../../core/random.js";
-import type { Family } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
-import { letter } from "../wording.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
+import { letter } from "../../wording.js";
 
 /** A choice of items, as a bit set, with its totals. */
 type Load = { items: number; count: number; weight: number; value: number };

@@ -1,5 +1,5 @@
-import type { Family } from "../../family.js";
-import { counted } from "../wording.js";
+import type { Family } from "../../../family.js";
+import { counted } from "../../wording.js";
 
 const NAMES =
   `Aaron Abena Adele Ahmed Aiko Alvaro Amara Anders Anika Arjun Astrid Bashir Beatriz Bianca Boris Bruno

@@ -1,6 +1,6 @@
-import type { Random } from "../../../core/random.js";
-import type { Family, Problem } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family, Problem } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
 
 /** A term after the first, such as "- 3y". */
 function plus(coefficient: number, variable = ""): string {

@@ -1,6 +1,6 @@
-import type { Family } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
-import { letter, listed } from "../wording.js";
+import type { Family } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
+import { letter, listed } from "../../wording.js";
 
 /** A move on two boxes that hold `a` and `b` coins: its text, what they then hold, and its number if any. */
 type Move = (

@@ -1,8 +1,8 @@
-import type { Document } from "../../../tools/search/documents.js";
-import type { Family } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
+import type { Document } from "../../../../tools/search/documents.js";
+import type { Family } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
+import { listed } from "../../wording.js";
 import { factProblem, inventedNames } from "../reasoning/fact-problem.js";
-import { listed } from "../wording.js";
 
 const PARTS = 4;
 

@@ -1,6 +1,6 @@
-import type { Random } from "../../../core/random.js";
-import type { Family } from "../../family.js";
-import { listed } from "../wording.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family } from "../../../family.js";
+import { listed } from "../../wording.js";
 import { codeProblem } from "./code-problem.js";
 
 const TOP = 120;

@@ -1,5 +1,5 @@
-import type { Random } from "../../../core/random.js";
-import type { Family } from "../../family.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family } from "../../../family.js";
 import { codeProblem } from "./code-problem.js";
 
 type Step = { text: string; apply(s: string): string };

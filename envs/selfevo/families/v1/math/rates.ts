@@ -1,7 +1,7 @@
 import Fraction from "fraction.js";
-import type { Random } from "../../../core/random.js";
-import type { Family, Problem } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family, Problem } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
 
 function ask(question: string, top: number, bottom: number, givens: number[]): Problem | undefined {
   return numberProblem(

@@ -1,6 +1,6 @@
-import type { Json } from "../../../core/json.js";
-import type { Random } from "../../../core/random.js";
-import type { Family } from "../../family.js";
+import type { Json } from "../../../../core/json.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family } from "../../../family.js";
 import { codeProblem, integers } from "./code-problem.js";
 
 /** `edges` are the numbers at which a comparison that is off by one shows. */

@@ -1,6 +1,6 @@
-import type { Random } from "../../../core/random.js";
-import type { Family } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
 
 const SHOWN = 6;
 

@@ -1,6 +1,6 @@
-import type { Random } from "../../../core/random.js";
-import type { Family, Problem } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family, Problem } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
 
 const MINUTES_IN_DAY = 1440;
 const MONTHS = "January February March April May June July August September October November December".split(

@@ -1,6 +1,6 @@
-import type { Document } from "../../../tools/search/documents.js";
-import type { Family } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
+import type { Document } from "../../../../tools/search/documents.js";
+import type { Family } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
 import { factProblem, inventedNames } from "./fact-problem.js";
 
 /** Each kind of thing has one figure, and one link to a thing of the next kind. */

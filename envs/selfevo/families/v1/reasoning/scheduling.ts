@@ -1,7 +1,7 @@
-import type { Random } from "../../../core/random.js";
-import type { Family, Problem } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
-import { letter, listed } from "../wording.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family, Problem } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
+import { letter, listed } from "../../wording.js";
 
 /** Jobs that wait for others: the longest chain decides. */
 function project(random: Random): Problem | undefined {

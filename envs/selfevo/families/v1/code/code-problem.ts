@@ -1,7 +1,7 @@
-import type { Json } from "../../../core/json.js";
-import type { Random } from "../../../core/random.js";
-import { toLiteral } from "../../../sandbox/literals/literal.js";
-import type { Problem } from "../../family.js";
+import type { Json } from "../../../../core/json.js";
+import type { Random } from "../../../../core/random.js";
+import { toLiteral } from "../../../../sandbox/literals/literal.js";
+import type { Problem } from "../../../family.js";
 
 /** A function of one argument that a policy is asked to write. */
 export interface Exercise<Input extends Json> {

@@ -1,7 +1,7 @@
-import type { Random } from "../../../core/random.js";
-import type { Document } from "../../../tools/search/documents.js";
-import type { Problem } from "../../family.js";
-import { splitOf } from "../../sources/draw.js";
+import type { Random } from "../../../../core/random.js";
+import type { Document } from "../../../../tools/search/documents.js";
+import type { Problem } from "../../../family.js";
+import { splitOf } from "../../../sources/draw.js";
 
 const OPENINGS =
   "Bra Cal Dor El Fen Gal Har Is Jor Kel Lum Mor Nev Or Pel Quen Ral Sil Tor Ul Ver Wen Yar Zan".split(" ");

@@ -1,7 +1,7 @@
-import type { Random } from "../../../core/random.js";
-import type { Family } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
-import { letter } from "../wording.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
+import { letter } from "../../wording.js";
 
 type Road = readonly [from: number, to: number, length: number];
 

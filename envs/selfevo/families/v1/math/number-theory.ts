@@ -1,7 +1,7 @@
-import type { Random } from "../../../core/random.js";
-import type { Family, Problem } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
-import { listed } from "../wording.js";
+import type { Random } from "../../../../core/random.js";
+import type { Family, Problem } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
+import { listed } from "../../wording.js";
 
 const COPRIME = [7, 9, 11, 13, 16, 17, 19, 23, 25, 29];
 const PRIMES = [101, 211, 307, 401, 503, 601, 701, 809, 907, 1009, 1103, 1201];

@@ -1,7 +1,7 @@
 import Fraction from "fraction.js";
-import type { Family } from "../../family.js";
-import { numberProblem } from "../number-problem.js";
-import { listed } from "../wording.js";
+import type { Family } from "../../../family.js";
+import { numberProblem } from "../../number-problem.js";
+import { listed } from "../../wording.js";
 
 const COLOURS = ["red", "blue", "green", "white", "black", "yellow"];
 

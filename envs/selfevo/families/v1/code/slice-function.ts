@@ -1,5 +1,5 @@
-import { Random } from "../../../core/random.js";
-import type { Family } from "../../family.js";
+import { Random } from "../../../../core/random.js";
+import type { Family } from "../../../family.js";
 import { codeProblem, integers } from "./code-problem.js";
 
 /** Bounds that every slice meets. A problem tightens two or three of them. */

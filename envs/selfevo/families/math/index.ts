@@ -1,0 +1,4 @@
+import type { BuiltInFamily } from "../levelled.js";
+import { arithmetic } from "./arithmetic.js";
+
+export const MATH_FAMILIES: readonly BuiltInFamily[] = [arithmetic];

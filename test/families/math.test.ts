@@ -1,0 +1,5 @@
+import { MATH_FAMILIES } from "../../envs/selfevo/families/math/index.js";
+import { describeFamilies } from "./harness.js";
+import { MATH_SOLVERS } from "./solvers/math.js";
+
+describeFamilies("math", MATH_FAMILIES, MATH_SOLVERS);
