@@ -1,3 +1,4 @@
+import { CUT_OFF, isCutOff } from "../core/cut-off.js";
 import type { Outside, TextAction, Transition } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
@@ -58,6 +59,7 @@ export async function propose(
 }
 
 function draftFrom(action: Action | TextAction, request: Request): Draft | Refused {
+  if (isCutOff(action)) return refuse("malformed", CUT_OFF);
   if (request.mode === "induction") {
     const given = "text" in action ? readInputs(action.text) : typed(action, "inputs", "message");
     if (!given) return refuse("malformed", "no input blocks and message block were found in <answer> tags");
@@ -112,7 +114,8 @@ export async function rate(
   const judged = new Map<string | undefined, Promise<Judgement>>();
   const judgements = await Promise.all(
     action.completions.map((completion) => {
-      const answer = readAnswer(completion, task.mode);
+      const attempt = typeof completion === "string" ? { text: completion } : completion;
+      const answer = isCutOff(attempt) ? undefined : readAnswer(attempt.text, task.mode);
       const judgement = judged.get(answer) ?? judge(sandbox, task, answer);
       judged.set(answer, judgement);
       return judgement;

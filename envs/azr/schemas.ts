@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { answerText } from "../core/validate.js";
+import { answerText, textActionSchema } from "../core/validate.js";
 import { MODES, taskFields } from "./task.js";
 
 export const DIFFICULTIES = ["easy", "medium", "hard"] as const;
@@ -62,7 +62,10 @@ export const actionSchema = z.discriminatedUnion("type", [
     inputs: z.array(answerText).optional().describe("For induction"),
     message: z.string().optional().describe("For induction"),
   }),
-  z.strictObject({ type: z.literal("attempts"), completions: z.array(z.string()) }),
+  z.strictObject({
+    type: z.literal("attempts"),
+    completions: z.array(z.union([z.string(), textActionSchema])),
+  }),
 ]);
 export type Action = z.infer<typeof actionSchema>;
 

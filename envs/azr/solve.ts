@@ -1,3 +1,4 @@
+import { CUT_OFF, isCutOff } from "../core/cut-off.js";
 import type { TextAction, Transition } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
@@ -15,11 +16,12 @@ export async function solve(
   action: Action | TextAction,
 ): Promise<Transition<Solving>> {
   const { task } = state;
-  const judgement = await judge(sandbox, task, answerOf(action, task));
+  const cutOff = isCutOff(action);
+  const judgement = await judge(sandbox, task, cutOff ? undefined : answerOf(action, task));
   const reward = REWARDS[state.reward][judgement.verdict];
   return {
     state,
-    observation: { prompt: feedback(judgement), role: "solve", mode: task.mode },
+    observation: { prompt: cutOff ? CUT_OFF : feedback(judgement), role: "solve", mode: task.mode },
     rewardParts: judgement.verdict === "no_answer" ? { format: reward } : { accuracy: reward },
     score: judgement.verdict === "right" ? 1 : 0,
     terminated: true,

@@ -15,6 +15,8 @@ export const answerText = z.union(
   { error: "expected a string, or a number below 2^53 (send a larger one as a string, to keep its digits)" },
 );
 
+export const textActionSchema = z.strictObject({ text: z.string(), finish_reason: z.string().optional() });
+
 const COMPILED = new WeakMap<z.ZodType, z.ZodType>();
 
 /** A compiled schema accepts and refuses the same values, several times as fast. */

@@ -1,3 +1,4 @@
+import { CUT_OFF, isCutOff } from "../core/cut-off.js";
 import type { Environment, Observation, TextAction, Transition } from "../core/environment.js";
 import { aboutVersion } from "../core/manifest.js";
 import { stripThinking } from "../graders/answers/thinking.js";
@@ -48,6 +49,7 @@ export function createWorkspace(manifest: Manifest = V1): Environment<Options, A
     async step(before, action) {
       const state = { ...before, steps: before.steps + 1 };
       const mode = state.options.interface;
+      if (isCutOff(action)) return cutOff(manifest, state);
       const intent = intentOf(action, mode);
       if (intent.type === "unparsed") return goOn(manifest, state, { prompt: intent.reason });
       if (intent.type === "submit") {
@@ -96,6 +98,13 @@ function intentOf(action: Action | TextAction, mode: Interface): Intent {
         reason: `The reply has no call of the form ${CALL_FORMAT}. ${HOW_TO_END.text}`,
       };
   }
+}
+
+/** In a single turn the reply was to be the summary, so there is none. */
+function cutOff(manifest: Manifest, state: State): Transition<State> {
+  if (state.options.interface !== "single_turn") return goOn(manifest, state, { prompt: CUT_OFF });
+  const end = finish(manifest, state, "");
+  return { ...end, observation: { ...end.observation, prompt: `${CUT_OFF}\n${end.observation.prompt}` } };
 }
 
 function summaryIn({ files }: State): string {

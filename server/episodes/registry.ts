@@ -3,6 +3,7 @@ import type { Environment } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { JsonObject } from "../../envs/core/json.js";
 import { versionedName } from "../../envs/core/names.js";
+import { textActionSchema } from "../../envs/core/validate.js";
 import type { EnvironmentInfo } from "../../proto/calls.js";
 
 /** The environments of a server, by versioned and by bare name. */
@@ -55,9 +56,7 @@ function infoOf({ name, version, description, schemas, catalog }: Environment): 
     version,
     description: description ?? "",
     options_schema: jsonSchema(schemas.options),
-    action_schema: jsonSchema(
-      z.union([schemas.action, z.strictObject({ text: z.string(), finish_reason: z.string().optional() })]),
-    ),
+    action_schema: jsonSchema(z.union([schemas.action, textActionSchema])),
     observation_schema: jsonSchema(schemas.observation),
     catalog: catalog ?? {},
   };

@@ -1,4 +1,5 @@
-import type { Observation } from "../../../envs/core/environment.js";
+import { isCutOff } from "../../../envs/core/cut-off.js";
+import type { Observation, TextAction } from "../../../envs/core/environment.js";
 import type { JsonObject } from "../../../envs/core/json.js";
 import type { Client } from "../client.js";
 import type { Episode } from "../episode.js";
@@ -20,7 +21,7 @@ export interface Prompt {
 }
 
 /** An object comes back untouched in its sample, so it can carry token ids and log-probabilities. */
-export type Completion = string | { readonly text: string };
+export type Completion = string | { readonly text: string; readonly finish_reason?: string | null };
 
 /** Gives one completion for each prompt, in order. The prompts of one call share their purpose. */
 export type Generate<C extends Completion = Completion> = (
@@ -48,8 +49,10 @@ export function promptOf(episode: Episode, purpose: Purpose, sample = 0): Prompt
   };
 }
 
-export function textOf(completion: Completion): string {
-  return typeof completion === "string" ? completion : completion.text;
+/** Only a completion that was cut off needs more than its text. */
+export function actionOf(completion: Completion): string | TextAction {
+  if (typeof completion === "string") return completion;
+  return isCutOff(completion) ? { text: completion.text, finish_reason: "length" } : completion.text;
 }
 
 /** Calls `generate` and checks what it gives: a fault of the sampler must not be scored as the policy's. */

@@ -1,10 +1,11 @@
 import { GymError } from "../../../envs/core/errors.js";
 import type { JsonObject } from "../../../envs/core/json.js";
 import type { Client } from "../client.js";
-import type { Episode } from "../episode.js";
+import type { Action, Episode } from "../episode.js";
 import { wilson } from "../wilson.js";
 import {
   type AzrMode,
+  actionOf,
   type Completion,
   checkCount,
   complete,
@@ -12,7 +13,6 @@ import {
   EpisodeBatch,
   type Generate,
   promptOf,
-  textOf,
 } from "./batch.js";
 
 export interface EvaluateSettings {
@@ -82,7 +82,7 @@ export async function evaluate(
       const prompts = opened.flatMap(({ episode }) =>
         Array.from({ length: samples }, (_, i) => promptOf(episode, "evaluate", i)),
       );
-      const texts = (await complete(generate, prompts)).map(textOf);
+      const texts = (await complete(generate, prompts)).map(actionOf);
       const counted = await batch.map(opened, async ({ index, episode }, i) => ({
         index,
         right: await countRight(client, episode, texts.slice(i * samples, (i + 1) * samples), notes),
@@ -111,14 +111,14 @@ async function sizeOf(client: Client, name: string): Promise<number> {
 async function countRight(
   client: Client,
   episode: Episode,
-  texts: readonly string[],
+  texts: readonly Action[],
   notes: JsonObject | undefined,
 ): Promise<number> {
   const [first = "", ...others] = texts;
   const reset = { env: episode.spec.env, seed: episode.seed, options: episode.spec.options, notes };
   const results = await Promise.all([
     episode.step(first),
-    others.length > 0 ? client.grade(others.map((text) => ({ ...reset, action: { text } }))) : [],
+    others.length > 0 ? client.grade(others.map((action) => ({ ...reset, action }))) : [],
   ]);
   let right = 0;
   for (const result of results.flat()) {

@@ -5,6 +5,7 @@ import type { Client } from "../client.js";
 import type { Episode } from "../episode.js";
 import {
   type AzrMode,
+  actionOf,
   type Completion,
   checkCount,
   complete,
@@ -13,7 +14,6 @@ import {
   type Generate,
   type Purpose,
   promptOf,
-  textOf,
 } from "./batch.js";
 import { ratesOf, type Sample, type Scored, type SelfPlayMetrics, withAdvantages } from "./samples.js";
 
@@ -177,7 +177,7 @@ export class SelfPlay<C extends Completion = Completion> {
       const completions = await complete(this.#generate, prompts);
       const attempts = await batch.map(valid, async (first, i) => {
         const own = completions.slice(i * count, (i + 1) * count);
-        const { metadata } = await first.episode.step({ type: "attempts", completions: own.map(textOf) });
+        const { metadata } = await first.episode.step({ type: "attempts", completions: own.map(actionOf) });
         first.scored = {
           ...first.scored,
           reward: first.episode.totalReward,
@@ -230,7 +230,7 @@ export class SelfPlay<C extends Completion = Completion> {
     const completions = await complete(this.#generate, prompts);
     return batch.map(prompts, async (prompt, i) => {
       const [episode, completion] = [episodes[i] as Episode, completions[i] as C];
-      const { reward, metadata } = await episode.step(textOf(completion));
+      const { reward, metadata } = await episode.step(actionOf(completion));
       return { episode, scored: { prompt, completion, reward, episodeId: episode.id, metadata } };
     });
   }

@@ -28,6 +28,7 @@ const LISTS =
   /^[\s,;/|&([\]{}"?]*(?:(?:and|to|through|vs\.?|versus|then|[-–—~=]) ?)?(?:[a-z] ?= ?|\(?[a-h]\) )?$/;
 /** "42 is the product of 6 and 7" is about its first number. */
 const NAMES_ITSELF = /^ is the (?:answer|result|total|sum|product|difference|quotient|average|mean)\b/;
+const ASKED_UNIT = /\b(?:how many|in|into|to) ([a-z]+)/g;
 const OFFERS =
   /\b(?:or|maybe|perhaps|possibly|alternatively|otherwise|(?:could|might|may) (?:also )?be|is possible)\b/;
 
@@ -92,10 +93,13 @@ function readNumber(statement: string, marked: boolean, question: string): Readi
     if (!a || !b) continue;
     const gap = text.slice(a.end, b.start);
     const sum = compound(a, b, gap);
+    if (sum && leavesWork(a, b, question)) return { kind: "unclear" };
     if (sum) return { kind: "answer", value: sum.map((value) => ({ ...a, value })) };
     if (restates(a, b)) forms.push(a === chosen ? b : a);
     else if (areRivals(a, b, gap)) return { kind: "hedged" };
   }
+  // A rounded decimal restates many fractions, and would join two guesses into one answer.
+  if (forms.some((a) => forms.some((b) => !restates(a, b)))) return { kind: "hedged" };
   // A repeat of the chosen number must not hide a rival further along: "42, 42 or 43".
   const offered = open.some((b, i) => {
     const a = open[i - 1];
@@ -155,6 +159,19 @@ function compound(a: Candidate, b: Candidate, gap: string): Fraction[] | undefin
   if (sizes[0] <= sizes[1] || b.value.mul(sizes[1]).gte(sizes[0])) return undefined;
   const total = a.value.mul(sizes[0]).add(b.value.mul(sizes[1]));
   return sizes.map((size) => total.div(size));
+}
+
+/**
+ * Whether adding up the two parts of an amount would do some of the task: they are not two plain counts, or
+ * the question gives them, or it asks for the amount in one unit.
+ */
+function leavesWork(a: Candidate, b: Candidate, question: string): boolean {
+  if (![a, b].every(({ value, divides }) => !divides && value?.gt(0)) || a.value?.d !== 1n) return true;
+  const asked = numberText(question.slice(0, 2000));
+  const given = findQuantities(asked);
+  const isGiven = ({ value }: Candidate): boolean => given.some((one) => value && one.value?.equals(value));
+  const units = [...asked.matchAll(ASKED_UNIT)].map(([, unit = ""]) => ({ ...a, unit }));
+  return (isGiven(a) && isGiven(b)) || units.some((unit) => unitSizes(a, unit));
 }
 
 /** Whether two different numbers are offered side by side, as a choice, a list or a range. */

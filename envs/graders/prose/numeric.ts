@@ -5,7 +5,7 @@ import { HEDGED, RIGHT, type Verdict, WRONG } from "../verdict.js";
 import { extract } from "./extract.js";
 import { WINDOW } from "./marks.js";
 import { numberReader, numberText, soleQuantity } from "./number-reader.js";
-import { findQuantities, type Quantity } from "./quantity.js";
+import { findQuantities, type Quantity, type Terms } from "./quantity.js";
 
 /** Has one spelling for each value, so that equal numbers are equal strings. */
 const CANONICAL = /^(?:0|-?(?:[1-9]\d*|(?:0|[1-9]\d*)\.\d*[1-9]))$/;
@@ -51,11 +51,21 @@ export function gradeNumeric(
   return worked.some((form) => matches(form, target, grader, question)) ? RIGHT : WRONG;
 }
 
-/** "36 / 3" has the value that "What is 36 / 3?" asks for, but no work has been done on it. */
+/**
+ * "36 / 3" has the value that "What is 36 / 3?" asks for, but no work has been done on it. Nor has any on
+ * "36.0 / 3", "72 / 6" or "3.6 / 0.3": only cancelling toward smaller whole terms is work.
+ */
 function isCopied({ unreduced }: Quantity, target: Quantity, question: string): boolean {
-  if (unreduced === undefined || unreduced === target.unreduced) return false;
+  if (unreduced === undefined || (target.unreduced && hasTerms(unreduced, target.unreduced))) return false;
   const asked = numberText(question.slice(0, 2000)).replace(/ ?÷ ?| divided by /g, "/");
-  return findQuantities(asked).some((given) => given.unreduced === unreduced);
+  return findQuantities(asked).some(({ unreduced: given }) => {
+    if (!given || !unreduced.above.mul(given.below).equals(given.above.mul(unreduced.below))) return false;
+    return unreduced.below.gte(given.below) || unreduced.above.d !== 1n || unreduced.below.d !== 1n;
+  });
+}
+
+function hasTerms(a: Terms, b: Terms): boolean {
+  return a.above.equals(b.above) && a.below.equals(b.below);
 }
 
 function matches(given: Quantity, target: Quantity, grader: NumericGrader, question: string): boolean {

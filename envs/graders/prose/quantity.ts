@@ -13,8 +13,11 @@ export type Quantity = {
   readonly unit: string;
   readonly spelled: boolean;
   /** For a quotient that is not in lowest terms, such as 36/3 or 6/8: its two terms. */
-  readonly unreduced?: string;
+  readonly unreduced?: Terms;
 };
+
+/** Of a quotient, without their signs. */
+export type Terms = { readonly above: Fraction; readonly below: Fraction };
 
 const MAX_DIGITS = 4300;
 const MAX_EXPONENT = 1000;
@@ -50,7 +53,7 @@ export function findQuantities(text: string): Quantity[] {
     const magnitude = parts.words ? valueOfWords(parts.words) : magnitudeOf(parts);
     const reduced =
       parts.below === undefined || (magnitude?.d !== 1n && String(magnitude?.d) === parts.below);
-    const unreduced = reduced ? undefined : `${parts.digits}/${parts.below}`;
+    const unreduced = reduced ? undefined : termsOf(magnitude, parts.below ?? "");
     const place = { start: match.index, end, unit, spelled: parts.words !== undefined, unreduced };
     const negative = (parts.sign !== undefined && parts.sign !== "+") !== (parts.late !== undefined);
     const face = negative ? magnitude?.neg() : magnitude;
@@ -68,6 +71,11 @@ export function findQuantities(text: string): Quantity[] {
 }
 
 type Parts = Readonly<Record<string, string | undefined>>;
+
+function termsOf(quotient: Fraction | undefined, written: string): Terms | undefined {
+  const below = decimalOf(written)?.abs();
+  return quotient && below && { above: quotient.abs().mul(below), below };
+}
 
 function magnitudeOf(parts: Parts): Fraction | undefined {
   const exponent = Number(parts.power ?? parts.e ?? parts.bracketed ?? parts.exponent ?? 0);

@@ -1,0 +1,142 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { joinedMarks, lastMark } from "../../envs/graders/answers/marks.js";
+import { checkGrader, grade } from "../../envs/graders/grader.js";
+
+const r = String.raw;
+
+test.each([
+  [r`\boxed{1}, so \boxed{2}.`, "2"],
+  [r`<answer>1</answer> No: \boxed{2}`, "2"],
+  [r`\boxed{1} No: <ANSWER> 2 </ANSWER>`, "2"],
+  [r`<answer>It is \boxed{2}.</answer>`, "2"],
+  [r`\boxed{\frac{1}{\sqrt{2}}}`, r`\frac{1}{\sqrt{2}}`],
+  [r`\boxed{\{1, 2\}}`, r`\{1, 2\}`],
+  [r`$\boxed 7$`, "7"],
+  [r`\boxed{2}, as you asked for \boxed{} or <answer></answer>`, "2"],
+  ["I will use <answer> tags. <answer>2</answer>", "2"],
+  ["The stop sequence is dropped: <answer>2", "2"],
+])("the candidate is the last mark that is not empty: %s", (text, content) => {
+  expect(lastMark(text, "marked").content).toBe(content);
+});
+
+test("a format reads only its own mark", () => {
+  const text = r`<answer>1</answer> \boxed{2} <answer>3</answer> \boxed{4}`;
+  expect([lastMark(text, "tags").content, lastMark(text, "boxed").content]).toEqual(["3", "4"]);
+  expect(lastMark("<answer>1</answer>", "boxed")).toBeUndefined();
+});
+
+test.each([
+  [r`\boxed{1}, \boxed{2}`, "1, 2"],
+  [r`$x = \boxed{1}$ oder $x = \boxed{-2}$`, "x = 1, x = -2"],
+  ["\\[\\boxed{1}\\]\n\\[\\boxed{2} \\quad \\text{and} \\quad \\boxed{3}\\]", "1, 2, 3"],
+  [r`The sum is \boxed{9}, and so the roots are \boxed{4} and \boxed{5}`, "4, 5"],
+  [r`\boxed{1} + 3 = \boxed{4}`, undefined],
+])("only boxes side by side are joined: %s", (text, joined) => {
+  expect(joinedMarks(text, "marked")).toBe(joined);
+});
+
+test("any text has a mark or none, and a long one is read in one pass", () => {
+  const piece = fc.constantFrom(
+    "\\boxed{",
+    "\\boxed ",
+    "}",
+    "{",
+    "\\",
+    "<answer>",
+    "</answer>",
+    "1",
+    " ",
+    "x =",
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 30 }), (pieces) => {
+      const text = pieces.join("");
+      const content = lastMark(text, "marked")?.content;
+      expect(content === undefined || (content !== "" && text.includes(content))).toBe(true);
+      joinedMarks(text, "marked");
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+  // Work that grew with the square of the length would run far past the time-out.
+  for (const unit of ["\\boxed{", "\\boxed{}", "<answer>", "<answer></answer>", "\\boxed{1}", "\\boxed x"]) {
+    const text = unit.repeat(200_000);
+    expect(joinedMarks(text, "marked")?.length ?? 0).toBeLessThan(2 * text.length);
+  }
+});
+
+const verdict = (grader, text, more) => grade(grader, text, { format: "marked", ...more });
+
+test("a box that is never closed is unreadable, and hides the one before", async () => {
+  const { kind } = await verdict({ type: "math", expected: "41" }, r`\boxed{41}. No, \boxed{42`);
+  expect(kind).toBe("unreadable");
+});
+
+test.each([
+  ["Paris", "right"],
+  ["**paris**.", "right"],
+  [r`\text{Paris}`, "right"],
+  ["City: Paris", "right"],
+  ["Paris or Lyon", "wrong"],
+  ["not Paris", "wrong"],
+  ["Paris, Lyon", "wrong"],
+  ["Maybe it is Paris", "wrong"],
+])("a text must be the whole candidate: %s", async (candidate, kind) => {
+  expect((await verdict({ type: "fuzzy", expected: "Paris" }, `<answer>${candidate}</answer>`)).kind).toBe(
+    kind,
+  );
+});
+
+describe("a choice", () => {
+  const choices = ["Oxygen", "Argon", "Nitrogen", "Neon"];
+  const kindOf = async (text, expected = "C", among = choices) =>
+    (await verdict({ type: "choice", expected }, text, { choices: among })).kind;
+
+  test.each([
+    ...[
+      "C",
+      "c",
+      "(C)",
+      "C)",
+      "C.",
+      r`\text{C}`,
+      r`\textbf{(C)}`,
+      "C. Nitrogen",
+      "C (Nitrogen)",
+      "Option C",
+    ].map((content) => `\\boxed{${content}}`),
+    "<answer>nitrogen</answer>",
+    "Answer: C",
+    "**Answer:** C) Nitrogen",
+    "So the correct answer is (C).",
+    "Final answer: $C$",
+    "Answer: A\nOn reflection:\n\\boxed{C}",
+  ])("is right as %s", async (text) => expect(await kindOf(text)).toBe("right"));
+
+  test.each([
+    [r`\boxed{B}`, "wrong"],
+    ["\\boxed{C}\nAnswer: B", "wrong"],
+    [r`\boxed{B or C}`, "unreadable"],
+    [r`\boxed{C, D}`, "unreadable"],
+    [r`\boxed{A: C}`, "unreadable"],
+    [r`\boxed{C) Neon}`, "unreadable"],
+    [r`\boxed{A) Nitrogen}`, "unreadable"],
+    [r`\boxed{2}`, "unreadable"],
+    ["The answer is not C", "unreadable"],
+    ["It could be C.", "no_answer"],
+  ])("is not paid for %s", async (text, kind) => expect(await kindOf(text)).toBe(kind));
+
+  test("keeps the signs, brackets and telling letter case of its texts", async () => {
+    const among = ["x", "-x", "(1, 2)", "[1, 2]", "Aa", "AA"];
+    const texts = ["-x", "[1,2]", "AA", "aa"].map((text) => `\\boxed{${text}}`);
+    const kinds = await Promise.all(texts.map((text, place) => kindOf(text, "BCFF"[place], among)));
+    expect(kinds).toEqual(["right", "wrong", "right", "unreadable"]);
+  });
+
+  test("is named by its letter, index or text, and never by what could be two of them", async () => {
+    for (const expected of ["C", "2", "Nitrogen"]) expect(await kindOf("Answer: C", expected)).toBe("right");
+    expect(() => checkGrader({ type: "choice" }, "2", ["1", "2", "3"])).toThrow("give the letter");
+    expect(() => checkGrader({ type: "choice" }, "E", choices)).toThrow("a letter from A to D");
+    expect(() => checkGrader({ type: "choice" }, "A")).toThrow('"choices"');
+  });
+});
