@@ -14,6 +14,7 @@ import { createWorkspace } from "../envs/workspace/environment.js";
 import { BufferService } from "./buffers/service.js";
 import { Gym } from "./gym.js";
 import { loadModules } from "./hosts/javascript.js";
+import type { HostSettings } from "./hosts/python/settings.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { createLog, type Log } from "./log.js";
 import { openStore } from "./store/open.js";
@@ -34,6 +35,7 @@ export interface GymSettings {
   /** Environments to serve besides the built-in and the loaded ones. */
   readonly environments?: readonly Environment[];
   readonly sandbox?: SandboxSettings;
+  readonly hosts?: HostSettings;
   readonly limits?: Partial<Limits>;
   readonly log?: Log;
 }

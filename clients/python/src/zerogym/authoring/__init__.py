@@ -1,0 +1,1 @@
+"""Environments, task families and tools written in Python, and the process that runs them."""
