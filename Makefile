@@ -113,7 +113,7 @@ node_modules/.installed: package-lock.json
 .venv/.installed: PACKAGES = --editable 'clients/python[dev,gymnasium]'
 .venv-bench/.installed: PACKAGES = --editable clients/python --requirement benchmarks/requirements.txt
 .venv-cluster/.installed: PACKAGES = --editable 'clients/python[ray]' ray==2.61.0
-.venv-trainers/.installed: PACKAGES = --editable 'clients/python[gymnasium,trl]' torch openenv jsonschema pytest
+.venv-trainers/.installed: PACKAGES = --editable 'clients/python[gymnasium,trl,reasoning-gym]' torch openenv jsonschema pytest
 
 .venv/.installed .venv-bench/.installed .venv-cluster/.installed .venv-trainers/.installed: clients/python/pyproject.toml
 	$(PYTHON) -m venv $(@D)

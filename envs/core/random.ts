@@ -2,21 +2,22 @@ import seedrandom from "seedrandom";
 
 /** A seeded stream of random values. What each method draws is part of every environment's version. */
 export class Random {
-  readonly #key: string;
+  /** The seed, and the purposes that led to this stream. */
+  readonly key: string;
   #next: (() => number) | undefined;
 
   constructor(seed: number | string) {
-    this.#key = String(seed);
+    this.key = String(seed);
   }
 
   /** An independent stream for one purpose. It does not depend on what has been drawn so far. */
   stream(purpose: string): Random {
-    return new Random(`${this.#key}/${purpose}`);
+    return new Random(`${this.key}/${purpose}`);
   }
 
   /** A number from 0 up to, but not including, 1, with 32 random bits. */
   float(): number {
-    this.#next ??= seedrandom.alea(this.#key);
+    this.#next ??= seedrandom.alea(this.key);
     return this.#next();
   }
 

@@ -22,6 +22,8 @@ interface FamilyParts {
   readonly tools?: readonly RegisteredTool[];
   /** Judges the marked answer in place of a grader, for problems that have many right answers. */
   check?(answer: string, problem: CheckedProblem, sandbox: Sandbox): Awaitable<CheckResult>;
+  /** Set when `check` judges only the problems whose grader is `external`, and not those that name none. */
+  readonly checks_only_external?: boolean;
 }
 
 /** An endless supply of one kind of problem, all of one difficulty. */

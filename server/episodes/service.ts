@@ -14,7 +14,15 @@ import type {
 } from "../../proto/calls.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
-import { type Action, Episode, type Identity, type Opening, open, type Runtime } from "./episode.js";
+import {
+  type Action,
+  Episode,
+  type Identity,
+  type Opening,
+  open,
+  type Runtime,
+  stateSize,
+} from "./episode.js";
 import { EpisodeQueue } from "./episode-queue.js";
 import { checkedSize } from "./json-size.js";
 import { type Lease, OpenEpisodes } from "./open-episodes.js";
@@ -57,8 +65,11 @@ export class EpisodeService {
       const given = this.#sizeOfReset(request);
       return andThen(this.#open(request), (opening) => {
         const { outcome, embedded } = opening;
-        // The state is not measured; it mostly holds the task once more.
-        const bytes = EPISODE_BYTES + 2 * (given + ownSize(outcome.observation) + ownSize(embedded));
+        // A state mostly holds the task once more.
+        const bytes =
+          EPISODE_BYTES +
+          2 * (given + ownSize(outcome.observation) + ownSize(embedded)) +
+          stateSize(opening.environment, opening.state);
         return beginning(this.held.add(new Episode(identity, opening), request, bytes));
       });
     });
@@ -77,7 +88,11 @@ export class EpisodeService {
         const { outcome } = turn;
         const last = outcome.terminated || outcome.truncated;
         const made = ownSize(outcome.observation) + ownSize(outcome.metadata) + ownSize(turn.embedded);
-        this.held.grow(lease, TURN_BYTES + given + made, last);
+        this.held.grow(
+          lease,
+          TURN_BYTES + given + made + stateSize(episode.opening.environment, turn.state),
+          last,
+        );
         episode.turns.push(turn);
         if (last) this.#finish(episode);
         return { outcome };

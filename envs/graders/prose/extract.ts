@@ -1,3 +1,5 @@
+// This folder is frozen: it gains no rule for another spelling. Marked answers are found in ../answers.
+
 import { finalSection, stripThinking } from "../answers/thinking.js";
 import { boxMarks, type Mark, phraseMarks, tagMarks, WINDOW } from "./marks.js";
 import { sentences } from "./sentences.js";

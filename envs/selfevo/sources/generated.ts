@@ -57,7 +57,10 @@ export class FamilySource {
       : { difficulty: agreed(family.difficulty, options, `family ${family.name}`), level: undefined };
     const { split = "train" } = options;
     return andThen(drawProblem(family, random, split, level), (drawn) => {
-      const problem = family.check && !drawn.grader ? { ...drawn, grader: BY_CHECKER } : drawn;
+      const problem =
+        family.check && !family.checks_only_external && !drawn.grader
+          ? { ...drawn, grader: BY_CHECKER }
+          : drawn;
       const task =
         this.#loaded.get(family.name) === family
           ? checkedTask(this.#manifest, { task_type: family.task_type, ...problem })

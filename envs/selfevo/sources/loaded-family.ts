@@ -19,6 +19,7 @@ const familySchema = z
     tools: z.array(toolSchema).optional(),
     generate: method,
     check: method.optional(),
+    checks_only_external: z.boolean().optional(),
   })
   .refine(({ difficulty, max_level }) => difficulty !== undefined || max_level !== undefined, {
     error: "give max_level, or difficulty for a family that has no levels",
