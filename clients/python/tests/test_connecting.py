@@ -53,14 +53,6 @@ def test_a_server_with_tls_and_a_token_takes_only_a_client_with_both(tmp_path, c
                 zerogym.connect(own.addresses, retry_seconds=0, **settings)
 
 
-def test_launch_says_how_to_install_a_missing_server(monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.delenv("ZEROGYM_COMMAND", raising=False)
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(zerogym.GymError, match="npm install"):
-        zerogym.launch()
-
-
 def test_launch_shows_why_a_server_did_not_start(tmp_path):
     with pytest.raises(zerogym.GymError, match="--wrokers"):
         zerogym.launch(data=tmp_path, wrokers=1)

@@ -24,9 +24,10 @@ def test_a_bare_name_finds_the_first_stable_version_in_any_order():
 
 
 def test_the_rules_of_azr_do_not_bind_a_name_that_only_starts_like_it(client):
-    assert client.env("azr-variant", tasks=[{"word": "a"}], grader=max).name == "azr-variant"
+    with pytest.raises(zerogym.GymError, match='unknown environment "azr-variant"'):
+        client.env("azr-variant", tasks=[{"word": "a"}], grader=max)
     with pytest.raises(zerogym.GymError, match="takes no grader"):
-        client.env("azr-v2", tasks=ROWS, grader=max)
+        client.env("azr-v1", tasks=ROWS, grader=max)
 
 
 def test_self_play_and_evaluate_play_the_version_that_they_are_given(client):

@@ -7,7 +7,7 @@ from zerogym.env import AsyncEnv, Env
 from zerogym.episode import AsyncEpisode, Episode
 from zerogym.errors import BatchError, GymError
 from zerogym.launcher import launch
-from zerogym.outcome import Outcome
+from zerogym.outcome import Outcome, Verdict
 from zerogym.pass_rates import PassRates, evaluate
 from zerogym.rollouts import Evaluation, Rollout, Rollouts, rollout
 from zerogym.samples import Prompt, Sample
@@ -40,6 +40,7 @@ __all__ = [
     "Sample",
     "SelfPlay",
     "Tool",
+    "Verdict",
     "connect",
     "connect_async",
     "evaluate",

@@ -1,5 +1,5 @@
-"""The path by which a stored pickle of a handle with `task=` and `grader=` names its `Judge`."""
+"""The name by which a stored pickle of a handle with `task=` and `grader=` finds its `Callbacks`."""
 
-from zerogym.client.calls.user_functions import Judge
+from zerogym.client.calls.callbacks import Callbacks as Judge
 
 __all__ = ["Judge"]

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from zerogym.v1 import gym_pb2 as pb
 
 SOLVED_SCORE = 0.9
+
+
+class Verdict(NamedTuple):
+    #: In selfevo `right`, `partial`, `wrong`, `no_answer`, `unreadable` or `cut_off`.
+    kind: str
+    score: float
+    reason: str
+    #: The part of the reply that was graded, where the grader names it.
+    candidate: str | None = None
 
 
 class Outcome:
@@ -27,6 +36,26 @@ class Outcome:
     def observation(self) -> dict[str, Any]:
         """The prompt and the environment's own fields."""
         return {"prompt": self._message.prompt, **json.loads(self._message.observation_json or "{}")}
+
+    @property
+    def messages(self) -> list[dict[str, Any]]:
+        """The chat to show the model: at reset, any system message and earlier turns, then the prompt."""
+        last = {"role": "user", "content": self.prompt}
+        given = self.observation.get("messages")
+        # An environment of the user's own may mean something else by that name.
+        return given if isinstance(given, list) and given[-1:] == [last] else [last]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """What the grader made of this step's answer, or None if it judged none."""
+        given = self.metadata.get("verdict")
+        if isinstance(given, str):
+            return Verdict(given, self.score, "")
+        if not isinstance(given, dict):
+            return None
+        score = given.get("score", self.score)
+        kind = given.get("kind") or ("right" if score >= SOLVED_SCORE else "partial" if score else "wrong")
+        return Verdict(kind, score, given.get("reason", ""), given.get("candidate"))
 
     @property
     def reward(self) -> float:

@@ -69,9 +69,18 @@ class Tool(Generic[P, R]):
             function.__qualname__ += ".function"
         return Tool, (function, self.cost, self.name, self._description)
 
+    @property
+    def description(self) -> str:
+        return str(self.definition["description"])
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """A JSON Schema of an object, with a property for each parameter."""
+        return dict(self.definition["parameters"])
+
     @functools.cached_property
     def definition(self) -> dict[str, Any]:
-        """`name`, `description`, `cost` and `parameters`, a JSON Schema, as the option `tools` takes them."""
+        """`name`, `description`, `cost` and `parameters`, as the option `tools` takes them."""
         import docstring_parser
 
         parsed = docstring_parser.parse(inspect.getdoc(self._source) or "")

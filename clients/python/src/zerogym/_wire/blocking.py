@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import select
+import selectors
 import socket
 import threading
 from collections.abc import Callable, Coroutine, Sequence
@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 # How soon a caller looks again while another reads, if bytes are still to be written.
 WRITE_AGAIN_SECONDS = 0.002
+# Windows has no poll. Unlike epoll, neither of these holds a descriptor that a forked child would share.
+Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 def blocking(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
@@ -45,7 +47,8 @@ class BlockingConnection(Connection):
         self._lock = threading.Lock()
         self._reader: Ticket | None = None
         self._sleepers: dict[Ticket, threading.Event] = {}
-        self._poll = select.poll()
+        self._selector = Selector()
+        self._selector.register(sock, selectors.EVENT_READ)
 
     def send(self, requests: Sequence[Request]) -> Ticket:
         with self._lock:
@@ -77,12 +80,13 @@ class BlockingConnection(Connection):
                 return
             if self._reader is None or self._reader is ticket:
                 self._reader, alarm = ticket, None
-                self._poll.register(self._socket, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+                writes = selectors.EVENT_WRITE if self._unsent else 0
+                self._selector.modify(self._socket, selectors.EVENT_READ | writes)
             else:
                 alarm = self._sleepers[ticket] = threading.Event()
                 ticket.wake = alarm.set
         if alarm is None:
-            self._act(self._exchange if self._poll.poll(TICK_SECONDS * 1000) else self._tick)
+            self._act(self._exchange if self._selector.select(TICK_SECONDS) else self._tick)
         elif not alarm.wait(WRITE_AGAIN_SECONDS if self._unsent else TICK_SECONDS):
             self._act(self._write)
 

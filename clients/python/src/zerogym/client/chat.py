@@ -1,16 +1,15 @@
-"""Turns a policy's reply into a chat message and the actions that it stands for."""
+"""An episode as a chat: the messages that open it, and the actions that a reply stands for."""
 
 from __future__ import annotations
 
-import contextlib
-import json
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from zerogym._wire.messages import to_json
-from zerogym.client.calls.actions import Action, action_fields
+from zerogym.client.calls.actions import Action
+from zerogym.client.calls.completions import Message, call_action, read_completion
+from zerogym.outcome import Outcome
 
-Message = dict[str, Any]
+__all__ = ["Message", "Turn", "opening", "read_reply"]
 
 
 class Turn(NamedTuple):
@@ -20,27 +19,26 @@ class Turn(NamedTuple):
     answer: Message
 
 
-def read_reply(reply: Any) -> tuple[Message, list[Turn]]:
-    """Takes text, an object with `.text`, a typed action, or an assistant message and its tool calls."""
+def opening(outcome: Outcome, system: str | None = None) -> list[Message]:
+    """The chat that a reset shows, after `system` unless the environment has put that there itself."""
+    messages = outcome.messages
+    first = {"role": "system", "content": system}
+    return [first, *messages] if system and messages[0] != first else messages
+
+
+def read_reply(given: Any) -> tuple[Message, list[Turn]]:
+    """Takes a completion in any shape, or a typed action. Each native tool call is a turn."""
     user = {"role": "user"}
-    if not isinstance(reply, Mapping):
-        action_fields(reply)
-        return {"role": "assistant", "content": getattr(reply, "text", reply)}, [Turn(reply, user)]
-    if reply.get("role") != "assistant":
-        content = reply["text"] if "text" in reply else to_json(reply)
-        return {"role": "assistant", "content": content}, [Turn(reply, user)]
-    turns = [_tool_turn(call) for call in reply.get("tool_calls") or []]
-    return dict(reply), turns or [Turn(reply.get("content") or "", user)]
-
-
-def _tool_turn(call: Mapping[str, Any]) -> Turn:
-    function = call.get("function", call)
-    name, arguments = function["name"], function.get("arguments", {})
-    if isinstance(arguments, str):
-        # Arguments that do not parse are the policy's fault, and the environment answers them as a step.
-        with contextlib.suppress(ValueError, RecursionError):
-            parsed = json.loads(arguments)
-            to_json(parsed)
-            arguments = parsed
-    answer = {"role": "tool", "name": name, **({"tool_call_id": call["id"]} if "id" in call else {})}
-    return Turn({"type": "use_tool", "tool": name, "input": arguments}, answer)
+    reply = read_completion(given)
+    if reply is None:
+        content = given["text"] if "text" in given else to_json(given)
+        return {"role": "assistant", "content": content}, [Turn(given, user)]
+    if reply.cut_off and "tool_calls" in reply.message:
+        # A chat API refuses a transcript with a call that has no result.
+        message = {key: value for key, value in reply.message.items() if key != "tool_calls"}
+        return {**message, "content": reply.text}, [Turn(reply, user)]
+    turns = []
+    for call in reply.calls:
+        action, named = call_action(call), {"tool_call_id": call["id"]} if "id" in call else {}
+        turns.append(Turn(action, {"role": "tool", "name": action["tool"], **named}))
+    return reply.message, turns or [Turn(reply, user)]

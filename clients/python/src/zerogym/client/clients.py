@@ -9,8 +9,8 @@ from zerogym._wire.blocking import blocking
 from zerogym._wire.pool import Pool
 from zerogym.client.calls import grading, playing
 from zerogym.client.calls.actions import Action
+from zerogym.client.calls.callbacks import Grader
 from zerogym.client.calls.store import StoreCalls
-from zerogym.client.calls.user_functions import Grader
 from zerogym.client.env import BaseEnv
 from zerogym.client.episode import AsyncEpisode, BaseEpisode, Episode
 from zerogym.client.tasks import Row
@@ -49,6 +49,7 @@ class BaseClient(StoreCalls, Generic[V]):
         """Gives a handle on an environment with these options.
 
         `tasks` plays the user's own rows. `grader(answer, row)` scores their answers in this process.
+        Functions in `tools=[...]` run here too, and `concurrency=n` lets n of these calls run at once.
         """
         return self._env(self, name, options, tasks, grader)
 

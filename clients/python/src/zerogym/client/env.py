@@ -11,12 +11,15 @@ from zerogym._wire.messages import to_json
 from zerogym.client import rollouts
 from zerogym.client.calls import grading, playing
 from zerogym.client.calls.actions import MAX_SEED, Action, check_seed
+from zerogym.client.calls.callbacks import Callbacks, Grader
+from zerogym.client.calls.completions import with_finish_reason
+from zerogym.client.calls.concurrency import Limit
 from zerogym.client.calls.store import StoreCalls
-from zerogym.client.calls.user_functions import Grader, Judge
 from zerogym.client.episode import BaseEpisode
 from zerogym.client.tasks import Row, list_rows, read_rows, row_json
 from zerogym.errors import GymError, all_or_raise, one_or_raise
 from zerogym.outcome import Outcome
+from zerogym.tools import Tool
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -30,13 +33,16 @@ ADAPTERS: dict[str, Callable[..., dict[str, Any]]] = {}
 
 
 class BaseEnv(Generic[E]):
-    """What `Env` and `AsyncEnv` share. It pickles, if its grader does."""
+    """What `Env` and `AsyncEnv` share. It pickles, if its grader and tools do."""
 
     _episode: type[E]
     #: By index, the options besides its task that a row settles, such as its difficulty.
     _row_settings: Mapping[int, Mapping[str, Any]] = {}
     #: The option `task` as the user gave it with `grader=`, and as the server read it.
     _judged_task: tuple[str, dict[str, Any]] | None = None
+    #: The functions behind the definitions in the option `tools`, by name.
+    _tools: Mapping[str, Tool[..., Any]] = {}
+    _limit: Limit | None = None
 
     def __init__(
         self,
@@ -76,7 +82,12 @@ class BaseEnv(Generic[E]):
 
     def _prepare(self) -> None:
         """Checks what the server cannot, and serialises the options once for all episodes."""
-        options, self._judge = dict(self.options), None
+        self._take_tools()
+        options = dict(self.options)
+        # A handle that runs none of the user's functions leaves the name to its environment.
+        if self.grader is not None or self._tools:
+            self._set_limit(options.pop("concurrency", None))
+        self._judge = self._callbacks(options.get("task", {}))
         if "seed" in options:
             raise GymError("INVALID_OPTIONS", "a seed belongs to an episode: pass it to reset()")
         if self.tasks is not None:
@@ -90,12 +101,33 @@ class BaseEnv(Generic[E]):
                     "grader= takes fn(answer, row); a grader given as data goes in the task's row"
                 )
             if "task" in options:
-                self._judge = Judge(self.grader, options["task"])
                 read = self._read_judged(options.pop("task"))
                 options = {**read, **options}
             elif self.tasks is None:
                 raise GymError("INVALID_OPTIONS", "grader= judges your own tasks: pass tasks= or task= too")
         self._options_json = to_json(options)
+
+    def _take_tools(self) -> None:
+        """Keeps the functions in the option `tools`, and leaves their definitions there."""
+        given = self.options.get("tools")
+        if callable(given):
+            raise TypeError("tools= takes a list, such as tools=[my_function]")
+        if not isinstance(given, list | tuple) or not any(map(callable, given)):
+            return
+        listed = [Tool(each) if callable(each) and not isinstance(each, Tool) else each for each in given]
+        self._tools = {**self._tools, **{each.name: each for each in listed if isinstance(each, Tool)}}
+        self.options["tools"] = [each.definition if isinstance(each, Tool) else each for each in listed]
+
+    def _set_limit(self, size: int | None) -> None:
+        if size is None:
+            self._limit = None
+        elif not isinstance(size, int) or size < 1:
+            raise GymError("INVALID_OPTIONS", f"concurrency must be a whole number from 1, not {size!r}")
+        elif self._limit is None or self._limit.size != size:
+            self._limit = Limit(size)
+
+    def _callbacks(self, row: Row) -> Callbacks | None:
+        return Callbacks(self.grader, row, self._tools, self._limit) if self.grader or self._tools else None
 
     def _read_judged(self, task: Row) -> dict[str, Any]:
         """Asks the server only when the task differs from the last one."""
@@ -115,8 +147,8 @@ class BaseEnv(Generic[E]):
         for key, value in self._row_settings.get(index, {}).items():
             if key not in self.options:
                 others = f",{to_json(key)}:{to_json(value)}{others}"
-        judge = Judge(self.grader, self.tasks[index]) if self.grader else None
-        return self.name, seed, f'{{"task":{to_json(self._row_tasks[index])}{others}', judge
+        callbacks = self._callbacks(self.tasks[index])
+        return self.name, seed, f'{{"task":{to_json(self._row_tasks[index])}{others}', callbacks
 
     async def _reset(
         self, seed: int | None = None, *, notes: playing.Notes | None = None, **options: Any
@@ -135,20 +167,33 @@ class BaseEnv(Generic[E]):
         return all_or_raise(await playing.reset(self.client._pool, self._episode, starts, notes))
 
     async def _grade(
-        self, seeds: Iterable[int], completions: Sequence[Action], **options: Any
+        self,
+        seeds: Iterable[int],
+        completions: Sequence[Action],
+        *,
+        finish_reasons: Sequence[str | None] | None = None,
+        **options: Any,
     ) -> list[Outcome]:
-        """Plays each completion as the one step of its seed's episode, in one call."""
+        """Plays each completion as the one step of its seed's episode, in one call.
+
+        A completion whose finish reason is `length` was cut off, and has no answer.
+        """
         env = self.with_options(**options) if options else self
         starts = [env._start(seed) for seed in seeds]
         if isinstance(completions, str) or len(starts) != len(completions):
             raise ValueError(f"grade needs a list of {len(starts)} completions, one for each seed")
+        if finish_reasons is not None:
+            if isinstance(finish_reasons, str) or len(finish_reasons) != len(starts):
+                raise ValueError(f"finish_reasons needs a list of {len(starts)}, one for each completion")
+            completions = list(map(with_finish_reason, completions, finish_reasons))
         return all_or_raise(await grading.grade(self.client._pool, starts, completions))
 
     async def _rollout(
         self, policy: rollouts.Policy, seeds: Iterable[int], group_size: int = 1, *, system: str | None = None
     ) -> rollouts.Rollouts:
         """Plays `group_size` whole episodes of each seed, and gives their transcripts and rewards."""
-        return await rollouts.play(self, policy, [self._start(seed) for seed in seeds], group_size, system)
+        env = await rollouts.with_system(self, system)
+        return await rollouts.play(env, policy, [env._start(seed) for seed in seeds], group_size, system)
 
     async def _evaluate(
         self,
@@ -160,4 +205,6 @@ class BaseEnv(Generic[E]):
         system: str | None = None,
     ) -> rollouts.Evaluation:
         """Measures the solve rate on `n` tasks of the `test` split (200), or of your own rows (all)."""
-        return await rollouts.measure(self, policy, n, split, batch_size, system)
+        return await rollouts.measure(
+            await rollouts.with_system(self, system), policy, n, split, batch_size, system
+        )

@@ -54,6 +54,11 @@ class BaseEpisode(Session):
         return self._outcomes[-1].observation
 
     @property
+    def messages(self) -> list[dict[str, Any]]:
+        """The chat that opens the episode: any system message and earlier turns, then the first prompt."""
+        return self._outcomes[0].messages
+
+    @property
     def done(self) -> bool:
         return self._outcomes[-1].done
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from zerogym._intervals import wilson
 from zerogym.client.calls import playing
+from zerogym.client.calls.policies import ask
 from zerogym.client.calls.store import StoreCalls
-from zerogym.client.calls.user_functions import ask
-from zerogym.client.chat import Message, Turn, read_reply
+from zerogym.client.chat import Message, Turn, opening, read_reply
 from zerogym.client.env_names import find_environment
 from zerogym.client.episode import BaseEpisode
 from zerogym.errors import all_or_raise
 from zerogym.outcome import SOLVED_SCORE, Outcome
+from zerogym.replies import EnvironmentInfo
 
 #: Takes a batch of conversations and gives one reply for each. With an asyncio client it may be async.
 Policy = Callable[[list[list[Message]]], Sequence[Any] | Awaitable[Sequence[Any]]]
@@ -113,6 +114,23 @@ class Evaluation:
         )
 
 
+async def with_system(env: Handle, system: str | None) -> Handle:
+    """Gives the system message to an environment that takes one, so that its records hold it."""
+    if not system:
+        return env
+    info = find_environment(await env.client._environments(), env.name)
+    return env.with_options(system=system) if takes_system(info, env.options) else env
+
+
+def takes_system(info: EnvironmentInfo | None, options: Mapping[str, Any]) -> bool:
+    """An episode of a first version keeps its specification, unless the handle sets `system` itself."""
+    if "system" in options:
+        return True
+    return (
+        info is not None and info["version"] > 1 and "system" in info["options_schema"].get("properties", {})
+    )
+
+
 async def play(
     env: Handle, policy: Policy, starts: Sequence[playing.Start], group_size: int, system: str | None
 ) -> Rollouts:
@@ -121,11 +139,7 @@ async def play(
     pool = env.client._pool
     grouped = [start for start in starts for _ in range(group_size)]
     episodes: list[BaseEpisode] = all_or_raise(await playing.reset(pool, env._episode, grouped))
-    opening = [{"role": "system", "content": system}] if system else []
-    played = {
-        episode: Rollout(episode.seed, episode.id, [*opening, {"role": "user", "content": episode.prompt}])
-        for episode in episodes
-    }
+    played = {each: Rollout(each.seed, each.id, opening(each.outcome, system)) for each in episodes}
     # Episodes that an exception leaves open are freed once they are dropped.
     while going := [episode for episode in episodes if not episode.done]:
         replies = await ask(

@@ -23,6 +23,7 @@ from zerogym.selfplay.samples import (
     Mode,
     Purpose,
     Sample,
+    action_of,
     check_count,
     check_env_name,
     complete,
@@ -30,7 +31,6 @@ from zerogym.selfplay.samples import (
     mean,
     prompts_of,
     set_advantages,
-    text_of,
 )
 
 C = TypeVar("C", bound=BaseClient[Any])
@@ -164,7 +164,7 @@ class BaseSelfPlay(Generic[C]):
         asked = [prompts_of(episode, "attempt", episode.observation["attempts"]) for episode in valid]
         flat = iter(await complete(self._generate, list(itertools.chain(*asked)), self._client._pool.evented))
         given = [list(itertools.islice(flat, len(prompts))) for prompts in asked]
-        actions = [{"type": "attempts", "completions": list(map(text_of, own))} for own in given]
+        actions = [{"type": "attempts", "completions": list(map(action_of, own))} for own in given]
         await self._step(list(valid), actions)
         await playing.close(episodes)
         attempts = []
@@ -206,7 +206,7 @@ class BaseSelfPlay(Generic[C]):
             episodes += all_or_raise(await playing.reset(pool, BaseEpisode, starts[part], notes))
         prompts = [prompts_of(episode, purpose)[0] for episode in episodes]
         completions = await complete(self._generate, prompts, pool.evented)
-        outcomes = await self._step(episodes, list(map(text_of, completions)))
+        outcomes = await self._step(episodes, list(map(action_of, completions)))
         return episodes, [
             Sample(prompt, completion, outcome.reward, episode.id, outcome.metadata)
             for episode, prompt, completion, outcome in zip(

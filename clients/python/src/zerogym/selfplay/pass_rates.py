@@ -18,13 +18,13 @@ from zerogym.selfplay.samples import (
     DEFAULT_ENV,
     Generate,
     Mode,
+    action_of,
     check_count,
     check_env_name,
     complete,
     derive_seed,
     mean,
     prompts_of,
-    text_of,
 )
 
 
@@ -119,7 +119,7 @@ async def _evaluate(
             else:
                 raise result
         prompts = [each for episode in opened.values() for each in prompts_of(episode, "evaluate", samples)]
-        texts = list(map(text_of, await complete(generate, prompts, pool.evented)))
+        texts = list(map(action_of, await complete(generate, prompts, pool.evented)))
         # The open episode takes a row's first sample, and each other sample is an episode like it.
         firsts = await client._step_many(list(opened.values()), texts[::samples])
         await playing.close(opened.values())

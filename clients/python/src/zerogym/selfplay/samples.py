@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from zerogym.client.calls.user_functions import ask
+from zerogym.client.calls.completions import CUT_OFF, read_completion
+from zerogym.client.calls.policies import ask
 from zerogym.client.episode import BaseEpisode
 
 #: A bare name keeps its meaning when later versions arrive.
@@ -31,7 +32,7 @@ class Prompt:
     observation: dict[str, Any]
 
 
-#: Gives a string, or an object with `.text`, for each prompt. The prompts of one call share their purpose.
+#: Gives a completion, in any shape that `step` takes, for each prompt. One call has one purpose.
 Generate = Callable[[list[Prompt]], Sequence[Any] | Awaitable[Sequence[Any]]]
 
 
@@ -56,7 +57,16 @@ class Sample:
 
 
 def text_of(completion: Any) -> str:
-    return completion if isinstance(completion, str) else str(completion.text)
+    reply = read_completion(completion)
+    if reply is None:
+        raise TypeError("a typed action is no completion")
+    return reply.text
+
+
+def action_of(completion: Any) -> str | dict[str, str]:
+    """Names the finish reason only where it counts, as the TypeScript client does."""
+    reply = read_completion(completion)
+    return {"text": reply.text, "finish_reason": CUT_OFF} if reply and reply.cut_off else text_of(completion)
 
 
 def derive_seed(*parts: object) -> int:
@@ -86,10 +96,11 @@ async def complete(generate: Generate, prompts: list[Prompt], evented: bool) -> 
     """Calls `generate` and checks its result: a sampler's fault must not be scored as the policy's."""
     completions = await ask(generate, prompts[:], evented) if prompts else []
     for place, each in enumerate(completions):
-        if not isinstance(each, str) and not isinstance(getattr(each, "text", None), str):
-            raise TypeError(
-                f"completion {place} is a {type(each).__name__}, not a string or an object with .text"
-            )
+        try:
+            text_of(each)
+        except TypeError:
+            kinds = "a string or an object with .text, an assistant message or a choice"
+            raise TypeError(f"completion {place} is a {type(each).__name__}, not {kinds}") from None
     return completions
 
 

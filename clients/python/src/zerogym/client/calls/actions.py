@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import operator
 import os
 import time
@@ -10,6 +11,7 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from zerogym._wire.messages import to_json
+from zerogym.client.calls.completions import Reply, call_action, read_completion
 from zerogym.errors import GymError
 
 MAX_SEED = 2**53 - 1
@@ -22,8 +24,20 @@ class Completion(Protocol):
     def text(self) -> str: ...
 
 
+class Choice(Protocol):
+    """A chat API's choice: an assistant message, and its `finish_reason`."""
+
+    @property
+    def message(self) -> Any: ...
+
+
+class AssistantMessage(Protocol):
+    @property
+    def role(self) -> str: ...
+
+
 #: A model's whole completion, or a typed action.
-Action = str | Mapping[str, Any] | Completion
+Action = str | Mapping[str, Any] | Completion | Choice | AssistantMessage
 
 
 class Names:
@@ -31,7 +45,8 @@ class Names:
 
     def __init__(self) -> None:
         self.renew()
-        os.register_at_fork(after_in_child=self.renew)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self.renew)
 
     def renew(self) -> None:
         self.prefix = f"{os.urandom(9).hex()}-"
@@ -58,16 +73,39 @@ def check_seed(seed: Any) -> int:
     return number
 
 
-def action_fields(action: Action) -> dict[str, Any]:
-    if type(action) is dict or (type(action) is not str and isinstance(action, Mapping)):
+def action_fields(action: Action, settings_json: str = "{}") -> dict[str, Any]:
+    """`settings_json` is the episode's options, or a specification that holds them."""
+    if type(action) is str:
+        return _text_fields(action, None)
+    is_typed = type(action) is dict and "type" in action and "role" not in action
+    reply = None if is_typed else read_completion(action)
+    if reply is None:
         return {"action_json": to_json(action)}
-    text = action if isinstance(action, str) else getattr(action, "text", None)
-    if not isinstance(text, str):
-        raise TypeError(f"an action is a string, a dict or an object with .text, not {type(action).__name__}")
+    calls = [call_action(call) for call in reply.calls]
+    if len(calls) == 1:
+        return {"action_json": to_json(calls[0])}
+    # One step holds several calls only as text.
+    written = [to_json({"name": call["tool"], "arguments": call["input"]}) for call in calls]
+    text = _text_of(reply, settings_json) + "".join(f"\n<tool_call>{call}</tool_call>" for call in written)
+    return _text_fields(text, reply.finish_reason)
+
+
+def _text_of(reply: Reply, settings_json: str) -> str:
+    """Puts back the thinking that a parser took out, for an episode that waits for its end or charges it."""
+    if reply.thinking is None:
+        return reply.text
+    settings = json.loads(settings_json)
+    options = settings.get("options", settings)
+    counts = options.get("thinking") == "prefilled" or options.get("thinking_cost")
+    return reply.whole_text if counts else reply.text
+
+
+def _text_fields(text: str, finish_reason: str | None) -> dict[str, Any]:
+    fields = {"text": text} if finish_reason is None else {"text": text, "finish_reason": finish_reason}
     if not text.isascii():
         try:
             text.encode()
         except UnicodeEncodeError:
             # Half of a surrogate pair is the policy's text too, and only JSON can carry it.
-            return {"action_json": to_json({"text": text})}
-    return {"text": text}
+            return {"action_json": to_json(fields)}
+    return fields

@@ -9,8 +9,8 @@ from zerogym._wire.connection import FRAME_BYTES
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym.client.calls.actions import Action, action_fields, names, now
+from zerogym.client.calls.callbacks import asks_caller, supply
 from zerogym.client.calls.playing import Notes, Start
-from zerogym.client.calls.user_functions import verdicts
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 
@@ -28,7 +28,7 @@ async def grade(
     pool: Pool, starts: Sequence[Start], actions: Sequence[Action], notes: Notes | None = None
 ) -> list[Outcome | GymError]:
     started_at, notes_json = now(), to_json(notes) if notes else ""
-    items = [action_fields(action) for action in actions]
+    items = [action_fields(action, start[2]) for action, start in zip(actions, starts, strict=True)]
     for item, (env, seed, options_json, _) in zip(items, starts, strict=True):
         item["reset"] = {
             "env": env,
@@ -39,22 +39,18 @@ async def grade(
         }
         if notes_json:
             item["reset"]["notes_json"] = notes_json
-    results = await _send_all(pool, items)
-    asked = [
-        (place, result)
-        for place, result in enumerate(results)
-        if isinstance(result, GymError) and result.code == "VERDICT_NEEDED"
-    ]
-    judged = await verdicts([(starts[place][3], error) for place, error in asked], pool.evented)
-    again = []
-    for (place, _), verdict in zip(asked, judged, strict=True):
-        if isinstance(verdict, GymError):
-            results[place] = verdict
-        else:
-            items[place]["verdict"] = verdict
-            again.append(place)
-    for place, result in zip(again, await _send_all(pool, [items[place] for place in again]), strict=True):
-        results[place] = result
+    results: list[Any] = await _send_all(pool, items)
+    sent: Sequence[int] = range(len(items))
+    # One item can need its tools' results, and then a verdict.
+    while asking := [
+        p for p in sent if isinstance(results[p], GymError) and asks_caller(items[p], results[p])
+    ]:
+        faults = await supply([(starts[p][3], items[p], results[p]) for p in asking], pool.evented)
+        for place, fault in zip(asking, faults, strict=True):
+            results[place] = fault
+        sent = [place for place in asking if results[place] is None]
+        for place, result in zip(sent, await _send_all(pool, [items[p] for p in sent]), strict=True):
+            results[place] = result
     return results
 
 
@@ -98,6 +94,7 @@ def _split(items: list[Item], places: list[int], limit: int) -> Iterator[list[in
     for place in places:
         item = items[place]
         characters = len(item.get("text") or item.get("action_json", "")) + len(item["reset"]["options_json"])
+        characters += len(item.get("tool_results_json", ""))
         size = ITEM_BYTES + CHARACTER_BYTES * characters
         if call and (len(call) == CALL_ITEMS or total + size > limit):
             yield call

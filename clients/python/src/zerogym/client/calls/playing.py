@@ -9,16 +9,16 @@ from zerogym._wire.connection import Request, failure
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym.client.calls.actions import Action, action_fields, now
+from zerogym.client.calls.callbacks import Callbacks, asks_caller, supply
 from zerogym.client.calls.recovery import Session, rebuild
-from zerogym.client.calls.user_functions import Judge, verdicts
 from zerogym.errors import GymError, read_error, unavailable
 from zerogym.outcome import Outcome
 from zerogym.v1 import gym_pb2 as pb
 
 S = TypeVar("S", bound=Session)
 Notes = Mapping[str, Any]
-#: What an episode starts from: environment, seed, options as JSON, and the user's own grader.
-Start = tuple[str, int | None, str, Judge | None]
+#: What an episode starts from: environment, seed, options as JSON, and the user's own functions.
+Start = tuple[str, int | None, str, Callbacks | None]
 
 MAX_REBUILDS = 20
 
@@ -30,8 +30,8 @@ async def reset(
         _check_room(pool, len(starts))
     started_at, notes_json = now(), to_json(notes) if notes else None
     sessions, requests = [], []
-    for env, seed, options_json, judge in starts:
-        session = kind(pool, pool.pick(), started_at, notes_json, judge)
+    for env, seed, options_json, callbacks in starts:
+        session = kind(pool, pool.pick(), started_at, notes_json, callbacks)
         sessions.append(session)
         fields = {
             "env": env,
@@ -67,7 +67,10 @@ def _check_room(pool: Pool, count: int) -> None:
 async def step(
     pool: Pool, sessions: Sequence[Session], actions: Sequence[Action], notes: Notes | None = None
 ) -> list[Outcome | GymError]:
-    moves = [action_fields(action) for action in actions]
+    moves = [
+        action_fields(action) if type(action) is str else action_fields(action, session._start.spec_json)
+        for session, action in zip(sessions, actions, strict=True)
+    ]
     if notes:
         notes_json = to_json(notes)
         for move in moves:
@@ -123,11 +126,11 @@ async def _mend(
     failed: list[int],
 ) -> list[int]:
     """Deals with the errors that the client can, and gives the places of the moves to send again."""
-    again, unjudged = [], []
+    again, asking = [], []
     for place in failed:
         session, error = sessions[place], results[place]
-        if error.code == "VERDICT_NEEDED" and "verdict" not in moves[place]:
-            unjudged.append(place)
+        if asks_caller(moves[place], error):
+            asking.append(place)
         elif error.code == "CONFLICT" and session._in_doubt:
             if problem := await _take_back(session):
                 results[place] = problem
@@ -136,12 +139,11 @@ async def _mend(
                 again.append(place)
         elif error.retryable:
             session._in_doubt = True
-    cases = [(sessions[place]._judge, results[place]) for place in unjudged]
-    for place, verdict in zip(unjudged, await verdicts(cases, pool.evented), strict=True):
-        if isinstance(verdict, GymError):
-            results[place] = verdict
+    cases = [(sessions[place]._callbacks, moves[place], results[place]) for place in asking]
+    for place, fault in zip(asking, await supply(cases, pool.evented), strict=True):
+        if fault:
+            results[place] = fault
         else:
-            moves[place]["verdict"] = verdict
             again.append(place)
     return again
 
@@ -163,7 +165,7 @@ async def fork(parent: S, count: int, step_count: int) -> list[S | GymError]:
     if parent._closed:
         raise _unplayable(parent, pool)
     copies = [
-        type(parent)(pool, parent._home, started_at, parent._notes, parent._judge) for _ in range(count)
+        type(parent)(pool, parent._home, started_at, parent._notes, parent._callbacks) for _ in range(count)
     ]
     shared = {"parent_id": parent._id, "step_count": step_count, "started_at": started_at}
     replies = await _ask(pool, [parent] * count, [{"fork": {**shared, "episode_id": c._id}} for c in copies])

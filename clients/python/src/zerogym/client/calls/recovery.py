@@ -8,7 +8,7 @@ from typing import Any
 from zerogym._wire.pool import Pool, Resident
 from zerogym._wire.replica import Replica
 from zerogym.client.calls.actions import names
-from zerogym.client.calls.user_functions import Judge
+from zerogym.client.calls.callbacks import Callbacks
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 from zerogym.v1 import gym_pb2 as pb
@@ -18,10 +18,10 @@ class Session(Resident):
     __slots__ = (
         "__weakref__",
         "_built_on",
+        "_callbacks",
         "_closed",
         "_id",
         "_in_doubt",
-        "_judge",
         "_moves",
         "_notes",
         "_outcomes",
@@ -34,14 +34,16 @@ class Session(Resident):
     #: The reply that began the episode, which holds its seed and specification.
     _start: pb.ResetResponse | pb.ForkResponse
 
-    def __init__(self, pool: Pool, home: Replica, started_at: int, notes: str | None, judge: Judge | None):
+    def __init__(
+        self, pool: Pool, home: Replica, started_at: int, notes: str | None, callbacks: Callbacks | None
+    ):
         self._pool = pool
         self._home = self._built_on = home
         self._id = names.new()
         self._started_at = started_at
         self._notes = notes
-        self._judge = judge
-        #: The step requests that took effect, verdicts included.
+        self._callbacks = callbacks
+        #: The step requests that took effect, verdicts and tools' results included.
         self._moves: list[dict[str, Any]] = []
         #: Of the reset, then of each move.
         self._outcomes: list[Outcome] = []
