@@ -7,6 +7,9 @@ export function nodeCommand(memoryBytes: number): { command: string[]; paths: st
   const vm2 = createRequire(import.meta.url).resolve("vm2");
   const parsers = ["acorn", "acorn-walk"].map((name) => createRequire(vm2).resolve(`${name}/package.json`));
   const script = packagePath("envs/sandbox/worker/javascript.cjs");
+  // Node reads the package.json nearest to a script, and some releases stop when that is denied.
+  const manifest = packagePath("package.json");
+  const folders = [vm2, ...parsers].map((file) => dirname(file));
   const flags = [
     "--openssl-config=/dev/null",
     "--single-threaded",
@@ -17,6 +20,6 @@ export function nodeCommand(memoryBytes: number): { command: string[]; paths: st
   return {
     command: [process.execPath, ...flags, script, vm2],
     // Distributions keep Node's own built-in modules in /usr/share/nodejs.
-    paths: [script, "/dev/null", "/usr/share/nodejs", ...[vm2, ...parsers].map((file) => dirname(file))],
+    paths: [script, manifest, "/dev/null", "/usr/share/nodejs", ...folders],
   };
 }
