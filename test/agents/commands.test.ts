@@ -60,7 +60,8 @@ test("doctor passes a working machine with its model on the GPU", async () => {
   const models = [{ name: "stand-in:latest", size: 8, size_vram: 8 }];
   const { url } = await modelServer({ routes: { "/api/ps": () => ({ models }) } });
   const { stdout, code } = await cli(scratchFolder(), `doctor --model stand-in --model-url ${url}`);
-  expect(stdout).toMatch(/^ok +Python.*\nok +sandbox.*\nok +Ollama.*\nok +model.*\nok +GPU.*runs on GPU\n$/);
+  const subjects = ["Python", "sandbox", "JavaScript", "store", "server", "Ollama", "model", "GPU"];
+  expect(stdout).toMatch(new RegExp(`^${subjects.map((name) => `ok +${name}.*`).join("\n")}runs on GPU\n$`));
   expect(code).toBe(0);
 });
 

@@ -1,52 +1,26 @@
 import type { Command, OptionValues } from "commander";
 import { messageOf } from "../../../envs/core/errors.js";
-import { findInterpreter } from "../../../envs/sandbox/interpreter.js";
-import type { SandboxSettings } from "../../../envs/sandbox/sandbox.js";
-import { startSandbox } from "../../../envs/sandbox/start.js";
 import { ModelError } from "../../agents/model.js";
 import { type ConnectedModel, DEFAULT_MODEL } from "../../agents/models/open.js";
 import { describePlacement } from "../../agents/models/provider.js";
+import { checkServer, type Finding } from "../doctor/server-checks.js";
 import { addModelOptions, connectModel } from "../options/agent.js";
 import { GYM_SETTINGS, gymSettings, SERVE_SETTINGS } from "../options/server.js";
 import { addSettings } from "../options/settings.js";
 import { print } from "../terminal/output.js";
 import { rocmHints } from "./rocm-hints.js";
 
-type Finding = {
-  readonly level: "ok" | "warn" | "FAIL" | "skip";
-  readonly subject: string;
-  readonly text: string;
-};
-
 export function define(command: Command): void {
   addModelOptions(command);
   addSettings(command.optionsGroup("Server options:"), GYM_SETTINGS, SERVE_SETTINGS);
   command.optionsGroup("Options:").action(async (options: OptionValues) => {
-    for (const findings of [checkSandbox(gymSettings(options).sandbox ?? {}), checkModel(options)]) {
+    for (const findings of [checkServer(gymSettings(options)), checkModel(options)]) {
       for await (const { level, subject, text } of findings) {
         print(`${level.padEnd(5)} ${subject.padEnd(13)} ${text.replaceAll("\n", "\n".padEnd(21))}`);
         if (level === "FAIL") process.exitCode = 1;
       }
     }
   });
-}
-
-async function* checkSandbox(settings: SandboxSettings): AsyncGenerator<Finding> {
-  let subject = "Python";
-  try {
-    const { version, path } = await findInterpreter(settings.python ?? "python3");
-    yield { level: "ok", subject, text: `${version} at ${path}` };
-    subject = "sandbox";
-    const sandbox = await startSandbox({ ...settings, workers: 1 });
-    const { confinement } = sandbox.info;
-    await sandbox.close();
-    yield confinement === "none"
-      ? { level: "warn", subject, text: "Code runs unconfined. Leave --sandbox none out." }
-      : { level: "ok", subject, text: `ran a program under ${confinement}` };
-  } catch (error) {
-    yield { level: "FAIL", subject, text: messageOf(error) };
-    if (subject === "Python") yield { level: "skip", subject: "sandbox", text: "needs Python" };
-  }
 }
 
 /** Environments need no model, so trouble with the default one is only a warning. */

@@ -1,0 +1,126 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { messageOf } from "../../../envs/core/errors.js";
+import { findInterpreter } from "../../../envs/sandbox/interpreter.js";
+import type { Sandbox, SandboxSettings, ScriptJob } from "../../../envs/sandbox/sandbox.js";
+import { startSandbox } from "../../../envs/sandbox/start.js";
+import { DEFAULT_LIMITS } from "../../../server/limits.js";
+import { defaultDataFolder, type GymSettings } from "../../../server/open-gym.js";
+import { startServer } from "../../../server/start-server.js";
+import { openStore } from "../../../server/store/open.js";
+import { connect } from "../../typescript/index.js";
+import { pageRoutes } from "../page/routes.js";
+
+export interface Finding {
+  readonly level: "ok" | "warn" | "FAIL" | "skip";
+  readonly subject: string;
+  readonly text: string;
+}
+
+/** Tries each part that a server needs. A part is `ok` only when it has done its work. */
+export async function* checkServer(settings: GymSettings): AsyncGenerator<Finding> {
+  const sandbox = { ...settings.sandbox, workers: 1 };
+  let runsCode = false;
+  for await (const finding of checkSandbox(sandbox)) {
+    if (finding.subject === "sandbox") runsCode = finding.level === "ok" || finding.level === "warn";
+    yield finding;
+  }
+  yield await trial("store", () => tryStore(settings));
+  yield runsCode
+    ? await trial("server", () => tryServer({ ...settings, sandbox }))
+    : { level: "skip", subject: "server", text: "needs the sandbox" };
+}
+
+async function trial(subject: string, work: () => Promise<string>): Promise<Finding> {
+  try {
+    return { level: "ok", subject, text: await work() };
+  } catch (error) {
+    return { level: "FAIL", subject, text: messageOf(error) };
+  }
+}
+
+async function* checkSandbox(settings: SandboxSettings): AsyncGenerator<Finding> {
+  const python = await trial("Python", async () => {
+    const { version, path } = await findInterpreter(settings.python ?? "python3");
+    return `${version} at ${path}`;
+  });
+  yield python;
+  if (python.level !== "ok") return yield { level: "skip", subject: "sandbox", text: "needs Python" };
+
+  let sandbox: Sandbox | undefined;
+  try {
+    const confined = await trial("sandbox", async () => {
+      sandbox = await startSandbox(settings);
+      await tryScript(sandbox, "python", "print(6 * 7)");
+      return `ran Python under ${sandbox.info.confinement}`;
+    });
+    yield confined.level === "ok" && settings.confinement === "none"
+      ? { ...confined, level: "warn", text: "Code runs unconfined. Leave --sandbox none out." }
+      : confined;
+    const started = sandbox;
+    if (!started) return yield { level: "skip", subject: "JavaScript", text: "needs the sandbox" };
+    yield await trial("JavaScript", async () => {
+      await tryScript(started, "javascript", "console.log(6 * 7)");
+      return `ran in the sandbox, on Node ${process.versions.node} at ${process.execPath}`;
+    });
+  } finally {
+    await sandbox?.close();
+  }
+}
+
+async function tryScript(sandbox: Sandbox, language: ScriptJob["language"], source: string): Promise<void> {
+  const { stdout, end } = await sandbox.script({ language, source, seed: 0 });
+  if (end.kind !== "done") throw new Error(`${source} failed: ${end.message}`);
+  if (stdout !== "42\n") throw new Error(`${source} printed ${JSON.stringify(stdout)}`);
+}
+
+async function tryStore({ data = defaultDataFolder(), store: url, limits }: GymSettings): Promise<string> {
+  const store = await openStore({
+    data,
+    url,
+    recordBytes: limits?.record_bytes ?? DEFAULT_LIMITS.record_bytes,
+  });
+  try {
+    await store.records.list({ filter: {}, limit: 1, whole: false });
+    await store.buffers.list();
+  } finally {
+    await store.close();
+  }
+  // The address of a database may hold its password.
+  return `opened and read ${url ? "PostgreSQL" : `SQLite in ${data}`}`;
+}
+
+/** Loads the user's files, but keeps its records out of the user's store. */
+async function tryServer(settings: GymSettings): Promise<string> {
+  const data = await mkdtemp(join(tmpdir(), "zerogym-doctor-"));
+  try {
+    const apart = { data, store: undefined, port: 0, grpcPort: 0, routes: pageRoutes() };
+    const server = await startServer({ ...settings, ...apart });
+    try {
+      await tryEpisode(server.grpcAddress);
+      await tryEpisode(server.url);
+      const page = await fetch(`${server.url}/app.js`);
+      const text = await page.text();
+      if (!page.ok) throw new Error(text.trim());
+    } finally {
+      await server.close();
+    }
+  } finally {
+    await rm(data, { recursive: true, force: true });
+  }
+  return "graded and replayed an episode over gRPC and WebSocket, and served the page";
+}
+
+async function tryEpisode(address: string): Promise<void> {
+  const client = connect(address, { retrySeconds: 0 });
+  try {
+    const task = { question: "What is 6 times 7?", expected: "42" };
+    const episode = await client.reset("selfevo-v2", { seed: 0, options: { task } });
+    const outcome = await episode.step("\\boxed{42}");
+    if (!outcome.terminated || outcome.reward <= 0) throw new Error("a right answer was not paid");
+    if (!(await client.replay(await episode.record())).confirmed) throw new Error("a record did not replay");
+  } finally {
+    await client.close();
+  }
+}
