@@ -15,7 +15,8 @@ const COMMANDS: readonly (readonly [name: string, summary: string, load: Load])[
   ["selfplay", "run Absolute Zero self-play", () => import("./commands/selfplay.js")],
   ["improve", "let an agent improve its own instructions", () => import("./commands/improve.js")],
   ["buffer", "manage the task buffers of self-play", () => import("./commands/buffer.js")],
-  ["doctor", "check Python, the sandbox, Ollama and the GPU", () => import("./commands/doctor.js")],
+  ["new", "write a Python environment and its test", () => import("./commands/new.js")],
+  ["doctor", "try the sandbox, the server and the model", () => import("./commands/doctor.js")],
 ];
 
 // A reader such as `head` may leave early.
