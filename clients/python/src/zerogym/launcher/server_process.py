@@ -3,43 +3,24 @@
 from __future__ import annotations
 
 import atexit
-import collections
 import json
 import logging
 import os
-import shlex
-import shutil
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from zerogym.errors import GymError
+from zerogym.launcher.command import find_command, server_environment
+from zerogym.launcher.server_output import ServerOutput
 
 log = logging.getLogger("zerogym")
 
 START_SECONDS = 120.0
 STOP_SECONDS = 20.0
 RESTART_PAUSE_SECONDS = 2.0
-KEPT_LOG_LINES = 20
-
-HOW_TO_INSTALL = """the server is not installed. With Node.js 20.20 or later, run in a clone of zerogym
-    make build && npm install --global .
-or name the command in ZEROGYM_COMMAND, or join a running server with zerogym.connect(address)"""
-
-
-def find_command(command: str | Sequence[str] | None) -> list[str]:
-    """Takes the command given, then the one in the clone that holds this package, then an installed one."""
-    command = command or os.environ.get("ZEROGYM_COMMAND")
-    if command:
-        return shlex.split(command) if isinstance(command, str) else [str(word) for word in command]
-    built = Path(__file__, "../../../../../../dist/clients/cli/main.js").resolve()
-    if built.is_file() and (node := shutil.which("node")):
-        return [node, str(built)]
-    if installed := shutil.which("zerogym") or shutil.which("zerogym", path="node_modules/.bin"):
-        return [os.path.abspath(installed)]
-    raise GymError("UNAVAILABLE", HOW_TO_INSTALL)
 
 
 def to_flags(settings: Mapping[str, Any]) -> list[str]:
@@ -48,7 +29,7 @@ def to_flags(settings: Mapping[str, Any]) -> list[str]:
     for name, value in settings.items():
         flag = "--task-set" if name == "task_sets" else f"--{name.replace('_', '-')}"
         if isinstance(value, Mapping):
-            flags += [f"{flag}={key}={item}" for key, item in value.items()]
+            flags += [f"{flag}={pair}" for pair in _pairs(value)]
         elif isinstance(value, list | tuple):
             flags += [f"{flag}={item}" for item in value]
         elif value is True:
@@ -58,12 +39,22 @@ def to_flags(settings: Mapping[str, Any]) -> list[str]:
     return flags
 
 
+def _pairs(mapping: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in mapping.items():
+        if isinstance(value, Mapping):
+            yield from (f"{key}.{pair}" for pair in _pairs(value))
+        elif isinstance(value, list | tuple):
+            yield f"{key}={json.dumps([str(item) for item in value])}"
+        else:
+            yield f"{key}={value}"
+
+
 class Server:
     def __init__(self, command: str | Sequence[str] | None, settings: Mapping[str, Any]) -> None:
         self._command = find_command(command)
         self._settings = {"port": 0, "grpc_port": 0, **settings}
         self._folder = os.getcwd()
-        self._environment = dict(os.environ)
+        self._environment = server_environment()
         # Every user of the machine can read a command line, so secrets go by variable.
         for name in ("token", "store"):
             if value := self._settings.pop(name, None):
@@ -101,28 +92,28 @@ class Server:
     def _start(self) -> dict[str, Any]:
         process = self._spawn()
         assert process.stdout and process.stderr
-        lines: collections.deque[str] = collections.deque(maxlen=KEPT_LOG_LINES)
-        logger = threading.Thread(target=_relay, args=(process.stderr, lines), daemon=True)
+        output = ServerOutput()
+        logger = threading.Thread(target=output.relay, args=(process.stderr,), daemon=True)
         logger.start()
-        deadline = threading.Timer(START_SECONDS, process.kill)
-        deadline.daemon = True
-        deadline.start()
+        started = threading.Event()
+        threading.Thread(target=_kill_if_stuck, args=(process, output, started), daemon=True).start()
         try:
             # What a user's own environment prints as it loads comes first.
             for line in process.stdout:
                 if line.startswith(b"{") and b'"grpc"' in line:
-                    threading.Thread(target=_relay, args=(process.stdout, lines), daemon=True).start()
+                    threading.Thread(target=output.relay, args=(process.stdout,), daemon=True).start()
                     ready: dict[str, Any] = json.loads(line)
                     self.pid: int = ready["pid"]
                     return ready
         finally:
-            deadline.cancel()
+            started.set()
         _close(process.stdin)
         _close(process.stdout)
         status = process.wait()
         logger.join(STOP_SECONDS)
         raise GymError(
-            "UNAVAILABLE", f"the server did not start (exit status {status}):\n" + "\n".join(lines)
+            "UNAVAILABLE",
+            f"the server did not start (exit status {status}):\n" + "\n".join(output.last_lines),
         )
 
     def _spawn(self) -> subprocess.Popen[bytes]:
@@ -142,7 +133,9 @@ class Server:
                 )
             except OSError as error:
                 raise GymError(
-                    "UNAVAILABLE", f"cannot run {self._command[0]} ({error}); {HOW_TO_INSTALL}"
+                    "UNAVAILABLE",
+                    f"cannot run {self._command[0]} ({error}); without command= and ZEROGYM_COMMAND, "
+                    "launch() runs the server that this package holds",
                 ) from None
             return self._process
 
@@ -161,11 +154,13 @@ class Server:
                 log.warning("%s", error.message)
 
 
-def _relay(pipe: IO[bytes], lines: collections.deque[str]) -> None:
-    with pipe:
-        for line in pipe:
-            lines.append(text := line.decode(errors="replace").rstrip())
-            log.debug("server: %s", text)
+def _kill_if_stuck(process: subprocess.Popen[bytes], output: ServerOutput, started: threading.Event) -> None:
+    """A large task set may load for any time, as long as it makes progress."""
+    while (left := output.progressed + START_SECONDS - time.monotonic()) > 0:
+        if started.wait(left):
+            return
+    output.last_lines.append(f"it made no progress for {START_SECONDS:g} seconds")
+    process.kill()
 
 
 def _close(pipe: IO[bytes] | None) -> None:
@@ -190,4 +185,5 @@ def _disown_all() -> None:
 
 
 atexit.register(_stop_all)
-os.register_at_fork(after_in_child=_disown_all)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_all)
