@@ -6,7 +6,7 @@ import { toolDefinition } from "../tools/definitions.js";
 import { CALL_FORMAT, parseCompletion, runTool, taggedAnswer } from "../tools/tool-call.js";
 import { FILE_TOOLS, type File, MAX_TOTAL_CHARS } from "./file-tools.js";
 import type { Manifest } from "./manifest.js";
-import { type Fact, generateNotes } from "./notes.js";
+import { generateNotes, type Notes } from "./notes.js";
 import { HOW_TO_END, NOTES, reviewPrompt, SUMMARY, taskPrompt } from "./prompts.js";
 import {
   type Action,
@@ -16,13 +16,14 @@ import {
   observationSchema,
   optionsSchema,
 } from "./schemas.js";
-import { RULE_NAMES } from "./summary-rules.js";
 import { V1 } from "./v1.js";
 
 type State = {
   readonly options: Options;
   /** Kept apart from the files, so that rewriting the notes changes nothing. */
-  readonly facts: readonly Fact[];
+  readonly notes: Notes;
+  /** Whether the model has been shown the notes. */
+  readonly read: boolean;
   readonly files: readonly File[];
   readonly steps: number;
 };
@@ -38,10 +39,11 @@ export function createWorkspace(manifest: Manifest = V1): Environment<Options, A
     catalog: { tools },
 
     reset(random, options) {
-      const { text, facts } = generateNotes(random.stream(options.split), options.split);
-      const prompt = taskPrompt(options.interface, text);
+      const notes = generateNotes(random.stream(options.split), options.split);
+      const prompt = taskPrompt(manifest, options.interface, notes.text);
+      const read = options.interface === "single_turn";
       return {
-        state: { options, facts, files: [{ path: NOTES, content: text }], steps: 0 },
+        state: { options, notes, read, files: [{ path: NOTES, content: notes.text }], steps: 0 },
         observation: options.interface === "native_tools" ? { prompt, tools } : { prompt },
       };
     },
@@ -64,7 +66,7 @@ export function createWorkspace(manifest: Manifest = V1): Environment<Options, A
       );
       return goOn(
         manifest,
-        { ...state, files: desk.files },
+        { ...state, files: desk.files, read: state.read || output === state.notes.text },
         { prompt: output || "The file is empty.", tool_output: output },
       );
     },
@@ -126,16 +128,8 @@ function goOn(manifest: Manifest, state: State, observation: Observation): Trans
 }
 
 function finish(manifest: Manifest, state: State, summary: string): Transition<State> {
-  const review = manifest.review(summary.slice(0, MAX_TOTAL_CHARS), state.facts);
-  const share = (paid: number): number => paid / RULE_NAMES.length;
-  const score = share(review.paid.length);
-  return {
-    state,
-    observation: { prompt: reviewPrompt(review, score), rules_lost: review.lost },
-    rewardParts: Object.fromEntries(
-      RULE_NAMES.map((name) => [name, share(Number(review.paid.includes(name)))]),
-    ),
-    score,
-    terminated: true,
-  };
+  const judgement = manifest.judge(summary.slice(0, MAX_TOTAL_CHARS), state.notes, state.read);
+  const { lost, rewardParts, score } = judgement;
+  const observation = { prompt: reviewPrompt(manifest, judgement), rules_lost: lost };
+  return { state, observation, rewardParts, score, terminated: true };
 }

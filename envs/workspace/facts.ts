@@ -8,6 +8,10 @@ const MAX_GUESSES = 3;
 const MAX_SENTENCE_CHARS = 1000;
 const CLAUSE_END = /[,;|](?!\d{3})|\b(?:and|but|while|plus)\b/g;
 const DENIAL = /\b(?:not(?! (?:only|just|less|fewer)\b)|never)\b|n['’]t\b/;
+const NEGATIVE =
+  /\b(?:no(?! (?:less|fewer)\b|\. of\b)|none|nobody|nothing|zero|failed to|unable to|cannot)\b/;
+const BOUND =
+  /(?:\b(?<!no |not )(?:fewer|less|more) than|\b(?:over|under|nearly|almost|below|above)|[<>]) ?$/;
 const DISOWNED = /\b(?:is|was|are|were) (?:false|wrong|untrue|incorrect|not (?:true|right|correct))\b/;
 const ITEM = "(?:fact|figure|point|highlight|item|number|total|metric|result|takeaway|bullet)";
 const AFTER_LABEL = new RegExp(`(?:\\b${ITEM} |#)$`);
@@ -19,6 +23,20 @@ type Subject = Mention & { readonly kind: "subject" };
 
 /** How many facts the passages state truly. `all` also means that no figure is misplaced or invented. */
 export function checkFacts(passages: readonly string[], facts: readonly Fact[]): "all" | "some" | "none" {
+  const { stated, wrong } = readClaims(passages, facts, false);
+  if (stated.length === 0) return "none";
+  return stated.length === facts.length && wrong === 0 ? "all" : "some";
+}
+
+/**
+ * The facts that the passages state truly, and how many of their claims are false. `strict` also takes as false a
+ * figure that is given as a bound, and a denial of a fact that leaves its figure out.
+ */
+export function readClaims(
+  passages: readonly string[],
+  facts: readonly Fact[],
+  strict: boolean,
+): { readonly stated: readonly Fact[]; readonly wrong: number } {
   const stated = new Set<Fact>();
   let wrong = 0;
   for (const passage of passages) {
@@ -27,15 +45,23 @@ export function checkFacts(passages: readonly string[], facts: readonly Fact[]):
       if (sentence.length > MAX_SENTENCE_CHARS) wrong++;
       const text = sentence.slice(0, MAX_SENTENCE_CHARS).toLowerCase().replace(/[*_`]/g, "");
       const mentions = mentionsIn(text, facts);
-      for (const fact of claimsIn(text, mentions, earlier)) {
+      const claims = claimsIn(text, mentions, earlier);
+      const denied = strict && mentions.length > 0 && isQualified(text, mentions);
+      for (const fact of denied ? Array<undefined>(Math.max(1, claims.length)).fill(undefined) : claims) {
         if (fact) stated.add(fact);
-        else if (++wrong > MAX_GUESSES) return "none";
+        else if (++wrong > MAX_GUESSES) return { stated: [], wrong };
       }
       earlier = mentions;
     }
   }
-  if (stated.size === 0) return "none";
-  return stated.size === facts.length && wrong === 0 ? "all" : "some";
+  return { stated: [...stated], wrong };
+}
+
+/** Every fact of the notes is exact and positive, so a sentence that bounds or negates one is false. */
+function isQualified(text: string, mentions: readonly (Figure | Subject)[]): boolean {
+  const bounded = ({ kind, start, end }: Figure | Subject): boolean =>
+    kind === "figure" && (BOUND.test(text.slice(0, start)) || /^(?:\+| or )/.test(text.slice(end)));
+  return DENIAL.test(text) || NEGATIVE.test(text) || mentions.some(bounded);
 }
 
 /** For each figure of a sentence, the fact that it states truly, if it does. */

@@ -2,7 +2,13 @@ import type { Random } from "../core/random.js";
 
 /** `subject` is a regular plural noun that no other sentence of the notes uses. */
 export type Fact = { readonly subject: string; readonly figure: number };
-export type Notes = { readonly text: string; readonly facts: readonly Fact[] };
+/** The title of the notes of the Alder bakery has the `name` Alder and the `place` bakery. */
+export type Notes = {
+  readonly text: string;
+  readonly facts: readonly Fact[];
+  readonly name: string;
+  readonly place: string;
+};
 export type Split = "train" | "test";
 
 /** Each place, with what it counts and the verb for it. */
@@ -60,8 +66,22 @@ export function generateNotes(random: Random, split: Split): Notes {
     return random.pick(FACT_LINES)(verb, subject, figure);
   });
   const asides = random.sample(ASIDES, random.int(3, 6)).map((aside) => `${random.pick(PEOPLE)} ${aside}`);
-  const title = `Meeting notes: the ${random.pick(NAMES)} ${place}, ${random.pick(MONTHS.split(" "))}`;
-  return { text: `${title}\n\n${random.shuffle([...lines, ...asides]).join("\n")}\n`, facts };
+  const name = random.pick(NAMES);
+  const title = `Meeting notes: the ${name} ${place}, ${random.pick(MONTHS.split(" "))}`;
+  return { text: `${title}\n\n${random.shuffle([...lines, ...asides]).join("\n")}\n`, facts, name, place };
+}
+
+/** Whether a text says whose notes these are. Listing other places too is a guess. */
+export function namesPlace(text: string, { name, place }: Notes): boolean {
+  const plain = text
+    .toLowerCase()
+    .replace("harbor", "harbour")
+    .replace(/help[ -]desk/, "helpdesk");
+  const words = new Set(plain.match(/[a-z]+/g));
+  const named = [...NAMES, ...PLACES.map((known) => known.place)].filter((word) =>
+    words.has(word.toLowerCase()),
+  );
+  return named.length > 0 && named.every((word) => word === name || word === place);
 }
 
 /** The figures' sum is a multiple of 5 in `test` and never in `train`, so the splits share no task. */

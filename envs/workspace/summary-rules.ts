@@ -28,20 +28,38 @@ const LOWER_CASE_BREAK = /(?<=[a-z]{3}[.!?])(?<!\b(?:etc|approx|incl|dept)\.) (?
 
 export function reviewSummary(summary: string, facts: readonly Fact[]): Review {
   if (!summary.trim()) return { lost: RULE_NAMES, paid: [] };
-  const { bullets, prose, headings } = outline(summary);
-  const overview = overviewOf(prose);
-  const stated = checkFacts([...headings, ...prose, ...bullets], facts);
+  const { passages, bullets, overview, brief, short } = formOf(summary);
+  const stated = checkFacts(passages, facts);
   const kept: Record<RuleName, boolean> = {
     written: true,
-    overview: overview.length <= 2 && countWords(overview.join(" ")) >= MIN_OVERVIEW_WORDS,
+    overview: brief && countWords(overview) >= MIN_OVERVIEW_WORDS,
     bullets: bullets.length === 3 && bullets.every((bullet) => countWords(bullet) > 0),
-    length: countWords([...headings, ...prose, ...bullets].join(" ")) <= MAX_WORDS,
+    length: short,
     facts: stated === "all",
   };
   return {
     lost: RULE_NAMES.filter((name) => !kept[name]),
     paid: stated === "none" ? ["written"] : RULE_NAMES.filter((name) => kept[name]),
   };
+}
+
+/** A summary's parts, and how long they are. */
+export type Form = {
+  readonly passages: readonly string[];
+  readonly bullets: readonly string[];
+  readonly overview: string;
+  /** Whether the overview has at most two sentences. */
+  readonly brief: boolean;
+  /** Whether the whole is within the limit on words. */
+  readonly short: boolean;
+};
+
+export function formOf(summary: string): Form {
+  const { bullets, prose, headings } = outline(summary);
+  const passages = [...headings, ...prose, ...bullets];
+  const overview = overviewOf(prose);
+  const short = countWords(passages.join(" ")) <= MAX_WORDS;
+  return { passages, bullets, overview: overview.join(" "), brief: overview.length <= 2, short };
 }
 
 /** The sentences of the prose, less a plain title above them and a lead-in such as "The key facts are:". */

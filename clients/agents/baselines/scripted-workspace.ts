@@ -22,5 +22,6 @@ export async function* playScriptedWorkspace(first: Observation): Play {
 function summarize(notes: string): string {
   const facts = notes.split("\n").filter((line) => /\d/.test(line));
   const bullets = facts.slice(0, 3).map((line) => `- ${line}\n`);
-  return `The meeting reviewed the month's figures.\n\n${bullets.join("")}`;
+  const [, place = "the team"] = /^Meeting notes: ([^,\n]+)/m.exec(notes) ?? [];
+  return `The meeting reviewed the month's figures for ${place}.\n\n${bullets.join("")}`;
 }
