@@ -1,19 +1,16 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { createAzr } from "../envs/azr/environment.js";
+import { builtInEnvironments } from "../envs/built-in.js";
 import type { Environment } from "../envs/core/environment.js";
 import type { SandboxSettings } from "../envs/sandbox/sandbox.js";
 import { DEFAULT_IMPORTS, startSandbox } from "../envs/sandbox/start.js";
-import { createSelfEvo } from "../envs/selfevo/environment.js";
-import { V2 as SELFEVO_V2 } from "../envs/selfevo/v2.js";
 import { type LoadOptions, loadTaskSet } from "../envs/tasks/load.js";
 import type { TaskSet } from "../envs/tasks/task-set.js";
 import { ToolRegistry } from "../envs/tools/registry.js";
 import { loadDocuments } from "../envs/tools/search/documents.js";
-import { createWorkspace } from "../envs/workspace/environment.js";
 import { BufferService } from "./buffers/service.js";
 import { Gym } from "./gym.js";
-import { loadModules } from "./hosts/javascript.js";
+import { Hosts } from "./hosts/hosts.js";
 import type { HostSettings } from "./hosts/python/settings.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { createLog, type Log } from "./log.js";
@@ -30,7 +27,7 @@ export interface GymSettings {
   readonly documents?: readonly string[];
   /** The encodings of task sets and documents, each as `NAME` for every file or `PATH=NAME` for some. */
   readonly encoding?: string | readonly string[];
-  /** Modules that export environments, task families or tools. */
+  /** Python files and JavaScript modules that hold environments, task families or tools. */
   readonly load?: readonly string[];
   /** Environments to serve besides the built-in and the loaded ones. */
   readonly environments?: readonly Environment[];
@@ -50,6 +47,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
   const log = settings.log ?? createLog();
   const reading = { encoding: settings.encoding, warn: (warning: string) => log.warn(warning) };
   const starting = startSandbox(settings.sandbox);
+  const hosts = new Hosts(settings.hosts);
   const opening = openStore({
     data: settings.data ?? defaultDataFolder(),
     url: settings.store,
@@ -62,20 +60,13 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
       loadTaskSets(settings.taskSets ?? {}, reading),
       loadDocuments(settings.documents ?? [], reading),
     ]);
-    const { environments, families, tools } = await loadModules(settings.load ?? [], sandbox);
+    const { environments, families, tools } = await hosts.load(settings.load ?? [], sandbox);
     const buffers = new BufferService(store.buffers, sandbox);
     const { python, allowedImports } = sandbox.info;
     const defaults = new Set<string>(DEFAULT_IMPORTS);
-    const selfevo = { sandbox, taskSets, documents, families, tools: new ToolRegistry(tools) };
+    const parts = { sandbox, taskSets, documents, families, tools: new ToolRegistry(tools), buffers };
     return new Gym({
-      environments: [
-        createSelfEvo(selfevo),
-        createAzr({ sandbox, taskSets, buffers }),
-        createWorkspace(),
-        createSelfEvo(selfevo, SELFEVO_V2),
-        ...environments,
-        ...(settings.environments ?? []),
-      ],
+      environments: [...builtInEnvironments(parts), ...environments, ...(settings.environments ?? [])],
       runtime: {
         limits: sandbox.info.limits,
         python,
@@ -89,7 +80,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
       log,
     });
   } catch (error) {
-    await Promise.allSettled([starting, opening].map(async (part) => (await part).close()));
+    await Promise.allSettled([starting, opening, hosts].map(async (part) => (await part).close()));
     throw error;
   }
 }

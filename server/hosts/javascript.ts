@@ -60,6 +60,10 @@ function sort(item: unknown, { environments, families, tools }: Loaded): void {
     tools.push(item as RegisteredTool);
     return;
   }
-  validate(environmentShape, item, "INVALID_OPTIONS", "the environment");
-  environments.push(item as Environment);
+  environments.push(checkShape(item as Environment));
+}
+
+export function checkShape(environment: Environment): Environment {
+  validate(environmentShape, environment, "INVALID_OPTIONS", "the environment");
+  return environment;
 }

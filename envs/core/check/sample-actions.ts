@@ -3,17 +3,17 @@ import type { Json, JsonObject } from "../json.js";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-const TEXTS = ["42", "", "<answer>7</answer>", "I am not sure. {[<\u0000é😀"];
+export const STRAY_TEXTS = ["42", "", "<answer>7</answer>", "I am not sure. {[<\u0000é😀"];
 
 /** Actions that any policy might send: one of each typed form that the schema accepts, and some text. */
 export function sampleActions(action: z.ZodType): JsonObject[] {
   const schema = z.toJSONSchema(action, { io: "input", unrepresentable: "any" });
   const typed = (schema.oneOf ?? schema.anyOf ?? [schema]).map(exampleOf);
   const accepted = typed.filter((example) => example !== null && action.safeParse(example).success);
-  return [...(accepted as JsonObject[]), ...TEXTS.map((text) => ({ text }))];
+  return [...(accepted as JsonObject[]), ...STRAY_TEXTS.map((text) => ({ text }))];
 }
 
-function exampleOf(schema: Schema): Json {
+export function exampleOf(schema: Schema): Json {
   const [choice] = schema.oneOf ?? schema.anyOf ?? [];
   if (choice) return exampleOf(choice);
   if (schema.const !== undefined) return schema.const;

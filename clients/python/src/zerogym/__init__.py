@@ -1,5 +1,6 @@
 """The Python client of zerogym, an environment server for language-model agents."""
 
+from zerogym.authoring import Environment, Step, family, find_answer, grade, run_code
 from zerogym.client import AsyncClient, Client, connect, connect_async
 from zerogym.client.calls.actions import Action
 from zerogym.client.env import ADAPTERS
@@ -7,6 +8,7 @@ from zerogym.env import AsyncEnv, Env
 from zerogym.episode import AsyncEpisode, Episode
 from zerogym.errors import BatchError, GymError
 from zerogym.launcher import launch
+from zerogym.launcher.checking import check
 from zerogym.outcome import Outcome, Verdict
 from zerogym.pass_rates import PassRates, evaluate
 from zerogym.rollouts import Evaluation, Rollout, Rollouts, rollout
@@ -28,6 +30,7 @@ __all__ = [
     "BatchError",
     "Client",
     "Env",
+    "Environment",
     "Episode",
     "Evaluation",
     "GymError",
@@ -39,12 +42,18 @@ __all__ = [
     "Rollouts",
     "Sample",
     "SelfPlay",
+    "Step",
     "Tool",
     "Verdict",
+    "check",
     "connect",
     "connect_async",
     "evaluate",
+    "family",
+    "find_answer",
+    "grade",
     "launch",
     "rollout",
+    "run_code",
     "tool",
 ]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
 from zerogym.client import RETRY_SECONDS, Client, connect
+from zerogym.launcher.load_files import LoadFiles
 from zerogym.launcher.server_process import Server
 
 
@@ -28,23 +30,29 @@ class LaunchedClient(Client):
 
 
 def launch(
-    *, command: str | Sequence[str] | None = None, retry_seconds: float = RETRY_SECONDS, **settings: Any
+    *,
+    load: Any = None,
+    command: str | Sequence[str] | None = None,
+    retry_seconds: float = RETRY_SECONDS,
+    **settings: Any,
 ) -> LaunchedClient:
     """Starts a server on free ports, and gives its client.
 
     Each setting is a flag of `zerogym serve`: `data="runs/a"`, `workers=4`, `allow_import=["numpy"]`,
     `task_sets={"gsm8k": "test.jsonl"}`. The server starts again if it dies, and stops with `client.close()`
     or with this process, however that ends.
+
+    `load` lists your own environments, families and tools: the objects, or the paths of their files.
     """
-    server = Server(command, settings)
-    try:
+    with contextlib.ExitStack() as stack:
+        files = LoadFiles(load)
+        stack.callback(files.remove)
+        server = Server(command, {**settings, "load": files.paths})
+        stack.callback(server.stop)
         tls = settings.get("tls_cert") or False
         pool = connect(
             server.address, token=settings.get("token"), tls=tls, retry_seconds=retry_seconds
         )._pool
-    except BaseException:
-        server.stop()
-        raise
-    client = LaunchedClient(pool)
-    client._server, client._stop = server, server.stop
+        client = LaunchedClient(pool)
+        client._server, client._stop = server, stack.pop_all().close
     return client

@@ -1,0 +1,86 @@
+"""Lines of JSON between a host and its server."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import json
+import os
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from zerogym.errors import GymError
+
+#: How long calls wait behind others of their batch before another host may have them.
+PATIENCE_SECONDS = 0.025
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"JSON cannot hold a {type(value).__name__}; use text, numbers, lists and dicts")
+
+
+_ENCODER = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain)
+
+
+class Channel:
+    """Each reply is written before the next call starts, so the server knows which call a host died in."""
+
+    def __init__(self, descriptor: int) -> None:
+        os.set_blocking(descriptor, True)
+        self._reader = os.fdopen(descriptor, "rb")
+        self._writer = os.fdopen(descriptor, "wb", closefd=False)
+        self._writing = threading.RLock()
+        self._asking = threading.Lock()
+        self._waiting: collections.deque[dict[str, Any]] = collections.deque()
+        self._began = 0.0
+        self._crowded = threading.Event()
+        threading.Thread(target=self._give_back, daemon=True).start()
+
+    def calls(self) -> Iterator[dict[str, Any]]:
+        for line in self._reader:
+            first, *rest = json.loads(line)
+            self.write(b'{"began":true}\n')
+            self._began = time.monotonic()
+            if rest:
+                self._waiting = collections.deque(rest)
+                self._crowded.set()
+            yield first
+            with contextlib.suppress(IndexError):
+                while True:
+                    with self._writing:
+                        call = self._waiting.popleft()
+                    yield call
+
+    @staticmethod
+    def encode(message: Mapping[str, Any]) -> bytes:
+        return _ENCODER.encode(message).encode() + b"\n"
+
+    def write(self, line: bytes) -> None:
+        with self._writing:
+            self._writer.write(line)
+            self._writer.flush()
+
+    def ask(self, service: str, request: Mapping[str, Any]) -> Any:
+        with self._asking:
+            self.write(self.encode({"ask": service, "request": request}))
+            answer = json.loads(self._reader.readline())
+        if error := answer.get("error"):
+            raise GymError(error["code"], error["message"], error["retryable"])
+        return answer["value"]
+
+    def _give_back(self) -> None:
+        """Returns the calls of a slow batch that have not started, so that one call holds up no other."""
+        while self._crowded.wait():
+            self._crowded.clear()
+            while self._waiting:
+                time.sleep(PATIENCE_SECONDS)
+                with self._writing:
+                    if self._waiting and time.monotonic() - self._began > PATIENCE_SECONDS:
+                        self.write(self.encode({"returned": len(self._waiting)}))
+                        self._waiting.clear()

@@ -1,0 +1,104 @@
+"""Finds the environments, families and tools in what a server was told to load."""
+
+from __future__ import annotations
+
+import base64
+import importlib
+import importlib.util
+import linecache
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from zerogym.authoring import packing
+from zerogym.authoring.environment import Environment
+from zerogym.authoring.families import Family
+from zerogym.authoring.host import snapshots
+from zerogym.authoring.host.faults import Fault, error_of
+from zerogym.authoring.host.served_environment import ServedEnvironment
+from zerogym.authoring.host.served_family import ServedFamily
+from zerogym.authoring.host.served_tool import ServedTool
+from zerogym.tools import Tool
+
+Served = ServedEnvironment | ServedFamily | ServedTool
+
+
+class Loaded:
+    """A call names what it is for by its place in `served`, which is the same in every host."""
+
+    def __init__(self) -> None:
+        self.served: list[Served] = []
+        self._seen: list[Any] = []
+
+    def load(self, sources: list[dict[str, str]]) -> dict[str, list[dict[str, Any]]]:
+        found: dict[str, list[dict[str, Any]]] = {"environments": [], "families": [], "tools": []}
+        for source in sources:
+            try:
+                for item in _objects(**source):
+                    if not any(item is each for each in self._seen):
+                        self._seen.append(item)
+                        kind, served = _served(item)
+                        found[kind].append(self._add(served))
+            except BaseException as error:
+                path = source["path"]
+                place = "the objects" if path.endswith(packing.SUFFIX) else path
+                raise Fault(f"cannot load {place}: {error_of(error)['message']}") from None
+        return found
+
+    def first_difference(self, one: str, other: str) -> str | None:
+        return snapshots.first_difference(one, other)
+
+    def _add(self, served: Served) -> dict[str, Any]:
+        self.served.append(served)
+        about = {"of": len(self.served) - 1, **served.describe()}
+        if not isinstance(served, ServedTool):
+            about["tools"] = [self._add(tool) for tool in served.tools]
+        return about
+
+
+def _served(item: Any) -> tuple[str, Served]:
+    if isinstance(item, Family):
+        return "families", ServedFamily(item)
+    if isinstance(item, Tool):
+        return "tools", ServedTool(item)
+    return "environments", ServedEnvironment(item)
+
+
+def _objects(path: str, content: str | None = None) -> list[Any]:
+    """A source with no content is a module's name."""
+    if content is None:
+        return _exported(importlib.import_module(path))
+    data = base64.b64decode(content)
+    if not path.endswith(packing.SUFFIX):
+        return _exported(_run(Path(path), data))
+    objects, classes = packing.unpack(data)
+    snapshots.know(classes)
+    return objects
+
+
+def _run(path: Path, data: bytes) -> ModuleType:
+    """Runs the text that the server read as it started, so that a later host has the same code."""
+    name = path.stem
+    if getattr(sys.modules.get(name), "__file__", None) == str(path):
+        return sys.modules[name]
+    while name in sys.modules or name in sys.stdlib_module_names or not name.replace("-", "_").isidentifier():
+        name = f"loaded_{name.replace('.', '_').encode().hex()}"
+    sys.path.insert(0, str(path.parent))
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    code = compile(data, str(path), "exec", dont_inherit=True)
+    lines = importlib.util.decode_source(data).splitlines(keepends=True)
+    linecache.cache[str(path)] = (len(data), None, lines, str(path))
+    exec(code, vars(module))
+    return module
+
+
+def _exported(module: ModuleType) -> list[Any]:
+    values = [getattr(module, name) for name in getattr(module, "__all__", list(vars(module)))]
+    items = [each for each in values if packing.is_loadable(each)]
+    kinds: list[type[Environment]] = [each for each in items if isinstance(each, type)]
+    bases = [base for kind in kinds for base in kind.__mro__[1:] if not hasattr(base, "name")]
+    if found := [each for each in items if each not in bases]:
+        return found
+    raise Fault("it has no zerogym.Environment class, @zerogym.family or @zerogym.tool at its top level")

@@ -1,0 +1,56 @@
+import { readFile } from "node:fs/promises";
+import type { Sandbox } from "../../envs/sandbox/sandbox.js";
+import { type Loaded, loadModules } from "./javascript.js";
+import { type AboutFamily, pythonFamily } from "./python/family.js";
+import { type Description, isPython, loadedFrom, readSources } from "./python/load.js";
+import { HostPool, type Source } from "./python/pool.js";
+import { servicesOf } from "./python/services.js";
+import type { HostSettings } from "./python/settings.js";
+
+/** The operator's own code, in JavaScript and in Python, and the processes that run the latter. */
+export class Hosts {
+  readonly #settings: HostSettings;
+  readonly #pools: HostPool[] = [];
+
+  constructor(settings: HostSettings = {}) {
+    this.#settings = settings;
+  }
+
+  async load(paths: readonly string[], sandbox: Sandbox): Promise<Loaded> {
+    const modules = paths.filter((path) => !isPython(path));
+    const parts = await Promise.all([
+      loadModules(modules, sandbox),
+      this.#python(paths.filter(isPython), sandbox),
+    ]);
+    return {
+      environments: parts.flatMap((part) => part?.environments ?? []),
+      families: [...parts.flatMap((part) => part?.families ?? []), ...(await this.#reasoningGym(sandbox))],
+      tools: parts.flatMap((part) => part?.tools ?? []),
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#pools.map((pool) => pool.close()));
+  }
+
+  async #python(paths: readonly string[], sandbox: Sandbox): Promise<Loaded | undefined> {
+    if (paths.length === 0) return undefined;
+    const pool = this.#pool(await readSources(paths), sandbox);
+    return loadedFrom(await pool.start<Description>(), pool);
+  }
+
+  /** The Python package names a list of the families when the library is installed. No host starts until one is played. */
+  async #reasoningGym(sandbox: Sandbox): Promise<Loaded["families"]> {
+    const path = process.env.ZEROGYM_REASONING_GYM;
+    if (!path) return [];
+    const listed: Omit<AboutFamily, "of">[] = JSON.parse(await readFile(path, "utf8"));
+    const pool = this.#pool([{ path: "zerogym.reasoning_gym.families" }], sandbox);
+    return listed.map((about, of) => pythonFamily({ ...about, of }, pool));
+  }
+
+  #pool(sources: readonly Source[], sandbox: Sandbox): HostPool {
+    const pool = new HostPool(sources, this.#settings, servicesOf(sandbox));
+    this.#pools.push(pool);
+    return pool;
+  }
+}

@@ -1,0 +1,164 @@
+// Tries loaded Python for what would break forks, retries and replay.
+
+import type { CheckSettings } from "../../../envs/core/check/environment.js";
+import { OUTSIDE } from "../../../envs/core/check/play.js";
+import { exampleOf, STRAY_TEXTS } from "../../../envs/core/check/sample-actions.js";
+import type { Environment } from "../../../envs/core/environment.js";
+import { messageOf } from "../../../envs/core/errors.js";
+import { differences, type JsonObject } from "../../../envs/core/json.js";
+import { Random } from "../../../envs/core/random.js";
+import { validate } from "../../../envs/core/validate.js";
+import { userVerdict } from "../../../envs/graders/script.js";
+import type { Sandbox } from "../../../envs/sandbox/sandbox.js";
+import type { LevelledFamily } from "../../../envs/selfevo/family.js";
+import { checkedFamily } from "../../../envs/selfevo/sources/loaded-family.js";
+import { checkedTask } from "../../../envs/selfevo/sources/task.js";
+import { V2 } from "../../../envs/selfevo/v2.js";
+import type { AboutEnvironment } from "./environment.js";
+import { type Description, loadedFrom, readSources } from "./load.js";
+import { HostPool, type Runner } from "./pool.js";
+import { servicesOf } from "./services.js";
+import type { HostSettings } from "./settings.js";
+
+const MAX_STEPS = 12;
+const FAMILY_SEEDS = 200;
+/** The levels that difficulties draw from end at 30. */
+const LEVELS = [0, 1, 2, 4, 12, 30];
+const FIX =
+  "draw only from the `random` argument (keep it on self for later steps), never from the random module, " +
+  "the clock, a class attribute or a global that changes";
+
+/** Gives the faults of each environment and family, by its name. */
+export async function checkPython(
+  paths: readonly string[],
+  settings: CheckSettings,
+  sandbox: Sandbox,
+  hosts: HostSettings = {},
+): Promise<Map<string, string[]>> {
+  const sources = await readSources(paths);
+  const pool = (): HostPool => new HostPool(sources, { ...hosts, processes: 1 }, servicesOf(sandbox));
+  const [one, other] = [pool(), pool()];
+  try {
+    const [description] = await Promise.all([one.start<Description>(), other.start()]);
+    const { environments, families } = loadedFrom(description, comparing(one, other));
+    const faults = new Map<string, string[]>();
+    for (const [place, about] of description.environments.entries()) {
+      faults.set(about.name, await environmentFaults(environments[place] as Environment, about, settings));
+    }
+    for (const family of families) {
+      faults.set(family.name, await familyFaults(checkedFamily(family) as LevelledFamily, settings, sandbox));
+    }
+    return faults;
+  } finally {
+    await Promise.all([one.close(), other.close()]);
+  }
+}
+
+/** Runs each call twice in one host and once in another, and fails it unless all three agree. */
+function comparing(one: Runner, other: Runner): Runner {
+  async function difference(first: JsonObject | null, again: JsonObject | null): Promise<string | undefined> {
+    for (const { path, expected, actual } of differences(first, again)) {
+      if (path !== "snapshot" && path !== "hidden") return path || "their results";
+      // Equal objects can have different pickles.
+      const part = await one.call<string | null>("", {
+        method: "first_difference",
+        one: expected,
+        other: actual,
+      });
+      if (part) return part;
+    }
+    return undefined;
+  }
+  return {
+    async call<T>(subject: string, request: JsonObject): Promise<T> {
+      // A tool that is no method may read anything, since the record keeps its result.
+      if (request.method === "run" && !request.snapshot) return one.call(subject, request);
+      const calls = [one, one, other].map((runner) => runner.call<JsonObject | null>(subject, request));
+      const [first = null, ...repeats] = await Promise.all(calls);
+      for (const again of repeats) {
+        const place = await difference(first, again);
+        if (place) throw new Error(`${subject} is not deterministic: two runs differ in ${place}; ${FIX}`);
+      }
+      return first as T;
+    },
+  };
+}
+
+/** Keeps the first fault of each kind, since every seed tends to repeat it. */
+class Faults {
+  readonly #found = new Map<string, string>();
+
+  async note(place: string, attempt: () => Promise<void>): Promise<void> {
+    try {
+      await attempt();
+    } catch (error) {
+      const kind = messageOf(error).split(":", 2).join();
+      if (!this.#found.has(kind)) this.#found.set(kind, `${place}: ${messageOf(error)}`);
+    }
+  }
+
+  get list(): string[] {
+    return [...this.#found.values()];
+  }
+}
+
+async function environmentFaults(
+  environment: Environment,
+  { tools }: AboutEnvironment,
+  { options = {}, actions = [], episodes = 8 }: CheckSettings,
+): Promise<string[]> {
+  const parsed = validate(environment.schemas.options, options, "INVALID_OPTIONS", "the check's options");
+  const candidates = [
+    ...actions.map((action) =>
+      "type" in action ? validate(environment.schemas.action, action, "INVALID_ACTION", "action") : action,
+    ),
+    ...tools.map(({ name, parameters }) => ({ type: "use_tool", tool: name, input: exampleOf(parameters) })),
+    ...STRAY_TEXTS.map((text) => ({ text })),
+  ];
+  const faults = new Faults();
+  for (let seed = 0; seed < episodes; seed++) {
+    await faults.note(`seed ${seed}`, async () => {
+      const start = await environment.reset(new Random(seed), parsed, OUTSIDE);
+      const play = (state: unknown, steps: readonly unknown[]): Promise<void> => {
+        const [action, ...rest] = steps;
+        return faults.note(`seed ${seed}, on ${JSON.stringify(action).slice(0, 100)}`, async () => {
+          const next = await environment.step(state, action, OUTSIDE);
+          if (rest.length > 0 && !next.terminated && !next.truncated) await play(next.state, rest);
+        });
+      };
+      // Each episode begins at another action, so that one which ends it does not hide the rest.
+      const length = Math.max(MAX_STEPS, actions.length);
+      await play(
+        start.state,
+        Array.from({ length }, (_, i) => candidates[(seed + i) % candidates.length]),
+      );
+      for (const action of candidates) await play(start.state, [action]);
+    });
+  }
+  return faults.list;
+}
+
+async function familyFaults(
+  family: LevelledFamily,
+  { options = {} }: CheckSettings,
+  sandbox: Sandbox,
+): Promise<string[]> {
+  const levels = options.level === undefined ? LEVELS : [Number(options.level)];
+  const faults = new Faults();
+  const keys = new Set<string>();
+  for (let seed = 0; seed < FAMILY_SEEDS; seed++) {
+    const level = Math.min(levels[seed % levels.length] as number, family.max_level);
+    await faults.note(`seed ${seed}, level ${level}`, async () => {
+      const problem = await family.generate(new Random(seed), level);
+      if (!problem) return;
+      keys.add(JSON.stringify(problem.key ?? problem.question));
+      if (checkedTask(V2, problem).grader.type !== "external") return;
+      const stray = STRAY_TEXTS[seed % STRAY_TEXTS.length] || "no";
+      userVerdict(await family.check?.(stray, problem, sandbox), "The checker");
+    });
+  }
+  if (faults.list.length > 0 || keys.size >= FAMILY_SEEDS / 10) return faults.list;
+  return [
+    `${FAMILY_SEEDS} seeds gave only ${keys.size} different problems, too few to split into train and test; vary them more`,
+  ];
+}

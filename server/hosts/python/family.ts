@@ -1,0 +1,39 @@
+import { GymError } from "../../../envs/core/errors.js";
+import type { CheckResult, LevelledFamily, Problem, TaskType } from "../../../envs/selfevo/family.js";
+import type { Runner } from "./pool.js";
+import { type AboutTool, pythonTool } from "./tool.js";
+
+export interface AboutFamily {
+  readonly of: number;
+  readonly name: string;
+  readonly task_type: TaskType;
+  readonly description: string;
+  readonly max_level: number;
+  readonly needs_search?: boolean;
+  readonly tools?: readonly AboutTool[];
+}
+
+/** A problem's `hidden` is its snapshot, which stays in the episode's state and is in no record. */
+export function pythonFamily({ of, tools = [], ...about }: AboutFamily, runner: Runner): LevelledFamily {
+  return {
+    ...about,
+    tools: tools.length > 0 ? tools.map((tool) => pythonTool(tool, runner)) : undefined,
+    checks_only_external: true,
+
+    async generate(random, level) {
+      const seed = String(random.int(0, 2 ** 21 - 1) * 2 ** 32 + random.int(0, 2 ** 32 - 1));
+      const request = { method: "generate", of, seed, level };
+      return (await runner.call<Problem | null>(`family ${about.name}`, request)) ?? undefined;
+    },
+
+    async check(answer, { hidden }) {
+      try {
+        const request = { method: "check", of, snapshot: hidden, answer };
+        return await runner.call<CheckResult>(`the checker of family ${about.name}`, request);
+      } catch (error) {
+        const { code, message } = GymError.from(error);
+        throw code === "INTERNAL" ? new GymError("GRADER_FAILED", message) : error;
+      }
+    },
+  };
+}
