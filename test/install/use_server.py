@@ -1,18 +1,23 @@
-"""Uses an installed zerogym as a newcomer would. It runs outside the checkout."""
+"""use_server.py NODE PROJECT: uses the npm package that is installed in PROJECT, on that Node."""
 
 import json
+import os
 import subprocess
+import sys
 import urllib.request
 from pathlib import Path
 
 import zerogym
+
+node, project = map(Path, sys.argv[1:])
+os.environ["PATH"] = f"{project}/node_modules/.bin:{node.parent}:{Path(sys.executable).parent}"
 
 
 def run(*command, **settings):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **settings).stdout
 
 
-with zerogym.launch() as client:
+with zerogym.launch(command="zerogym") as client:
     for path, sign in (("/", "app.js"), ("/app.js", "WebSocket"), ("/health", "healthy")):
         assert sign in urllib.request.urlopen(client.url + path).read().decode(), path
 
@@ -32,7 +37,7 @@ with zerogym.launch() as client:
         console.log((await client.reset("azr")).spec.env, typeof checkEnvironment, typeof startServer);
         await client.close();
     """
-    printed = run("node", "--input-type=module", "--eval", script, cwd=Path(__file__).parent)
+    printed = run("node", "--input-type=module", "--eval", script, cwd=project)
     assert printed.split() == ["azr-v1", "function", "function"], printed
 
 assert "1 of 1 records confirmed" in run("zerogym", "replay", "record.jsonl")
