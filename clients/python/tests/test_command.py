@@ -77,7 +77,7 @@ def test_a_start_is_given_up_only_when_it_makes_no_progress(monkeypatch, capsys)
     monkeypatch.setattr(server_process, "START_SECONDS", 1.5)
     loading = "for n in range(1, 21): print(f'Loading task set a {5 * n}%', file=sys.stderr); time.sleep(0.1)"
     server_process.Server(stand_in(loading), {}).stop()
-    assert capsys.readouterr().err.startswith("Loading task set a 5%\n")
+    assert capsys.readouterr().err.count("Loading task set a 100%") == 1
     monkeypatch.setattr(server_process, "START_SECONDS", 0.1)
     with pytest.raises(zerogym.GymError, match="no progress"):
         server_process.Server(stand_in("time.sleep(60)"), {})
@@ -88,6 +88,12 @@ def test_a_warning_of_the_server_is_a_warning_in_python(caplog):
     with pytest.raises(zerogym.GymError):
         server_process.Server(stand_in(f"{warn}\nsys.exit(1)"), {})
     assert caplog.record_tuples == [("zerogym", logging.WARNING, "2 rows skipped")]
+
+
+def test_what_loaded_python_prints_is_shown(capsys):
+    with pytest.raises(zerogym.GymError):
+        server_process.Server(stand_in("sys.exit('[python]   mine\\n[python] \\nnot mine')"), {})
+    assert capsys.readouterr().err == "  mine\n\n"
 
 
 def test_new_never_overwrites(tmp_path):
