@@ -76,6 +76,8 @@ export type TaskSetInfo = {
 
 export type RowResult = ({ readonly options: JsonObject } | { readonly error: ErrorBody }) & {
   readonly warning: string;
+  readonly split?: string;
+  readonly place?: number;
 };
 
 export type RecordFilter = {
@@ -162,8 +164,23 @@ export interface Calls {
     }
   >;
   read_rows: Call<
-    { readonly env: string; readonly rows: readonly JsonObject[]; readonly external?: boolean },
-    { readonly results: readonly RowResult[] }
+    {
+      readonly env: string;
+      readonly rows: readonly JsonObject[];
+      readonly external?: boolean;
+      readonly columns?: Readonly<Record<string, string>>;
+    },
+    { readonly results: readonly RowResult[]; readonly needs_share: boolean }
+  >;
+  list_split: Call<
+    {
+      readonly env: string;
+      readonly task_set: string;
+      readonly split?: "train" | "test";
+      readonly test_share?: number;
+      readonly offset?: number;
+    },
+    { readonly indexes: readonly number[]; readonly total: number }
   >;
   get_record: Call<{ readonly episode_id: string }, { readonly record: EpisodeRecord }>;
   list_records: Call<ListRecordsRequest, ListRecordsResponse>;

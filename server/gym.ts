@@ -25,7 +25,7 @@ import { replay } from "./episodes/replay.js";
 import { EpisodeService } from "./episodes/service.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
-import { readCallerRows } from "./read-rows.js";
+import { listSplit, readCallerRows } from "./read-rows.js";
 import { GRADE_ITEM, REQUESTS } from "./requests.js";
 import type { Store } from "./store/store.js";
 
@@ -37,6 +37,8 @@ export interface GymParts {
   readonly environments: readonly Environment[];
   readonly runtime: Runtime;
   readonly taskSets: TaskSets;
+  /** The processes that run loaded Python. */
+  readonly hosts?: { close(): Promise<void> };
   readonly buffers: BufferService;
   readonly sandbox: Sandbox;
   readonly store: Store;
@@ -77,9 +79,8 @@ export class Gym {
       close: ({ episode_id }) => episodes.close(episode_id),
       grade: ({ items }) => this.#grade(items),
       list_environments: async () => this.#catalog(),
-      read_rows: async (request) => ({
-        results: await readCallerRows(this.#registry.find(request.env), request, limits.json_depth),
-      }),
+      read_rows: (request) => readCallerRows(this.#registry.find(request.env), request, limits.json_depth),
+      list_split: async (request) => listSplit(this.#registry.find(request.env), parts.taskSets, request),
       get_record: async ({ episode_id: id }) => ({
         record: (await episodes.record(id)) ?? (await archive.get(id)),
       }),
@@ -158,7 +159,8 @@ export class Gym {
     while (this.#pending > 0 && performance.now() < deadline) await sleep(5);
     await this.#episodes.closeAll();
     await this.#recorder.close();
-    await Promise.all([this.#parts.sandbox.close(), this.#parts.store.close()]);
+    await Promise.all([this.#parts.sandbox.close(), this.#parts.store.close(), this.#parts.hosts?.close()]);
+    for (const set of this.#parts.taskSets.values()) set.close();
   }
 
   #admit(): void {
@@ -221,7 +223,7 @@ export class Gym {
     const sets = [...this.#parts.taskSets.values()];
     return {
       environments: this.#registry.list(),
-      task_sets: sets.map(({ name, kind, rows, digest }) => ({ name, kind, rows: rows.length, digest })),
+      task_sets: sets.map(({ name, kind, size, digest }) => ({ name, kind, rows: size, digest })),
       release: RELEASE,
       limits: { ...this.limits, ...this.#parts.runtime.limits },
     };

@@ -2,34 +2,54 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Environment } from "../envs/core/environment.js";
 import { GymError } from "../envs/core/errors.js";
 import type { JsonObject } from "../envs/core/json.js";
-import type { ReadsRows } from "../envs/tasks/layouts/reader.js";
-import type { RequestOf, RowResult } from "../proto/calls.js";
+import type { Reading, ReadsRows } from "../envs/tasks/layouts/reader.js";
+import { namedPaths } from "../envs/tasks/layouts/roles.js";
+import { needsShare } from "../envs/tasks/splits.js";
+import { findTaskSet, type TaskSets } from "../envs/tasks/task-set.js";
+import type { RequestOf, ResponseOf, RowResult } from "../proto/calls.js";
 import { checkedSize } from "./episodes/json-size.js";
 
 /** Rows read in one turn of the event loop, so that episodes go on meanwhile. */
 const SLICE = 256;
+/** Indexes in one answer, which then fits a frame. */
+const PAGE = 100_000;
 
 /** Gives the options that play each of a caller's rows. A bad row fails alone. */
 export async function readCallerRows(
   environment: Environment & Partial<ReadsRows>,
-  { rows, external = false }: RequestOf<"read_rows">,
+  { rows, external = false, columns = {} }: RequestOf<"read_rows">,
   maxDepth: number,
-): Promise<RowResult[]> {
+): Promise<ResponseOf<"read_rows">> {
+  const paths = namedPaths(columns);
+  if (!environment.readCallerRow && Object.keys(paths).length > 0) {
+    throw new GymError("INVALID_OPTIONS", `${environment.name} takes each row as it is; leave columns out`);
+  }
   const results: RowResult[] = [];
   for (const row of rows) {
     try {
       checkedSize(row, maxDepth, "the row");
-      const { options, warning = "" } = environment.readCallerRow?.(row, external) ?? asItIs(row, external);
-      results.push({ options, warning });
+      const reading = environment.readCallerRow?.(row, external, paths) ?? asItIs(row, external);
+      results.push({ options: reading.options, warning: reading.warning ?? "", ...reading.standing?.() });
     } catch (error) {
       if (!(error instanceof GymError)) throw error;
       results.push({ error: error.toBody(), warning: "" });
     }
     if (results.length % SLICE === 0) await nextTurn();
   }
-  return results;
+  return { results, needs_share: needsShare(environment.rowVersion ?? "v1") };
 }
 
-function asItIs(row: JsonObject, external: boolean): { options: JsonObject; warning?: string } {
+export function listSplit(
+  environment: Environment & Partial<ReadsRows>,
+  taskSets: TaskSets,
+  request: RequestOf<"list_split">,
+): ResponseOf<"list_split"> {
+  const { offset = 0 } = request;
+  const rows = findTaskSet(taskSets, request.task_set).select(request, environment.rowVersion ?? "v1");
+  const length = Math.max(0, Math.min(PAGE, rows.count - offset));
+  return { indexes: Array.from({ length }, (_, place) => rows.at(offset + place)), total: rows.count };
+}
+
+function asItIs(row: JsonObject, external: boolean): Pick<Reading, "options" | "warning" | "standing"> {
   return { options: { task: external ? { ...row, grader: { type: "external" } } : row } };
 }

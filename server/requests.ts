@@ -96,6 +96,14 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
     env: z.string(),
     rows: z.array(object, { error: unreadable }),
     external: z.boolean().optional(),
+    columns: (object as z.ZodType).pipe(z.record(z.string(), z.string())).optional(),
+  }),
+  list_split: z.strictObject({
+    env: z.string(),
+    task_set: z.string(),
+    split: absentIfEmpty(z.enum(["train", "test"])),
+    test_share: z.number().gt(0).lt(1).optional(),
+    offset: count.optional(),
   }),
   get_record: z.strictObject({ episode_id: id }),
   list_records: z.strictObject({

@@ -1,56 +1,131 @@
-import { readFile } from "node:fs/promises";
+import { stat } from "node:fs/promises";
+import { dirname, relative } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { GymError, messageOf } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
 import { encodingFor } from "./formats/encodings.js";
-import { formatOf, readRows } from "./formats/rows.js";
-import { decodeText } from "./formats/text.js";
-import { isAzrRow } from "./layouts/columns.js";
-import { readRow } from "./layouts/reader.js";
-import { TaskSet } from "./task-set.js";
+import { openTaskFile, type TaskFile } from "./formats/file.js";
+import { DEFAULT_SET_LIMITS, type SetLimits, setTooLarge } from "./formats/limits.js";
+import { fault } from "./layouts/cells.js";
+import { namedPaths } from "./layouts/roles.js";
+import { type Progress, progressBar } from "./progress.js";
+import { type BuildOptions, SetBuilder } from "./set-builder.js";
+import { shardsOf } from "./shards.js";
+import type { TaskSet } from "./task-set.js";
 
-const MAX_ROWS_SHOWN = 20;
+/** The longest that loading holds the event loop between rows, so that signals are heard. */
+const TURN_MS = 50;
 
-export interface LoadOptions {
+export interface LoadOptions extends Pick<BuildOptions, "skipBadRows" | "onBadRow" | "onDoubt"> {
   /** The encodings that the user named, each as `NAME` or `PATH=NAME`. */
-  readonly encoding?: string | readonly string[];
+  readonly encoding?: string | readonly string[] | undefined;
+  /** Columns by role, such as `{ expected: "meta.answer" }`. */
+  readonly columns?: Readonly<Record<string, string>>;
+  readonly limits?: Partial<SetLimits> | undefined;
   readonly warn?: (warning: string) => void;
+  readonly progress?: Progress;
 }
 
-/** Loads a whole file or none of it: a bad row is an error that names its line and cause. */
-export async function loadTaskSet(name: string, path: string, options: LoadOptions = {}): Promise<TaskSet> {
-  const subject = `Task set "${name}" (${path})`;
-  const refuse = (why: string): GymError => new GymError("INVALID_OPTIONS", `${subject} ${why}`);
-  const bytes = await readFile(path).catch((error: unknown) => {
-    throw refuse(`cannot be read: ${messageOf(error)}`);
+export interface TaskSetSettings {
+  /** Files of tasks, by the name that option `task_set` takes. Each is a file, a folder, a glob or a list of them. */
+  readonly taskSets?: Readonly<Record<string, string | readonly string[]>>;
+  /** Columns by `ROLE`, for every set, or by `SET.ROLE`. */
+  readonly columns?: Readonly<Record<string, string>>;
+  /** Leaves bad rows out, with a warning, where they would refuse their set. */
+  readonly skipBadRows?: boolean;
+  readonly taskSetLimits?: Partial<SetLimits>;
+  readonly encoding?: string | readonly string[];
+}
+
+/** Loads the sets in turn, each with a progress bar if it takes long. */
+export async function loadTaskSets(
+  { taskSets = {}, columns = {}, skipBadRows, taskSetLimits, encoding }: TaskSetSettings,
+  warn: (warning: string) => void,
+): Promise<Map<string, TaskSet>> {
+  const named = Object.entries(columns).map(([key, path]) => {
+    const dot = key.lastIndexOf(".");
+    return { set: key.slice(0, Math.max(dot, 0)), role: key.slice(dot + 1), path };
   });
-  const decoded = decodeText(bytes, { name: subject, encoding: encodingFor(path, options.encoding) });
-  if (decoded.warning) options.warn?.(decoded.warning);
-
-  const found = await readRows(decoded.text, formatOf(path));
-  const written = found.flatMap((row) => (row.kind === "row" ? [row.fields] : []));
-  const kind = written[0] && isAzrRow(written[0]) ? "azr" : "selfevo";
-  const rows: JsonObject[] = [];
-  const faults: string[] = [];
-  const doubts: string[] = [];
-  for (const row of found) {
-    try {
-      if (row.kind === "fault") throw new GymError("INVALID_OPTIONS", row.cause);
-      const { fields, warning } = readRow(row.fields, { kind, version: "v1", origin: "file" });
-      rows.push(fields);
-      if (warning) doubts.push(`line ${row.line}: ${warning}`);
-    } catch (error) {
-      if (!(error instanceof GymError)) throw error;
-      faults.push(`line ${row.line}: ${error.message}`);
+  const stray = named.find(({ set }) =>
+    set ? !Object.hasOwn(taskSets, set) : Object.keys(taskSets).length === 0,
+  );
+  if (stray)
+    throw fault(
+      `--columns is for ${stray.set ? `the set "${stray.set}"` : "a set"}, which no --task-set loads`,
+    );
+  const sets = new Map<string, TaskSet>();
+  try {
+    for (const [name, source] of Object.entries(taskSets)) {
+      const own = ["", name].flatMap((scope) => named.filter(({ set }) => set === scope));
+      const columns = Object.fromEntries(own.map(({ role, path }) => [role, path]));
+      const options = {
+        columns,
+        skipBadRows,
+        limits: taskSetLimits,
+        encoding,
+        warn,
+        progress: progressBar(name),
+      };
+      sets.set(name, await loadTaskSet(name, source, options));
     }
+  } catch (error) {
+    for (const set of sets.values()) set.close();
+    throw error;
   }
-  if (faults.length > 0) throw refuse(listed("bad", faults));
-  if (rows.length === 0) throw refuse("has no tasks; add a row with a question and an answer");
-  if (doubts.length > 0) options.warn?.(`${subject} loads, but ${listed("doubtful", doubts)}`);
-  return new TaskSet(name, kind, rows, written);
+  return sets;
 }
 
-function listed(adjective: string, lines: readonly string[]): string {
-  const count = lines.length === 1 ? `a ${adjective} row` : `${lines.length} ${adjective} rows`;
-  const rest = lines.length > MAX_ROWS_SHOWN ? [`and ${lines.length - MAX_ROWS_SHOWN} more`] : [];
-  return [`has ${count}:`, ...lines.slice(0, MAX_ROWS_SHOWN), ...rest].join("\n  ");
+/** Loads a whole set or none of it: unless it is to be skipped, a bad row is an error that names its line and cause. */
+export async function loadTaskSet(
+  name: string,
+  source: string | readonly string[],
+  options: LoadOptions = {},
+): Promise<TaskSet> {
+  const { warn = () => {}, progress = () => {} } = options;
+  const limits = { ...DEFAULT_SET_LIMITS, ...options.limits };
+  const sources = [source].flat();
+  const subjectOf = (path?: string): string => `Task set "${name}" (${path})`;
+  const subject = subjectOf(sources.length > 1 ? `${sources[0]} and ${sources.length - 1} more` : sources[0]);
+  const builder = new SetBuilder({
+    ...options,
+    name,
+    subject,
+    limits,
+    warn,
+    columns: namedPaths(options.columns ?? {}),
+  });
+  const named = Object.values(options.columns ?? {})
+    .flatMap((path) => [path, ...path.split(/[.,]/)])
+    .filter(Boolean);
+  let reading = subject;
+  try {
+    const files: TaskFile[] = [];
+    for (const path of await shardsOf(sources)) {
+      reading = subjectOf(path);
+      const text = { name: reading, encoding: encodingFor(path, options.encoding) };
+      const room = limits.task_set_bytes - files.reduce((sum, file) => sum + file.bytes, 0);
+      files.push(await openTaskFile(path, await stat(path), { text, limits, room, warn, named }));
+      if ((files.at(-1)?.bytes ?? 0) > room) throw setTooLarge(subject, limits);
+      progress(0, 0);
+    }
+    const total = files.reduce((sum, file) => sum + file.bytes, 1);
+    const root = dirname(files[0]?.path ?? "");
+    let [done, turn] = [0, performance.now()];
+    for (const file of files) {
+      reading = subjectOf(file.path);
+      const prefix = files.length > 1 ? `${relative(root, file.path)}, ${file.unit}` : file.unit;
+      for await (const { rows, share } of file.batches()) {
+        for (const row of rows) builder.add(`${prefix} ${row.line}`, row);
+        progress((done + Math.min(share, 1) * file.bytes) / total, builder.size);
+        if (performance.now() < turn + TURN_MS) continue;
+        await nextTurn();
+        turn = performance.now();
+      }
+      done += file.bytes;
+    }
+    progress(1, builder.size);
+    return builder.finish();
+  } catch (error) {
+    builder.abandon();
+    throw error instanceof GymError ? error : fault(`${reading} cannot be read: ${messageOf(error)}`);
+  }
 }

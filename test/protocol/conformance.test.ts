@@ -58,6 +58,17 @@ overEach(ALL_PEERS, (peer, start) => {
     expect(outcome.reward_parts).toMatchObject({ accuracy: 1, efficiency: 0.1 });
   });
 
+  test("a completion that was cut off has no answer, and one that stopped has", async () => {
+    const step = async (finish_reason) =>
+      (await peer.call("step", { episode_id: await start(), text: "<answer>4</answer>", finish_reason }))
+        .outcome;
+    expect(await step("length")).toMatchObject({
+      score: 0,
+      observation: { prompt: expect.stringMatching(/cut off/) },
+    });
+    expect((await step("stop")).score).toBe(1);
+  });
+
   test("state gives the step count, status and return, and not the answer", async () => {
     const episode_id = await start({ options: { task: { question: "Guess.", expected: "987123" } } });
     const { outcome } = await peer.call("step", { episode_id, action: CALCULATE });
@@ -241,6 +252,26 @@ overEach(WHOLE_PEERS, (peer, start) => {
       { options: { task: { question: "2 + 2?", expected: "4" }, difficulty: "hard" } },
       { error: { code: "INVALID_OPTIONS", details: { missing: "question" } } },
     ]);
+  });
+
+  test("a caller names a row's columns, and learns its split", async () => {
+    const rows = [{ body: { text: "2 + 2?" }, key: 4, split: "Test" }];
+    const columns = { question: "body.text", expected: "key" };
+    expect(await peer.call("read_rows", { env: "selfevo-v2", rows, columns })).toMatchObject({
+      results: [
+        {
+          options: { task: { question: "2 + 2?", expected: "4" } },
+          split: "test",
+          place: expect.any(Number),
+        },
+      ],
+      needs_share: false,
+    });
+    await fails(
+      peer.call("list_split", { env: "selfevo-v2", task_set: "none" }),
+      "INVALID_OPTIONS",
+      /unknown task set/,
+    );
   });
 });
 

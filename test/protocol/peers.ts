@@ -9,7 +9,7 @@ import { WebSocket } from "ws";
 const definition = loadSync("proto/zerogym/v1/gym.proto", { keepCase: true, longs: Number, defaults: true });
 export const { Gym } = grpc.loadPackageDefinition(definition).zerogym.v1;
 const packr = new Packr({ useRecords: false, int64AsType: "number" });
-const JSON_FIELDS = ["options", "spec", "notes", "action", "record", "tasks", "rows"];
+const JSON_FIELDS = ["columns", "options", "spec", "notes", "action", "record", "tasks", "rows"];
 
 function toProto(value) {
   if (Array.isArray(value)) return value.map(toProto);
@@ -121,13 +121,13 @@ async function openEnvPeer(server) {
     return { seed, outcome: { observation, reward, reward_parts, score, terminated, truncated, metadata } };
   };
   return {
-    async call(name, { env = "selfevo", seed, options, text, action }) {
+    async call(name, { env = "selfevo", seed, options, text, finish_reason, action }) {
       if (name === "reset" || !socket) {
         socket?.close();
         socket = await openSocket(server, `/envs/${env}/ws`);
       }
       if (name === "reset") return outcomeOf(await ask("reset", { seed, ...options }));
-      return name === "step" ? outcomeOf(await ask("step", action ?? { text })) : ask("state");
+      return name === "step" ? outcomeOf(await ask("step", action ?? { text, finish_reason })) : ask("state");
     },
     close: () => socket?.terminate(),
   };

@@ -3,15 +3,19 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
+import { digest } from "../../envs/core/digest.js";
 import { readRows } from "../../envs/tasks/formats/rows.js";
 import { loadTaskSet } from "../../envs/tasks/load.js";
 
 const folder = mkdtempSync(join(tmpdir(), "task-sets-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-function load(name, content) {
-  writeFileSync(join(folder, name), content);
-  return loadTaskSet("mine", join(folder, name));
+async function load(file, content) {
+  writeFileSync(join(folder, file), content);
+  const set = await loadTaskSet("mine", join(folder, file));
+  const rows = Array.from({ length: set.size }, (_, index) => set.read(index, "v1").fields);
+  expect(set.digest).toBe(digest(rows));
+  return { name: set.name, kind: set.kind, digest: set.digest, rows };
 }
 
 const BIG = "18446744073709551617";

@@ -103,7 +103,7 @@ test("from v2 on a row starts the same episode, or is refused, whichever way it 
 test("a task set is read in the encoding that is named, and otherwise with a warning", async () => {
   const path = join(folder, "gbk.csv");
   writeFileSync(path, Buffer.from("question,answer\n\xc4\xe3\xba\xc3,1", "latin1"));
-  expect((await loadTaskSet("mine", path, { encoding: ["gbk"] })).rows[0].question).toBe("你好");
+  expect((await loadTaskSet("mine", path, { encoding: ["gbk"] })).read(0, "v1").fields.question).toBe("你好");
   await loadTaskSet("mine", path, { warn: (warning) => warnings.push(warning) });
   expect(warnings.at(-1)).toMatch(/^Task set "mine" .* Windows-1252.*--encoding/);
 });

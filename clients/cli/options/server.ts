@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type OptionValues } from "commander";
 import { DEFAULT_RUN_LIMITS } from "../../../envs/sandbox/sandbox.js";
+import { DEFAULT_SET_LIMITS } from "../../../envs/tasks/formats/limits.js";
 import { DEFAULT_LIMITS } from "../../../server/limits.js";
 import type { GymSettings } from "../../../server/open-gym.js";
 import { MODEL_SETTINGS } from "./model.js";
@@ -8,6 +9,20 @@ import { byteSize, oneOf, type Parse, positive, type Setting, whole } from "./se
 const namedFile: Parse = (text) => {
   const match = /^([\w.-]+)=(.+)$/.exec(text);
   if (!match) throw new InvalidArgumentError("Expected NAME=FILE, such as gsm8k=test.jsonl.");
+  const [, name, source = ""] = match;
+  if (!source.startsWith('["')) return [name, source];
+  try {
+    return [name, JSON.parse(source).map(String)];
+  } catch {
+    throw new InvalidArgumentError(
+      `Expected a list of files as JSON, such as ${name}=["a.jsonl","b.jsonl"].`,
+    );
+  }
+};
+
+const namedColumn: Parse = (text) => {
+  const match = /^([\w.-]+)=(.*)$/.exec(text);
+  if (!match) throw new InvalidArgumentError("Expected ROLE=COLUMN, such as expected=meta.answer.");
   return [match[1], match[2]];
 };
 
@@ -28,18 +43,48 @@ export const GYM_SETTINGS: readonly Setting[] = [
   { flags: "--store <url>", help: "keep them in PostgreSQL instead: postgres://..." },
   {
     flags: "--task-set <name=file>",
-    help: "tasks in JSONL, JSON, CSV or YAML",
+    help: "tasks in Parquet, JSONL, JSON, CSV or YAML: a file, a folder or a glob",
     parse: namedFile,
     many: true,
   },
+  {
+    flags: "--columns <[set.]role=column>",
+    help: "where a task set keeps a part of its tasks, such as expected=meta.answer",
+    parse: namedColumn,
+    many: true,
+  },
+  { flags: "--skip-bad-rows", help: "leave out a task set's bad rows, and report them" },
+  size("task-set-bytes", "one task set, unpacked", DEFAULT_SET_LIMITS.task_set_bytes),
+  size("row-bytes", "one row of a task set", DEFAULT_SET_LIMITS.row_bytes),
   { flags: "--documents <path>", help: "a file or folder for the search tool", many: true },
   {
     flags: "--encoding <[path=]name>",
     help: "the encoding of files that are not UTF-8, such as gbk",
     many: true,
   },
-  { flags: "--load <file>", help: "a module with your own environments, task families or tools", many: true },
-  { flags: "--python <path>", help: "the interpreter that runs code (default: python3)" },
+  {
+    flags: "--load <file>",
+    help: "a Python or JavaScript file with your own environments, task families or tools",
+    many: true,
+  },
+  {
+    flags: "--host-python <path>",
+    help: "the interpreter that runs loaded Python (default: that of the zerogym package, or python3)",
+  },
+  {
+    flags: "--hosts <number>",
+    help: "the most processes that run loaded Python (default: one a core, at least 4)",
+    parse: whole(1, 1024),
+  },
+  {
+    flags: "--host-seconds <number>",
+    help: "how long loaded Python may take for one call (default: 30)",
+    parse: positive,
+  },
+  {
+    flags: "--python <path>",
+    help: "the interpreter that runs code (default: the one that zerogym is installed in, else python3)",
+  },
   { flags: "--allow-import <module>", help: "one more module that programs may import", many: true },
   { flags: "--sandbox <kind>", help: "kernel, or none for no confinement", parse: oneOf("kernel", "none") },
   { flags: "--workers <number>", help: "sandbox workers (default: one a core)", parse: whole(1, 1024) },
@@ -102,16 +147,25 @@ export const SERVE_SETTINGS: readonly Setting[] = [
 
 /** Turns parsed flags into the settings of a gym. */
 export function gymSettings(options: OptionValues): GymSettings {
-  const pairs: [string, string][] = options.taskSet ?? [];
+  const pairs: [string, string | string[]][] = options.taskSet ?? [];
   const twice = pairs.find(([name], index) => pairs.findIndex(([other]) => other === name) !== index);
-  if (twice) throw new Error(`--task-set names "${twice[0]}" twice; give each file its own name`);
+  if (twice)
+    throw new Error(
+      `--task-set names "${twice[0]}" twice; give each file its own name, or a folder or a glob for shards`,
+    );
   return {
     data: options.data,
     store: options.store,
-    taskSets: Object.fromEntries(pairs),
+    ...({
+      taskSets: Object.fromEntries(pairs),
+      columns: Object.fromEntries(options.columns ?? []),
+      skipBadRows: options.skipBadRows,
+      taskSetLimits: limitsIn(options, DEFAULT_SET_LIMITS),
+    } as object),
     documents: options.documents,
     encoding: options.encoding,
     load: options.load,
+    hosts: { python: options.hostPython, processes: options.hosts, seconds: options.hostSeconds },
     sandbox: {
       python: options.python,
       confinement: options.sandbox,

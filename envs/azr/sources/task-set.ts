@@ -31,15 +31,15 @@ export function taskSetSource(
   /** The row that `index` names, or else up to `count` valid rows drawn from the seed. */
   async function choose(set: TaskSet, mode: Mode | undefined, count: number): Promise<Row[]> {
     const draws = random.stream("rows");
-    const limit = options.index === undefined ? Math.min(set.rows.length, count + DRAWS) : 1;
+    const limit = options.index === undefined ? Math.min(set.size, count + DRAWS) : 1;
     const tried = new Set<number>();
     const rows: Row[] = [];
     let fault: GymError | undefined;
     while (rows.length < count && tried.size < limit) {
-      const index = options.index ?? draws.int(0, set.rows.length - 1);
+      const index = options.index ?? draws.int(0, set.size - 1);
       if (tried.has(index)) continue;
       tried.add(index);
-      const row = set.rows[index] as JsonObject;
+      const row = set.read(index, "v1")?.fields as JsonObject;
       const checked = await check(row, mode);
       if (checked.kind === "valid") rows.push({ index, fields: rowFields.parse(row) });
       else fault = invalidTask(`row ${index} of task set "${name}"`, checked);
@@ -90,11 +90,8 @@ function openSet(taskSets: TaskSets, name: string, index: number | undefined): T
         `(known: ${known.join(", ") || "none"}); start the server with --task-set NAME=FILE`,
     );
   }
-  if ((index ?? 0) >= set.rows.length) {
-    throw new GymError(
-      "INVALID_OPTIONS",
-      `index must be below ${set.rows.length}, the rows in task set "${name}"`,
-    );
+  if ((index ?? 0) >= set.size) {
+    throw new GymError("INVALID_OPTIONS", `index must be below ${set.size}, the rows in task set "${name}"`);
   }
   return set;
 }

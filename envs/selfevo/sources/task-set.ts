@@ -4,8 +4,9 @@ import type { JsonObject } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
 import { validate } from "../../core/validate.js";
 import { optionsOfFields } from "../../tasks/layouts/questions.js";
+import type { Reading } from "../../tasks/layouts/reader.js";
 import { V1_FILE } from "../../tasks/layouts/rules.js";
-import type { TaskSets } from "../../tasks/task-set.js";
+import { findTaskSet, type TaskSets } from "../../tasks/task-set.js";
 import { DIFFICULTIES } from "../family.js";
 import type { Manifest } from "../manifest.js";
 import { type Options, taskSchema, withChoiceLetters } from "../schemas.js";
@@ -30,32 +31,31 @@ export class TaskSetSource {
   }
 
   async choose(random: Random, name: string, options: Options, outside: Outside): Promise<Chosen> {
-    const drawn = await outside.embed("task", () => this.#readRow(random, name, options.index));
+    const drawn = await outside.embed("task", () => this.#readRow(random, name, options));
     const { digest, index } = drawn;
     const given = "options" in drawn ? drawn.options : optionsOfFields(drawn.row);
     const own = validate(rowOptionsSchema, given, "INVALID_OPTIONS", `task set ${name}, index ${index}`);
     return {
       task: checkedTask(this.#manifest, own.task),
       difficulty: options.difficulty ?? own.difficulty ?? "medium",
-      source: { task_set: name, index },
+      // With a share, no split means every row. v1's default of `train` would say otherwise in the record.
+      source: { task_set: name, index, ...(options.test_share && { split: options.split }) },
       taskSetDigest: digest,
     };
   }
 
-  #readRow(random: Random, name: string, given?: number): DrawnRow {
-    const set = this.#taskSets.get(name);
-    if (!set) {
-      const known = [...this.#taskSets.keys()].join(", ") || "none";
-      const fix = "load it with --task-set NAME=FILE";
-      throw invalid(`unknown task set ${JSON.stringify(name.slice(0, 80))} (known: ${known}); ${fix}`);
-    }
+  #readRow(random: Random, name: string, options: Options): DrawnRow {
+    const set = findTaskSet(this.#taskSets, name);
     if (set.kind !== "selfevo")
       throw invalid(`task set ${name} holds programs, not questions; play it in azr`);
-    const index = given ?? random.stream("index").int(0, set.rows.length - 1);
-    const reading = set.read(index, this.#manifest.rows);
-    if (!reading)
-      throw invalid(`index ${index} is past the end: task set ${name} has ${set.rows.length} rows, from 0`);
-    const { fields, options, rules } = reading;
-    return { digest: set.digest, index, ...(rules === V1_FILE ? { row: fields } : { options }) };
+    const version = this.#manifest.rows;
+    let { index } = options;
+    if (index === undefined) {
+      const rows = set.select(options, version);
+      index = rows.at(random.stream("index").int(0, rows.count - 1));
+    } else set.check(index, options, version);
+    const reading = set.read(index, version) as Reading;
+    const row = reading.rules === V1_FILE ? { row: reading.fields } : { options: reading.options };
+    return { digest: set.digestIn(version), index, ...row };
   }
 }

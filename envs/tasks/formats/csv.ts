@@ -1,16 +1,20 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { columnOf } from "../layouts/columns.js";
+import { columnOf, fold } from "../layouts/columns.js";
 import type { Row } from "./row.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_TITLE_LINES = 50;
+export const OPEN_QUOTE = 'a quote is not closed; write a quote inside a cell as ""';
+/** Those of the published layouts that have no `question` or `answer`. */
+const LAYOUT_COLUMNS = ["reward_model", "entry_point", "test_list", "input_output"];
 
 type Header = { readonly index: number; readonly delimiter: string; readonly names: readonly string[] };
 type Cells = { readonly line: number; readonly cells: readonly string[] };
 
-export function readCsv(text: string): Row[] {
+/** `named` holds the columns that the user names, by which a header is known too. */
+export function readCsv(text: string, named: readonly string[] = []): Row[] {
   const lines = text.split("\n");
-  const header = findHeader(lines);
+  const header = findHeader(lines, named);
   if (!header) {
     const cause = 'no header row was found; name the columns, such as "question" and "answer"';
     return text.trim() ? [{ kind: "fault", line: lines.findIndex((line) => line.trim()) + 1, cause }] : [];
@@ -36,7 +40,7 @@ export function readCsv(text: string): Row[] {
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    unreadable = [{ kind: "fault", line, cause: 'a quote is not closed; write a quote inside a cell as ""' }];
+    unreadable = [{ kind: "fault", line, cause: OPEN_QUOTE }];
   }
   const filled = records.filter(({ cells }) => !isBlank(cells) && !repeats(header, cells));
   const answers = header.names.findIndex((name) => columnOf(name) === "expected");
@@ -65,9 +69,10 @@ function unpadded(cell: string): string {
 }
 
 /** The line and delimiter that give the most known column names; what stands above is a title. */
-function findHeader(lines: readonly string[]): Header | undefined {
+export function findHeader(lines: readonly string[], named: readonly string[]): Header | undefined {
   let best: Header | undefined;
   let most = 0;
+  const others = new Set([...named.map(fold), ...LAYOUT_COLUMNS]);
   for (const [index, line] of lines.slice(0, MAX_TITLE_LINES).entries()) {
     for (const delimiter of DELIMITERS) {
       const names = line.split(delimiter).map((name) =>
@@ -76,7 +81,7 @@ function findHeader(lines: readonly string[]): Header | undefined {
           .replace(/^"(.*)"$/, "$1")
           .trim(),
       );
-      const known = names.filter((name) => columnOf(name)).length;
+      const known = names.filter((name) => columnOf(name) || others.has(fold(name))).length;
       if (known <= most) continue;
       [best, most] = [{ index, delimiter, names: quotedNames(line, delimiter) ?? names }, known];
     }

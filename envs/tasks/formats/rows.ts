@@ -25,7 +25,7 @@ export function formatOf(path: string): Format | undefined {
  * Reads every row of a file, or says what is wrong with it. Only blank rows, comments and titles are left
  * out. A number too long for floating point comes back as a string.
  */
-export async function readRows(text: string, format?: Format): Promise<Row[]> {
+export async function readRows(text: string, format?: Format, named?: readonly string[]): Promise<Row[]> {
   const clean = cleaned(text);
   switch (format ?? guessFormat(clean)) {
     case "json":
@@ -34,7 +34,7 @@ export async function readRows(text: string, format?: Format): Promise<Row[]> {
       return readJson(clean, "jsonl");
     // These libraries load only when needed, to keep the server's start quick.
     case "csv":
-      return (await import("./csv.js")).readCsv(clean);
+      return (await import("./csv.js")).readCsv(clean, named);
     case "yaml":
       return (await import("./yaml.js")).readYaml(clean);
   }

@@ -39,7 +39,7 @@ export async function* decodeStream(
   let held: Uint8Array[] = [];
   for await (const chunk of chunks) {
     // A cut after a line end never parts the bytes of a UTF-8 character.
-    const cut = chunk.lastIndexOf(NEWLINE) + 1;
+    const cut = chunk.lastIndexOf(NEWLINE) + 1 || lastCharacter(chunk);
     if (cut > 0) {
       const lines = Buffer.concat([...held, chunk.subarray(0, cut)]);
       held = [];
@@ -53,6 +53,13 @@ export async function* decodeStream(
   yield decoder.decode(rest, true);
   const warning = decoder.warning();
   if (warning) warn(warning);
+}
+
+/** Where to cut a long line: before its last UTF-8 character. A short chunk waits for the next. */
+function lastCharacter(chunk: Uint8Array): number {
+  if (chunk.length < 4096) return 0;
+  const start = chunk.subarray(-4).findLastIndex((byte) => (byte & 0xc0) !== 0x80);
+  return start < 0 ? chunk.length : chunk.length - 4 + start;
 }
 
 /** The standard name of an encoding, or an error that lists some. */

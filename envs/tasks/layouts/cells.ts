@@ -1,5 +1,6 @@
 import { GymError } from "../../core/errors.js";
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from "../../core/json.js";
+import type { Standing } from "../splits.js";
 import { fold, type Layout, LOOSE_NAMES } from "./columns.js";
 import type { Doubt, RowRules } from "./rules.js";
 
@@ -16,6 +17,8 @@ export class Cells {
   /** The columns that the row names, with a value or not. */
   readonly named = new Set<string>();
   warning: string | undefined;
+  /** Absent for a row that is not a question. */
+  standing: (() => Standing) | undefined;
 
   constructor(written: JsonObject, layout: Layout, rules: RowRules) {
     this.rules = rules;

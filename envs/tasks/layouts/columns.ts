@@ -38,13 +38,20 @@ const COLUMNS = new Map(
     .flatMap(([column, names]) => names.map((name) => [name, column])),
 );
 
+/** Every row of a set repeats the same few names. */
+const folded = new Map<string, string>();
+
 /** Spells `Final Answer:` and `finalAnswer` as `final_answer`. */
 export function fold(name: string): string {
-  return name
+  const known = folded.get(name);
+  if (known !== undefined) return known;
+  const key = name
     .trim()
     .replace(/(?<=[a-z])(?=[A-Z])|[\s-]+/g, "_")
     .replace(/:$/, "")
     .toLowerCase();
+  if (folded.size < 1000 && name.length < 100) folded.set(name, key);
+  return key;
 }
 
 /** The column that a name in a file stands for, in any letter case. */
@@ -55,5 +62,6 @@ export function columnOf(name: string): string | undefined {
 /** Whether a row is a program to run, and not a question. */
 export function isAzrRow(fields: JsonObject): boolean {
   const columns = Object.keys(fields).map(columnOf);
+  if (!columns.includes("input") && !columns.includes("inputs") && "test_list" in fields) return false;
   return columns.includes("program") && !(columns.includes("question") && !columns.includes("input"));
 }

@@ -1,12 +1,12 @@
 import type { JsonObject } from "../../core/json.js";
 import { Cells, fault } from "./cells.js";
 import { columnOf, OUTPUTS, PROGRAMS } from "./columns.js";
-import type { RowRules } from "./rules.js";
+import type { Asked, RowRules } from "./rules.js";
 
 const WITH_OUTPUTS = { ...PROGRAMS, ...OUTPUTS };
 
 /** Reads a row that holds a program, and writes its `imports` at the top. */
-export function readProgram(written: JsonObject, rules: RowRules, external: boolean): Cells {
+export function readProgram(written: JsonObject, rules: RowRules, { external }: Asked): Cells {
   if (external) throw fault("azr takes no grader=: running the program is its judge");
   const row = new Cells(written, rules.looseNames ? WITH_OUTPUTS : PROGRAMS, rules);
   const program = row.text("program");

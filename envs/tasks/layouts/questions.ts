@@ -1,26 +1,102 @@
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
 import { validate } from "../../core/validate.js";
+import { lastMark } from "../../graders/answers/marks.js";
 import { checkGrader, graderSchema } from "../../graders/grader.js";
 import { isNumber } from "../../graders/prose/numeric.js";
+import { type Standing, standingOf } from "../splits.js";
 import { Cells, fault } from "./cells.js";
-import { fold, QUESTIONS, STAND_INS } from "./columns.js";
-import type { RowRules } from "./rules.js";
+import { fold, type Layout, QUESTIONS, STAND_INS } from "./columns.js";
+import type { Paths } from "./published.js";
+import { leftOut, Roles } from "./roles.js";
+import type { Asked, RowRules } from "./rules.js";
+import {
+  readAllowance,
+  readChat,
+  readChoices,
+  readListedAnswer,
+  readSurroundings,
+  readTests,
+  take,
+} from "./task-parts.js";
 
 const HASHES = /(?:^|\s)####[ \t]*(.*)$/;
 const BOXES = /\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}/g;
 
 /** Reads a row that holds a question. With `external`, the caller grades it. */
-export function readQuestion(written: JsonObject, rules: RowRules, external: boolean): Cells {
-  const row = new Cells(written, QUESTIONS, rules);
+export function readQuestion(written: JsonObject, rules: RowRules, { external, columns }: Asked): Cells {
+  const roles = rules.layouts ? new Roles(written, columns) : undefined;
+  const row = roles ? placedCells(written, rules, roles) : new Cells(written, QUESTIONS, rules);
   if (external) row.columns.set("grader", { type: "external" });
-  if (rules.looseNames) takeStandIns(row);
+  const standIns = rules.looseNames ? takeStandIns(row, roles) : [];
+  if (roles) readChat(row);
   readPrompt(row);
+  if (roles) {
+    for (const read of [readSurroundings, readTests, readListedAnswer, readChoices, readAllowance])
+      read(row, roles);
+    if (standIns.includes("solution")) readLastBox(row);
+  }
   const expected = readAnswer(row);
   checkChoice(row, "task_type", ["math", "reasoning", "coding"]);
   checkChoice(row, "output_type", ["number", "string"]);
   checkTolerance(row);
   checkGradable(row, expected);
+  warnOfLeftOut(row, columns, external);
+  row.standing = () => standingOfRow(row, roles ?? new Roles(written));
   return row;
+}
+
+/** Takes the question and the answer from where a layout or the user puts them, and else by their names. */
+function placedCells(written: JsonObject, rules: RowRules, roles: Roles): Cells {
+  const placed = (["question", "expected"] as const).filter((role) => roles.get(role) || role in roles.named);
+  const { question, expected, ...others } = QUESTIONS;
+  const byName = Object.entries({ question, expected }).filter(
+    ([role]) => !placed.some((own) => own === role),
+  );
+  const row = new Cells(written, { ...Object.fromEntries(byName), ...others } as Layout, rules);
+  for (const role of placed) {
+    row.named.add(role);
+    const found = take(row, roles, role);
+    if (found) row.columns.set(role, found.value);
+  }
+  return row;
+}
+
+function standingOfRow({ columns }: Cells, roles: Roles): Standing {
+  const chat = (columns.get("messages") ?? []) as readonly { role: string; content: string }[];
+  const choices = (columns.get("choices") ?? []) as readonly string[];
+  const said = chat.filter(({ role }) => role !== "system").map(({ content }) => content);
+  return standingOf(
+    [...said, String(columns.get("question")), ...choices.toSorted()],
+    roles.get("split")?.value,
+  );
+}
+
+function warnOfLeftOut(row: Cells, named: Paths | undefined, external = false): void {
+  // The caller's own grader gets the whole row, so it can run the tests.
+  const parts = leftOut(row.extras, named).filter(([, role]) => !(external && role === "tests"));
+  const role = parts[0]?.[1];
+  if (!role) return;
+  const names = parts.map(([name]) => JSON.stringify(name)).join(", ");
+  const none = `if that is right, name the column ${role}= with nothing after it`;
+  const cause = !row.rules.layouts
+    ? `selfevo-v1 leaves ${names} out of the task; selfevo-v2 reads choices, contexts, starters and tests`
+    : role === "images"
+      ? `the task is text alone, so it leaves out ${names}; ${none}`
+      : `the task leaves out ${names}; name it among the columns, as in ${role}=${parts[0]?.[0]}, or ${none}`;
+  row.warning = row.warning ? `${row.warning}; ${cause}` : cause;
+}
+
+/** A worked solution may box its steps too. Its answer is its last box. */
+function readLastBox(row: Cells): void {
+  const solution = row.text("expected")?.trim();
+  const answer = solution && !HASHES.test(solution) ? lastMark(solution, "boxed")?.content : undefined;
+  if (!solution || answer === undefined) return;
+  row.columns.set("expected", answer);
+  row.extras.set("solution", solution);
+  if (new Set([...solution.matchAll(BOXES)].map((box) => box[1])).size > 1) {
+    row.warning ??=
+      "the solution has several different \\boxed{} values, and the last is taken as the answer";
+  }
 }
 
 /** The options of a `selfevo` episode that plays the row. */
@@ -44,19 +120,27 @@ function difficultyOf(row: JsonObject): "easy" | "medium" | "hard" | undefined {
   return (["easy", "medium", "hard"] as const).find((level) => level === String(column?.[1]).toLowerCase());
 }
 
-function takeStandIns({ columns, extras, named }: Cells): void {
+/** Gives the names that stood in. */
+function takeStandIns({ columns, extras, named }: Cells, roles: Roles | undefined): string[] {
+  const taken: string[] = [];
   for (const [column, others] of Object.entries(STAND_INS)) {
-    if (named.has(column) || (column === "expected" && columns.has("grader"))) continue;
+    if (named.has(column) || (column === "expected" && (columns.has("grader") || roles?.get("tests"))))
+      continue;
     const name = others.flatMap((other) => [...extras.keys()].filter((key) => fold(key) === other))[0];
     if (name === undefined) continue;
     columns.set(column, extras.get(name) ?? null);
     extras.delete(name);
+    taken.push(fold(name));
   }
+  return taken;
 }
 
 function missing(row: Cells, column: string, cause: string): Error {
   const names = Object.keys(row.written).slice(0, 12).join(", ") || "no fields";
-  return fault(`${cause}; the row has ${names}`, { missing: column });
+  return fault(
+    `${cause}; the row has ${names}; if one of them holds it, name it among the columns as ${column}`,
+    { missing: column },
+  );
 }
 
 /** Takes text, or the list of chat messages that trainers' data sets keep a prompt as. */
@@ -130,7 +214,8 @@ function checkGradable(row: Cells, expected = ""): void {
   const { columns } = row;
   const [type, tolerance] = [columns.get("output_type"), columns.get("tolerance")];
   if (columns.has("grader")) {
-    checkGrader(validate(graderSchema, row.nested("grader"), "INVALID_OPTIONS", "grader"), expected);
+    const grader = validate(graderSchema, row.nested("grader"), "INVALID_OPTIONS", "grader");
+    checkGrader(grader, expected, columns.get("choices") as string[] | undefined);
   } else if (!row.rules.tidy) {
     if (type === "number" || (tolerance && type !== "string")) checkGrader({ type: "numeric" }, expected);
   } else if ((type === "number" || tolerance !== undefined) && !isNumber(expected)) {

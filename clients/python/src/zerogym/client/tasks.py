@@ -6,11 +6,14 @@ import json
 import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from zerogym._wire.blocking import blocking
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool
+from zerogym.client.splits import Splits as Splits
+from zerogym.client.splits import task_set_rows as task_set_rows
 from zerogym.errors import GymError, read_error
 from zerogym.v1 import gym_pb2 as pb
 
@@ -21,6 +24,7 @@ Row = Mapping[str, Any]
 MAX_EXACT_INTEGER = 2**53 - 1
 # A request stays small, so that other clients' episodes go on between two of them.
 BATCH_BYTES = 2**20
+LINES_SHOWN = 20
 
 
 def list_rows(tasks: Iterable[Row]) -> list[Row]:
@@ -37,43 +41,94 @@ def list_rows(tasks: Iterable[Row]) -> list[Row]:
     return rows
 
 
-def read_rows(pool: Pool, env: str, rows: Sequence[Row], external: bool) -> list[dict[str, Any]]:
-    """Gives the options that play each row, or raises for the first bad one. `external` is for `grader=`."""
+@dataclass(frozen=True)
+class ReadTasks:
+    #: The user's rows, less those that were skipped. An index counts these.
+    rows: list[Row]
+    #: The options that play each.
+    options: list[dict[str, Any]]
+    splits: Splits
+
+
+def read_tasks(
+    pool: Pool,
+    env: str,
+    rows: Sequence[Row],
+    external: bool,
+    columns: Mapping[str, str] | None = None,
+    skip_bad_rows: bool = False,
+) -> ReadTasks:
+    """Raises for the first bad row, unless bad ones are to be skipped. `external` is for `grader=`."""
+    request: dict[str, Any] = {"env": env, "external": external}
+    if columns:
+        request["columns_json"] = to_json(dict(columns))
     # `client.env` is a plain call in asyncio too, so there it waits on a connection of its own.
     borrowed = not pool.evented or pool.closed
     plain = pool if borrowed else Pool(pool.endpoints, pool.retry_seconds, False, pool.reached)
     try:
-        results = blocking(_ask)(plain, env, rows, external)
+        results, needs_share = blocking(_ask)(plain, request, rows)
     finally:
         if not borrowed:
             plain.close()
-    if bad := [index for index, result in enumerate(results) if result.HasField("error")]:
-        raise _refusal(bad, read_error(results[bad[0]].error))
-    if doubtful := [index for index, result in enumerate(results) if result.warning]:
-        log.warning("tasks[%d]: %s%s", doubtful[0], results[doubtful[0]].warning, _others(doubtful))
-    return [json.loads(result.options_json) for result in results]
+    bad = {
+        index: read_error(result.error) for index, result in enumerate(results) if result.HasField("error")
+    }
+    if bad and (not skip_bad_rows or len(bad) == len(rows)):
+        raise _refusal(list(bad), next(iter(bad.values())))
+    if bad:
+        causes = [f"tasks[{index}]: {error.message}" for index, error in bad.items()]
+        log.warning("skipped %d of %d rows:\n  %s", len(bad), len(rows), "\n  ".join(_first(causes)))
+    doubts: dict[str, list[int]] = {}
+    for index, result in enumerate(results):
+        if result.warning:
+            doubts.setdefault(result.warning, []).append(index)
+    for line in _first([f"tasks[{each[0]}]: {doubt}{_others(each)}" for doubt, each in doubts.items()]):
+        log.warning("%s", line)
+    kept = [result for index, result in enumerate(results) if index not in bad]
+    return ReadTasks(
+        [row for index, row in enumerate(rows) if index not in bad],
+        [json.loads(result.options_json) for result in kept],
+        Splits(
+            [result.split for result in kept],
+            [result.place for result in kept],
+            needs_share,
+            all(result.HasField("place") for result in kept),
+        ),
+    )
+
+
+def read_rows(pool: Pool, env: str, rows: Sequence[Row], external: bool) -> list[dict[str, Any]]:
+    """Gives the options that play each row, or raises for the first bad one."""
+    return read_tasks(pool, env, rows, external).options
 
 
 def row_json(row: Row) -> str:
     return to_json({str(name): _travelling(value) for name, value in row.items()})
 
 
-async def _ask(pool: Pool, env: str, rows: Sequence[Row], external: bool) -> list[pb.RowResult]:
+async def _ask(
+    pool: Pool, settings: Mapping[str, Any], rows: Sequence[Row]
+) -> tuple[list[pb.RowResult], bool]:
     frame_bytes = (await pool.limits()).get("frame_bytes", BATCH_BYTES)
     results: list[pb.RowResult] = []
+    needs_share = True
     for batch in _batches(rows, min(BATCH_BYTES, frame_bytes // 2)):
-        request = {"env": env, "rows_json": f"[{','.join(batch)}]", "external": external}
+        request = {**settings, "rows_json": f"[{','.join(batch)}]"}
         try:
-            results += (await pool.call({"read_rows": request})).read_rows.results
+            response = (await pool.call({"read_rows": request})).read_rows
+            results += response.results
+            needs_share = response.needs_share
         except GymError as error:
             if error.code == "TOO_LARGE":
-                raise _refusal([len(results)], error) from None
+                # Only a row that goes alone can be too large, and it is then a bad row like any other.
+                results += [pb.RowResult(error=pb.Error(code=error.code, message=error.message))] * len(batch)
+                continue
             # A server drops a call that it does not know, and then finds none in the request.
             if error.code == "INVALID_REQUEST" and "has no call" in error.message:
                 cause = "the server is too old to read your own rows; upgrade it to this client's release"
                 raise GymError("INVALID_REQUEST", cause) from None
             raise
-    return results
+    return results, needs_share
 
 
 def _batches(rows: Sequence[Row], limit_bytes: int) -> Iterator[list[str]]:
@@ -97,6 +152,11 @@ def _refusal(indexes: list[int], error: GymError) -> GymError:
     return GymError(error.code, f"tasks[{indexes[0]}]{lack}{hint}: {error.message}{_others(indexes)}")
 
 
+def _first(lines: list[str]) -> list[str]:
+    rest = len(lines) - LINES_SHOWN
+    return lines if rest <= 0 else [*lines[:LINES_SHOWN], f"and {rest:,} more"]
+
+
 def _others(indexes: list[int]) -> str:
     return f" (the first of {len(indexes):,} such rows)" if len(indexes) > 1 else ""
 
@@ -105,6 +165,8 @@ def _travelling(value: Any) -> Any:
     """Gives a cell as JSON can carry it, with every digit. `grader=` still sees the row itself."""
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     if isinstance(value, int) and abs(value) > MAX_EXACT_INTEGER:

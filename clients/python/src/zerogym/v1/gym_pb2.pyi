@@ -125,6 +125,7 @@ class Request(_message.Message):
     IMPORT_BUFFER_FIELD_NUMBER: _builtins.int
     EXPORT_BUFFER_FIELD_NUMBER: _builtins.int
     READ_ROWS_FIELD_NUMBER: _builtins.int
+    LIST_SPLIT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Chosen by the caller, from 1 to 2^53-1, and echoed. Id 0 answers a frame that could not be read."""
     @_builtins.property
@@ -165,6 +166,8 @@ class Request(_message.Message):
     def export_buffer(self) -> Global___ExportBufferRequest: ...
     @_builtins.property
     def read_rows(self) -> Global___ReadRowsRequest: ...
+    @_builtins.property
+    def list_split(self) -> Global___ListSplitRequest: ...
     def __init__(
         self,
         *,
@@ -188,12 +191,13 @@ class Request(_message.Message):
         import_buffer: Global___ImportBufferRequest | None = ...,
         export_buffer: Global___ExportBufferRequest | None = ...,
         read_rows: Global___ReadRowsRequest | None = ...,
+        list_split: Global___ListSplitRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -223,6 +227,7 @@ class Response(_message.Message):
     IMPORT_BUFFER_FIELD_NUMBER: _builtins.int
     EXPORT_BUFFER_FIELD_NUMBER: _builtins.int
     READ_ROWS_FIELD_NUMBER: _builtins.int
+    LIST_SPLIT_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     @_builtins.property
@@ -264,6 +269,8 @@ class Response(_message.Message):
     @_builtins.property
     def read_rows(self) -> Global___ReadRowsResponse: ...
     @_builtins.property
+    def list_split(self) -> Global___ListSplitResponse: ...
+    @_builtins.property
     def error(self) -> Global___Error: ...
     def __init__(
         self,
@@ -288,13 +295,14 @@ class Response(_message.Message):
         import_buffer: Global___ImportBufferResponse | None = ...,
         export_buffer: Global___ExportBufferResponse | None = ...,
         read_rows: Global___ReadRowsResponse | None = ...,
+        list_split: Global___ListSplitResponse | None = ...,
         error: Global___Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
@@ -961,21 +969,25 @@ class ReadRowsRequest(_message.Message):
     ENV_FIELD_NUMBER: _builtins.int
     ROWS_JSON_FIELD_NUMBER: _builtins.int
     EXTERNAL_FIELD_NUMBER: _builtins.int
+    COLUMNS_JSON_FIELD_NUMBER: _builtins.int
     env: _builtins.str
     rows_json: _builtins.str
     """A list of objects, each a row with its columns by name."""
     external: _builtins.bool
     """Whether the caller grades the answers, so that a row needs no answer of its own."""
+    columns_json: _builtins.str
+    """An object that names columns by their role, such as {"expected": "meta.answer"}."""
     def __init__(
         self,
         *,
         env: _builtins.str = ...,
         rows_json: _builtins.str = ...,
         external: _builtins.bool = ...,
+        columns_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["env", b"env", "external", b"external", "rows_json", b"rows_json"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns_json", b"columns_json", "env", b"env", "external", b"external", "rows_json", b"rows_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -986,6 +998,9 @@ class ReadRowsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RESULTS_FIELD_NUMBER: _builtins.int
+    NEEDS_SHARE_FIELD_NUMBER: _builtins.int
+    needs_share: _builtins.bool
+    """Whether this environment ignores the option `split` on rows unless `test_share` comes with it."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___RowResult]:
         """In the order of the rows."""
@@ -994,10 +1009,11 @@ class ReadRowsResponse(_message.Message):
         self,
         *,
         results: _abc.Iterable[Global___RowResult] | None = ...,
+        needs_share: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["needs_share", b"needs_share", "results", b"results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1010,10 +1026,16 @@ class RowResult(_message.Message):
     OPTIONS_JSON_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     WARNING_FIELD_NUMBER: _builtins.int
+    SPLIT_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
     options_json: _builtins.str
     """For `Reset`: the `task`, and what else the row settles, such as `difficulty`."""
     warning: _builtins.str
     """What is doubtful about a row that can be played."""
+    split: _builtins.str
+    """What the row's `split` column says: `train`, `test` or `other`."""
+    place: _builtins.float
+    """From 0 to 1, by a hash of the question. The row is `test` when this is below `test_share`."""
     @_builtins.property
     def error(self) -> Global___Error:
         """Where a column that the row needs is absent, `missing` in the details names it."""
@@ -1024,16 +1046,86 @@ class RowResult(_message.Message):
         options_json: _builtins.str = ...,
         error: Global___Error | None = ...,
         warning: _builtins.str = ...,
+        split: _builtins.str | None = ...,
+        place: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "options_json", b"options_json", "result", b"result"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "_split", b"_split", "error", b"error", "options_json", b"options_json", "place", b"place", "result", b"result", "split", b"split"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "options_json", b"options_json", "result", b"result", "warning", b"warning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_place", b"_place", "_split", b"_split", "error", b"error", "options_json", b"options_json", "place", b"place", "result", b"result", "split", b"split", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__place: _TypeAlias = _typing.Literal["place"]  # noqa: Y015
+    _WhichOneofArgType__place: _TypeAlias = _typing.Literal["_place", b"_place"]  # noqa: Y015
+    _WhichOneofReturnType__split: _TypeAlias = _typing.Literal["split"]  # noqa: Y015
+    _WhichOneofArgType__split: _TypeAlias = _typing.Literal["_split", b"_split"]  # noqa: Y015
     _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["options_json", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__place) -> _WhichOneofReturnType__place | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__split) -> _WhichOneofReturnType__split | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
 Global___RowResult: _TypeAlias = RowResult  # noqa: Y015
+
+@_typing.final
+class ListSplitRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENV_FIELD_NUMBER: _builtins.int
+    TASK_SET_FIELD_NUMBER: _builtins.int
+    SPLIT_FIELD_NUMBER: _builtins.int
+    TEST_SHARE_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    env: _builtins.str
+    task_set: _builtins.str
+    split: _builtins.str
+    """`train` or `test`. With none, every row is given."""
+    test_share: _builtins.float
+    offset: _builtins.int
+    """How many of the split's rows to pass over."""
+    def __init__(
+        self,
+        *,
+        env: _builtins.str = ...,
+        task_set: _builtins.str = ...,
+        split: _builtins.str = ...,
+        test_share: _builtins.float | None = ...,
+        offset: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_test_share", b"_test_share", "test_share", b"test_share"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_test_share", b"_test_share", "env", b"env", "offset", b"offset", "split", b"split", "task_set", b"task_set", "test_share", b"test_share"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__test_share: _TypeAlias = _typing.Literal["test_share"]  # noqa: Y015
+    _WhichOneofArgType__test_share: _TypeAlias = _typing.Literal["_test_share", b"_test_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__test_share) -> _WhichOneofReturnType__test_share | None: ...
+
+Global___ListSplitRequest: _TypeAlias = ListSplitRequest  # noqa: Y015
+
+@_typing.final
+class ListSplitResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEXES_JSON_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    indexes_json: _builtins.str
+    """A list of up to 100,000 rows' numbers in the whole set, in order."""
+    total: _builtins.int
+    """The rows in the split."""
+    def __init__(
+        self,
+        *,
+        indexes_json: _builtins.str = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["indexes_json", b"indexes_json", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSplitResponse: _TypeAlias = ListSplitResponse  # noqa: Y015
 
 @_typing.final
 class GetRecordRequest(_message.Message):

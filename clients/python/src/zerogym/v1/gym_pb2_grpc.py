@@ -53,6 +53,10 @@ class GymStub:
                 '/zerogym.v1.Gym/ReadRows',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.ReadRowsRequest.SerializeToString,
                 response_deserializer=zerogym_dot_v1_dot_gym__pb2.ReadRowsResponse.FromString)
+        self.ListSplit = channel.unary_unary(
+                '/zerogym.v1.Gym/ListSplit',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.ListSplitRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.ListSplitResponse.FromString)
         self.GetRecord = channel.unary_unary(
                 '/zerogym.v1.Gym/GetRecord',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.GetRecordRequest.SerializeToString,
@@ -162,6 +166,13 @@ class GymServicer:
     def ReadRows(self, request, context):
         """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
         It stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSplit(self, request, context):
+        """Gives the rows of a task set that an environment plays under `split` and `test_share`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -289,6 +300,11 @@ def add_GymServicer_to_server(servicer, server):
                     servicer.ReadRows,
                     request_deserializer=zerogym_dot_v1_dot_gym__pb2.ReadRowsRequest.FromString,
                     response_serializer=zerogym_dot_v1_dot_gym__pb2.ReadRowsResponse.SerializeToString,
+            ),
+            'ListSplit': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSplit,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.ListSplitRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.ListSplitResponse.SerializeToString,
             ),
             'GetRecord': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRecord,
@@ -582,6 +598,32 @@ class Gym:
             '/zerogym.v1.Gym/ReadRows',
             zerogym_dot_v1_dot_gym__pb2.ReadRowsRequest.SerializeToString,
             zerogym_dot_v1_dot_gym__pb2.ReadRowsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def ListSplit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/ListSplit',
+            zerogym_dot_v1_dot_gym__pb2.ListSplitRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.ListSplitResponse.FromString,
             options,
             channel_credentials,
             insecure,

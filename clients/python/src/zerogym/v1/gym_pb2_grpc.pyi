@@ -61,6 +61,8 @@ class GymStub:
     """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
     It stores nothing.
     """
+    ListSplit: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListSplitRequest, _gym_pb2.ListSplitResponse]
+    """Gives the rows of a task set that an environment plays under `split` and `test_share`."""
     GetRecord: _grpc.UnaryUnaryMultiCallable[_gym_pb2.GetRecordRequest, _gym_pb2.GetRecordResponse]
     """Gives the record of an episode, open or stored."""
     ListRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListRecordsRequest, _gym_pb2.ListRecordsResponse]
@@ -109,6 +111,8 @@ class GymAsyncStub(GymStub):
     """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
     It stores nothing.
     """
+    ListSplit: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListSplitRequest, _gym_pb2.ListSplitResponse]  # type: ignore[assignment]
+    """Gives the rows of a task set that an environment plays under `split` and `test_share`."""
     GetRecord: _aio.UnaryUnaryMultiCallable[_gym_pb2.GetRecordRequest, _gym_pb2.GetRecordResponse]  # type: ignore[assignment]
     """Gives the record of an episode, open or stored."""
     ListRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListRecordsRequest, _gym_pb2.ListRecordsResponse]  # type: ignore[assignment]
@@ -208,6 +212,14 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
         It stores nothing.
         """
+
+    @_abc_1.abstractmethod
+    def ListSplit(
+        self,
+        request: _gym_pb2.ListSplitRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.ListSplitResponse, _abc.Awaitable[_gym_pb2.ListSplitResponse]]:
+        """Gives the rows of a task set that an environment plays under `split` and `test_share`."""
 
     @_abc_1.abstractmethod
     def GetRecord(

@@ -1,0 +1,132 @@
+import { readSync } from "node:fs";
+import type { ColumnChunk, DecodedArray, SchemaElement } from "hyparquet";
+import { parquetHeader, readPage } from "hyparquet/src/column.js";
+import { convert } from "hyparquet/src/convert.js";
+import { getMaxDefinitionLevel, getSchemaPath, isFlatColumn } from "hyparquet/src/schema.js";
+import { compressors } from "hyparquet-compressors";
+import type { Json } from "../../core/json.js";
+import { cellOf, PARSERS, undecorated } from "./parquet-cells.js";
+
+/** A page's header is small, but for the least and greatest values that it may hold. */
+const HEADER_BYTES = [2 ** 14, 2 ** 24];
+
+type Page = {
+  values: DecodedArray;
+  definitions: ArrayLike<number>;
+  repetitions: ArrayLike<number>;
+  length: number;
+};
+
+/** The values of some rows, with the levels that say where in its list or object each stands. */
+type Part = { skipped: 0; data: [Json[]]; definitionLevels: Uint8Array; repetitionLevels: Uint8Array };
+
+/** Reads one innermost column of a row group in order, and holds one page of it. */
+export class ColumnPages {
+  readonly path: readonly string[];
+  readonly #file: number;
+  readonly #element: SchemaElement;
+  readonly #decoder: Parameters<typeof readPage>[2];
+  /** The definition level of an entry that has a value. A flat column's pages hold their nulls as values. */
+  readonly #defined: number;
+  #offset: number;
+  /** Entries in the pages that are not read yet. */
+  #unread: number;
+  #dictionary: DecodedArray | undefined;
+  #page: Page = { values: [], definitions: [], repetitions: [], length: 0 };
+  #entry = 0;
+  #value = 0;
+
+  constructor(file: number, { meta_data: column }: ColumnChunk, schema: SchemaElement[]) {
+    if (!column) throw new Error("a column is encrypted, or has no metadata");
+    const schemaPath = getSchemaPath(schema, column.path_in_schema);
+    this.path = column.path_in_schema;
+    this.#file = file;
+    this.#element = schemaPath.at(-1)?.element as SchemaElement;
+    const element = undecorated(this.#element);
+    this.#decoder = {
+      ...column,
+      pathInSchema: column.path_in_schema,
+      element,
+      schemaPath,
+      compressors,
+      parsers: PARSERS,
+      utf8: false,
+    };
+    this.#defined = isFlatColumn(schemaPath) ? 0 : getMaxDefinitionLevel(schemaPath);
+    this.#offset = Number(column.dictionary_page_offset || column.data_page_offset);
+    this.#unread = Number(column.num_values);
+  }
+
+  take(rows: number): Part {
+    const [values, definitions, repetitions]: [Json[], number[], number[]] = [[], [], []];
+    let begun = 0;
+    while (this.#entry < this.#page.length || this.#turnPage()) {
+      // A repetition level of 0 starts a row, which may go on in the next page.
+      const repetition = this.#page.repetitions[this.#entry] ?? 0;
+      if (repetition === 0 && begun === rows) break;
+      if (repetition === 0) begun++;
+      const definition = this.#page.definitions[this.#entry++] ?? this.#defined;
+      if (definition === this.#defined) values.push(cellOf(this.#page.values[this.#value++], this.#element));
+      definitions.push(definition);
+      repetitions.push(repetition);
+    }
+    if (begun < rows) throw new Error(`the column ${this.path.join(".")} ends early`);
+    return {
+      skipped: 0,
+      data: [values],
+      definitionLevels: Uint8Array.from(definitions),
+      repetitionLevels: Uint8Array.from(repetitions),
+    };
+  }
+
+  #turnPage(): boolean {
+    this.#page = { values: [], definitions: [], repetitions: [], length: 0 };
+    while (this.#unread > 0) {
+      const header = this.#header();
+      const page = readPage(
+        this.#read(header.compressed_page_size),
+        header,
+        this.#decoder,
+        this.#dictionary,
+        0,
+      );
+      this.#offset += header.compressed_page_size;
+      const {
+        data: values = [],
+        definitionLevels: definitions = [],
+        repetitionLevels: repetitions = [],
+      } = page;
+      const length = definitions.length || values.length;
+      if (header.type === "DICTIONARY_PAGE") this.#dictionary = convert(values, this.#decoder);
+      else if (length > 0) {
+        [this.#page, this.#entry, this.#value] = [{ values, definitions, repetitions, length }, 0, 0];
+        this.#unread -= length;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  #header(): ReturnType<typeof parquetHeader> {
+    for (const bytes of HEADER_BYTES) {
+      const reader = this.#read(bytes);
+      try {
+        const header = parquetHeader(reader);
+        if (reader.offset >= reader.view.byteLength || !(header.compressed_page_size >= 0)) continue;
+        this.#offset += reader.offset;
+        return header;
+      } catch (error) {
+        if (!(error instanceof RangeError)) throw error;
+      }
+    }
+    throw new Error("a page has no header");
+  }
+
+  #read(length: number): { view: DataView; offset: number } {
+    const bytes = new Uint8Array(length);
+    return {
+      view: new DataView(bytes.buffer, 0, readSync(this.#file, bytes, 0, length, this.#offset)),
+      offset: 0,
+    };
+  }
+}

@@ -1,0 +1,99 @@
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
+import { parseValue } from "../formats/json-value.js";
+import { fault } from "./cells.js";
+import { fold } from "./columns.js";
+import { type Paths, PUBLISHED, ROLES, type Role, TASK_PARTS, USUAL_PATHS } from "./published.js";
+
+/** The cell of a role, and the row's own columns that it comes from. */
+export type Found = { readonly value: Json; readonly path: string; readonly columns: readonly string[] };
+
+const LAYOUTS = Object.values(PUBLISHED);
+
+/** The user's own choice of columns, checked. */
+export function namedPaths(given: Readonly<Record<string, string>>): Paths {
+  const entries = Object.entries(given).map(([name, path]) => {
+    const role = name === "answer" ? "expected" : name;
+    if ((ROLES as readonly string[]).includes(role)) return [role, path];
+    throw fault(`columns: ${JSON.stringify(name.slice(0, 80))} is no role; use ${ROLES.join(", ")}`);
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Finds the roles of one row: where the user names them, then by its layout, then in their usual places. */
+export class Roles {
+  readonly named: Paths;
+  readonly #row: JsonObject;
+  readonly #names: Map<string, string>;
+  readonly #paths: Paths;
+
+  constructor(row: JsonObject, named: Paths = {}) {
+    this.named = named;
+    this.#row = row;
+    this.#names = new Map(Object.keys(row).map((name) => [fold(name), name]));
+    const layout = LAYOUTS.find(({ when }) => when.every((path) => !isBlank(this.#at(path)?.value)));
+    this.#paths = { ...layout?.paths, ...named };
+  }
+
+  get(role: Role): Found | undefined {
+    const given = this.#paths[role];
+    for (const path of given === undefined ? (USUAL_PATHS[role] ?? []) : [given]) {
+      const parts = path.includes(",") && !this.#at(path) ? path.split(",") : [path];
+      const cells = parts.flatMap((part) => this.#at(part) ?? []);
+      if (parts.length > cells.length && this.named[role]) this.#refuse(role, path);
+      // A blank at the end is a row with fewer choices. One in the middle keeps its place.
+      while (cells.length > 0 && isBlank(cells.at(-1)?.value)) cells.pop();
+      if (!cells[0]) continue;
+      const value = parts.length > 1 ? cells.map((cell) => cell.value) : cells[0].value;
+      return { value, path, columns: cells.map((cell) => cell.column) };
+    }
+    return undefined;
+  }
+
+  #refuse(role: Role, path: string): void {
+    // JSON files leave an empty cell out, so only what no task can do without must be there.
+    if (role !== "question" && role !== "expected" && role !== "tests" && role !== "choices") return;
+    const names = Object.keys(this.#row).slice(0, 12).join(", ");
+    throw fault(`there is no column "${path}", which is named as ${role}; the row has ${names}`);
+  }
+
+  #at(path: string): { value: Json; column: string } | undefined {
+    // pandas flattens nested columns into names with dots.
+    const flat = Object.hasOwn(this.#row, path) ? path : this.#names.get(fold(path));
+    if (flat !== undefined) return { value: this.#row[flat] ?? null, column: flat };
+    if (!path.includes(".")) return undefined;
+    const [first = "", ...rest] = path.split(".");
+    const column = this.#names.get(fold(first));
+    if (column === undefined) return undefined;
+    let value: Json | undefined = this.#row[column];
+    for (const key of rest) {
+      const holder: Json | undefined = unpacked(value);
+      const holds = typeof holder === "object" && holder !== null && Object.hasOwn(holder, key);
+      value = holds ? (holder as JsonObject)[key] : undefined;
+    }
+    return value === undefined ? undefined : { value, column };
+  }
+}
+
+/** A list or an object that a cell holds as JSON text, as CSV must. Any other cell stays as it is. */
+export function unpacked(cell: Json | undefined): Json | undefined {
+  if (typeof cell !== "string" || !/^\s*[[{]/.test(cell)) return cell;
+  const parsed = parseValue(cell);
+  return parsed.kind === "value" ? parsed.value : cell;
+}
+
+export function isBlank(cell: Json | undefined): boolean {
+  if (typeof cell === "string") return !/\S/.test(cell);
+  if (Array.isArray(cell)) return cell.length === 0;
+  return cell === undefined || cell === null || (isJsonObject(cell) && Object.keys(cell).length === 0);
+}
+
+/** The columns among `extras` that look like a part of the task, each with its likely role. */
+export function leftOut(extras: ReadonlyMap<string, Json>, named: Paths = {}): [string, Role][] {
+  const found: [string, Role][] = [];
+  for (const [name, cell] of extras) {
+    const role = TASK_PARTS.find(([, names]) => names.test(fold(name)))?.[0];
+    if (!role || named[role] !== undefined || isBlank(cell)) continue;
+    if (role !== "images" || String(cell) !== "0") found.push([name, role]);
+  }
+  return found;
+}

@@ -1,0 +1,124 @@
+import { createHash } from "node:crypto";
+import { GymError } from "../core/errors.js";
+import { canonicalJson, type JsonObject } from "../core/json.js";
+import { rowTooLarge, type SetLimits, setTooLarge } from "./formats/limits.js";
+import type { Row } from "./formats/row.js";
+import { fault } from "./layouts/cells.js";
+import { isAzrRow } from "./layouts/columns.js";
+import type { Paths } from "./layouts/published.js";
+import { type RowKind, tryRow } from "./layouts/reader.js";
+import { STANDARD } from "./layouts/rules.js";
+import { RowReport } from "./row-report.js";
+import { RowStore } from "./row-store.js";
+import { TaskSet } from "./task-set.js";
+
+/** Past this many bad rows, the rest of a set that will be refused is not read. */
+const MAX_FAULTS = 10_000;
+const HOW_TO_SKIP = "Mend them, or leave them out with --skip-bad-rows";
+
+export type RowNote = { readonly where: string; readonly cause: string };
+
+export interface BuildOptions {
+  readonly name: string;
+  /** What messages call the set. They start with it. */
+  readonly subject: string;
+  readonly columns: Paths;
+  readonly limits: SetLimits;
+  readonly warn: (warning: string) => void;
+  /** Leaves out each row that any version refuses, so that a row has one index in all of them. */
+  readonly skipBadRows?: boolean | undefined;
+  /** Hears of every row that is refused or skipped. A warning names only the first few. */
+  readonly onBadRow?: (note: RowNote) => void;
+  /** Hears of every row that loads with a doubt in v2, such as a column that is left out. */
+  readonly onDoubt?: (note: RowNote) => void;
+}
+
+/** Makes a task set of rows that come one at a time, and holds none of them. */
+export class SetBuilder {
+  readonly #options: BuildOptions;
+  readonly #store = new RowStore();
+  readonly #hashes = { v1: createHash("sha256").update("["), v2: createHash("sha256") };
+  readonly #bad = new RowReport("bad");
+  readonly #badInV2 = new RowReport("bad");
+  readonly #doubtful = new RowReport("doubtful", true);
+  #kind: RowKind | undefined;
+  #bytes = 0;
+  #hasSplitColumn = false;
+
+  constructor(options: BuildOptions) {
+    this.#options = options;
+    if (Object.keys(options.columns).length > 0) this.#kind = "selfevo";
+  }
+
+  get size(): number {
+    return this.#store.size;
+  }
+
+  add(where: string, row: Row): void {
+    const cause = row.kind === "fault" ? row.cause : this.#keep(where, row.fields);
+    if (cause !== undefined) this.#refuse(where, cause);
+  }
+
+  /** Gives the cause if the row cannot be kept. */
+  #keep(where: string, written: JsonObject): string | undefined {
+    const { columns, limits, subject, skipBadRows, onDoubt } = this.#options;
+    const json = JSON.stringify(written);
+    const bytes = Buffer.byteLength(json);
+    if (bytes > limits.row_bytes) return rowTooLarge(limits);
+    // A Parquet file stores a repeated cell once, so only its rows tell its size.
+    this.#bytes += bytes;
+    if (this.#bytes > 2 * limits.task_set_bytes) throw setTooLarge(subject, limits);
+
+    this.#kind ??= isAzrRow(written) ? "azr" : "selfevo";
+    const context = { kind: this.#kind, origin: "file", columns } as const;
+    const v1 = tryRow(written, { ...context, version: "v1" });
+    if (v1 instanceof GymError) return v1.message;
+    const v2 = v1.rules === STANDARD ? v1 : tryRow(written, { ...context, version: "v2" });
+    const readable = !(v2 instanceof GymError);
+    if (!readable && skipBadRows) return v2.message;
+    if (!readable) this.#badInV2.add(where, v2.message);
+    else if (v2.warning) onDoubt?.({ where, cause: v2.warning });
+    const doubts = new Set([v1.warning, readable && v2.warning].filter(Boolean));
+    if (doubts.size > 0) this.#doubtful.add(where, [...doubts].join("; "));
+
+    const standing = (readable ? v2 : v1).standing?.() ?? { place: 0 };
+    this.#hasSplitColumn ||= standing.split !== undefined;
+    // v1's digest is that of the list of its rows.
+    const fields = canonicalJson(v1.fields);
+    this.#hashes.v1.update(this.size > 0 ? "," : "").update(fields);
+    this.#hashes.v2.update(readable && v2 !== v1 ? canonicalJson(v2.fields) : fields);
+    this.#store.add(where, json, standing);
+    return undefined;
+  }
+
+  finish(): TaskSet {
+    const { name, subject, columns, skipBadRows, warn } = this.#options;
+    if (this.#bad.count > 0 && (!skipBadRows || this.size === 0)) {
+      throw fault(`${subject} has ${this.#bad}${this.size > 0 ? `\n${HOW_TO_SKIP}` : ""}`);
+    }
+    if (!this.#kind || this.size === 0) {
+      throw fault(`${subject} has no tasks; add a row with a question and an answer`);
+    }
+    const v2Faults = this.#badInV2.count > 0 ? `has ${this.#badInV2}\n${HOW_TO_SKIP}` : undefined;
+    if (this.#bad.count > 0) warn(`${subject} loads ${this.size} rows, and skips ${this.#bad}`);
+    if (this.#doubtful.count > 0) warn(`${subject} loads, but has ${this.#doubtful}`);
+    if (v2Faults) warn(`${subject} loads for v1 alone, since in v2 it ${v2Faults}`);
+    this.#store.seal();
+    const digests = { v1: this.#hashes.v1.update("]").digest("hex"), v2: this.#hashes.v2.digest("hex") };
+    const [kind, store, hasSplitColumn] = [this.#kind, this.#store, this.#hasSplitColumn];
+    return new TaskSet({ name, kind, store, columns, digests, v2Faults, hasSplitColumn });
+  }
+
+  abandon(): void {
+    this.#store.close();
+  }
+
+  #refuse(where: string, cause: string): void {
+    const { subject, skipBadRows, onBadRow } = this.#options;
+    this.#bad.add(where, cause);
+    onBadRow?.({ where, cause });
+    if (!skipBadRows && this.#bad.count >= MAX_FAULTS) {
+      throw fault(`${subject} is read only as far as ${where}, since it has ${this.#bad}\n${HOW_TO_SKIP}`);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { GymError, messageOf } from "../core/errors.js";
+
+const HELD_BYTES = 2 ** 20;
+
+/**
+ * Bytes that are written once and then read at any offset. Past a mebibyte they go to a temporary file that has
+ * no name, which the system frees however the process ends.
+ */
+export class Spool {
+  #file: number | undefined;
+  #written = 0;
+  #held: Buffer[] = [];
+  #heldBytes = 0;
+
+  get size(): number {
+    return this.#written + this.#heldBytes;
+  }
+
+  append(bytes: Buffer): void {
+    this.#held.push(bytes);
+    this.#heldBytes += bytes.length;
+    if (this.#heldBytes > HELD_BYTES) this.#flush();
+  }
+
+  /** Ends the writing. */
+  seal(): void {
+    if (this.#file !== undefined) this.#flush();
+    else this.#held = [Buffer.concat(this.#held)];
+  }
+
+  read(offset: number, length: number): Buffer {
+    if (this.#held[0]) return this.#held[0].subarray(offset, offset + length);
+    if (this.#file === undefined) throw new GymError("UNAVAILABLE", "the task set is closed");
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(this.#file, bytes, 0, length, offset));
+  }
+
+  close(): void {
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
+  }
+
+  #flush(): void {
+    try {
+      if (this.#file === undefined) {
+        const path = join(tmpdir(), `zerogym-rows-${randomUUID()}`);
+        this.#file = openSync(path, "wx+", 0o600);
+        unlinkSync(path);
+      }
+      writeFileSync(this.#file, Buffer.concat(this.#held));
+    } catch (error) {
+      const fix = "set TMPDIR to a folder with room for the unpacked set";
+      throw new GymError(
+        "INVALID_OPTIONS",
+        `Rows cannot be kept in ${tmpdir()} (${messageOf(error)}); ${fix}`,
+      );
+    }
+    this.#written += this.#heldBytes;
+    [this.#held, this.#heldBytes] = [[], 0];
+  }
+}
