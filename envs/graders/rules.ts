@@ -75,8 +75,11 @@ async function breach(rule: Rule, text: string, sandbox: Sandbox): Promise<strin
     }
     case "contains":
       return presence(text.toLowerCase().includes(rule.text.toLowerCase()), rule.absent, "text");
-    case "pattern":
-      return presence(await search(rule.pattern, text, sandbox), rule.absent, "pattern");
+    case "pattern": {
+      const found = await search(rule.pattern, text, sandbox);
+      if (found === undefined) return "The answer takes too long to check against a pattern.";
+      return presence(found, rule.absent, "pattern");
+    }
     case "json":
       return jsonBreach(text, rule.keys);
   }
@@ -87,12 +90,15 @@ function presence(found: boolean, absent: boolean | undefined, what: string): st
   return found ? undefined : `A required ${what} is missing.`;
 }
 
-/** Runs in the sandbox, where a pattern that backtracks without end meets a CPU limit. */
-async function search(pattern: string, text: string, sandbox: Sandbox): Promise<boolean> {
+/**
+ * Runs in the sandbox, where a search that backtracks meets a limit, and then gives `undefined`. The text decides
+ * how long a search takes, so that is the answer's failure.
+ */
+async function search(pattern: string, text: string, sandbox: Sandbox): Promise<boolean | undefined> {
   const outcome = await sandbox.call({ program: SEARCH, input: `${toLiteral(pattern)}, ${toLiteral(text)}` });
   if (outcome.kind === "value") return outcome.literal === "True";
-  const fix =
-    outcome.kind === "timeout" ? "Avoid nested repeats such as (a+)+" : "Patterns use Python's re syntax";
+  if (outcome.kind === "timeout" || outcome.kind === "memory") return undefined;
+  const fix = "Patterns use Python's re syntax";
   throw new GymError("GRADER_FAILED", `A pattern rule failed (${outcome.kind}): ${outcome.message}. ${fix}.`);
 }
 

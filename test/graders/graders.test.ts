@@ -119,9 +119,16 @@ describe("rules", () => {
     expect(await scoreOf(rules({ type: "length", unit: "words", max: 5 }), " ")).toBe(0);
   });
 
-  test("a pattern that backtracks without end fails as a grader and leaves the server free", async () => {
-    const slow = run(rules({ type: "pattern", pattern: "^(a+)+$" }), `${"a".repeat(60)}!`);
-    await expect(slow).rejects.toMatchObject(FAILED);
+  test.each([
+    [{ pattern: "^(a+)+$" }, `${"a".repeat(60)}!`],
+    [{ pattern: "^(a+)+$", absent: true }, `${"a".repeat(60)}!`],
+    [{ pattern: "\\d+%" }, "7".repeat(40_000)],
+  ])("an answer that makes %j backtrack breaks the rule, and is no error", async (rule, answer) => {
+    expect(await scoreOf(rules({ type: "pattern", ...rule }), answer)).toBe(0);
+  });
+
+  test("a pattern that Python cannot compile is the grader's failure", async () => {
+    await expect(run(rules({ type: "pattern", pattern: "(?<=a+)b" }), "ab")).rejects.toMatchObject(FAILED);
   });
 });
 
