@@ -12,7 +12,9 @@ export interface Interpreter {
 const PROBE = "import sys; sys.stdout.write('%d %d %s' % (sys.version_info[:2] + (sys.executable,)))";
 const FIX = "Install Python 3.10 or later, or name an interpreter with --python.";
 
-export async function findInterpreter(command: string): Promise<Interpreter> {
+export async function findInterpreter(
+  command = process.env.ZEROGYM_HOST_PYTHON || "python3",
+): Promise<Interpreter> {
   const { stdout } = await promisify(execFile)(command, ["-E", "-S", "-c", PROBE]).catch((error) => {
     const cause = error.code === "ENOENT" ? "there is no such program" : messageOf(error.stderr || error);
     throw new GymError("INVALID_OPTIONS", `Cannot run ${command}: ${cause.trim()}. ${FIX}`);

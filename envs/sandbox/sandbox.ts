@@ -1,4 +1,5 @@
 import type { Failure, RunLimits, ScriptRunner } from "../core/scripts.js";
+import type { TrialJob } from "./trial.js";
 
 export type { Failure, RunLimits, ScriptJob, ScriptOutcome } from "../core/scripts.js";
 
@@ -9,7 +10,7 @@ export const DEFAULT_RUN_LIMITS: RunLimits = {
 };
 
 export interface SandboxSettings {
-  /** The interpreter. `python3` on the PATH by default. */
+  /** The interpreter. By default the Python that started the server, or else `python3` on the PATH. */
   readonly python?: string;
   /** `none` runs code unconfined. */
   readonly confinement?: "kernel" | "none";
@@ -35,6 +36,8 @@ export interface Sandbox extends ScriptRunner {
   call(job: CallJob): Promise<CallOutcome>;
   /** Parses a Python program without running it. */
   inspect(program: string): Promise<Inspection>;
+  /** Holds a conversation with a policy's program and with the tests that judge it. */
+  trial<T>(job: TrialJob<T>): Promise<T>;
   /** Counters and gauges, by name. */
   stats(): Readonly<Record<string, number>>;
   close(): Promise<void>;

@@ -32,7 +32,7 @@ export async function startSandbox(settings: SandboxSettings = {}): Promise<Sand
   if (process.platform !== "linux") {
     throw new GymError("INVALID_OPTIONS", "The sandbox needs Linux. Use WSL2 or a container.");
   }
-  const interpreter = await findInterpreter(settings.python ?? "python3");
+  const interpreter = await findInterpreter(settings.python);
   const extraImports = settings.allowImports ?? [];
   const allowedImports = [...new Set([...DEFAULT_IMPORTS, ...extraImports])].sort();
   const parent: ParentSettings = {

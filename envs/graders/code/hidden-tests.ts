@@ -1,53 +1,65 @@
-import { GymError } from "../../core/errors.js";
+// The `tests` grader of `selfevo-v1`, whose verdicts and reasons stand in stored records.
+
 import { parseLiteral, sameLiteral } from "../../sandbox/literals/literal.js";
-import type { Failure, Sandbox } from "../../sandbox/sandbox.js";
-import type { Verdict } from "../verdict.js";
+import type { Sandbox } from "../../sandbox/sandbox.js";
+import type { GradeContext, Verdict } from "../verdict.js";
+import { brokenTests, type Case, runCases } from "./cases.js";
+import { MAX_READ_CHARS } from "./expectations.js";
 import { programReadings } from "./readings.js";
+import { countedShare, firstFailure, MAX_TIMEOUTS, type Result } from "./results.js";
 import type { TestsGrader } from "./schema.js";
 
-const PARTIAL_CREDIT = 0.8;
 /** Cases run at a time. It is fixed because the score depends on it when a run is cut short. */
 const WAVE = 4;
-/** After this many time-outs the cases left count as failed, so an endless loop costs seconds. */
-const MAX_TIMEOUTS = 3;
+/** A result may be this many times as long as an equal expected output: `[False, False]` and `[0,0]`. */
+const SPELLING = 8;
 
-type Result = "passed" | "wrong" | "skipped" | Failure["kind"];
-
-// Never the failure's own message: the answer's code writes it, and can put a hidden input there.
-const CAUSES: Partial<Record<Result, string>> = {
-  wrong: "gave a wrong result",
-  not_plain: "returned something other than plain data",
-  too_large: "gave too large a result",
-  timeout: "ran out of time",
-  memory: "ran out of memory",
-  no_entry: "did not find the function",
-  skipped: "did not run after repeated time-outs",
-};
-
-export function testsFault({ cases }: TestsGrader): string | undefined {
-  const index = cases.findIndex(({ output }) => parseLiteral(output) === undefined);
-  return index < 0 ? undefined : `cases.${index}.output is not a Python literal; a string needs its quotes`;
-}
-
-export async function gradeTests(grader: TestsGrader, answer: string, sandbox: Sandbox): Promise<Verdict> {
+export async function gradeReleasedTests(
+  grader: TestsGrader,
+  answer: string,
+  context: GradeContext,
+): Promise<Verdict> {
   const { entry = "f", cases } = grader;
-  const fault = testsFault(grader);
-  if (fault) throw new GymError("GRADER_FAILED", `The hidden tests are broken: ${fault}`);
+  const { sandbox, partialCredit = true } = context;
   const program = await chooseProgram(answer, entry, sandbox);
   if (typeof program !== "string") return program;
 
   const results: Result[] = [];
-  while (results.length < cases.length && results.filter((r) => r === "timeout").length < MAX_TIMEOUTS) {
-    const wave = cases.slice(results.length, results.length + WAVE).map(async ({ input, output }, offset) => {
-      const index = results.length + offset;
-      const outcome = await sandbox.call({ program, entry, input });
-      if (outcome.kind === "value") return sameLiteral(outcome.literal, output) ? "passed" : "wrong";
-      await checkInput(input, index, sandbox);
-      return outcome.kind;
-    });
-    results.push(...(await Promise.all(wave)));
+  let timeouts = 0;
+  while (results.length < cases.length && timeouts < MAX_TIMEOUTS) {
+    const wave = await Promise.all(
+      cases
+        .slice(results.length, results.length + WAVE)
+        .map((each, offset) => runCase(program, entry, each, results.length + offset, sandbox)),
+    );
+    const failure = wave.find((result) => result !== "passed");
+    if (failure && !partialCredit) return firstFailure(failure);
+    timeouts += wave.filter((result) => result === "timeout").length;
+    results.push(...wave);
   }
-  return summarize(cases.map((_, index) => results[index] ?? "skipped"));
+  return countedShare(cases.map((_, index) => results[index] ?? "skipped"));
+}
+
+async function runCase(
+  program: string,
+  entry: string,
+  each: Case,
+  index: number,
+  sandbox: Sandbox,
+): Promise<Result> {
+  const { input, output } = each;
+  const { limits } = sandbox.info;
+  if (Math.max(input.length, output.length) <= MAX_READ_CHARS) {
+    const outcome = await sandbox.call({ program, entry, input });
+    if (outcome.kind === "value") return sameLiteral(outcome.literal, output) ? "passed" : "wrong";
+    await checkInput(input, index, sandbox);
+    if (outcome.kind !== "too_large" || SPELLING * output.length < limits.output_bytes) return outcome.kind;
+  }
+  // The case is past the limits of a plain call, so it gets limits that follow its size.
+  const comparison = { form: "literal", relative: 0, absolute: 0 } as const;
+  const suite = { cases: [each], comparison, cpuSeconds: limits.cpu_seconds, stopsAtFailure: true };
+  const { loaded, results } = await runCases({ readings: [program], entry }, suite, sandbox);
+  return results[0] ?? loaded.kind;
 }
 
 async function chooseProgram(answer: string, entry: string, sandbox: Sandbox): Promise<string | Verdict> {
@@ -67,19 +79,5 @@ async function checkInput(input: string, index: number, sandbox: Sandbox): Promi
   if (parseLiteral(`[${input}]`) !== undefined) return;
   const outcome = await sandbox.call({ program: "def f(*args, **named):\n    return 0", input });
   if (outcome.kind === "value") return;
-  throw new GymError(
-    "GRADER_FAILED",
-    `The hidden tests are broken: cases.${index}.input is not a Python argument list (${outcome.kind})`,
-  );
-}
-
-function summarize(results: readonly Result[]): Verdict {
-  const passed = results.filter((result) => result === "passed").length;
-  if (passed === results.length) return { score: 1, reason: "All hidden tests passed." };
-  const causes = results.filter((r) => r !== "passed").map((r) => CAUSES[r] ?? "raised an error");
-  const counts = [...new Set(causes)].sort().map((c) => `${causes.filter((x) => x === c).length} ${c}`);
-  return {
-    score: (PARTIAL_CREDIT * passed) / results.length,
-    reason: `${passed} of ${results.length} hidden tests passed; ${counts.join(", ")}.`,
-  };
+  throw brokenTests(`cases.${index}.input is not a Python argument list (${outcome.kind})`);
 }

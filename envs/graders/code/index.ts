@@ -1,31 +1,103 @@
-import { GymError } from "../../core/errors.js";
-import type { GradeContext, Verdict } from "../verdict.js";
-import { gradeTests, testsFault } from "./hidden-tests.js";
-import { CODE_SCHEMAS, type CodeGrader } from "./schema.js";
+import { wellFormed } from "../../sandbox/lanes/protocol.js";
+import type { Program } from "../../sandbox/trial.js";
+import { type GradeContext, shortened, type Verdict } from "../verdict.js";
+import { assertedEntry, firstAssertion, runAssertions } from "./assertions.js";
+import { brokenTests, type Played, runCases } from "./cases.js";
+import { checkInputs, comparisonOf, testsFault } from "./expectations.js";
+import { gradeReleasedTests } from "./hidden-tests.js";
+import { functionIn, holdsCode, scriptIn } from "./programs.js";
+import { ALL_PASSED, firstFailure, share } from "./results.js";
+import { type AssertsGrader, CODE_SCHEMAS, type CodeGrader, type TestsGrader } from "./schema.js";
 
 const TYPES = new Set<string>(CODE_SCHEMAS.map((schema) => schema.shape.type.value));
+const CANDIDATE_CHARS = 500;
+const NO_CODE: Verdict = { score: 0, reason: "The reply holds no Python code.", kind: "no_answer" };
 
 export function isCodeGrader(grader: { readonly type: string }): grader is CodeGrader {
   return TYPES.has(grader.type);
 }
 
 /** Finds the program in a reply, and runs it against the hidden tests. */
-export function gradeCode(grader: CodeGrader, reply: string, context: GradeContext): Promise<Verdict> {
-  if (grader.type !== "tests") throw new GymError("GRADER_FAILED", `The ${grader.type} grader cannot run.`);
-  return gradeTests(grader, reply, context.sandbox);
+export async function gradeCode(grader: CodeGrader, reply: string, context: GradeContext): Promise<Verdict> {
+  const { format = "prose", partialCredit = true } = context;
+  const fault = codeFault(grader);
+  if (fault) throw brokenTests(fault);
+  if (grader.type === "tests" && format === "prose" && asksNothingNew(grader)) {
+    return gradeReleasedTests(grader, reply, context);
+  }
+  const program =
+    grader.type === "stdio" ? scriptIn(reply) : functionIn(reply, entryOf(grader), grader.starter);
+  if (program.readings.length === 0) {
+    if (!program.entry || !holdsCode(reply)) return NO_CODE;
+    return { score: 0, reason: `The answer holds no Python code that defines ${program.entry}.` };
+  }
+  const { loaded, results } = await run(grader, program, context);
+  const ready = loaded.kind === "ready";
+  const candidate = shortened(
+    program.readings[ready ? Number(loaded.text) : 0]?.trim() ?? "",
+    CANDIDATE_CHARS,
+  );
+  if (loaded.kind === "syntax")
+    return { score: 0, reason: wellFormed(loaded.text), kind: "unreadable", candidate };
+  const failure = ready ? results.find((result) => result !== "passed") : loaded.kind;
+  if (!failure) return { ...ALL_PASSED, candidate };
+  const paysPart = ready && partialCredit && grader.type !== "asserts";
+  return { ...(paysPart ? share(results, grader.cases.length) : firstFailure(failure)), candidate };
+}
+
+async function run(grader: CodeGrader, program: Program, context: GradeContext): Promise<Played> {
+  const { sandbox, format = "prose", partialCredit = true } = context;
+  const cpuSeconds = grader.cpu_seconds ?? sandbox.info.limits.cpu_seconds;
+  if (grader.type === "asserts") {
+    const tests = { code: grader.code, entry: entryOf(grader), starter: grader.starter };
+    return runAssertions(program, tests, cpuSeconds, sandbox);
+  }
+  const comparison = comparisonOf(grader, format !== "prose");
+  const suite = { cases: grader.cases, comparison, cpuSeconds, stopsAtFailure: !partialCredit };
+  const played = await runCases(program, suite, sandbox);
+  if (grader.type === "tests") await checkInputs(grader, played.results, suite, sandbox);
+  return played;
+}
+
+function asksNothingNew({ json, starter, tolerance, cpu_seconds }: TestsGrader): boolean {
+  return [json, starter, tolerance, cpu_seconds].every((field) => field === undefined);
+}
+
+function entryOf(grader: TestsGrader | AssertsGrader): string {
+  return (grader.type === "asserts" ? assertedEntry(grader) : grader.entry) ?? "f";
 }
 
 /** Why the grader could score no answer, if that is so. */
 export function codeFault(grader: CodeGrader): string | undefined {
-  return grader.type === "tests" ? testsFault(grader) : undefined;
+  if (grader.type === "tests") return testsFault(grader);
+  if (grader.type === "stdio" || assertedEntry(grader)) return undefined;
+  return `the assertions do not show which function they test; name it in "entry"`;
 }
 
 /** The question, with whatever else the model must see to write code that fits the tests. */
-export function codeQuestion(_grader: CodeGrader, question: string): string {
-  return question;
+export function codeQuestion(grader: CodeGrader, question: string): string {
+  if (grader.type === "stdio") return question;
+  const starter = grader.starter?.trim();
+  const entry = entryOf(grader);
+  let shown = question;
+  if (starter && !question.includes(starter))
+    shown += `\n\nStart from this code:\n\`\`\`python\n${starter}\n\`\`\``;
+  if (grader.type === "tests") {
+    const unnamed = grader.json && !new RegExp(`\\b${entry}\\b`).test(shown);
+    return unnamed ? `${shown}\n\nName the function ${entry}.` : shown;
+  }
+  // A name such as `sum` or `power` may stand in the text as a mere word.
+  const named = new RegExp(
+    `\\b${entry}\\(|def ${entry}\\b|\`${entry}\`|function (?:named |called )?${entry}\\b`,
+  );
+  if (named.test(shown)) return shown;
+  const assertion = firstAssertion(grader.code)?.replace(/\bcandidate\b/g, entry);
+  if (!assertion?.includes(entry)) return `${shown}\n\nName the function ${entry}.`;
+  return `${shown}\n\nYour code must pass tests such as this one:\n\`\`\`python\n${assertion}\n\`\`\``;
 }
 
 /** Tells the model where to put its code. */
-export function codeInstruction(_grader: CodeGrader): string {
-  return "Put the whole Python code in one ```python fence.";
+export function codeInstruction(grader: CodeGrader): string {
+  const program = "Write a Python program that reads standard input and prints to standard output. ";
+  return `${grader.type === "stdio" ? program : ""}Put the whole Python code in one \`\`\`python fence.`;
 }

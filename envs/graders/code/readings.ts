@@ -27,14 +27,14 @@ export function programReadings(answer: string, entry: string): string[] {
   return [...new Set(readings)].filter((program) => defines.test(program));
 }
 
-function insideAnswerTag(text: string): string {
+export function insideAnswerTag(text: string): string {
   const start = text.lastIndexOf("<answer>");
   if (start < 0) return text;
   const end = text.indexOf("</answer>", start);
   return text.slice(start + "<answer>".length, end < 0 ? undefined : end);
 }
 
-function dedent(code: string): string {
+export function dedent(code: string): string {
   const first = code.search(/\S/);
   const start = code.lastIndexOf("\n", first) + 1;
   if (first <= start) return code;

@@ -9,8 +9,8 @@ const cases = z
   .max(100_000);
 /** Code that the task gives: imports, helpers and the start of the function. */
 const starter = z.string().optional();
-/** How far a number may be from an expected float, as a share of it. */
-const tolerance = z.number().nonnegative().lt(1).optional();
+/** How far a number may be from an expected float, in itself or as a share of that float. */
+const tolerance = z.number().nonnegative().optional();
 /** For one case, or for one call that an assertion makes. */
 const cpu_seconds = z.number().positive().max(600).optional();
 

@@ -1,22 +1,17 @@
 import { GymError } from "../../core/errors.js";
-import type { RunLimits } from "../sandbox.js";
-import { type Ending, ForkRun, SAMPLE_MS } from "./fork-run.js";
-import type { Counters, Job } from "./job.js";
+import type { Counters, Ending, Run, Work } from "./job.js";
 import { Queue } from "./queue.js";
-import type { WorkerProcess } from "./worker-process.js";
 
+const SAMPLE_MS = 20;
 /** A run that has computed or blocked this long counts as slow. */
 const SLOW_SECONDS = 0.04;
 /** Slow runs that together get less than this share of one core are starved by other programs. */
 const STARVED_SHARE = 0.25;
 const STARVED_AFTER_SECONDS = 1;
-/** A runnable process that has not reached its CPU limit in this many times as long is the server's fault. */
-const PATIENCE = 100;
-const MIN_PATIENCE_SECONDS = 120;
 const MAX_KILLS = 4;
 
 interface Entry {
-  readonly job: Job;
+  readonly job: Work;
   pace: "quick" | "slow";
   /** Cleared once low priority has starved the job. */
   yields: boolean;
@@ -31,23 +26,14 @@ interface Entry {
  * proves slow gives up its quick place, and runs on at low priority or waits for a slow one.
  */
 export class ForkLane {
-  readonly #fork: (job: Job) => Promise<WorkerProcess>;
-  readonly #limits: RunLimits;
   readonly #counters: Counters;
   readonly #places: Record<Entry["pace"], number>;
   readonly #taken = { quick: 0, slow: 0 };
   readonly #waiting = { quick: new Queue<Entry>(), slow: new Queue<Entry>() };
-  readonly #runs = new Map<Entry, ForkRun>();
+  readonly #runs = new Map<Entry, Run>();
   #sampler: NodeJS.Timeout | undefined;
 
-  constructor(
-    fork: (job: Job) => Promise<WorkerProcess>,
-    workers: number,
-    limits: RunLimits,
-    counters: Counters,
-  ) {
-    this.#fork = fork;
-    this.#limits = limits;
+  constructor(workers: number, counters: Counters) {
     this.#counters = counters;
     this.#places = { quick: 2 * workers, slow: Math.max(8, 2 * workers) };
   }
@@ -56,7 +42,7 @@ export class ForkLane {
     return this.#runs.size;
   }
 
-  add(job: Job, pace: Entry["pace"]): void {
+  add(job: Work, pace: Entry["pace"]): void {
     if (pace === "slow") this.#counters.slow_runs++;
     this.#waiting[pace].push({ job, pace, yields: true, mostAtOnce: 1, deaths: 0, kills: 0 });
     this.#dispatch();
@@ -79,9 +65,9 @@ export class ForkLane {
   async #start(entry: Entry): Promise<void> {
     this.#taken[entry.pace]++;
     try {
-      const worker = await this.#fork(entry.job);
-      if (entry.pace === "slow" && entry.yields) worker.lowerPriority();
-      this.#runs.set(entry, new ForkRun(worker, entry.job, this.#limits, (end) => this.#ended(entry, end)));
+      const run = (await entry.job.prepare())((ending) => this.#ended(entry, ending));
+      if (entry.pace === "slow" && entry.yields) run.lowerPriority();
+      this.#runs.set(entry, run);
       this.#sampler ??= this.#startSampler();
     } catch (error) {
       this.#taken[entry.pace]--;
@@ -92,16 +78,13 @@ export class ForkLane {
 
   #ended(entry: Entry, ending: Ending): void {
     this.#leave(entry);
-    if (ending.kind !== "result") this.#counters.worker_deaths++;
+    if (ending.kind === "died" || ending.kind === "killed") this.#counters.worker_deaths++;
     if (ending.kind === "killed") {
       if (++entry.kills < MAX_KILLS) this.#requeue(entry);
       else entry.job.reject(new GymError("UNAVAILABLE", "Workers keep being killed. Is memory short?"));
-    } else if (ending.kind === "died" && ++entry.deaths === 1) this.#requeue(entry);
-    else {
-      this.#counters.fork_runs++;
-      if (ending.result.kind === "timeout") this.#counters.timeouts++;
-      entry.job.resolve(ending.result);
-    }
+    } else if (ending.kind === "again" || (ending.kind === "died" && ++entry.deaths === 1))
+      this.#requeue(entry);
+    else ending.deliver();
     this.#dispatch();
   }
 
@@ -121,10 +104,10 @@ export class ForkLane {
     }, SAMPLE_MS);
   }
 
-  #review(entry: Entry, run: ForkRun): void {
+  #review(entry: Entry, run: Run): void {
     const used = run.cpuSeconds + run.blockedSeconds;
     entry.mostAtOnce = Math.max(entry.mostAtOnce, this.#taken.slow);
-    if (run.wallSeconds > Math.max(MIN_PATIENCE_SECONDS, PATIENCE * this.#limits.cpu_seconds)) {
+    if (run.overdue) {
       this.#leave(entry);
       entry.job.reject(new GymError("OVERLOADED", "The machine is too busy to run code. Try again."));
     } else if (entry.pace === "quick") {
@@ -137,7 +120,7 @@ export class ForkLane {
     }
   }
 
-  #slowDown(entry: Entry, run: ForkRun): void {
+  #slowDown(entry: Entry, run: Run): void {
     this.#counters.slow_runs++;
     if (this.#taken.slow < this.#places.slow) {
       this.#taken.quick--;

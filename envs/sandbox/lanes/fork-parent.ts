@@ -65,12 +65,13 @@ export class ForkParent implements Reaper {
     this.ready = new Promise((resolve, reject) => this.#listen({ resolve, reject }));
   }
 
-  async fork(kind: WorkerKind): Promise<WorkerProcess> {
+  /** `room` is the size in bytes that a trial's standard input and output may each reach. */
+  async fork(kind: WorkerKind, room = 0): Promise<WorkerProcess> {
     await this.ready;
     if (!this.alive) throw parentGone();
     return new Promise((resolve, reject) => {
       this.#forks.set(++this.#lastTicket, { resolve, reject });
-      this.#command(`fork ${kind} ${this.#lastTicket}`);
+      this.#command(`fork ${kind} ${this.#lastTicket} ${room}`);
     });
   }
 

@@ -1,29 +1,16 @@
 import { constants } from "node:os";
 import type { RunLimits } from "../sandbox.js";
-import type { Job } from "./job.js";
-import { type Reply, type Result, wellFormed } from "./protocol.js";
-import { usageOf } from "./usage.js";
+import type { Ending, Job, Run } from "./job.js";
+import { type Reply, wellFormed } from "./protocol.js";
+import { crash, GRACE_SECONDS, isFromOutside, isOverdue, timeout, usageOf } from "./usage.js";
 import type { ExitCode, WorkerProcess } from "./worker-process.js";
 
-export type Ending =
-  | { readonly kind: "result"; readonly result: Result }
-  /** The process died in a way that its code can cause. `result` is the verdict if it does so again. */
-  | { readonly kind: "died"; readonly result: Result }
-  /** Something outside killed the process. */
-  | { readonly kind: "killed" };
-
-export const SAMPLE_MS = 20;
-
-const { SIGPROF, SIGXCPU, SIGKILL, SIGTERM, SIGINT, SIGHUP } = constants.signals;
-const FROM_OUTSIDE = new Set([-SIGKILL, -SIGTERM, -SIGINT, -SIGHUP]);
-/** Python's own timer ends a run; this much later the server steps in. */
-const GRACE_SECONDS = 0.25;
+const { SIGPROF, SIGXCPU } = constants.signals;
 
 /** One job in one single-use process, held to its limits. */
-export class ForkRun {
+export class ForkRun implements Run {
   cpuSeconds = 0;
   blockedSeconds = 0;
-  /** Counted in samples, so that a pause of the server or the machine is not charged to the job. */
   wallSeconds = 0;
   readonly #worker: WorkerProcess;
   readonly #job: Job;
@@ -44,7 +31,10 @@ export class ForkRun {
     worker.send([job.request]);
   }
 
-  /** Looks at the process, `seconds` after the last look, and ends it if it is past a limit. */
+  get overdue(): boolean {
+    return isOverdue(this.wallSeconds, this.#limits.cpu_seconds);
+  }
+
   sample(seconds: number): void {
     const usage = this.#worker.running ? usageOf(this.#worker.pid) : undefined;
     this.wallSeconds += seconds;
@@ -54,7 +44,7 @@ export class ForkRun {
     const limit = this.#limits.cpu_seconds;
     const grace = this.#job.language === "python" ? GRACE_SECONDS : 0;
     if (this.cpuSeconds > limit + grace || this.blockedSeconds > limit + GRACE_SECONDS) {
-      this.#finish(this.#timeout());
+      this.#finish(timeout(limit));
     }
   }
 
@@ -62,7 +52,6 @@ export class ForkRun {
     this.#worker.lowerPriority();
   }
 
-  /** Ends the process without an ending. */
   abandon(): void {
     this.#worker.kill();
   }
@@ -83,31 +72,23 @@ export class ForkRun {
   }
 
   #died(code: ExitCode): void {
-    if (code === -SIGPROF || code === -SIGXCPU) this.#finish(this.#timeout());
-    else if (FROM_OUTSIDE.has(code)) this.#onEnd({ kind: "killed" });
-    else this.#onEnd({ kind: "died", result: this.#result(this.#crash(code)) });
+    if (code === -SIGPROF || code === -SIGXCPU) this.#finish(timeout(this.#limits.cpu_seconds));
+    else if (isFromOutside(code)) this.#onEnd({ kind: "killed" });
+    else this.#onEnd({ kind: "died", deliver: () => this.#deliver(this.#crash(code)) });
   }
 
   #crash(code: ExitCode): Reply {
-    if (code >= 0) return { kind: "crash", text: "The code ended its process before it gave a result." };
     // V8 aborts when its heap is full.
-    if (this.#job.language === "javascript") return { kind: "memory", text: "The code ran out of memory." };
-    return { kind: "crash", text: "The code crashed the interpreter." };
+    const full = code < 0 && this.#job.language === "javascript";
+    return full ? { kind: "memory", text: "The code ran out of memory." } : crash(code);
   }
 
-  #timeout(): Reply {
-    return {
-      kind: "timeout",
-      text: `The code did not end within its limit of ${this.#limits.cpu_seconds} s.`,
-    };
-  }
-
-  #result(reply: Reply): Result {
-    return { ...reply, stdout: wellFormed(this.#stdout) };
+  #deliver(reply: Reply): void {
+    this.#job.resolve({ ...reply, stdout: wellFormed(this.#stdout) });
   }
 
   #finish(reply: Reply): void {
     this.#worker.kill();
-    this.#onEnd({ kind: "result", result: this.#result(reply) });
+    this.#onEnd({ kind: "result", deliver: () => this.#deliver(reply) });
   }
 }

@@ -10,8 +10,12 @@ import type {
   ScriptJob,
   ScriptOutcome,
 } from "../sandbox.js";
+import type { TrialJob } from "../trial.js";
+import { trialWork } from "../trials/trial-run.js";
+import { TrialWorkers } from "../trials/trial-workers.js";
 import { ForkLane } from "./fork-lane.js";
-import type { Counters, Job } from "./job.js";
+import { ForkRun } from "./fork-run.js";
+import type { Counters, Job, Work } from "./job.js";
 import { NodeSpares } from "./node-spares.js";
 import { failureOf, type Request, type Result } from "./protocol.js";
 import { type Referral, ReusedLane } from "./reused-lane.js";
@@ -35,6 +39,8 @@ export class Pool implements Sandbox {
   readonly #sources: readonly [WorkerSource, WorkerSource];
   readonly #reused: readonly [ReusedLane, ReusedLane];
   readonly #forks: ForkLane;
+  readonly #nodes: NodeSpares;
+  readonly #trialWorkers: TrialWorkers;
   readonly #unshareable = new LRUCache<string, true>({
     maxSize: 4 << 20,
     sizeCalculation: (_, program) => program.length + 100,
@@ -42,6 +48,7 @@ export class Pool implements Sandbox {
   readonly #counters: Counters = {
     reused_runs: 0,
     fork_runs: 0,
+    trials: 0,
     slow_runs: 0,
     timeouts: 0,
     worker_deaths: 0,
@@ -59,10 +66,9 @@ export class Pool implements Sandbox {
     const lane = (source: WorkerSource) =>
       new ReusedLane(source, settings.workers, this.#counters, (job, why) => this.#referred(job, why));
     this.#reused = [lane(sources[0]), lane(sources[1])];
-    const spares = new NodeSpares(sources[0]);
-    const fork = (job: Job) =>
-      job.language === "python" ? sources[job.hashSeed].fork("fresh") : spares.take();
-    this.#forks = new ForkLane(fork, settings.workers, info.limits, this.#counters);
+    this.#nodes = new NodeSpares(sources[0]);
+    this.#trialWorkers = new TrialWorkers(sources[0], 2 * settings.workers, settings.lanes === "both");
+    this.#forks = new ForkLane(settings.workers, this.#counters);
   }
 
   get working(): boolean {
@@ -97,6 +103,12 @@ export class Pool implements Sandbox {
     return { kind: "program", stripped, parameters, shape: hash("sha256", outline).slice(0, 16) };
   }
 
+  async trial<T>(job: TrialJob<T>): Promise<T> {
+    return this.#admit<T>(job.chars, (resolve, reject) => {
+      this.#forks.add(trialWork(job, this.#trialWorkers, this.#counters, resolve, reject), "quick");
+    });
+  }
+
   stats(): Readonly<Record<string, number>> {
     const workers = this.#reused[0].workers + this.#reused[1].workers + this.#forks.workers;
     return { ...this.#counters, pending_jobs: this.#pendingJobs, workers };
@@ -109,6 +121,17 @@ export class Pool implements Sandbox {
   }
 
   #run(request: Request, chars: number, language: Job["language"], hashSeed: 0 | 1): Promise<Result> {
+    return this.#admit<Result>(chars, (resolve, reject) => {
+      const job: Job = { request, language, hashSeed, resolve, reject };
+      if (this.#mayShare(request, chars)) this.#reused[hashSeed].add(job);
+      else this.#fork(job, "quick");
+    });
+  }
+
+  #admit<T>(
+    chars: number,
+    start: (resolve: (value: T) => void, reject: (error: GymError) => void) => void,
+  ): Promise<T> {
     if (this.#closed) throw sandboxClosed();
     if (this.#pendingJobs >= this.#settings.maxJobs || this.#pendingChars > MAX_PENDING_CHARS) {
       this.#counters.overloads++;
@@ -118,16 +141,29 @@ export class Pool implements Sandbox {
     this.#pendingChars += chars;
     return new Promise((resolve, reject) => {
       const settling =
-        <T>(settle: (value: T) => void) =>
-        (value: T) => {
+        <V>(settle: (value: V) => void) =>
+        (value: V) => {
           this.#pendingJobs--;
           this.#pendingChars -= chars;
           settle(value);
         };
-      const job: Job = { request, language, hashSeed, resolve: settling(resolve), reject: settling(reject) };
-      if (this.#mayShare(request, chars)) this.#reused[hashSeed].add(job);
-      else this.#forks.add(job, "quick");
+      start(settling(resolve), settling(reject));
     });
+  }
+
+  #fork(job: Job, pace: "quick" | "slow"): void {
+    const resolve = (result: Result): void => {
+      this.#counters.fork_runs++;
+      if (result.kind === "timeout") this.#counters.timeouts++;
+      job.resolve(result);
+    };
+    const prepare: Work["prepare"] = async () => {
+      const worker = await (job.language === "python"
+        ? this.#sources[job.hashSeed].fork("fresh")
+        : this.#nodes.take());
+      return (onEnd) => new ForkRun(worker, { ...job, resolve }, this.info.limits, onEnd);
+    };
+    this.#forks.add({ prepare, reject: job.reject }, pace);
   }
 
   #mayShare([kind, program]: Request, chars: number): boolean {
@@ -137,6 +173,6 @@ export class Pool implements Sandbox {
 
   #referred(job: Job, why: Referral): void {
     if (why === "program") this.#unshareable.set(job.request[1], true);
-    this.#forks.add(job, why === "slow" ? "slow" : "quick");
+    this.#fork(job, why === "slow" ? "slow" : "quick");
   }
 }

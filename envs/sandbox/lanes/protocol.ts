@@ -6,7 +6,7 @@ export type Request =
   | readonly ["inspect", program: string]
   | readonly ["script", source: string, seed: number];
 
-export type WorkerKind = "reused" | "fresh" | "javascript";
+export type WorkerKind = "reused" | "fresh" | "trial" | "javascript";
 
 const FAILURE_KINDS = [
   "syntax",
@@ -22,7 +22,17 @@ const FAILURE_KINDS = [
   "crash",
 ] as const satisfies readonly Failure["kind"][];
 
-const OTHER_KINDS = ["value", "program", "done", "output", "fork", "ready"] as const;
+const OTHER_KINDS = [
+  "value",
+  "program",
+  "done",
+  "output",
+  "fork",
+  "ready",
+  "shared",
+  "call",
+  "raised",
+] as const;
 
 /** One line from a worker. */
 export interface Reply {
@@ -43,9 +53,11 @@ const MAX_MESSAGE_CHARS = 2500;
 export const GARBLED: Reply = { kind: "crash", text: "The code wrote to a descriptor that is not its own." };
 
 export function parseReply(line: string): Reply {
+  // Only a string is parsed: megabytes of other JSON would hold up the server.
+  const [head, kind] = /^\["(\w{1,20})", ?(?=")/.exec(line) ?? [];
+  if (!head || !replyKinds.has(kind) || !line.endsWith("]")) return GARBLED;
   try {
-    const [kind, text] = JSON.parse(line);
-    return replyKinds.has(kind) && typeof text === "string" ? { kind, text } : GARBLED;
+    return { kind: kind as Reply["kind"], text: JSON.parse(line.slice(head.length, -1)) };
   } catch {
     return GARBLED;
   }

@@ -1,4 +1,7 @@
 import { readFileSync } from "node:fs";
+import { constants } from "node:os";
+import type { Reply } from "./protocol.js";
+import type { ExitCode } from "./worker-process.js";
 
 export interface Usage {
   readonly cpuSeconds: number;
@@ -8,6 +11,14 @@ export interface Usage {
 
 /** The kernel reports CPU time to user space in hundredths of a second. */
 const TICKS_PER_SECOND = 100;
+/** Python's own timer ends a run; this much later the server steps in. */
+export const GRACE_SECONDS = 0.25;
+/** A runnable process that has not reached its CPU limit in this many times as long is the server's fault. */
+const PATIENCE = 100;
+const MIN_PATIENCE_SECONDS = 120;
+
+const { SIGKILL, SIGTERM, SIGINT, SIGHUP } = constants.signals;
+const FROM_OUTSIDE = new Set([-SIGKILL, -SIGTERM, -SIGINT, -SIGHUP]);
 
 /** What a process has used so far, or `undefined` when it is gone. */
 export function usageOf(pid: number): Usage | undefined {
@@ -19,4 +30,21 @@ export function usageOf(pid: number): Usage | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function isOverdue(wallSeconds: number, cpuLimit: number): boolean {
+  return wallSeconds > Math.max(MIN_PATIENCE_SECONDS, PATIENCE * cpuLimit);
+}
+
+export function isFromOutside(code: ExitCode): boolean {
+  return FROM_OUTSIDE.has(code);
+}
+
+export function timeout(seconds: number): Reply {
+  return { kind: "timeout", text: `The code did not end within its limit of ${seconds} s.` };
+}
+
+export function crash(code: ExitCode): Reply {
+  const what = code >= 0 ? "ended its process before it gave a result" : "crashed the interpreter";
+  return { kind: "crash", text: `The code ${what}.` };
 }

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { GARBLED, parseReply, type Reply, type Request } from "./protocol.js";
+import { GARBLED, parseReply, type Reply } from "./protocol.js";
 
 /** An exit status, or a signal's number with a minus sign. */
 export type ExitCode = number;
@@ -19,10 +19,11 @@ export class WorkerProcess {
   onReply: (reply: Reply) => void = () => {};
   /** Called once if the process ends before `kill`. */
   onDeath: (code: ExitCode) => void = () => {};
+  /** A longer line is garbled. */
+  maxLineChars: number;
   readonly pid: number;
   readonly #socket: Socket;
   readonly #reaper: Reaper;
-  readonly #maxLineChars: number;
   #partial = "";
   #state: "running" | "dying" | "ended" = "running";
 
@@ -30,7 +31,7 @@ export class WorkerProcess {
     this.pid = pid;
     this.#socket = socket;
     this.#reaper = reaper;
-    this.#maxLineChars = maxLineChars;
+    this.maxLineChars = maxLineChars;
     socket.on("data", (chunk: string) => this.#receive(chunk));
     socket.on("close", () => void this.#closed());
   }
@@ -39,7 +40,12 @@ export class WorkerProcess {
     return this.#state === "running";
   }
 
-  send(requests: readonly Request[]): void {
+  /** Set once nothing more will be heard of the process. */
+  get ended(): boolean {
+    return this.#state === "ended";
+  }
+
+  send(requests: readonly (readonly unknown[])[]): void {
     this.#socket.write(`${JSON.stringify(requests)}\n`);
   }
 
@@ -63,7 +69,7 @@ export class WorkerProcess {
       this.onReply(parseReply(line));
     }
     this.#partial += chunk.slice(start);
-    if (this.running && this.#partial.length > this.#maxLineChars) this.onReply(GARBLED);
+    if (this.running && this.#partial.length > this.maxLineChars) this.onReply(GARBLED);
   }
 
   async #closed(): Promise<void> {

@@ -34,10 +34,10 @@ export class WorkerSource {
     return this.#parent;
   }
 
-  async fork(kind: WorkerKind): Promise<WorkerProcess> {
+  async fork(kind: WorkerKind, room?: number): Promise<WorkerProcess> {
     for (let tries = 1; ; tries++) {
       try {
-        const worker = await this.parent().fork(kind);
+        const worker = await this.parent().fork(kind, room);
         this.#stopProbing();
         return worker;
       } catch (error) {

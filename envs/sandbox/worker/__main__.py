@@ -19,7 +19,9 @@ from collections.abc import Iterator
 from . import interpreter, serve
 from .confinement.confine import Confinement
 from .confinement.landlock import checked
+from .determinism import leftovers
 from .settings import Settings, StartError
+from .trials import conversation as trials
 
 REAP_POLL_SECONDS = 0.002
 SLOW_NICENESS = 10
@@ -50,11 +52,14 @@ class Parent:
     def run(self) -> None:
         for verb, subject, *rest in self.commands():
             if verb == "fork":
-                self.fork(subject, rest[0])
+                self.fork(subject, rest[0], int(rest[1]))
             elif verb == "lower":
                 lower_priority(int(subject))
             else:
                 # A worker is reaped only on command, so its id cannot have passed to another process.
+                if verb == "examine":
+                    # One that closed its socket and lives on must not seem killed from outside.
+                    os.kill(int(subject), signal.SIGUSR2)
                 os.kill(int(subject), signal.SIGKILL)
                 self.dying[int(subject)] = verb == "examine"
 
@@ -77,27 +82,29 @@ class Parent:
             if ended and self.dying.pop(pid):
                 report("ended", pid, os.waitstatus_to_exitcode(status))
 
-    def fork(self, kind: str, ticket: str) -> None:
+    def fork(self, kind: str, ticket: str, room: int) -> None:
         try:
             channel = _socket.socket(_socket.AF_UNIX)
             try:
                 channel.connect("\0" + self.settings.address)
                 pid = checked(self.fork_process())
                 if pid == 0:
-                    self.become_worker(kind, channel.fileno())
+                    self.become_worker(kind, channel.fileno(), room)
                 channel.send(f"{self.settings.secret} {ticket} {pid}\n".encode())
             finally:
                 channel.close()
         except OSError as error:
             report("unforked", int(ticket), str(error))
 
-    def become_worker(self, kind: str, channel: int) -> None:
+    def become_worker(self, kind: str, channel: int, room: int) -> None:
         try:
-            self.confinement.enter(kind, channel)
+            self.confinement.enter(kind, channel, room)
             if kind == "javascript":
                 os.execve(self.settings.node_command[0], self.settings.node_command, {"TZ": "UTC"})
             elif kind == "reused":
                 serve.serve_many(self.settings.slice_seconds)
+            elif kind == "trial":
+                trials.serve()
             else:
                 serve.serve_one()
         finally:
@@ -117,6 +124,8 @@ def main() -> None:
     if confinement.name == "seccomp":
         interpreter.load_everything(settings)
     serve.warm_up(settings)
+    trials.warm_up()
+    leftovers.remember()
     gc.collect()
     gc.freeze()
     report("ready", confinement.name)

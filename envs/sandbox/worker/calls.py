@@ -1,19 +1,15 @@
 """Runs a program in fresh globals and calls one of its functions. Both lanes use this same code."""
 
 import builtins
-import typing
 from typing import Any
 
 from . import plain
 from .analysis import guard, sharing
 from .analysis.sources import GATHER, Arguments, Source, compile_arguments, compile_program
-from .determinism import addresses, clock_and_random, purity
+from .determinism import addresses, clock_and_random, leftovers, purity
 from .failure import Failure
 from .interpreter import PROGRAM_MODULE
 from .settings import Settings
-
-# `typing` keeps the arguments of `List[...]`, which would carry them into the next run.
-TYPING_CLEANUPS = vars(typing)["_cleanups"]
 
 
 class NeedsFork(BaseException):
@@ -92,6 +88,5 @@ class Caller:
                 values, keywords = eval(arguments.code, names, {GATHER: gather})
             return plain.literal(function(*values, **keywords), self.output_bytes)
         finally:
-            if self.reused and "typing" in program.facts.imports:
-                for cleanup in TYPING_CLEANUPS:
-                    cleanup()
+            if self.reused and program.facts.imports:
+                leftovers.clear()

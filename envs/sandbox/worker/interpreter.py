@@ -12,7 +12,7 @@ import warnings
 
 from .analysis import facts
 from .analysis.sharing import MEMBERS
-from .determinism import addresses, clock_and_random
+from .determinism import addresses, clock_and_random, leftovers
 from .settings import Settings, StartError
 
 PROGRAM_MODULE = "program"
@@ -36,7 +36,7 @@ def prepare(settings: Settings) -> None:
     sys.dont_write_bytecode = True
     sys.stdin, sys.stdout, sys.stderr = io.StringIO(), Discard(), Discard()
     sys.modules[PROGRAM_MODULE] = types.ModuleType(PROGRAM_MODULE)
-    sys.setrecursionlimit(1000)
+    sys.setrecursionlimit(leftovers.RECURSION_LIMIT)
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(4300)
     site.setquit()

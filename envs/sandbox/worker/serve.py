@@ -1,17 +1,15 @@
-"""A worker's loop. Each line in is a JSON list of jobs; each line out is `[kind, text]`, in order."""
+"""A worker's loop."""
 
 import gc
-import json
-import os
 import signal
-from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from .analysis.inspection import inspect_program
 from .analysis.sharing import check_formatters
 from .analysis.sources import compile_program
 from .calls import Caller, NeedsFork
-from .confinement.confine import CHANNEL
+from .channel import receive, send
+from .determinism import leftovers
 from .failure import exception_failure
 from .scripts import run_script
 from .settings import Settings
@@ -26,22 +24,6 @@ def warm_up(settings: Settings) -> None:
         program = f"def f(x, y):\n    return [x.upper(), {{y: (1.5, {number})}}]"
         answer(callers[True], ["call", program, "f", "'a', (1, 2)", True, True])
     compile_program.cache_clear()
-
-
-def send(kind: str, text: str) -> None:
-    data = f'["{kind}",{encode_basestring_ascii(text)}]\n'.encode()
-    while data:
-        data = data[os.write(CHANNEL, data) :]
-
-
-def receive() -> list[list[Any]]:
-    """Gives the jobs of every whole line that has come, or none when the server has gone."""
-    chunks = [b""]
-    while not chunks[-1].endswith(b"\n"):
-        chunks.append(os.read(CHANNEL, 65536))
-        if not chunks[-1]:
-            return []
-    return [job for line in b"".join(chunks).splitlines() for job in json.loads(line.decode())]
 
 
 def answer(caller: Caller, job: list[Any]) -> tuple[str, str]:
@@ -63,19 +45,21 @@ def answer(caller: Caller, job: list[Any]) -> tuple[str, str]:
 
 
 def serve_one() -> None:
-    """Calls `answer` as deep in the stack as `serve_many` does, so both lanes allow the same recursion."""
     for job in receive():
         send(*answer(callers[False], job))
 
 
 def serve_many(slice_seconds: float) -> None:
     check_formatters()
+    leftovers.watch_depth()
     gc.disable()
     while jobs := receive():
         for job in jobs:
             # A job that outlasts its slice ends the worker, and runs again in a fork.
             signal.setitimer(signal.ITIMER_PROF, slice_seconds)
             kind, text = answer(callers[True], job)
+            if leftovers.went_deep():
+                kind, text = "fork", "run"
             # With automatic collection off, all that the job left behind is in the youngest generation.
             gc.collect(0)
             send(kind, text)

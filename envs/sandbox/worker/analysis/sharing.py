@@ -9,7 +9,7 @@ import collections
 import contextlib
 import os
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from ..determinism.builtin_types import replace_method
 from .facts import Facts
@@ -65,12 +65,13 @@ FORMATTERS = {"format", "format_map"}
 _FORBIDDEN_NAMES = {*vars(builtins), "__builtins__", "exit", "quit"} - BUILTINS - {"__name__", "type"}
 
 
-def is_shareable(source: str, facts: Facts) -> bool:
+def is_shareable(source: str, facts: Facts, also: Collection[str] = ()) -> bool:
+    """`also` names more attributes, modules and builtins, whose state the caller renews for each run."""
     return (
         not (facts.intricate or facts.other)
-        and facts.attributes <= ATTRIBUTES
-        and facts.imports <= MEMBERS.keys()
-        and _FORBIDDEN_NAMES.isdisjoint(facts.read)
+        and facts.attributes.difference(also) <= ATTRIBUTES
+        and facts.imports.difference(also) <= MEMBERS.keys()
+        and _FORBIDDEN_NAMES.isdisjoint(facts.read.difference(also))
         and "__builtins__" not in facts.written
         and ((FORMATTERS.isdisjoint(facts.attributes) and "type" not in facts.read) or only_calls(source))
     )

@@ -11,6 +11,11 @@ from . import landlock, readable, seccomp
 
 # The worker's socket to the server: the only descriptor that it keeps.
 CHANNEL = 3
+# A trial also keeps two files in memory and the null device, from which it renews descriptors 0, 1 and 2.
+STANDARD_FILES = (4, 5, 6)
+# A trial's usual room for one input or output. Each further byte brings this many of memory.
+USUAL_ROOM, MEMORY_PER_BYTE = 16 << 20, 8
+TRIAL_STACK_BYTES = 512 << 20
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
 SECCOMP_MODE_FILTER = 2
 SIGKILL = int(signal.SIGKILL)
@@ -46,12 +51,12 @@ class Confinement:
     def prepare(self) -> None:
         files = landlock.available()
         self.name = "seccomp+landlock" if files else "seccomp"
-        for kind in ("reused", "fresh", "javascript"):
+        for kind in ("reused", "fresh", "trial", "javascript"):
             self.filters[kind] = seccomp.compile_filter(kind, files=files)
         if files:
             python = landlock.create_ruleset(readable.python_rules(self.settings))
             node = landlock.create_ruleset(readable.node_rules(self.settings))
-            self.rulesets = {"reused": python, "fresh": python, "javascript": node}
+            self.rulesets = {"reused": python, "fresh": python, "trial": python, "javascript": node}
         drop_capabilities()
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         self.try_out()
@@ -72,7 +77,7 @@ class Confinement:
                 "Use a kernel or container that allows it, or pass --sandbox none to run code unconfined."
             )
 
-    def enter(self, kind: str, channel: int) -> None:
+    def enter(self, kind: str, channel: int, room: int) -> None:
         prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
         if os.getppid() != self.parent:
             raise ProcessLookupError("the fork parent is gone")
@@ -81,7 +86,11 @@ class Confinement:
             lower_limit(resource.RLIMIT_DATA, self.settings.memory_bytes + NODE_BYTES)
             lower_limit(resource.RLIMIT_CPU, math.ceil(self.settings.cpu_seconds) + NODE_START_SECONDS)
         else:
-            lower_limit(resource.RLIMIT_AS, self.base_bytes + self.settings.memory_bytes)
+            extra = MEMORY_PER_BYTE * max(0, room - USUAL_ROOM)
+            lower_limit(resource.RLIMIT_AS, self.base_bytes + self.settings.memory_bytes + extra)
+        if kind == "trial":
+            lower_limit(resource.RLIMIT_FSIZE, room)
+            lower_limit(resource.RLIMIT_STACK, TRIAL_STACK_BYTES)
         if kind == "fresh":
             # With no handler the kernel ends the process, also in the middle of a loop in C.
             signal.setitimer(signal.ITIMER_PROF, self.settings.cpu_seconds)
@@ -94,6 +103,9 @@ class Confinement:
             os.dup2(self.null, standard)
         os.dup2(channel, CHANNEL)
         os.closerange(CHANNEL + 1, 1024)
+        if kind == "trial":
+            # Each takes the lowest free descriptor.
+            os.memfd_create("stdin"), os.memfd_create("stdout"), os.dup(2)
         if self.filters:
             address = ctypes.addressof(self.filters[kind])
             landlock.checked(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, address, 0, 0))

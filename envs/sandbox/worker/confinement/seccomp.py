@@ -93,6 +93,12 @@ def compile_filter(kind: str, *, files: bool) -> Program:
         rules.add("openat", where=((2, WRITE_FLAGS, 0),))
     if kind == "reused":
         rules.add("setitimer")
+    if kind == "trial":
+        # Its only writable files are the two in memory that stand for its standard input and output.
+        rules.add("ftruncate")
+        for standard in (0, 1, 2):
+            for name in ("dup2", "dup3"):
+                rules.add(name, where=((1, ALL_BITS, standard),))
     if kind == "javascript":
         rules.add(NODE)
         rules.add("clone", where=((0, CLONE_THREAD, CLONE_THREAD),))

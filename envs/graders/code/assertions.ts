@@ -1,0 +1,99 @@
+// The `asserts` grader. The tests run in the judge, and each call of the function is passed to the player.
+
+import type { Sandbox } from "../../sandbox/sandbox.js";
+import type { Program, Reply, Tests, Trial } from "../../sandbox/trial.js";
+import { judgeSeconds, playerSeconds, roomFor } from "./allowance.js";
+import { brokenTests, type Played, sizeOf } from "./cases.js";
+import type { Result } from "./results.js";
+import type { AssertsGrader } from "./schema.js";
+
+/** Assertions can compute what they expect, so their own length says little about a right result's. */
+const MIN_RESULT_CHARS = 2 << 20;
+/** A wrong result can keep a loop in the tests going. These end it: in calls, and in times `cpu_seconds`. */
+const MAX_CALLS = 200_000;
+const MIN_SHARES = 15;
+
+const WRAPPERS = new Set(
+  `abs all any assert bool dict float frozenset int isinstance len list max min not repr round set sorted str sum tuple
+  type and or in is isclose Counter Solution`.split(/\s+/),
+);
+
+/** The first assertion, with the lines that continue it. */
+export function firstAssertion(code: string): string | undefined {
+  const start = code.search(/^[ \t]*assert\b/m);
+  if (start < 0) return undefined;
+  let depth = 0;
+  const rest = code.slice(start);
+  const marks = /("""|''')[\s\S]*?\1|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*|\\\r?\n|[()[\]{};\n]/g;
+  for (const { 0: mark, index } of rest.matchAll(marks)) {
+    if ("([{".includes(mark)) depth++;
+    else if (")]}".includes(mark)) depth--;
+    else if (depth <= 0 && (mark === "\n" || mark === ";")) return rest.slice(0, index).trim();
+  }
+  return rest.trim();
+}
+
+/** The function under test: `entry`, or else the one that the first assertion calls, or the starter's last. */
+export function assertedEntry({ entry, code, starter = "" }: AssertsGrader): string | undefined {
+  if (entry) return entry;
+  const definedIn = (text: string): string[] =>
+    [...text.matchAll(/\b(?:def|class) (\w+)/g)].map(([, name = ""]) => name);
+  const given = definedIn(starter);
+  const helpers = new Set(["candidate", ...definedIn(code), ...given.slice(0, -1)]);
+  const calls = (firstAssertion(code) ?? "")
+    .slice("assert".length)
+    .matchAll(/(?:(?<![\w.])|(?<=Solution\(\)\.))([A-Za-z_]\w{0,99}) ?\(/g);
+  const called = [...calls].map(([, name = ""]) => name).filter((name) => !helpers.has(name));
+  return (
+    called.find((name) => !WRAPPERS.has(name)) ??
+    given.at(-1) ??
+    (/\bcandidate\b/.test(code) ? undefined : called[0])
+  );
+}
+
+export function runAssertions(
+  program: Program,
+  tests: Tests,
+  cpuSeconds: number,
+  sandbox: Sandbox,
+): Promise<Played> {
+  const room = roomFor(Math.max(MIN_RESULT_CHARS, tests.code.length));
+  const play = async (trial: Trial): Promise<Played> => {
+    const loaded = await trial.loadProgram(program, judgeSeconds(cpuSeconds, 0));
+    return {
+      loaded,
+      results: loaded.kind === "ready" ? [await converse(trial, tests, cpuSeconds, room)] : [],
+    };
+  };
+  return sandbox.trial({ chars: sizeOf(program), room, play });
+}
+
+async function converse(trial: Trial, tests: Tests, cpuSeconds: number, room: number): Promise<Result> {
+  const patience = judgeSeconds(cpuSeconds, tests.code.length);
+  let step = await firstCall(trial, tests, patience);
+  const assertions = tests.code.match(/\bassert/g)?.length ?? 0;
+  const total = trial.cpuSeconds + patience + cpuSeconds * Math.max(MIN_SHARES, assertions);
+  for (let calls = 0; step.kind === "call"; calls++) {
+    if (calls === MAX_CALLS + assertions || trial.cpuSeconds > total) return "timeout";
+    const seconds = playerSeconds(cpuSeconds, step.text.length + tests.code.length);
+    const { kind, text } = await trial.ask("player", ["relay", step.text, room], seconds);
+    if (kind !== "value" && kind !== "raised") return kind;
+    step = await trial.ask("judge", ["resume", kind, text], playerSeconds(patience, text.length));
+    if (step.kind === "exception") return kind === "raised" ? "exception" : "wrong";
+  }
+  // From the first result on, the program has a hand in whatever becomes of the tests.
+  if (step.kind === "done") return "passed";
+  return step.kind === "timeout" ? "timeout" : "wrong";
+}
+
+/** No code of the policy's has run by then, so a failure is the task's. */
+async function firstCall(trial: Trial, tests: Tests, seconds: number): Promise<Reply> {
+  const loaded = await trial.loadTests(tests, seconds);
+  const step = loaded.kind === "ready" ? await trial.ask("judge", ["start"], seconds) : loaded;
+  if (step.kind === "call") return step;
+  if (step.kind === "done")
+    throw brokenTests(`they never call ${tests.entry}. Write assert lines, or define check(candidate).`);
+  throw brokenTests(
+    `they fail before they call ${tests.entry}. ${step.text} A helper or class that they use belongs in "starter".`,
+  );
+}

@@ -1,0 +1,68 @@
+// Runs a program on a list of cases: calls of a function, or texts on standard input.
+
+import { GymError } from "../../core/errors.js";
+import type { Sandbox } from "../../sandbox/sandbox.js";
+import type { Comparison, Messages, Program, Reply, Trial } from "../../sandbox/trial.js";
+import { judgeSeconds, playerSeconds, roomFor } from "./allowance.js";
+import { MAX_TIMEOUTS, type Result } from "./results.js";
+
+export type Case = { readonly input: string; readonly output: string };
+
+export interface Suite {
+  readonly cases: readonly Case[];
+  readonly comparison: Comparison;
+  /** For each case. */
+  readonly cpuSeconds: number;
+  readonly stopsAtFailure: boolean;
+}
+
+/** `loaded` is the reply to loading the program. `results` ends where the run stopped. */
+export type Played = { readonly loaded: Reply; readonly results: readonly Result[] };
+
+export function sizeOf({ readings, helpers = [] }: Program): number {
+  return [...readings, ...helpers].reduce((sum, text) => sum + text.length, 0);
+}
+
+export function runCases(program: Program, suite: Suite, sandbox: Sandbox): Promise<Played> {
+  const longest = (field: keyof Case): number =>
+    suite.cases.reduce((most, each) => Math.max(most, each[field].length), 0);
+  const limit = Math.max(sandbox.info.limits.output_bytes, roomFor(longest("output")));
+  // A character takes up to three bytes.
+  const room = Math.max(limit, 3 * longest("input"));
+  return sandbox.trial({ chars: sizeOf(program), room, play: (trial) => play(trial, program, suite, limit) });
+}
+
+async function play(trial: Trial, program: Program, suite: Suite, limit: number): Promise<Played> {
+  const load = (): Promise<Reply> => trial.loadProgram(program, judgeSeconds(suite.cpuSeconds, 0));
+  const loaded = await load();
+  const results: Result[] = [];
+  let timeouts = 0;
+  for (const each of loaded.kind === "ready" ? suite.cases : []) {
+    const last = results.at(-1);
+    if (last === "timeout" || last === "crash" || last === "memory") await load();
+    const result = await playCase(trial, each, suite, limit);
+    results.push(result);
+    if (result !== "passed" && suite.stopsAtFailure) break;
+    if (result === "timeout" && ++timeouts === MAX_TIMEOUTS) break;
+  }
+  return { loaded, results };
+}
+
+async function playCase(trial: Trial, { input, output }: Case, suite: Suite, limit: number): Promise<Result> {
+  const { comparison, cpuSeconds } = suite;
+  const { form } = comparison;
+  const message: Messages["player"] =
+    form === "text" ? ["run", input, limit] : ["call", input, form === "json", limit];
+  const reply = await trial.ask("player", message, playerSeconds(cpuSeconds, input.length + output.length));
+  if (reply.kind !== "value") return reply.kind;
+  if (form === "text" ? reply.text.trimEnd() === output.trimEnd() : reply.text === output) return "passed";
+  const seconds = judgeSeconds(cpuSeconds, output.length);
+  const verdict = await trial.ask("judge", ["compare", reply.text, output, comparison], seconds);
+  if (verdict.kind === "syntax")
+    throw brokenTests(`an output is not ${form === "json" ? "JSON" : "a Python literal"}`);
+  return verdict.kind === "done" ? "passed" : "wrong";
+}
+
+export function brokenTests(cause: string): GymError {
+  return new GymError("GRADER_FAILED", `The hidden tests are broken: ${cause}`);
+}

@@ -1,0 +1,102 @@
+// Finds the one program in a reply. Its readings are ways to write that program, never other programs.
+
+import type { Program } from "../../sandbox/trial.js";
+import { stripThinking } from "../answers/thinking.js";
+import { dedent, insideAnswerTag, programReadings } from "./readings.js";
+
+type Fence = { readonly language: string; readonly code: string };
+
+const PYTHON = /^(?:python|py|pypy)3?$/;
+const MAX_HELPERS = 16;
+
+/** The program that defines `entry`, or continues `starter`. It has no readings if the reply holds no code. */
+export function functionIn(reply: string, entry: string, starter?: string): Program {
+  const text = insideAnswerTag(stripThinking(reply));
+  const blocks = fencesOf(text)
+    .filter(({ language }) => !language || PYTHON.test(language))
+    .map(({ code }) => code);
+  const defined = new RegExp(`^[ \\t]*def[ \\t]+${entry}[ \\t]*[(\\[]|^${entry} ?= ?lambda\\b`, "m");
+  const assigned = new RegExp(`^(?:${entry} ?=[^=]|from [\\w.]+ import .*\\b${entry}\\b)`, "m");
+  const programs = blocks.map(dedent);
+  let place = programs.findLastIndex((code) => defined.test(code));
+  const bodyPlace = starter ? blocks.findLastIndex(isBody) : -1;
+  if (place < 0 && bodyPlace < 0) place = programs.findLastIndex((code) => assigned.test(code));
+
+  let readings: string[];
+  if (place >= 0) readings = [programs[place] ?? "", ...(defined.test(text) ? [dedent(text)] : [])];
+  else if (starter && bodyPlace >= 0) readings = continuing(starter, entry, blocks[bodyPlace] ?? "");
+  else if (starter && !defined.test(text) && isBody(text)) readings = continuing(starter, entry, text);
+  else
+    readings = [
+      ...(assigned.test(text) || defined.test(text) ? [dedent(text)] : []),
+      ...programReadings(text, entry),
+    ];
+
+  const chosen = place >= 0 ? place : bodyPlace;
+  const helpers = [...programs.slice(0, Math.max(0, chosen)).reverse(), ...programs.slice(chosen + 1)];
+  return { readings: [...new Set(readings)], entry, starter, helpers: helpers.slice(0, MAX_HELPERS) };
+}
+
+/** The last Python fence, or with no fence the whole reply. */
+export function scriptIn(reply: string): Program {
+  const text = insideAnswerTag(stripThinking(reply));
+  const fences = fencesOf(text);
+  const prints = (code: string): boolean => /\bprint\b|\bstdout\b|\bwrite\b/.test(code);
+  // A fence with no language is as often a sample of input or output.
+  const fence =
+    fences.findLast(({ language }) => PYTHON.test(language)) ??
+    fences.findLast(({ language, code }) => !language && prints(code));
+  if (fence) return { readings: fence.code.trim() ? [dedent(fence.code)] : [] };
+  return { readings: prints(text) ? [dedent(text)] : [] };
+}
+
+/** Whether a reply that defines nothing useful holds code all the same. */
+export function holdsCode(reply: string): boolean {
+  const text = stripThinking(reply);
+  return /^[ \t]*def \w+ ?\(/m.test(text) || fencesOf(text).some(({ code }) => code.trim());
+}
+
+function fencesOf(text: string): Fence[] {
+  const fences: Fence[] = [];
+  let open: { language: string; mark: string; lines: string[] } | undefined;
+  for (const line of `${text}\n`.split(/\r?\n/)) {
+    const end = line.trimEnd();
+    if (!open) {
+      const [, mark, language = ""] = /(`{3,9}|~{3,9}) ?([\w+#-]{0,20})$/.exec(end.slice(-30)) ?? [];
+      const inline = mark && end.indexOf(mark) < end.lastIndexOf(mark);
+      if (mark && !inline && !/^[ \t]*#[ \t~]/.test(line))
+        open = { language: language.toLowerCase(), mark, lines: [] };
+    } else if (end.trimStart().startsWith(open.mark) || (open.mark[0] === "`" && end.endsWith(open.mark))) {
+      const last = end.slice(0, end.indexOf(open.mark));
+      fences.push({ language: open.language, code: [...open.lines, last].join("\n") });
+      open = undefined;
+    } else open.lines.push(line);
+  }
+  return open ? [...fences, { language: open.language, code: open.lines.join("\n") }] : fences;
+}
+
+/** A body returns from a line that is in no function of its own, or is indented from its start. */
+function isBody(code: string): boolean {
+  if (!/\b(?:return|yield)\b/.test(code)) return /^\n*[ \t]+\S/.test(code);
+  if (!/^(?:def|class) /m.test(code)) return true;
+  // A body that opens with an inner function, and whose first indent was trimmed away.
+  const [, inner = ""] = /^def .*\n+([ \t]+)/.exec(code) ?? [];
+  return (
+    /^return\b/m.test(code) || inner.length > 4 || /^\n*[ \t]/.test(code) || !/^(?:def|class) /.test(code)
+  );
+}
+
+/** A body may be indented, have lost the indent of its first line to trimming, or have no indent at all. */
+function continuing(starter: string, entry: string, body: string): string[] {
+  const head = starter.trimEnd();
+  const outer = new RegExp(`^([ \\t]*)def[ \\t]+${entry}\\b`, "m").exec(head)?.[1] ?? "";
+  const last = /^[ \t]*/.exec(head.slice(head.lastIndexOf("\n") + 1))?.[0] ?? "";
+  const indents = [`${outer}    `, `${outer}\t`, ...(last.length > outer.length ? [last] : [])];
+  const lines = dedent(body).split("\n");
+  const flush = !/^\n*[ \t]/.test(body);
+  const bodies = indents.flatMap((indent) => [
+    flush ? indent + body.trimStart() : body,
+    lines.map((line) => indent + line).join("\n"),
+  ]);
+  return bodies.map((text) => `${head}\n${text}`);
+}

@@ -1,0 +1,60 @@
+import type { Failure } from "../../sandbox/sandbox.js";
+import type { Reply } from "../../sandbox/trial.js";
+import type { Verdict } from "../verdict.js";
+
+/** How one hidden test ended. */
+export type Result = "passed" | "wrong" | "skipped" | Reply["kind"] | Failure["kind"];
+
+const PARTIAL_CREDIT = 0.8;
+/** After this many time-outs the cases left count as failed, so an endless loop costs seconds. */
+export const MAX_TIMEOUTS = 3;
+export const ALL_PASSED: Verdict = { score: 1, reason: "All hidden tests passed." };
+
+// Never the failure's own message: the answer's code writes it, and can put a hidden input there.
+const CAUSES: Partial<Record<Result, string>> = {
+  wrong: "gave a wrong result",
+  not_plain: "returned something other than plain data",
+  too_large: "gave too large a result",
+  timeout: "ran out of time",
+  memory: "ran out of memory",
+  no_entry: "did not find the function",
+  skipped: "did not run after repeated time-outs",
+};
+
+function causeOf(result: Result): string {
+  return CAUSES[result] ?? "raised an error";
+}
+
+export function firstFailure(result: Result): Verdict {
+  return { score: 0, reason: `A hidden test failed: the code ${causeOf(result)}.` };
+}
+
+/** Names one cause. A program chooses how it fails, so a count of each cause could spell out an input. */
+export function share(results: readonly Result[], total: number): Verdict {
+  return summary(
+    results,
+    total,
+    (failed) => `in the first that failed, the code ${causeOf(failed[0] ?? "wrong")}`,
+  );
+}
+
+/** Counts each cause, as `selfevo-v1` does. */
+export function countedShare(results: readonly Result[]): Verdict {
+  return summary(results, results.length, (failed) => {
+    const causes = failed.map(causeOf);
+    return [...new Set(causes)]
+      .sort()
+      .map((c) => `${causes.filter((x) => x === c).length} ${c}`)
+      .join(", ");
+  });
+}
+
+function summary(results: readonly Result[], total: number, explain: (failed: Result[]) => string): Verdict {
+  const failed = results.filter((result) => result !== "passed");
+  const passed = results.length - failed.length;
+  if (passed === total) return ALL_PASSED;
+  return {
+    score: (PARTIAL_CREDIT * passed) / total,
+    reason: `${passed} of ${total} hidden tests passed; ${explain(failed)}.`,
+  };
+}

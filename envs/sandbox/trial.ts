@@ -1,0 +1,69 @@
+// A trial is one program's whole test, held as a conversation with two confined processes. The player runs
+// the policy's code and is sent one input at a time. The judge holds tests and expected outputs, and runs
+// nothing that a policy wrote. Neither can reach the other.
+
+import type { Reply } from "./lanes/protocol.js";
+
+export type { Reply };
+export type Role = "player" | "judge";
+
+export interface Program {
+  /** Ways to read the code. The first that parses is the program. */
+  readonly readings: readonly string[];
+  /** The function to call. Without one, the program is run whole on standard input. */
+  readonly entry?: string;
+  /** Runs before the program. */
+  readonly starter?: string;
+  /** Code that runs only if it defines a name that the program lacks. The first to define it is taken. */
+  readonly helpers?: readonly string[];
+}
+
+export interface Tests {
+  readonly code: string;
+  readonly entry: string;
+  readonly starter?: string;
+}
+
+export interface Comparison {
+  /** How `expected` is written. A result is printed text for `text`, and a literal otherwise. */
+  readonly form: "literal" | "json" | "text";
+  /** Whether the one item of an expected list is right too. */
+  readonly wrapped?: boolean;
+  readonly relative: number;
+  readonly absolute: number;
+}
+
+/** Each message, with the replies that it gets besides a failure. */
+export interface Messages {
+  readonly player: /** Calls the function in fresh globals: `value`. */
+    | readonly ["call", input: string, json: boolean, limit: number]
+    /** Calls it for an assertion, in the globals of the last call: `value` or `raised`. */
+    | readonly ["relay", call: string, limit: number]
+    /** Runs the program on standard input: `value`, which is what it printed. */
+    | readonly ["run", input: string, limit: number];
+  readonly judge: /** `done` when they agree, `value` when not, and `syntax` when `expected` cannot be read. */
+    | readonly ["compare", result: string, expected: string, how: Comparison]
+    /** These start the tests and answer their calls: `call`, or `done` when every assertion held. */
+    | readonly ["start"]
+    | readonly ["resume", kind: "value" | "raised", text: string];
+}
+
+export interface Trial {
+  /** Compiles the program: `ready`, with the place of the reading that parsed. */
+  loadProgram(program: Program, seconds: number): Promise<Reply>;
+  /** Compiles assertions: `ready`. */
+  loadTests(tests: Tests, seconds: number): Promise<Reply>;
+  /** `seconds` is the CPU time for this message. After a time-out or a crash, load the code again. */
+  ask<R extends Role>(role: R, message: Messages[R], seconds: number): Promise<Reply>;
+  /** The CPU time of both processes so far, to a few hundredths of a second. */
+  readonly cpuSeconds: number;
+}
+
+export interface TrialJob<T> {
+  /** The size of the policy's code, which counts toward the sandbox's load. */
+  readonly chars: number;
+  /** The size of the largest input or result, in bytes. */
+  readonly room: number;
+  /** It is called anew when the trial has to start over, and the earlier call then never resumes. */
+  play(trial: Trial): Promise<T>;
+}

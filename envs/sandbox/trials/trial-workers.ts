@@ -1,0 +1,47 @@
+import type { WorkerProcess } from "../lanes/worker-process.js";
+import type { WorkerSource } from "../lanes/worker-source.js";
+import type { Role } from "../trial.js";
+
+/** Every worker has this much room for an input or a result. One with more is never kept. */
+export const USUAL_ROOM = 16 << 20;
+/** JSON writes a byte in at most this many characters. */
+const CHARS_PER_BYTE = 6;
+/** Just under the longest string that JavaScript can hold. */
+const MAX_LINE_CHARS = 500 << 20;
+
+/** Processes for trials. Those that ran only allow-listed code are kept, and never change their role. */
+export class TrialWorkers {
+  /** False when every trial is to have new processes. */
+  readonly shares: boolean;
+  readonly #source: WorkerSource;
+  readonly #size: number;
+  readonly #idle: Record<Role, Set<WorkerProcess>> = { player: new Set(), judge: new Set() };
+
+  constructor(source: WorkerSource, size: number, shares: boolean) {
+    this.#source = source;
+    this.#size = size;
+    this.shares = shares;
+  }
+
+  async fresh(room: number): Promise<WorkerProcess> {
+    const bytes = Math.max(room, USUAL_ROOM);
+    const worker = await this.#source.fork("trial", bytes);
+    worker.maxLineChars = Math.min(CHARS_PER_BYTE * bytes, MAX_LINE_CHARS);
+    return worker;
+  }
+
+  used(role: Role): WorkerProcess | undefined {
+    for (const worker of this.#idle[role]) {
+      this.#idle[role].delete(worker);
+      if (worker.running) return worker;
+    }
+    return undefined;
+  }
+
+  keep(role: Role, worker: WorkerProcess): void {
+    worker.onReply = () => worker.kill();
+    worker.onDeath = () => {};
+    if (this.#idle[role].size < this.#size) this.#idle[role].add(worker);
+    else worker.kill();
+  }
+}

@@ -1,0 +1,160 @@
+"""Runs a policy's program. It is sent one input at a time, and never a test or an expected output."""
+
+import __future__
+
+import ast
+import builtins
+import contextlib
+import io
+import json
+import re
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..analysis.sources import GATHER, Source, compile_arguments
+from ..calls import NeedsFork, gather
+from ..determinism import clock_and_random, leftovers
+from ..failure import PROGRAM_FILE, Failure
+from ..interpreter import PROGRAM_MODULE
+from . import standard_io, values
+from .scope import Scope, compile_once, compile_starter
+
+WHOLE_KEY = re.compile(r"0|-?[1-9][0-9]*")
+ARGUMENT_NAMES = {**values.NAMES, **values.TYPES}
+
+
+class Player:
+    def __init__(
+        self, readings: list[str], entry: str = "", starter: str = "", helpers: Sequence[str] = ()
+    ) -> None:
+        self.place, self.program = first_that_parses(readings)
+        self.entry = entry
+        self.support = [*compile_starter(starter), *needed(self.program, helpers)]
+        self.scope = Scope([*self.support, self.program], () if entry else standard_io.RENEWED)
+        self.shared = False
+        self.builtins = dict(vars(builtins))
+        self.relayed: Callable[..., object] | None = None
+
+    def run(self, text: str, limit: int) -> tuple[str, str]:
+        self.begin()
+        printed = standard_io.run(
+            self.program.code,
+            lambda: self.scope.new_globals("__main__", self.shared),
+            text,
+            limit,
+            self.shared,
+        )
+        return "value", printed
+
+    def call(self, text: str, is_json: bool, limit: int) -> tuple[str, str]:
+        self.begin()
+        names = self.define()
+        function = self.function(names)
+        arguments, keywords = (from_json(text), {}) if is_json else self.evaluate(text, names)
+        return "value", values.write(function(*arguments, **keywords), limit)
+
+    def relay(self, text: str, limit: int) -> tuple[str, str]:
+        if self.relayed is None:
+            self.begin()
+            self.relayed = self.function(self.define())
+        arguments, keywords, for_effect = values.read(text, ARGUMENT_NAMES)
+        try:
+            result = self.relayed(*arguments, **keywords)
+        except MemoryError:
+            raise
+        except Exception as error:
+            kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+            return "raised", values.write((kind.__name__, str(error)), limit)
+        if for_effect:
+            result = [None if type(item) is type else item for item in (*arguments, *keywords.values())]
+        return "value", values.write(result, limit)
+
+    def begin(self) -> None:
+        if not self.shared:
+            vars(builtins).update(self.builtins)
+            clock_and_random.begin(0)
+        sys.setrecursionlimit(leftovers.RECURSION_LIMIT)
+        vars(sys).update(stdin=io.StringIO(), stdout=standard_io.discard)
+
+    def define(self) -> dict[str, Any]:
+        names = self.scope.new_globals(PROGRAM_MODULE, self.shared)
+        for source in self.support:
+            run_forgivingly(source, names)
+        # Only the program itself can answer: a starter's stub or an earlier draft cannot.
+        for name in (self.entry, "Solution"):
+            names.pop(name, None)
+        run_forgivingly(self.program, names)
+        return names
+
+    def function(self, names: dict[str, Any]) -> Callable[..., object]:
+        solution = names.get("Solution")
+        if isinstance(solution, type) and hasattr(solution, self.entry):
+            return lambda *arguments, **keywords: getattr(solution(), self.entry)(*arguments, **keywords)
+        if not callable(function := names.get(self.entry)):
+            raise Failure("no_entry", f"The program does not define a function {self.entry}.")
+        return function  # type: ignore[no-any-return]
+
+    def evaluate(self, text: str, names: dict[str, Any]) -> Any:
+        with contextlib.suppress(ValueError):
+            return values.read(f"[{text}]"), {}
+        arguments = compile_arguments(text)
+        scope = Scope([arguments])
+        if self.shared and not scope.is_shareable():
+            raise NeedsFork("run")
+        return eval(
+            arguments.code, {**scope.new_globals(PROGRAM_MODULE, self.shared), **names, GATHER: gather}
+        )
+
+
+def first_that_parses(readings: list[str]) -> tuple[int, Source]:
+    failures = []
+    for place, text in enumerate(readings):
+        try:
+            return place, compile_once(text)
+        except Failure as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def needed(program: Source, helpers: Sequence[str]) -> list[Source]:
+    """The helpers that bind a name which the program, or another such helper, lacks. The last runs first."""
+    read, bound = set(program.facts.read), program.facts.written | vars(builtins).keys()
+    if read <= bound:
+        return []
+    spare = []
+    for text in helpers:
+        with contextlib.suppress(Failure):
+            spare.append(compile_once(text))
+    left = list(spare)
+    while helper := next((source for source in left if source.facts.written & (read - bound)), None):
+        left.remove(helper)
+        read |= helper.facts.read
+        bound |= helper.facts.written
+    return [source for source in reversed(spare) if source not in left]
+
+
+def run_forgivingly(source: Source, names: dict[str, Any]) -> None:
+    """A top-level statement that fails, such as a usage example, is passed over."""
+    first = dict(names)
+    try:
+        exec(source.code, names)
+    except MemoryError:
+        raise
+    except (Exception, SystemExit):
+        names.clear()
+        names.update(first)
+        flags = source.code.co_flags & __future__.annotations.compiler_flag
+        for statement in ast.parse(source.text).body:
+            with contextlib.suppress(Exception, SystemExit):
+                exec(compile(ast.Module([statement], []), PROGRAM_FILE, "exec", flags, True), names)
+
+
+def from_json(text: str) -> list[Any]:
+    """JSON writes a dictionary's whole-number keys as strings."""
+    return [
+        {int(key): item for key, item in argument.items()}
+        if type(argument) is dict and all(map(WHOLE_KEY.fullmatch, argument))
+        else argument
+        for argument in json.loads(text)
+    ]

@@ -1,0 +1,126 @@
+"""Runs a contest program on real descriptors 0 and 1, many times in one process."""
+
+import atexit
+import builtins
+import contextlib
+import gc
+import io
+import os
+import resource
+import sys
+import threading
+import types
+from collections.abc import Callable
+from typing import Any
+
+from ..analysis.sharing import words
+from ..confinement.confine import STANDARD_FILES
+from ..failure import Failure
+from ..interpreter import Discard
+
+INPUT, OUTPUT, _ = STANDARD_FILES
+STREAMS = ("stdin", "stdout", "stderr")
+DEVICES = {f"/dev/{name}": number for number, name in enumerate(STREAMS)}
+# What allow-listed code may use besides the usual. Every run gets new streams and the first recursion limit.
+RENEWED = words("""
+    sys input exit quit stdin stdout stderr buffer read readline readlines write writelines flush maxsize
+    setrecursionlimit
+""")
+
+discard = Discard()
+real_open = open
+
+
+def allow_contest_habits() -> None:
+    """Changes the process for good. A thread runs to its end when it is started."""
+
+    def start(thread: threading.Thread) -> None:
+        with contextlib.suppress(SystemExit):
+            thread.run()
+
+    def open_device(file: Any, *arguments: Any, **keywords: Any) -> Any:
+        return real_open(DEVICES.get(file, file) if type(file) is str else file, *arguments, **keywords)
+
+    for name, method in (("start", start), ("join", lambda thread, timeout=None: None)):
+        setattr(threading.Thread, name, method)
+    # The stack is already as large as it can be.
+    vars(resource).update(setrlimit=lambda *_: None, getrlimit=lambda _: (resource.RLIM_INFINITY,) * 2)
+    vars(builtins).update(open=open_device)
+
+
+def renew(text: str) -> None:
+    for file in (INPUT, OUTPUT):
+        os.ftruncate(file, 0)
+        os.lseek(file, 0, os.SEEK_SET)
+    data = memoryview(text.encode(errors="replace"))
+    while data:
+        data = data[os.write(INPUT, data) :]
+    os.lseek(INPUT, 0, os.SEEK_SET)
+    for standard, file in enumerate(STANDARD_FILES):
+        os.dup2(file, standard)
+    stdin = real_open(0, encoding="utf-8", closefd=False)
+    stdout = real_open(1, "w", encoding="utf-8", closefd=False)
+    stderr = real_open(2, "w", encoding="utf-8", closefd=False)
+    for name, stream in zip(STREAMS, (stdin, stdout, stderr), strict=True):
+        vars(sys).update({name: stream, f"__{name}__": stream})
+
+
+def run(
+    code: types.CodeType, new_globals: Callable[[], dict[str, Any]], text: str, limit: int, shared: bool
+) -> str:
+    """Gives what the program printed, if it ended as a process does with status 0."""
+    renew(text)
+    try:
+        if shared:
+            run_main(code, new_globals())
+        else:
+            run_as_process(code, new_globals)
+    finally:
+        close_streams()
+        if not shared:
+            gc.collect()
+        size = os.fstat(OUTPUT).st_size
+        if size >= limit:
+            raise Failure("too_large", f"The code printed {limit} bytes or more.")
+    return os.pread(OUTPUT, size, 0).decode(errors="replace")
+
+
+def run_main(code: types.CodeType, names: dict[str, Any]) -> None:
+    try:
+        exec(code, names)
+    except SystemExit as request:
+        if request.code not in (None, 0):
+            raise
+
+
+def run_as_process(code: types.CodeType, new_globals: Callable[[], dict[str, Any]]) -> None:
+    """Programs print from exit handlers and from finalizers, and through files that they never close."""
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
+    vars(main).update(new_globals())
+    real_exit, os._exit = os._exit, sys.exit  # type: ignore[assignment]
+    try:
+        run_main(code, vars(main))
+        atexit._run_exitfuncs()
+    finally:
+        os._exit = real_exit
+        atexit._clear()
+        flush()
+        # Before the collector, which may close a file ahead of the buffer that writes to it.
+        for name in [name for name, value in vars(main).items() if isinstance(value, io.IOBase)]:
+            with contextlib.suppress(Exception):
+                vars(main)[name].flush()
+        sys.modules.pop("__main__", None)
+        del main
+        gc.collect()
+
+
+def flush() -> None:
+    for stream in (sys.stdout, sys.__stdout__):
+        with contextlib.suppress(Exception):
+            stream.flush()  # type: ignore[union-attr]
+
+
+def close_streams() -> None:
+    """A stream that the program opened closes its descriptor when it is dropped, so it must go now."""
+    flush()
+    vars(sys).update({key: discard for name in STREAMS for key in (name, f"__{name}__")})
