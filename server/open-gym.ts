@@ -4,8 +4,7 @@ import { builtInEnvironments } from "../envs/built-in.js";
 import type { Environment } from "../envs/core/environment.js";
 import type { SandboxSettings } from "../envs/sandbox/sandbox.js";
 import { DEFAULT_IMPORTS, startSandbox } from "../envs/sandbox/start.js";
-import { type LoadOptions, loadTaskSet } from "../envs/tasks/load.js";
-import type { TaskSet } from "../envs/tasks/task-set.js";
+import { loadTaskSets, type TaskSetSettings } from "../envs/tasks/load.js";
 import { ToolRegistry } from "../envs/tools/registry.js";
 import { loadDocuments } from "../envs/tools/search/documents.js";
 import { BufferService } from "./buffers/service.js";
@@ -16,13 +15,11 @@ import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { createLog, type Log } from "./log.js";
 import { openStore } from "./store/open.js";
 
-export interface GymSettings {
+export interface GymSettings extends TaskSetSettings {
   /** The folder for records and buffers. The user's data directory by default. */
   readonly data?: string;
   /** A `postgres://` address, used in place of the folder. */
   readonly store?: string;
-  /** Files of tasks, by the name that option `task_set` takes. */
-  readonly taskSets?: Readonly<Record<string, string>>;
   /** Files and folders for the search tool. */
   readonly documents?: readonly string[];
   /** The encodings of task sets and documents, each as `NAME` for every file or `PATH=NAME` for some. */
@@ -47,6 +44,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
   const log = settings.log ?? createLog();
   const reading = { encoding: settings.encoding, warn: (warning: string) => log.warn(warning) };
   const starting = startSandbox(settings.sandbox);
+  const loading = loadTaskSets(settings, reading.warn);
   const hosts = new Hosts(settings.hosts);
   const opening = openStore({
     data: settings.data ?? defaultDataFolder(),
@@ -57,7 +55,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
     const [sandbox, store, taskSets, documents] = await Promise.all([
       starting,
       opening,
-      loadTaskSets(settings.taskSets ?? {}, reading),
+      loading,
       loadDocuments(settings.documents ?? [], reading),
     ]);
     const { environments, families, tools } = await hosts.load(settings.load ?? [], sandbox);
@@ -75,22 +73,19 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
       taskSets,
       buffers,
       sandbox,
+      hosts,
       store,
       limits,
       log,
     });
   } catch (error) {
+    void loading.then(
+      (sets) => {
+        for (const set of sets.values()) set.close();
+      },
+      () => {},
+    );
     await Promise.allSettled([starting, opening, hosts].map(async (part) => (await part).close()));
     throw error;
   }
-}
-
-async function loadTaskSets(
-  paths: Readonly<Record<string, string>>,
-  options: LoadOptions,
-): Promise<Map<string, TaskSet>> {
-  const sets = await Promise.all(
-    Object.entries(paths).map(([name, path]) => loadTaskSet(name, path, options)),
-  );
-  return new Map(sets.map((set) => [set.name, set]));
 }
