@@ -19,6 +19,9 @@ import { Archive } from "./episodes/archive.js";
 import { BatchScheduler } from "./episodes/batch-scheduler.js";
 import type { Runtime } from "./episodes/episode.js";
 import { checkedSize } from "./episodes/json-size.js";
+import { withinHeap } from "./episodes/memory/heap.js";
+import { Spool } from "./episodes/memory/spool.js";
+import { RecordQueue } from "./episodes/record-queue.js";
 import { Recorder } from "./episodes/recorder.js";
 import { Registry } from "./episodes/registry.js";
 import { replay } from "./episodes/replay.js";
@@ -63,12 +66,14 @@ export class Gym {
   #closing: Promise<void> | undefined;
 
   constructor(parts: GymParts) {
-    const { store, buffers, limits, runtime } = parts;
+    const { store, buffers, runtime } = parts;
+    const limits = withinHeap(parts.limits, parts.log);
+    const spool = new Spool();
     this.limits = limits;
     this.#parts = parts;
     this.#registry = new Registry(parts.environments);
-    this.#recorder = new Recorder(store.records, parts.log);
-    const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder);
+    this.#recorder = new Recorder(store.records, new RecordQueue(spool), parts.log);
+    const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder, spool);
     const archive = new Archive(store.records, this.#recorder);
     this.#episodes = episodes;
     this.#handlers = {

@@ -4,6 +4,11 @@ import type { Awaitable } from "../../envs/core/environment.js";
 export class EpisodeQueue {
   readonly #last = new Map<string, Promise<unknown>>();
 
+  /** Whether work for this key is under way. */
+  has(key: string): boolean {
+    return this.#last.has(key);
+  }
+
   run<T>(key: string, work: () => Awaitable<T>): Awaitable<T> {
     const before = this.#last.get(key);
     const result = before ? before.then(work, work) : work();

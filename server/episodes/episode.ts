@@ -21,6 +21,7 @@ import {
   type RecordedStep,
   type Spec,
 } from "../../proto/record.js";
+import { Turns } from "./memory/turns.js";
 import { StepOutside } from "./step-outside.js";
 
 const NOTHING: Readonly<Record<string, never>> = Object.freeze({});
@@ -64,16 +65,24 @@ export type Turn = Action & {
   readonly state: unknown;
 };
 
-/** Resets an environment. `recorded` stands in for files and buffers in a replay. */
+export function checkedOptions(environment: Environment, given: JsonObject): unknown {
+  return validate(
+    environment.schemas.options,
+    given,
+    "INVALID_OPTIONS",
+    `options of ${versionedName(environment)}`,
+  );
+}
+
+/** Resets an environment with checked options. `recorded` stands in for files and buffers in a replay. */
 export function open(
   environment: Environment,
   runtime: Runtime,
   seed: number,
-  given: JsonObject,
+  options: unknown,
   recorded?: JsonObject,
 ): Awaitable<Opening> {
   const env = versionedName(environment);
-  const options = validate(environment.schemas.options, given, "INVALID_OPTIONS", `options of ${env}`);
   const outside = new StepOutside(recorded);
   return andThen(environment.reset(new Random(seed), options, outside), (start) => {
     const spec: Spec = {
@@ -103,16 +112,16 @@ export function open(
 export class Episode {
   readonly identity: Identity;
   readonly opening: Opening;
-  readonly turns: Turn[];
+  readonly turns: Turns;
 
-  constructor(identity: Identity, opening: Opening, turns: Turn[] = []) {
+  constructor(identity: Identity, opening: Opening, turns = new Turns()) {
     this.identity = identity;
     this.opening = opening;
     this.turns = turns;
   }
 
   get latest(): Opening | Turn {
-    return this.turns[this.turns.length - 1] ?? this.opening;
+    return this.turns.at(this.turns.length - 1) ?? this.opening;
   }
 
   get status(): EpisodeStatus {
@@ -122,7 +131,7 @@ export class Episode {
   }
 
   get totalReward(): number {
-    return this.turns.reduce((sum, turn) => sum + turn.outcome.reward, 0);
+    return this.turns.total;
   }
 
   /** Works out the next turn and leaves the episode as it is, so that a failure changes nothing. */
@@ -160,7 +169,7 @@ export class Episode {
       notes: this.identity.notes,
       observation: outcome.observation,
       metadata: outcome.metadata,
-      steps: this.turns.map(recordedStep),
+      steps: this.turns.all().map(recordedStep),
       status,
       score: this.latest.outcome.score,
       return: this.totalReward,

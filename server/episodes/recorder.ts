@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { GymError, messageOf } from "../../envs/core/errors.js";
 import type { Json } from "../../envs/core/json.js";
 import type { EpisodeRecord, RecordSummary } from "../../proto/record.js";
@@ -5,11 +6,13 @@ import type { Log } from "../log.js";
 import { type Batch, BatchWriter } from "../store/records/batch.js";
 import type { RecordStore } from "../store/store.js";
 import { RecordLines } from "./record-lines.js";
+import type { Ended, RecordQueue } from "./record-queue.js";
 
 const DELAY_MS = 200;
 const BATCH_BYTES = 2 * 2 ** 20;
-/** Records beyond this much, waiting for a store that is slow or locked, are dropped and counted. */
-const BACKLOG_BYTES = 256 * 2 ** 20;
+/** Records are made while less than this waits for the store, and of this much in one turn of the event loop. */
+const AHEAD_BYTES = 8 * 2 ** 20;
+const SLICE_BYTES = 2 ** 19;
 
 /** Writes records behind the episodes. No failure here reaches an episode. */
 export class Recorder {
@@ -20,6 +23,7 @@ export class Recorder {
   failedWrites = 0;
   readonly #store: RecordStore;
   readonly #log: Log;
+  readonly #queue: RecordQueue;
   readonly #lines = new RecordLines();
   readonly #newest = new BatchWriter();
   /** A batch that the store has not taken yet. Newer records wait behind it. */
@@ -29,30 +33,76 @@ export class Recorder {
   #writing: Promise<void> = Promise.resolve();
   #queued: Promise<void> | undefined;
   #storeIsBusy = false;
+  #madeThisTurn = 0;
+  #nextTurn: NodeJS.Immediate | undefined;
 
-  constructor(store: RecordStore, log: Log) {
+  /** Records that find no room in `queue`, while the store is slow or locked, are dropped and counted. */
+  constructor(store: RecordStore, queue: RecordQueue, log: Log) {
+    this.#queue = queue;
     this.#store = store;
     this.#log = log;
   }
 
-  /** Whether enough is waiting to write now, and the store takes it. */
-  get hasFullBatch(): boolean {
-    return this.#newest.bytes > BATCH_BYTES && !this.#storeIsBusy;
+  /** Whether records are waiting to be made, and the store takes them. */
+  get isBehind(): boolean {
+    return this.#queue.length > 0 && !this.#storeIsBusy;
   }
 
-  add(record: EpisodeRecord): void {
+  add(ended: Ended): void {
     try {
-      if ((this.#offered?.text.length ?? 0) + this.#newest.bytes > BACKLOG_BYTES) this.#dropped++;
-      else this.#newest.add(summaryOf(record), this.#lines.of(record));
+      if (!this.#queue.add(ended)) this.#dropped++;
     } catch (error) {
       this.#fail(1, messageOf(error));
     }
-    if (this.hasFullBatch) void this.flush();
-    else this.#flushSoon();
+    this.#makeRecords();
   }
 
   /** Resolves when every record added so far has been offered to the store. It never rejects. */
-  flush(): Promise<void> {
+  async flush(): Promise<void> {
+    const { added } = this.#queue;
+    while (this.#queue.taken < added && !this.#storeIsBusy) {
+      await (this.#newest.bytes > AHEAD_BYTES ? this.#writeNext() : nextTurn());
+      this.#makeRecords();
+    }
+    await this.#writeNext();
+  }
+
+  async close(): Promise<void> {
+    await this.#writeNext();
+    await this.flush();
+    clearTimeout(this.#timer);
+    clearImmediate(this.#nextTurn);
+    const left = (this.#offered?.ends.length ?? 0) + this.#newest.take().ends.length + this.#queue.length;
+    while (this.#queue.take());
+    if (left > 0) this.#fail(left, "the store stayed unavailable");
+  }
+
+  /** Long episodes that end together are recorded a slice at a time, so that other steps get in between. */
+  #makeRecords(): void {
+    while (this.#madeThisTurn < SLICE_BYTES && this.#newest.bytes <= AHEAD_BYTES) {
+      const ended = this.#queue.take();
+      if (!ended) break;
+      const before = this.#newest.bytes;
+      try {
+        const record = ended.episode.record(ended.status);
+        this.#newest.add(summaryOf(record), this.#lines.of(record));
+      } catch (error) {
+        this.#fail(1, messageOf(error));
+      }
+      this.#madeThisTurn += this.#newest.bytes - before;
+    }
+    if (this.#madeThisTurn > 0) {
+      this.#nextTurn ??= setImmediate(() => {
+        [this.#nextTurn, this.#madeThisTurn] = [undefined, 0];
+        if (this.#queue.length > 0) this.#makeRecords();
+      });
+    }
+    if (this.#newest.bytes > BATCH_BYTES && !this.#storeIsBusy) void this.#writeNext();
+    else this.#flushSoon();
+  }
+
+  /** Writes what has been made, after the write that is under way. */
+  #writeNext(): Promise<void> {
     this.#queued ??= this.#writing.then(() => {
       this.#queued = undefined;
       return this.#write();
@@ -61,15 +111,8 @@ export class Recorder {
     return this.#queued;
   }
 
-  async close(): Promise<void> {
-    await this.flush();
-    clearTimeout(this.#timer);
-    const left = (this.#offered?.ends.length ?? 0) + this.#newest.take().ends.length;
-    if (left > 0) this.#fail(left, "the store stayed unavailable");
-  }
-
   #flushSoon(): void {
-    this.#timer ??= setTimeout(() => void this.flush(), DELAY_MS);
+    this.#timer ??= setTimeout(() => void this.#writeNext(), DELAY_MS);
   }
 
   async #write(): Promise<void> {
@@ -79,7 +122,8 @@ export class Recorder {
     this.#dropped = 0;
     if (this.#offered) await this.#offer(this.#offered);
     if (!this.#offered && this.#newest.bytes > 0) await this.#offer(this.#newest.take());
-    if (this.#offered) this.#flushSoon();
+    if (this.#queue.length > 0) this.#makeRecords();
+    else if (this.#offered) this.#flushSoon();
   }
 
   async #offer(batch: Batch): Promise<void> {

@@ -5,7 +5,7 @@ import { canonicalJson, differences } from "../../envs/core/json.js";
 import type { ForkRequest, ResetRequest } from "../../proto/calls.js";
 import type { Outcome, Spec } from "../../proto/record.js";
 import type { Action, Episode } from "./episode.js";
-import type { Lease } from "./open-episodes.js";
+import type { Lease } from "./memory/open-episodes.js";
 
 /** Checks that a reset or a fork with a taken id asks for the episode that has it. */
 export function repeated(lease: Lease, request: ResetRequest | ForkRequest): Lease {
@@ -29,7 +29,7 @@ export function repeated(lease: Lease, request: ResetRequest | ForkRequest): Lea
 }
 
 export function repeatedStep(episode: Episode, index: number, { action, verdict }: Action): Outcome {
-  const turn = episode.turns[index];
+  const turn = episode.turns.at(index);
   const sameVerdict = !verdict || !turn?.verdict || verdict.score === turn.verdict.score;
   if (turn && sameVerdict && canonicalJson(turn.action) === canonicalJson(action)) return turn.outcome;
   const cause = turn ? "was played with another action or verdict" : "is ahead of the episode";

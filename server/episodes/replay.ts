@@ -2,7 +2,7 @@ import { GymError } from "../../envs/core/errors.js";
 import { type Difference, differences } from "../../envs/core/json.js";
 import type { ReplayResponse } from "../../proto/calls.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
-import { Episode, open, type Runtime } from "./episode.js";
+import { checkedOptions, Episode, open, type Runtime } from "./episode.js";
 import type { Registry } from "./registry.js";
 
 /** Plays a record's actions again, and reports the first step that gives something else. */
@@ -12,7 +12,14 @@ export async function replay(
   record: EpisodeRecord,
 ): Promise<ReplayResponse> {
   const { env, seed, options } = record.spec;
-  const opening = await open(registry.find(env), runtime, seed, options, record.embedded);
+  const environment = registry.find(env);
+  const opening = await open(
+    environment,
+    runtime,
+    seed,
+    checkedOptions(environment, options),
+    record.embedded,
+  );
   const episode = new Episode({ id: record.episode_id, startedAt: record.started_at }, opening);
   const spec_differences = differences(record.spec, opening.spec);
   const differsAt = (step: number, found: Difference[]): ReplayResponse => ({
@@ -33,7 +40,7 @@ export async function replay(
     let found: Difference[];
     try {
       const turn = await episode.next({ action: step.action, verdict: step.external_verdict }, step.embedded);
-      episode.turns.push(turn);
+      episode.turns.add(turn);
       found = differences(outcomeIn(step), turn.outcome);
     } catch (caught) {
       const error = GymError.from(caught);

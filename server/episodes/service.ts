@@ -14,46 +14,39 @@ import type {
 } from "../../proto/calls.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
-import {
-  type Action,
-  Episode,
-  type Identity,
-  type Opening,
-  open,
-  type Runtime,
-  stateSize,
-} from "./episode.js";
+import { type Action, Episode, type Identity, type Opening, type Runtime, stateSize } from "./episode.js";
 import { EpisodeQueue } from "./episode-queue.js";
-import { checkedSize } from "./json-size.js";
-import { type Lease, OpenEpisodes } from "./open-episodes.js";
+import { checkedSize, heapSize, ownSize } from "./json-size.js";
+import { type Lease, OpenEpisodes } from "./memory/open-episodes.js";
+import type { Spool } from "./memory/spool.js";
+import { Openings } from "./openings.js";
 import type { Recorder } from "./recorder.js";
 import type { Registry } from "./registry.js";
-import { checkMatch, repeated, repeatedStep } from "./repeats.js";
+import { repeated, repeatedStep } from "./repeats.js";
 
-/** What an episode and a turn take in memory besides their JSON. */
-const EPISODE_BYTES = 1500;
+/** What a turn takes in memory besides its JSON. */
 const TURN_BYTES = 500;
-/** For what environments give. It only stops a cycle. */
-const OWN_DEPTH = 512;
 
 /** Plays episodes. Its requests have passed their schemas. */
 export class EpisodeService {
   readonly held: OpenEpisodes;
-  readonly #registry: Registry;
-  readonly #runtime: Runtime;
+  readonly #openings: Openings;
   readonly #limits: Limits;
   readonly #recorder: Recorder;
   readonly #queue = new EpisodeQueue();
   readonly #idPrefix = randomBytes(8).toString("hex");
   #idCount = 0;
 
-  constructor(registry: Registry, runtime: Runtime, limits: Limits, recorder: Recorder) {
-    this.#registry = registry;
-    this.#runtime = runtime;
+  constructor(registry: Registry, runtime: Runtime, limits: Limits, recorder: Recorder, spool: Spool) {
     this.#limits = limits;
     this.#recorder = recorder;
-    this.held = new OpenEpisodes(limits, (episode) => {
-      if (episode.status === "open") recorder.add(episode.record("closed"));
+    this.#openings = new Openings(registry, runtime, limits);
+    this.held = new OpenEpisodes(limits, {
+      spool,
+      isBusy: (id) => this.#queue.has(id),
+      onRelease({ episode, bytes }) {
+        if (episode.status === "open") recorder.add({ episode, status: "closed", heapBytes: bytes });
+      },
     });
   }
 
@@ -62,16 +55,10 @@ export class EpisodeService {
     return this.#queue.run(identity.id, () => {
       const first = this.held.find(identity.id);
       if (first) return beginning(repeated(first, request));
-      const given = this.#sizeOfReset(request);
-      return andThen(this.#open(request), (opening) => {
-        const { outcome, embedded } = opening;
-        // A state mostly holds the task once more.
-        const bytes =
-          EPISODE_BYTES +
-          2 * (given + ownSize(outcome.observation) + ownSize(embedded)) +
-          stateSize(opening.environment, opening.state);
-        return beginning(this.held.add(new Episode(identity, opening), request, bytes));
-      });
+      const notes = heapSize(request.notes, this.#limits.json_depth, "notes");
+      return andThen(this.#openings.shared(request), ({ opening, origin, bytes, shares }) =>
+        beginning(this.held.add(new Episode(identity, opening), origin, bytes + notes, shares)),
+      );
     });
   }
 
@@ -87,14 +74,11 @@ export class EpisodeService {
       return andThen(episode.next(action), (turn) => {
         const { outcome } = turn;
         const last = outcome.terminated || outcome.truncated;
-        const made = ownSize(outcome.observation) + ownSize(outcome.metadata) + ownSize(turn.embedded);
-        this.held.grow(
-          lease,
-          TURN_BYTES + given + made + stateSize(episode.opening.environment, turn.state),
-          last,
-        );
-        episode.turns.push(turn);
-        if (last) this.#finish(episode);
+        const bytes =
+          given + ownSize(outcome.observation) + ownSize(outcome.metadata) + ownSize(turn.embedded);
+        this.held.grow(lease, TURN_BYTES + bytes + stateSize(episode.opening.environment, turn.state), last);
+        episode.turns.add(turn, bytes);
+        if (last) this.#finish(lease);
         return { outcome };
       });
     });
@@ -140,19 +124,28 @@ export class EpisodeService {
     return (item) => {
       const { reset } = item;
       const action = actionOf(item);
-      this.#sizeOfReset(reset);
-      this.#sizeOfAction(action);
+      const bytes = this.#sizeOfAction(action);
+      const notes = heapSize(reset.notes, this.#limits.json_depth, "notes");
       // The rollouts of a group stand side by side, and an episode is a function of its reset.
-      if (!last || !sameStart(last.reset, reset)) last = { reset, opening: this.#open(reset) };
-      return this.#grade(this.#identify(reset), last.opening, action);
+      const own = !last || !sameStart(last.reset, reset) ? this.#openings.alone(reset) : undefined;
+      if (own) last = { reset, opening: own.opening };
+      const opening = (last as NonNullable<typeof last>).opening;
+      return this.#grade(this.#identify(reset), opening, action, bytes, notes + (own?.bytes ?? 0));
     };
   }
 
-  async #grade(identity: Identity, opening: Awaitable<Opening>, action: Action): Promise<Outcome> {
+  async #grade(
+    identity: Identity,
+    opening: Awaitable<Opening>,
+    action: Action,
+    turnBytes: number,
+    resetBytes: number,
+  ): Promise<Outcome> {
     const episode = new Episode(identity, await opening);
     const turn = await episode.next(action);
-    episode.turns.push(turn);
-    this.#recorder.add(episode.record(episode.status === "open" ? "closed" : episode.status));
+    episode.turns.add(turn, turnBytes);
+    const status = episode.status === "open" ? "closed" : episode.status;
+    this.#recorder.add({ episode, status, heapBytes: TURN_BYTES + turnBytes + resetBytes });
     return turn.outcome;
   }
 
@@ -165,7 +158,7 @@ export class EpisodeService {
   async closeAll(): Promise<void> {
     for (const id of this.held.stop()) {
       this.held.release(id);
-      if (this.#recorder.hasFullBatch) await this.#recorder.flush();
+      if (this.#recorder.isBehind) await this.#recorder.flush();
     }
   }
 
@@ -177,77 +170,44 @@ export class EpisodeService {
     };
   }
 
-  #open(request: ResetRequest): Awaitable<Opening> {
-    const { env, seed, options } = request.spec ?? request;
-    if (env === undefined) {
-      throw new GymError("INVALID_REQUEST", 'a reset needs "env", the name of an environment, or "spec"');
-    }
-    if (request.spec && (request.env ?? request.seed ?? request.options) !== undefined) {
-      throw new GymError(
-        "INVALID_REQUEST",
-        'a reset takes "spec" or else "env", "seed" and "options", not both',
-      );
-    }
-    const opening = open(this.#registry.find(env), this.#runtime, seed ?? pickSeed(), options ?? {});
-    return andThen(opening, (opened) => {
-      if (request.spec) checkMatch(request.spec, opened.spec);
-      return opened;
-    });
-  }
-
   #copy(identity: Identity, request: ForkRequest, parent?: { lease: Lease; steps: number }): Lease {
-    const { episode, bytes } = parent?.lease ?? this.held.get(request.parent_id);
+    const { episode, bytes, shares } = parent?.lease ?? this.held.get(request.parent_id);
     const steps = parent?.steps ?? episode.turns.length;
     const kept = request.step_count ?? steps;
     if (kept > steps) {
       throw new GymError("INVALID_REQUEST", `cannot keep ${kept} steps: the parent has taken ${steps}`);
     }
     const notes = episode.identity.notes;
-    const copy = new Episode({ ...identity, notes }, episode.opening, episode.turns.slice(0, kept));
-    const lease = this.held.add(copy, request, bytes);
-    if (copy.status !== "open") this.#finish(copy);
+    const copy = new Episode({ ...identity, notes }, episode.opening, episode.turns.first(kept));
+    const lease = this.held.add(copy, request, bytes, shares);
+    if (copy.status !== "open") this.#finish(lease);
     return lease;
   }
 
-  #finish(episode: Episode): void {
+  #finish({ episode, bytes }: Lease): void {
     this.held.markEnded(episode.identity.id);
-    this.#recorder.add(episode.record());
-  }
-
-  #sizeOfReset({ options, spec, notes }: ResetRequest): number {
-    const depth = this.#limits.json_depth;
-    return checkedSize(spec?.options ?? options, depth, "options") + checkedSize(notes, depth, "notes");
+    this.#recorder.add({ episode, status: episode.status, heapBytes: bytes });
   }
 
   #sizeOfAction({ action, notes }: Action): number {
     const { json_depth, action_bytes } = this.#limits;
-    const bytes = checkedSize(action, json_depth, "action");
-    // The margin is for the action's own keys, so that an answer of exactly the limit fits.
-    if (bytes > action_bytes + 256) {
+    const bytes = heapSize(action, json_depth, "action");
+    // The limit is in UTF-8, which takes at most twice the heap's bytes. The margin is for the action's own keys,
+    // so that an answer of exactly the limit fits.
+    const sent = 2 * bytes > action_bytes ? checkedSize(action, json_depth, "action") : 0;
+    if (sent > action_bytes + 256) {
       throw new GymError(
         "TOO_LARGE",
-        `the action has ${bytes} bytes; the limit is ${action_bytes} (--action-bytes)`,
+        `the action has ${sent} bytes; the limit is ${action_bytes} (--action-bytes)`,
       );
     }
-    return bytes + checkedSize(notes, json_depth, "notes");
-  }
-}
-
-function ownSize(value: unknown): number {
-  try {
-    return checkedSize(value, OWN_DEPTH, "what the environment gave");
-  } catch (error) {
-    throw new GymError("INTERNAL", (error as GymError).message);
+    return bytes + heapSize(notes, json_depth, "notes");
   }
 }
 
 /** Options count as the same only when they are one object, as the decoder and a local caller make them. */
 function sameStart(a: ResetRequest, b: ResetRequest): boolean {
   return a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
-}
-
-function pickSeed(): number {
-  return Math.floor(Math.random() * 2 ** 48);
 }
 
 function actionOf({ text, finish_reason, action, verdict, tool_results, notes }: Move): Action {
@@ -268,6 +228,6 @@ function beginning({ episode, inherited }: Lease): ResetResponse {
     started_at: identity.startedAt,
     seed: opening.spec.seed,
     spec: opening.spec,
-    outcome: (turns[inherited - 1] ?? opening).outcome,
+    outcome: (turns.at(inherited - 1) ?? opening).outcome,
   };
 }

@@ -145,9 +145,14 @@ function gradeContext(state: State, typed: boolean, services: Services, outside:
   return { sandbox, outside, row, expected, choices, format, typed, partialCredit, check };
 }
 
+/** A piece of a string keeps the whole of it in memory, and states outlive their completions. */
+function detached(text: string): string {
+  return JSON.parse(JSON.stringify(text));
+}
+
 function submitted(state: State, answer: string, verdict: Verdict, cost: number, services: Services): Effect {
   const { score } = verdict;
-  const attempts = [...state.attempts, { answer: shortened(answer, KEPT_ANSWER_CHARS), score }];
+  const attempts = [...state.attempts, { answer: detached(shortened(answer, KEPT_ANSWER_CHARS)), score }];
   const next = { ...state, spent: state.spent + cost, best: Math.max(state.best, score), attempts };
   const ended =
     score >= SOLVED_SCORE ||

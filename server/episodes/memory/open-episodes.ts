@@ -1,12 +1,18 @@
-import { GymError } from "../../envs/core/errors.js";
-import type { ForkRequest, ResetRequest } from "../../proto/calls.js";
-import type { Limits } from "../limits.js";
-import type { Episode } from "./episode.js";
+import { GymError } from "../../../envs/core/errors.js";
+import type { ForkRequest, ResetRequest } from "../../../proto/calls.js";
+import type { Limits } from "../../limits.js";
+import type { Episode } from "../episode.js";
+import type { Share } from "./shared.js";
+import type { Spool } from "./spool.js";
 
 /** New episodes may fill this share of the memory limit. The rest is for the steps of those under way. */
 const ADMITTED_SHARE = 0.7;
 /** How far past the limit, and for how long without a request, one episode may go on alone. */
 const OVERDRAFT = { share: 1.1, idleMs: 10_000 };
+/** Past this share of the memory limit, an episode's old turns go to the spool as it takes a step. */
+const SPOOL_FROM_SHARE = 0.25;
+/** One episode may have this many times the memory limit in the spool. */
+const SPOOL_MULTIPLE = 4;
 /** Bounds the records that one sweep hands to the recorder. */
 const SWEEP_BYTES = 128 * 2 ** 20;
 
@@ -16,8 +22,17 @@ export interface Lease {
   readonly origin: ResetRequest | ForkRequest;
   /** How many turns it had at first. */
   readonly inherited: number;
+  /** What it holds together with other episodes. `bytes` leaves that out. */
+  readonly shares: readonly Share[];
   bytes: number;
   touchedAt: number;
+}
+
+export interface Neighbours {
+  readonly spool: Spool;
+  /** Whether a request for this episode is under way. */
+  isBusy(id: string): boolean;
+  onRelease(lease: Lease): void;
 }
 
 /** The episodes that a server holds, within its limits and for as long as their leases last. */
@@ -28,13 +43,13 @@ export class OpenEpisodes {
   /** Ended but not closed, oldest first. They are kept only for retries, so they give way to new work. */
   readonly #ended = new Set<string>();
   readonly #limits: Limits;
-  readonly #onRelease: (episode: Episode) => void;
+  readonly #neighbours: Neighbours;
   #overdrawn: Lease | undefined;
   readonly #sweeper: NodeJS.Timeout;
 
-  constructor(limits: Limits, onRelease: (episode: Episode) => void) {
+  constructor(limits: Limits, neighbours: Neighbours) {
     this.#limits = limits;
-    this.#onRelease = onRelease;
+    this.#neighbours = neighbours;
     this.#sweeper = setInterval(() => this.#sweep(), Math.min(limits.lease_seconds * 250, 10_000)).unref();
   }
 
@@ -58,23 +73,38 @@ export class OpenEpisodes {
     );
   }
 
-  add(episode: Episode, origin: Lease["origin"], bytes: number): Lease {
-    const refusal = this.#makeRoom(1, bytes, this.#limits.episode_bytes * ADMITTED_SHARE);
+  add(episode: Episode, origin: Lease["origin"], bytes: number, shares: readonly Share[]): Lease {
+    const unheld = shares.reduce((sum, share) => sum + (share.holders === 0 ? share.bytes : 0), 0);
+    const refusal = this.#makeRoom(1, bytes + unheld, this.#limits.episode_bytes * ADMITTED_SHARE);
     if (refusal) throw refusal;
-    const lease = { episode, origin, inherited: episode.turns.length, bytes, touchedAt: performance.now() };
+    const inherited = episode.turns.length;
+    const lease = { episode, origin, inherited, shares, bytes, touchedAt: performance.now() };
     this.#leases.set(episode.identity.id, lease);
     this.bytes += bytes;
+    for (const share of shares) if (share.holders++ === 0) this.bytes += share.bytes;
     return lease;
   }
 
-  /** Charges a turn to an episode. A last turn is always let in, since it frees the episode. */
+  /** Charges the next turn to an episode. A last turn is always let in, since it frees the episode. */
   grow(lease: Lease, bytes: number, last: boolean): void {
-    // The lease may have run out while the turn was worked out.
+    // The server may have stopped while the turn was worked out.
     this.get(lease.episode.identity.id);
-    const refusal = last ? undefined : this.#makeRoom(0, bytes, this.#limits.episode_bytes);
-    if (refusal && !this.#mayOverdraw(lease, bytes)) throw refusal;
+    if (!last) {
+      const refusal = this.#makeRoom(0, bytes, this.#limits.episode_bytes);
+      if (refusal && !this.#mayOverdraw(lease, bytes)) throw refusal;
+      if (this.bytes + bytes > this.#limits.episode_bytes * SPOOL_FROM_SHARE) this.#spoolTurns(lease);
+    }
     lease.bytes += bytes;
     this.bytes += bytes;
+  }
+
+  #spoolTurns(lease: Lease): void {
+    const { turns } = lease.episode;
+    if (turns.spooledBytes > this.#limits.episode_bytes * SPOOL_MULTIPLE) return;
+    turns.spool(this.#neighbours.spool, turns.length, (bytes) => {
+      lease.bytes -= bytes;
+      this.bytes -= bytes;
+    });
   }
 
   markEnded(id: string): void {
@@ -89,7 +119,8 @@ export class OpenEpisodes {
     this.#ended.delete(id);
     if (this.#overdrawn === lease) this.#overdrawn = undefined;
     this.bytes -= lease.bytes;
-    this.#onRelease(lease.episode);
+    for (const share of lease.shares) if (--share.holders === 0) this.bytes -= share.bytes;
+    this.#neighbours.onRelease(lease);
   }
 
   /** Stops the sweeper and gives the ids still held. */
@@ -136,6 +167,7 @@ export class OpenEpisodes {
     const floor = this.bytes - SWEEP_BYTES;
     for (const [id, lease] of this.#leases) {
       if (this.bytes < floor) return;
+      if (this.#neighbours.isBusy(id)) lease.touchedAt = performance.now();
       if (lease.touchedAt >= oldest) continue;
       this.expired++;
       this.release(id);

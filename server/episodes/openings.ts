@@ -1,0 +1,108 @@
+import { andThen } from "../../envs/core/and-then.js";
+import type { Awaitable, Environment } from "../../envs/core/environment.js";
+import { GymError } from "../../envs/core/errors.js";
+import type { JsonObject } from "../../envs/core/json.js";
+import { versionedName } from "../../envs/core/names.js";
+import type { ResetRequest } from "../../proto/calls.js";
+import type { Limits } from "../limits.js";
+import { checkedOptions, type Opening, open, type Runtime, stateSize } from "./episode.js";
+import { heapSize, ownSize } from "./json-size.js";
+import { SHARED_FROM_BYTES, type Share, SharedValues } from "./memory/shared.js";
+import type { Registry } from "./registry.js";
+import { checkMatch } from "./repeats.js";
+
+/** What an episode takes in memory besides its JSON. */
+const EPISODE_BYTES = 1500;
+
+type Options = { readonly given: JsonObject; readonly checked: unknown };
+
+export interface SharedOpening {
+  readonly opening: Opening;
+  /** The request, with the shared copy of its options. */
+  readonly origin: ResetRequest;
+  /** What the episode holds alone. */
+  readonly bytes: number;
+  readonly shares: readonly Share[];
+}
+
+/** Resets environments. The rollouts of a task hold its large options, and what its reset gave, once. */
+export class Openings {
+  readonly #registry: Registry;
+  readonly #runtime: Runtime;
+  readonly #limits: Limits;
+  readonly #options = new SharedValues<Options>();
+  readonly #openings = new SharedValues<Opening>();
+
+  constructor(registry: Registry, runtime: Runtime, limits: Limits) {
+    this.#registry = registry;
+    this.#runtime = runtime;
+    this.#limits = limits;
+  }
+
+  /** For an episode that is never held. `bytes` is the size of its options. */
+  alone(request: ResetRequest): { readonly opening: Awaitable<Opening>; readonly bytes: number } {
+    const { environment, given, bytes } = this.#read(request);
+    return { opening: this.#open(request, environment, checkedOptions(environment, given)), bytes };
+  }
+
+  shared(request: ResetRequest): Awaitable<SharedOpening> {
+    const { environment, given, bytes } = this.#read(request);
+    if (bytes < SHARED_FROM_BYTES) {
+      const opening = this.#open(request, environment, checkedOptions(environment, given));
+      return andThen(opening, (opened) => this.#hold(opened, request, bytes, []));
+    }
+    const text = JSON.stringify(given);
+    const share = this.#options.of(`${versionedName(environment)} ${text}`, bytes, () => {
+      // A caller in this process may change its own object later.
+      const copy: JsonObject = JSON.parse(text);
+      return { given: copy, checked: checkedOptions(environment, copy) };
+    });
+    const { given: options, checked } = share.value;
+    const origin = request.spec
+      ? { ...request, spec: { ...request.spec, options } }
+      : { ...request, options };
+    return andThen(this.#open(request, environment, checked), (opened) =>
+      this.#hold(opened, origin, 0, [share]),
+    );
+  }
+
+  /** Options are held twice, as they were given and as they were checked. */
+  #read(request: ResetRequest): { environment: Environment; given: JsonObject; bytes: number } {
+    const { env, options: given = {} } = request.spec ?? request;
+    const bytes = 2 * heapSize(given, this.#limits.json_depth, "options");
+    if (env === undefined) {
+      throw new GymError("INVALID_REQUEST", 'a reset needs "env", the name of an environment, or "spec"');
+    }
+    if (request.spec && (request.env ?? request.seed ?? request.options) !== undefined) {
+      throw new GymError(
+        "INVALID_REQUEST",
+        'a reset takes "spec" or else "env", "seed" and "options", not both',
+      );
+    }
+    return { environment: this.#registry.find(env), given, bytes };
+  }
+
+  #open(request: ResetRequest, environment: Environment, options: unknown): Awaitable<Opening> {
+    const seed = (request.spec ?? request).seed ?? Math.floor(Math.random() * 2 ** 48);
+    return andThen(open(environment, this.#runtime, seed, options), (opened) => {
+      if (request.spec) checkMatch(request.spec, opened.spec);
+      return opened;
+    });
+  }
+
+  #hold(
+    opening: Opening,
+    origin: ResetRequest,
+    optionBytes: number,
+    shares: readonly Share[],
+  ): SharedOpening {
+    const { environment, spec, outcome, embedded, state } = opening;
+    // A state mostly holds the task once more.
+    const made = 2 * (ownSize(outcome.observation) + ownSize(embedded)) + stateSize(environment, state);
+    const bytes = EPISODE_BYTES + optionBytes;
+    if (made < 4 * SHARED_FROM_BYTES) return { opening, origin, bytes: bytes + made, shares };
+    // An episode is a function of its specification and of what it read.
+    const share = this.#openings.of(JSON.stringify([spec, embedded, outcome]), made, () => opening);
+    return { opening: share.value, origin, bytes, shares: [...shares, share] };
+  }
+}

@@ -1,0 +1,91 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { connect } from "../../clients/typescript/index.js";
+import { serve } from "../cli/zerogym.js";
+import { scratchFolder } from "../scratch.js";
+import { testServer } from "../server.js";
+
+async function serverWith(settings) {
+  const server = await testServer(settings);
+  onTestFinished(() => server.close());
+  return server.gym;
+}
+
+const task = { question: "What is 6 times 7?", expected: "42" };
+const CALL = '<tool_call>{"name": "calculator", "arguments": {"expression": "6 * 7"}}</tool_call>';
+const thought = (mark = "≈") => `<think>${mark}${randomBytes(15_000).toString("hex")}</think>`;
+
+test("long episodes that together outgrow the memory limit all finish, and their records are whole", async () => {
+  const gym = await serverWith({ limits: { episode_bytes: 2 ** 22 } });
+  const ids = [];
+  for (let count = 0; count < 32; count++) {
+    ids.push((await gym.call("reset", { env: "selfevo-v2", options: { task } })).episode_id);
+  }
+  const texts = [...Array.from({ length: 7 }, () => thought() + CALL), `${thought()}\\boxed{42}`];
+  const step = (episode_id, index) => gym.call("step", { episode_id, index, text: texts[index] });
+  const outcomes = [];
+  for (const index of texts.keys()) outcomes.push(await Promise.all(ids.map((id) => step(id, index))));
+  expect(outcomes.at(-1).map(({ outcome }) => outcome.score)).toEqual(ids.map(() => 1));
+
+  expect(await step(ids[0], 2)).toEqual(outcomes[2][0]);
+  const fork = await gym.call("fork", { parent_id: ids[0], step_count: 3 });
+  expect(fork.outcome).toEqual(outcomes[2][0].outcome);
+  expect(await step(fork.episode_id, 3)).toEqual(outcomes[3][0]);
+
+  for (const episode_id of [...ids, fork.episode_id]) await gym.call("close", { episode_id });
+  const { record } = await gym.call("get_record", { episode_id: ids.at(-1) });
+  expect(record.steps.map(({ action }) => action.text)).toEqual(texts);
+  expect((await gym.call("replay", { record })).confirmed).toBe(true);
+  expect(gym.stats()).toMatchObject({ episodeBytes: 0, recordsWritten: 33, recordsLost: 0 });
+});
+
+test("the rollouts of a task hold its hidden tests once", async () => {
+  const gym = await serverWith({ limits: { episode_bytes: 2 ** 23 } });
+  const cases = Array.from({ length: 500 }, (_, n) => ({
+    input: `${n}, '${"x".repeat(80)}'`,
+    output: `${n}`,
+  }));
+  const options = () => ({ task: { question: "Write f(n, text).", grader: { type: "tests", cases } } });
+  const starts = [];
+  for (let seed = 0; seed < 512; seed++)
+    starts.push(await gym.call("reset", { env: "selfevo-v2", seed, options: options() }));
+  expect(starts.at(-1)).toMatchObject({ seed: 511, spec: { options: options() } });
+  for (const { episode_id } of starts) await gym.call("close", { episode_id });
+  expect(gym.stats().episodeBytes).toBe(0);
+});
+
+test("a server on a small heap refuses what does not fit, and goes on", async () => {
+  const { grpc } = await serve(["--data", scratchFolder()], { NODE_OPTIONS: "--max-old-space-size=128" });
+  const client = connect(grpc, { retrySeconds: 0.01 });
+  onTestFinished(() => client.close());
+  const text = `≈${"x".repeat(1_000_000)}`;
+  const fill = async () => {
+    for (let count = 0; count < 500; count++)
+      await (await client.reset("selfevo-v2", { options: { task } })).step(text);
+  };
+  await expect(fill()).rejects.toMatchObject({ code: "OVERLOADED" });
+  expect((await client.call("list_environments", {})).limits.episode_bytes).toBeLessThan(2 ** 27);
+});
+
+test("a lease never ends under a step", async () => {
+  let runs = 0;
+  const slow = {
+    name: "slow",
+    version: 1,
+    schemas: { options: z.object({}), action: z.never(), observation: z.object({ prompt: z.string() }) },
+    reset: () => ({ state: null, observation: { prompt: "Go." } }),
+    async step(state) {
+      runs++;
+      await sleep(1000);
+      return { state, observation: { prompt: "Done." }, rewardParts: {}, score: 1, terminated: true };
+    },
+  };
+  const gym = await serverWith({ environments: [slow], limits: { lease_seconds: 0.2 } });
+  const [, { outcome }] = await Promise.all([
+    gym.call("reset", { env: "slow", episode_id: "one" }),
+    gym.call("step", { episode_id: "one", text: "" }),
+  ]);
+  expect([outcome.score, runs]).toEqual([1, 1]);
+});
