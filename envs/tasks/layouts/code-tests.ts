@@ -6,6 +6,8 @@ import { unpacked } from "./roles.js";
 
 /** What contest judges allow on a decimal. */
 const TOLERANCE = 1e-6;
+/** For one case, as in the APPS harness. A row's own limit is set for C++, so it can only raise this. */
+const CPU_SECONDS = 4;
 const CASES_TEXT = /^\s*(?:\[\s*)?\{\s*"/;
 const CASE_KEY = /"(?:inputs?|fn_name)"\s*:/;
 const SHAPE = 'write them as assert lines, or as JSON with the lists "inputs" and "outputs"';
@@ -20,8 +22,13 @@ export function holdsCases(cell: Json): boolean {
   return isJsonObject(first) && ("inputs" in first || "input" in first);
 }
 
-export function codeGrader(tests: Json, { entry, starter }: CodeParts): JsonObject {
-  if (holdsCases(tests)) return caseGrader(tests, { entry, starter });
+/** `seconds` is the row's time limit as published, such as `1 - 2 seconds`. */
+export function codeGrader(tests: Json, { entry, starter }: CodeParts, seconds = ""): JsonObject {
+  const limits = /ms|milli/i.test(seconds)
+    ? []
+    : (seconds.match(/\d+(?:\.\d+)?/g) ?? []).slice(0, 2).map(Number);
+  const cpu_seconds = Math.min(600, Math.max(CPU_SECONDS, ...limits));
+  if (holdsCases(tests)) return { ...caseGrader(tests, { entry, starter }), cpu_seconds };
   const lines = [tests].flat().flatMap((part: Json) => unpacked(part) ?? []);
   if (!lines.every((line) => typeof line === "string")) throw fault(`the tests cannot be read; ${SHAPE}`);
   const code = lines

@@ -10,6 +10,7 @@ export const ROLES = [
   "starter",
   "entry",
   "tests",
+  "seconds",
   "solution",
   "split",
   "images",
@@ -43,7 +44,10 @@ export const PUBLISHED: Readonly<
     when: ["test_list"],
     paths: { tests: "test_imports,test_setup_code,test_list,challenge_test_list", solution: "code" },
   },
-  "APPS and TACO": { when: ["input_output"], paths: { tests: "input_output", solution: "solutions" } },
+  "APPS and TACO": {
+    when: ["input_output"],
+    paths: { tests: "input_output", seconds: "time_limit", solution: "solutions" },
+  },
   AQuA: { when: ["options", "correct"], paths: { expected: "correct" } },
   "MMLU as a table": { when: ["a", "b", "c", "d", "answer"], paths: { choices: "a,b,c,d,e,f,g,h,i,j" } },
   OlympiadBench: {

@@ -80,7 +80,8 @@ export function readTests(row: Cells, roles: Roles): void {
     // Solutions can be far larger than the task, and no grader needs them.
     take(row, roles, "solution");
     const entry = textOf(take(row, roles, "entry"))?.trim();
-    if (!columns.has("grader")) columns.set("grader", codeGrader(tests, { entry, starter }));
+    if (!columns.has("grader"))
+      columns.set("grader", codeGrader(tests, { entry, starter }, textOf(roles.get("seconds"))));
   }
   const grader = columns.get("grader");
   const question = row.text("question") ?? "";

@@ -1,0 +1,223 @@
+import { expect, test } from "vitest";
+import { readRow } from "../../envs/tasks/layouts/reader.js";
+import { loadTaskSet } from "../../envs/tasks/load.js";
+import { jsonLines, scratchFiles, tasksOf } from "./files.js";
+
+const save = scratchFiles();
+const read = (row, version = "v2", asked = {}) =>
+  readRow(row, { kind: "selfevo", version, origin: "caller", ...asked });
+const load = (rows, options) => loadTaskSet("mine", save("rows.jsonl", jsonLines(rows)), options);
+
+const user = (content) => ({ role: "user", content });
+const SYSTEM = { role: "system", content: "Be brief." };
+const verl = (ground_truth, prompt = [user("Q?")]) => ({
+  data_source: "mine",
+  prompt,
+  reward_model: { ground_truth },
+});
+const STARTER = 'def twice(x):\n    """Doubles x."""\n';
+const CHECK = "def check(candidate):\n    assert candidate(2) == 4";
+const HUMAN_EVAL = {
+  prompt: STARTER,
+  test: CHECK,
+  entry_point: "twice",
+  canonical_solution: "    return 2 * x\n",
+};
+const ASSERTS = ["assert twice(2) == 4", "assert twice(0) == 0"];
+const BIG = "123456789012345678901234567890";
+const MMLU = { question: "Q?", choices: ["3", "2", "1", "0"], answer: 2 };
+
+/** The release refused each of these rows. */
+const PUBLISHED = [
+  ["verl", verl("22", [SYSTEM, user("Q?")]), { question: "Q?", messages: [SYSTEM], expected: "22" }],
+  ["verl, with a JSON list of one answer", verl('["22"]'), { expected: "22" }],
+  ["verl, with an interval", verl("[1, 2]"), { expected: "[1, 2]" }],
+  [
+    "verl, with cases",
+    verl('{"inputs": ["1\\n"], "outputs": ["2\\n"]}'),
+    { grader: { type: "stdio", cases: [{ input: "1\n", output: "2\n" }] } },
+  ],
+  [
+    "verl, with a line for each argument",
+    verl(JSON.stringify({ fn_name: "f", inputs: ['[1]\n"a"'], outputs: ['"b"'] })),
+    { grader: { type: "tests", cases: [{ input: '[[1], "a"]', output: '"b"' }] } },
+  ],
+  [
+    "MATH, with only a solution",
+    { problem: "Q?", solution: "\\boxed{1}, so \\boxed{\\frac12}." },
+    { expected: "\\frac12" },
+  ],
+  [
+    "OlympiadBench",
+    { context: "C.", question: "Q?", final_answer: ["$4.2$"], unit: "m", error: "1e-1,1e-2" },
+    {
+      question: expect.stringMatching(/^C\.\n\nQ\?\n\n.* unit is m\b/),
+      expected: "4.2",
+      grader: { type: "math", tolerance: 0.01 },
+    },
+  ],
+  [
+    "OlympiadBench, with several answers",
+    { question: "Q?", final_answer: ["$1$", "2"], is_multiple_answer: true },
+    { expected: "1, 2" },
+  ],
+  [
+    "AQuA",
+    { question: "Q?", options: ["A)5", "B) 6"], rationale: "So.", correct: "B" },
+    { choices: ["5", "6"], expected: "B" },
+  ],
+  ["HumanEval", HUMAN_EVAL, { grader: { type: "asserts", code: CHECK, entry: "twice", starter: STARTER } }],
+  [
+    "MBPP",
+    { text: "Q?", code: "pass", test_setup_code: "n = 1", test_list: ASSERTS, challenge_test_list: [] },
+    { question: "Q?", grader: { type: "asserts", code: ["n = 1", ...ASSERTS].join("\n") } },
+  ],
+  [
+    "MBPP, sanitized",
+    { prompt: "Q?", code: "pass", test_imports: ["import math"], test_list: ASSERTS },
+    { question: "Q?", grader: { code: ["import math", ...ASSERTS].join("\n") } },
+  ],
+  [
+    "APPS, with lists of lines",
+    {
+      question: "Q?",
+      solutions: "",
+      starter_code: "",
+      input_output: '{"inputs": [["1", "2"]], "outputs": [["0.5"]]}',
+    },
+    { grader: { type: "stdio", cases: [{ input: "1\n2", output: "0.5" }], tolerance: 1e-6 } },
+  ],
+  [
+    "TACO, by function name",
+    {
+      question: "Q?",
+      starter_code: "def f(a, b):",
+      picture_num: "0",
+      time_limit: "1 - 6 seconds",
+      input_output: `{"fn_name": "f", "inputs": [[${BIG}, 1.0]], "outputs": [[${BIG}]]}`,
+    },
+    {
+      grader: {
+        type: "tests",
+        entry: "f",
+        json: true,
+        cpu_seconds: 6,
+        starter: "def f(a, b):",
+        cases: [{ input: `[${BIG}, 1.0]`, output: `[${BIG}]` }],
+      },
+    },
+  ],
+];
+
+test.each(PUBLISHED)(
+  "%s gives one task in both versions, from a file and from a caller",
+  async (_name, row, task) => {
+    const set = await load([row]);
+    const { options } = read(row);
+    expect(options.task).toMatchObject(task);
+    expect([read(row, "v1").options.task, ...tasksOf(set), ...tasksOf(set, "v1")]).toEqual(
+      Array(3).fill(options.task),
+    );
+  },
+);
+
+test.each([
+  [MMLU, { choices: MMLU.choices, expected: "C" }, "choices"],
+  [{ Question: "Q?", A: "x", B: "y", C: "z", D: "w", Answer: "D" }, { choices: ["x", "y", "z", "w"] }, "A"],
+  [{ context: "C.", question: "Q?", answer: "1" }, { question: "C.\n\nQ?" }, "context"],
+  [
+    { question: "Q?", answer: "1", starter_code: "x = 1" },
+    { question: "Q?\n\n```python\nx = 1\n```" },
+    "starter_code",
+  ],
+])("v2 puts all of %j in the task, and v1 keeps its prompt and warns", (row, task, column) => {
+  expect(read(row)).toMatchObject({ options: { task }, warning: undefined });
+  const { options, warning } = read(row, "v1");
+  expect([options.task.question, options.task.choices]).toEqual(["Q?", undefined]);
+  expect(warning).toContain(`selfevo-v1 leaves "${column}"`);
+});
+
+test.each([
+  [{ images: [{ path: "a.png" }] }, "images"],
+  [{ picture_num: "2" }, "images"],
+  [{ public_tests: ["assert 1"] }, "tests"],
+  [{ input: "3 and 4" }, "context"],
+])("a task that leaves out %j says so, until the user names no such column", (part, role) => {
+  const row = { question: "Q?", answer: "1", ...part };
+  expect(read(row).warning).toContain(`"${Object.keys(part)[0]}"`);
+  expect(read(row, "v2", { columns: { [role]: "" } }).warning).toBeUndefined();
+});
+
+test.each([
+  [{ question: "Q?", final_answer: ["1", "2"] }, /alternatives or parts/],
+  [{ ...MMLU, answer: 4 }, /none of the choices/],
+  [{ ...MMLU, answer: "2" }, /both the text .* and the index/],
+  [{ ...MMLU, choices: "['a' 'b']" }, /list of 2 to 26 choices/],
+  [verl("1", [user("Q?"), { role: "assistant", content: "So" }]), /must end with the user's/],
+  [verl("1", [user([{ type: "image" }])]), /text as its "content"/],
+  [verl('{"pytest": "def test(): pass"}'), /JSON with pytest/],
+  [verl('{"inputs": ["1"], "outputs": []}'), /1 inputs and 0 outputs/],
+  [verl('{"inputs": [], "outputs": []}'), /no test cases/],
+  [verl('{"inputs": ["1"], "outputs": [""]}'), /no test expects/],
+  [verl('{"inputs": ["1"], "outputs": ["2"'), /not valid JSON/],
+  [verl({ fn_name: "f", inputs: [[BIG]], outputs: [1] }), /one JSON text/],
+  [{ ...HUMAN_EVAL, test: "pass" }, /assert nothing/],
+])("%j is refused, since it could be misgraded", (row, cause) => {
+  expect(() => read(row)).toThrow(cause);
+});
+
+test("named columns may be nested, gathered or inside JSON text, and win over the usual names", async () => {
+  const columns = { question: "item.text", choices: "x,y", expected: "keys.0" };
+  const row = { question: "Not this.", item: { text: "Q?" }, x: "no", y: "yes", keys: ["yes"] };
+  const task = { question: "Q?", choices: ["no", "yes"], expected: "B" };
+  expect(read(row, "v1", { columns }).options.task).toMatchObject(task);
+  const csv = save("named.csv", 'item,x,y,keys\n"{""text"": ""Q?""}",no,yes,"[""yes""]"');
+  expect(tasksOf(await loadTaskSet("mine", csv, { columns }))).toMatchObject([task]);
+  await expect(load([row], { columns: { expected: "item.key" } })).rejects.toThrow(/no column "item.key"/);
+  await expect(load([row], { columns: { qestion: "x" } })).rejects.toThrow(/"qestion" is no role/);
+});
+
+test("a row keeps its solutions as completions, and the task does not carry programs", async () => {
+  const apps = {
+    question: "Q?",
+    solutions: '["print(2)", "print(1 + 1)"]',
+    input_output: '{"inputs": [""], "outputs": ["2"]}',
+  };
+  const set = await load([
+    HUMAN_EVAL,
+    apps,
+    { problem: "Q?", solution: "So \\boxed{1}.", answer: "1" },
+    MMLU,
+  ]);
+  expect([0, 1, 2, 3].map((index) => set.solutions(index))).toEqual([
+    [`\`\`\`python\n${STARTER}    return 2 * x\n\`\`\``],
+    ["```python\nprint(2)\n```", "```python\nprint(1 + 1)\n```"],
+    ["So \\boxed{1}."],
+    [],
+  ]);
+  expect(tasksOf(set)[1].row).toBeUndefined();
+});
+
+const MIXED = [MMLU, { ...MMLU, answer: 9 }, { ...MMLU, answer: 0 }];
+
+test("a row that only v1 reads keeps its index, and v2 draws nothing from its set", async () => {
+  const warnings = [];
+  const set = await load(MIXED, { warn: (warning) => warnings.push(warning) });
+  expect(tasksOf(set, "v1").map(({ expected }) => expected)).toEqual(["2", "9", "0"]);
+  expect(set.read(2, "v2").options.task.expected).toBe("A");
+  expect(() => set.read(1, "v2")).toThrow(/index 1 \(line 2\)/);
+  expect(() => set.select({}, "v2")).toThrow(/line 2: .*\n.*--skip-bad-rows/);
+  expect(warnings).toEqual([expect.stringMatching(/line 1 and 2 more: /), expect.stringMatching(/v1 alone/)]);
+});
+
+test("skipping leaves a row out of every version, and reports each", async () => {
+  const [warnings, bad] = [[], []];
+  const options = {
+    skipBadRows: true,
+    warn: (each) => warnings.push(each),
+    onBadRow: (each) => bad.push(each.where),
+  };
+  const set = await load([...MIXED, ...Array(30).fill({ question: "Q?" })], options);
+  expect([set.size, set.where(1), bad.length, bad[0]]).toEqual([2, "line 3", 31, "line 2"]);
+  expect(warnings[0]).toMatch(/loads 2 rows, and skips 31 bad rows/);
+});

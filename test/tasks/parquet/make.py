@@ -1,0 +1,43 @@
+"""Writes this folder's files with pyarrow, the writer behind pandas and Hugging Face's datasets."""
+
+from decimal import Decimal
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import parquet
+
+FOLDER = Path(__file__).parent
+CHAT = [{"role": "system", "content": "Be brief."}]
+ROWS = [
+    {
+        "prompt": [*CHAT[: n % 2], {"role": "user", "content": f"What is {n}²?"}],
+        "reward_model": {"ground_truth": str(n * n)},
+        "note": None if n % 3 else f"note {n}",
+        "tags": [None, [], [n, None]][n % 3],
+    }
+    for n in range(40)
+]
+# Tiny pages and row groups put their ends in the middle of the reader's batches.
+SMALL = {"data_page_size": 200, "write_batch_size": 7, "write_statistics": False, "store_schema": False}
+
+for place, codec in enumerate(["none", "snappy", "gzip", "zstd", "brotli", "lz4"]):
+    parquet.write_table(
+        pa.Table.from_pylist(ROWS),
+        FOLDER / f"{codec}.parquet",
+        compression=codec,
+        row_group_size=25,
+        use_dictionary=place < 3,
+        data_page_version=["1.0", "2.0"][place % 2],
+        **SMALL,
+    )
+
+numbers = {
+    "question": ["Which?"],
+    "answer": pa.array([2**63 - 1]),
+    "unsigned": pa.array([2**64 - 1], pa.uint64()),
+    "decimal": [Decimal("-12345678901234567890.05")],
+    "single": pa.array([0.1], pa.float32()),
+    "missing": [float("nan")],
+    "blob": [b"\xff\xd8"],
+}
+parquet.write_table(pa.table(numbers), FOLDER / "numbers.parquet", **SMALL)
