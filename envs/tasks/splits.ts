@@ -2,6 +2,8 @@ import { hash } from "node:crypto";
 import { GymError } from "../core/errors.js";
 import type { RowVersion } from "./layouts/rules.js";
 
+const SPACE = 0x20;
+
 export const SPLITS = ["train", "test"] as const;
 export type Split = (typeof SPLITS)[number];
 
@@ -17,8 +19,11 @@ export type SplitChoice = { readonly split?: Split | undefined; readonly test_sh
 
 /** Texts that differ only in spaces, letter case or Unicode form get one place, so duplicates stay together. */
 export function standingOf(substance: readonly string[], column: unknown): Standing {
-  const text = substance.join("").normalize("NFKC").toLowerCase().replace(/\s+/g, "");
-  const place = Number.parseInt(hash("sha256", text).slice(0, 8), 16) / 2 ** 32;
+  const bytes = Buffer.from(substance.join("").normalize("NFKC").toLowerCase());
+  // Several times as fast as a pattern, which matters in a set of a million rows.
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) if ((bytes[at] as number) > SPACE) bytes[length++] = bytes[at] as number;
+  const place = Number.parseInt(hash("sha256", bytes.subarray(0, length)).slice(0, 8), 16) / 2 ** 32;
   if (column === undefined) return { place };
   return { place, split: SPLITS.find((split) => split === String(column).trim().toLowerCase()) ?? "other" };
 }

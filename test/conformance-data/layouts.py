@@ -29,7 +29,7 @@ def layouts(client: zerogym.Client, data: Path) -> list[bool]:
 
 
 def plays(client: zerogym.Client, loaded: zerogym.Client, name: str, path: Path) -> bool:
-    """Every row starts an episode in both versions, and in v2 has one prompt from the file and from Python."""
+    """Every row starts an episode in both versions, and in v2 has one prompt whichever way it comes."""
     rows = None if path.suffix == ".parquet" else read(path)
     size = len(blocking(task_set_rows)(loaded._pool, "selfevo-v2", name, None, None))
     same = rows is None or len(rows) == size
