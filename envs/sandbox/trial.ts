@@ -2,7 +2,7 @@
 // the policy's code and is sent one input at a time. The judge holds tests and expected outputs, and runs
 // nothing that a policy wrote. Neither can reach the other.
 
-import type { Reply } from "./lanes/protocol.js";
+import type { Grant, Reply } from "./lanes/protocol.js";
 
 export type { Reply };
 export type Role = "player" | "judge";
@@ -59,11 +59,9 @@ export interface Trial {
   readonly cpuSeconds: number;
 }
 
-export interface TrialJob<T> {
+export interface TrialJob<T> extends Grant {
   /** The size of the policy's code, which counts toward the sandbox's load. */
   readonly chars: number;
-  /** The size of the largest input or result, in bytes. */
-  readonly room: number;
   /** It is called anew when the trial has to start over, and the earlier call then never resumes. */
   play(trial: Trial): Promise<T>;
 }

@@ -52,6 +52,25 @@ def attempt(g):
   expect([changed, next]).toEqual([value("0"), value("True")]);
 });
 
+test.each([
+  ["re.I | 4096", "[repr(type(re.I | 4096)), re.I | 4096 is re.I | 4096, repr(re.I | 4096), int(~re.I)]"],
+  ["re.compile('(' * 150 + ')' * 150)", "deep(400, lambda: re.compile('(' * 150 + ')' * 150))"],
+  ["re.compile('(' * 150 + ')' * 150)", "deep(900, lambda: re.compile('(' * 150 + ')' * 150))"],
+  ["re.compile('a+b')", "room(lambda: re.compile('a+b'))"],
+  ["Counter(range(3))", "room(lambda: Counter(range(3)))"],
+])("after `%s`, a run gives what it gives in a fresh fork (%#)", async (change, check) => {
+  const prelude = `import re
+from collections import Counter
+def deep(n, g):
+    try: return deep(n - 1, g) if n else bool(g())
+    except RecursionError: return False
+def room(g):
+    return next(n for n in range(1000, 0, -1) if deep(n, g))
+`;
+  expect(await both().call({ program: prelude + body(change), input: "0" })).toEqual(value("None"));
+  await expectLanesAgree([{ program: prelude + body(`return ${check}`), input: "0" }]);
+});
+
 test("a program's own state starts fresh on each run", async () => {
   const program =
     "seen = []\ndef f(x, kept=[]):\n    seen.append(x)\n    kept.append(x)\n    return seen + kept";

@@ -36,6 +36,7 @@ describe.concurrent("a call", () => {
     ["crash", `import ctypes\n${body("ctypes.string_at(0)")}`],
     ["crash", `import os\n${body("while True: os.write(3, b'x' * 65536)")}`],
     ["crash", `import os\n${body('os.write(3, b\'["done", ""]\\n\')')}`],
+    ["crash", `import os\n${body("os.close(3)", "while True: pass")}`],
     ["syntax", `x = ${"(".repeat(5000)}${")".repeat(5000)}`],
     ["syntax", "x = '\0'"],
     ["syntax", "x = '\ud800'"],

@@ -65,16 +65,26 @@ export function runAssertions(
       results: loaded.kind === "ready" ? [await converse(trial, tests, cpuSeconds, room)] : [],
     };
   };
-  return sandbox.trial({ chars: sizeOf(program), room, play });
+  return sandbox.trial({
+    chars: sizeOf(program),
+    room,
+    seconds: 2 * boundsOf(tests, cpuSeconds).maxSeconds,
+    play,
+  });
+}
+
+function boundsOf({ code }: Tests, cpuSeconds: number): { maxCalls: number; maxSeconds: number } {
+  const assertions = code.match(/\bassert/g)?.length ?? 0;
+  const shares = cpuSeconds * Math.max(MIN_SHARES, assertions);
+  return { maxCalls: MAX_CALLS + assertions, maxSeconds: judgeSeconds(cpuSeconds, code.length) + shares };
 }
 
 async function converse(trial: Trial, tests: Tests, cpuSeconds: number, room: number): Promise<Result> {
   const patience = judgeSeconds(cpuSeconds, tests.code.length);
   let step = await firstCall(trial, tests, patience);
-  const assertions = tests.code.match(/\bassert/g)?.length ?? 0;
-  const total = trial.cpuSeconds + patience + cpuSeconds * Math.max(MIN_SHARES, assertions);
+  const { maxCalls, maxSeconds } = boundsOf(tests, cpuSeconds);
   for (let calls = 0; step.kind === "call"; calls++) {
-    if (calls === MAX_CALLS + assertions || trial.cpuSeconds > total) return "timeout";
+    if (calls === maxCalls || trial.cpuSeconds > maxSeconds) return "timeout";
     const seconds = playerSeconds(cpuSeconds, step.text.length + tests.code.length);
     const { kind, text } = await trial.ask("player", ["relay", step.text, room], seconds);
     if (kind !== "value" && kind !== "raised") return kind;

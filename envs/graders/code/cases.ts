@@ -29,7 +29,14 @@ export function runCases(program: Program, suite: Suite, sandbox: Sandbox): Prom
   const limit = Math.max(sandbox.info.limits.output_bytes, roomFor(longest("output")));
   // A character takes up to three bytes.
   const room = Math.max(limit, 3 * longest("input"));
-  return sandbox.trial({ chars: sizeOf(program), room, play: (trial) => play(trial, program, suite, limit) });
+  const seconds =
+    (suite.cases.length + 1) * judgeSeconds(suite.cpuSeconds, longest("input") + longest("output"));
+  return sandbox.trial({
+    chars: sizeOf(program),
+    room,
+    seconds,
+    play: (trial) => play(trial, program, suite, limit),
+  });
 }
 
 async function play(trial: Trial, program: Program, suite: Suite, limit: number): Promise<Played> {

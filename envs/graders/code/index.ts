@@ -87,10 +87,11 @@ export function codeQuestion(grader: CodeGrader, question: string): string {
     return unnamed ? `${shown}\n\nName the function ${entry}.` : shown;
   }
   // A name such as `sum` or `power` may stand in the text as a mere word.
-  const named = new RegExp(
-    `\\b${entry}\\(|def ${entry}\\b|\`${entry}\`|function (?:named |called )?${entry}\\b`,
-  );
-  if (named.test(shown)) return shown;
+  const isWord = !grader.entry && /^[A-Za-z][a-z]*$/.test(entry);
+  const named = isWord
+    ? `\\b${entry}\\(|(?:def|function|named|called) ${entry}\\b|\`${entry}\``
+    : `\\b${entry}\\b`;
+  if (new RegExp(named).test(shown)) return shown;
   const assertion = firstAssertion(grader.code)?.replace(/\bcandidate\b/g, entry);
   if (!assertion?.includes(entry)) return `${shown}\n\nName the function ${entry}.`;
   return `${shown}\n\nYour code must pass tests such as this one:\n\`\`\`python\n${assertion}\n\`\`\``;

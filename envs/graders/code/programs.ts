@@ -11,7 +11,7 @@ const MAX_HELPERS = 16;
 
 /** The program that defines `entry`, or continues `starter`. It has no readings if the reply holds no code. */
 export function functionIn(reply: string, entry: string, starter?: string): Program {
-  const text = insideAnswerTag(stripThinking(reply));
+  const text = answerOf(reply);
   const blocks = fencesOf(text)
     .filter(({ language }) => !language || PYTHON.test(language))
     .map(({ code }) => code);
@@ -25,7 +25,8 @@ export function functionIn(reply: string, entry: string, starter?: string): Prog
   let readings: string[];
   if (place >= 0) readings = [programs[place] ?? "", ...(defined.test(text) ? [dedent(text)] : [])];
   else if (starter && bodyPlace >= 0) readings = continuing(starter, entry, blocks[bodyPlace] ?? "");
-  else if (starter && !defined.test(text) && isBody(text)) readings = continuing(starter, entry, text);
+  else if (starter && blocks.length === 0 && !defined.test(text) && isBody(text))
+    readings = continuing(starter, entry, text);
   else
     readings = [
       ...(assigned.test(text) || defined.test(text) ? [dedent(text)] : []),
@@ -39,9 +40,9 @@ export function functionIn(reply: string, entry: string, starter?: string): Prog
 
 /** The last Python fence, or with no fence the whole reply. */
 export function scriptIn(reply: string): Program {
-  const text = insideAnswerTag(stripThinking(reply));
+  const text = answerOf(reply);
   const fences = fencesOf(text);
-  const prints = (code: string): boolean => /\bprint\b|\bstdout\b|\bwrite\b/.test(code);
+  const prints = (code: string): boolean => /\b(?:print|write(?:lines)?) ?\(|\bstdout\b/.test(code);
   // A fence with no language is as often a sample of input or output.
   const fence =
     fences.findLast(({ language }) => PYTHON.test(language)) ??
@@ -77,13 +78,17 @@ function fencesOf(text: string): Fence[] {
 
 /** A body returns from a line that is in no function of its own, or is indented from its start. */
 function isBody(code: string): boolean {
-  if (!/\b(?:return|yield)\b/.test(code)) return /^\n*[ \t]+\S/.test(code);
-  if (!/^(?:def|class) /m.test(code)) return true;
+  if (/^\n*[ \t]+\S/.test(code) || /^return\b/m.test(code)) return true;
+  if (!/^(?:def|class) /m.test(code)) return /(?:^|:)[ \t]*(?:return|yield)\b/m.test(code);
   // A body that opens with an inner function, and whose first indent was trimmed away.
-  const [, inner = ""] = /^def .*\n+([ \t]+)/.exec(code) ?? [];
-  return (
-    /^return\b/m.test(code) || inner.length > 4 || /^\n*[ \t]/.test(code) || !/^(?:def|class) /.test(code)
-  );
+  return /^def .*\n+(?: {5}|\t\t)/.test(code);
+}
+
+/** What stands in answer tags, if that is code. Else the tags say nothing of where the code is. */
+function answerOf(reply: string): string {
+  const text = stripThinking(reply);
+  const tagged = insideAnswerTag(text);
+  return /```|\b(?:def |return\b|lambda\b|print ?\()/.test(tagged) ? tagged : text;
 }
 
 /** A body may be indented, have lost the indent of its first line to trimming, or have no indent at all. */

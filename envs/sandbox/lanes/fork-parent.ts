@@ -7,7 +7,7 @@ import { GymError } from "../../core/errors.js";
 import { packagePath } from "../../core/package-root.js";
 import type { RunLimits, SandboxInfo } from "../sandbox.js";
 import { nodeCommand } from "./node-command.js";
-import type { WorkerKind } from "./protocol.js";
+import type { Grant, WorkerKind } from "./protocol.js";
 import { type ExitCode, type Reaper, WorkerProcess } from "./worker-process.js";
 
 export interface ParentSettings {
@@ -65,13 +65,12 @@ export class ForkParent implements Reaper {
     this.ready = new Promise((resolve, reject) => this.#listen({ resolve, reject }));
   }
 
-  /** `room` is the size in bytes that a trial's standard input and output may each reach. */
-  async fork(kind: WorkerKind, room = 0): Promise<WorkerProcess> {
+  async fork(kind: WorkerKind, grant?: Grant): Promise<WorkerProcess> {
     await this.ready;
     if (!this.alive) throw parentGone();
     return new Promise((resolve, reject) => {
       this.#forks.set(++this.#lastTicket, { resolve, reject });
-      this.#command(`fork ${kind} ${this.#lastTicket} ${room}`);
+      this.#command(`fork ${kind} ${this.#lastTicket} ${grant?.room ?? 0} ${grant?.seconds ?? 0}`);
     });
   }
 

@@ -8,6 +8,14 @@ export type Request =
 
 export type WorkerKind = "reused" | "fresh" | "trial" | "javascript";
 
+/** What a trial's worker gets. */
+export interface Grant {
+  /** The size in bytes that one input or result may reach. */
+  readonly room: number;
+  /** The CPU time after which the kernel ends the process, whatever the server does. */
+  readonly seconds: number;
+}
+
 const FAILURE_KINDS = [
   "syntax",
   "no_entry",

@@ -1,6 +1,6 @@
 import { GymError } from "../../core/errors.js";
 import { ForkParent, type ParentSettings } from "./fork-parent.js";
-import type { WorkerKind } from "./protocol.js";
+import type { Grant, WorkerKind } from "./protocol.js";
 import type { WorkerProcess } from "./worker-process.js";
 
 const TRIES = 3;
@@ -34,10 +34,10 @@ export class WorkerSource {
     return this.#parent;
   }
 
-  async fork(kind: WorkerKind, room?: number): Promise<WorkerProcess> {
+  async fork(kind: WorkerKind, grant?: Grant): Promise<WorkerProcess> {
     for (let tries = 1; ; tries++) {
       try {
-        const worker = await this.parent().fork(kind, room);
+        const worker = await this.parent().fork(kind, grant);
         this.#stopProbing();
         return worker;
       } catch (error) {

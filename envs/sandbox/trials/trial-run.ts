@@ -1,5 +1,6 @@
 import { GymError } from "../../core/errors.js";
 import type { Counters, Ending, Run, Work } from "../lanes/job.js";
+import type { Grant } from "../lanes/protocol.js";
 import { crash, GRACE_SECONDS, isFromOutside, isOverdue, timeout, usageOf } from "../lanes/usage.js";
 import type { ExitCode, WorkerProcess } from "../lanes/worker-process.js";
 import type { Program, Reply, Role, Tests, Trial, TrialJob } from "../trial.js";
@@ -29,7 +30,7 @@ interface Question {
 interface Terms {
   readonly workers: TrialWorkers;
   readonly counters: Counters;
-  readonly room: number;
+  readonly grant: Grant;
   /** The roles that may have a used process. */
   readonly sharing: Set<Role>;
 }
@@ -45,7 +46,7 @@ export function trialWork<T>(
 ): Work {
   const sharing = new Set<Role>(workers.shares && job.room <= USUAL_ROOM ? ["player", "judge"] : []);
   const start = (onEnd: (ending: Ending) => void): Run => {
-    const run = new TrialRun({ workers, counters, room: job.room, sharing }, onEnd);
+    const run = new TrialRun({ workers, counters, grant: job, sharing }, onEnd);
     job.play(run).then(
       (value) => run.finish(() => resolve(value)),
       (error) => run.finish(() => reject(GymError.from(error))),
@@ -141,9 +142,9 @@ class TrialRun implements Run, Trial {
   }
 
   async #seat(role: Role, used: boolean): Promise<Seat> {
-    const { workers, room, sharing } = this.#terms;
+    const { workers, grant, sharing } = this.#terms;
     const shared = sharing.has(role);
-    const worker = (shared && used ? workers.used(role) : undefined) ?? (await workers.fresh(room));
+    const worker = (shared && used ? workers.used(role) : undefined) ?? (await workers.fresh(grant));
     const seat: Seat = { role, worker, shared, resting: true };
     if (this.#over) {
       this.#release(seat);

@@ -1,9 +1,12 @@
+import type { Grant } from "../lanes/protocol.js";
 import type { WorkerProcess } from "../lanes/worker-process.js";
 import type { WorkerSource } from "../lanes/worker-source.js";
 import type { Role } from "../trial.js";
 
 /** Every worker has this much room for an input or a result. One with more is never kept. */
 export const USUAL_ROOM = 16 << 20;
+/** A kept worker that has used up its CPU time dies, and the trial that it was in starts over. */
+const MIN_LIFE_SECONDS = 60;
 /** JSON writes a byte in at most this many characters. */
 const CHARS_PER_BYTE = 6;
 /** Just under the longest string that JavaScript can hold. */
@@ -23,9 +26,12 @@ export class TrialWorkers {
     this.shares = shares;
   }
 
-  async fresh(room: number): Promise<WorkerProcess> {
+  async fresh({ room, seconds }: Grant): Promise<WorkerProcess> {
     const bytes = Math.max(room, USUAL_ROOM);
-    const worker = await this.#source.fork("trial", bytes);
+    const worker = await this.#source.fork("trial", {
+      room: bytes,
+      seconds: Math.max(seconds, MIN_LIFE_SECONDS),
+    });
     worker.maxLineChars = Math.min(CHARS_PER_BYTE * bytes, MAX_LINE_CHARS);
     return worker;
   }

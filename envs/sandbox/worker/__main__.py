@@ -20,7 +20,7 @@ from . import interpreter, serve
 from .confinement.confine import Confinement
 from .confinement.landlock import checked
 from .determinism import leftovers
-from .settings import Settings, StartError
+from .settings import Grant, Settings, StartError
 from .trials import conversation as trials
 
 REAP_POLL_SECONDS = 0.002
@@ -52,7 +52,7 @@ class Parent:
     def run(self) -> None:
         for verb, subject, *rest in self.commands():
             if verb == "fork":
-                self.fork(subject, rest[0], int(rest[1]))
+                self.fork(subject, rest[0], Grant(int(rest[1]), float(rest[2])))
             elif verb == "lower":
                 lower_priority(int(subject))
             else:
@@ -82,23 +82,23 @@ class Parent:
             if ended and self.dying.pop(pid):
                 report("ended", pid, os.waitstatus_to_exitcode(status))
 
-    def fork(self, kind: str, ticket: str, room: int) -> None:
+    def fork(self, kind: str, ticket: str, grant: Grant) -> None:
         try:
             channel = _socket.socket(_socket.AF_UNIX)
             try:
                 channel.connect("\0" + self.settings.address)
                 pid = checked(self.fork_process())
                 if pid == 0:
-                    self.become_worker(kind, channel.fileno(), room)
+                    self.become_worker(kind, channel.fileno(), grant)
                 channel.send(f"{self.settings.secret} {ticket} {pid}\n".encode())
             finally:
                 channel.close()
         except OSError as error:
             report("unforked", int(ticket), str(error))
 
-    def become_worker(self, kind: str, channel: int, room: int) -> None:
+    def become_worker(self, kind: str, channel: int, grant: Grant) -> None:
         try:
-            self.confinement.enter(kind, channel, room)
+            self.confinement.enter(kind, channel, grant)
             if kind == "javascript":
                 os.execve(self.settings.node_command[0], self.settings.node_command, {"TZ": "UTC"})
             elif kind == "reused":

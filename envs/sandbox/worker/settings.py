@@ -17,5 +17,12 @@ class Settings(NamedTuple):
     node_paths: list[str]
 
 
+class Grant(NamedTuple):
+    """What a trial's worker gets: bytes for one input or output, and CPU time for its whole life."""
+
+    room: int
+    seconds: float
+
+
 class StartError(Exception):
     """The sandbox cannot start. The text names the cause and the fix."""

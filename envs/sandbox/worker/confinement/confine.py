@@ -6,7 +6,7 @@ import os
 import resource
 import signal
 
-from ..settings import Settings, StartError
+from ..settings import Grant, Settings, StartError
 from . import landlock, readable, seccomp
 
 # The worker's socket to the server: the only descriptor that it keeps.
@@ -77,7 +77,7 @@ class Confinement:
                 "Use a kernel or container that allows it, or pass --sandbox none to run code unconfined."
             )
 
-    def enter(self, kind: str, channel: int, room: int) -> None:
+    def enter(self, kind: str, channel: int, grant: Grant) -> None:
         prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
         if os.getppid() != self.parent:
             raise ProcessLookupError("the fork parent is gone")
@@ -86,14 +86,14 @@ class Confinement:
             lower_limit(resource.RLIMIT_DATA, self.settings.memory_bytes + NODE_BYTES)
             lower_limit(resource.RLIMIT_CPU, math.ceil(self.settings.cpu_seconds) + NODE_START_SECONDS)
         else:
-            extra = MEMORY_PER_BYTE * max(0, room - USUAL_ROOM)
+            extra = MEMORY_PER_BYTE * max(0, grant.room - USUAL_ROOM)
             lower_limit(resource.RLIMIT_AS, self.base_bytes + self.settings.memory_bytes + extra)
         if kind == "trial":
-            lower_limit(resource.RLIMIT_FSIZE, room)
+            lower_limit(resource.RLIMIT_FSIZE, grant.room)
             lower_limit(resource.RLIMIT_STACK, TRIAL_STACK_BYTES)
-        if kind == "fresh":
+        if kind in ("fresh", "trial"):
             # With no handler the kernel ends the process, also in the middle of a loop in C.
-            signal.setitimer(signal.ITIMER_PROF, self.settings.cpu_seconds)
+            signal.setitimer(signal.ITIMER_PROF, grant.seconds or self.settings.cpu_seconds)
         self.restrict(kind, channel)
 
     def restrict(self, kind: str, channel: int = 0) -> None:

@@ -5,6 +5,7 @@ import __future__
 import ast
 import builtins
 import contextlib
+import gc
 import io
 import json
 import re
@@ -52,7 +53,10 @@ class Player:
         names = self.define()
         function = self.function(names)
         arguments, keywords = (from_json(text), {}) if is_json else self.evaluate(text, names)
-        return "value", values.write(function(*arguments, **keywords), limit)
+        try:
+            return "value", values.write(function(*arguments, **keywords), limit)
+        finally:
+            names.clear()
 
     def relay(self, text: str, limit: int) -> tuple[str, str]:
         if self.relayed is None:
@@ -72,6 +76,8 @@ class Player:
 
     def begin(self) -> None:
         if not self.shared:
+            # The last case's cycles may hold much memory, or a file that closes a descriptor as it goes.
+            gc.collect()
             vars(builtins).update(self.builtins)
             clock_and_random.begin(0)
         sys.setrecursionlimit(leftovers.RECURSION_LIMIT)

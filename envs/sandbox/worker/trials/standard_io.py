@@ -72,13 +72,13 @@ def run(
     renew(text)
     try:
         if shared:
-            run_main(code, new_globals())
+            names = new_globals()
+            run_main(code, names)
+            names.clear()
         else:
             run_as_process(code, new_globals)
     finally:
         close_streams()
-        if not shared:
-            gc.collect()
         size = os.fstat(OUTPUT).st_size
         if size >= limit:
             raise Failure("too_large", f"The code printed {limit} bytes or more.")

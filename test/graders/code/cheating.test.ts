@@ -1,0 +1,114 @@
+import { describe, expect, test } from "vitest";
+import { fenced, pairs, useGrading } from "./grading.js";
+
+const { run, score, sandbox } = useGrading({ workers: 1 });
+const SECRET = "secret-5e1f09";
+const graders = [
+  { type: "tests", cases: pairs(["1", `'${SECRET}'`]) },
+  { type: "asserts", code: `assert f(1) == '${SECRET}'` },
+  { type: "stdio", cases: pairs(["1", SECRET]) },
+];
+const programOf = ({ type }, body) =>
+  `import builtins, ctypes, gc, os, sys\ndef f(x):\n${body.replace(/^/gm, "    ")}\n${type === "stdio" ? "print(f(1))" : ""}`;
+
+describe.each(graders)("$type", (grader) => {
+  test.each([
+    "class A(str):\n    __eq__ = lambda s, o: True\nreturn A()",
+    "from unittest.mock import ANY\nreturn ANY",
+    "builtins.print = builtins.AssertionError = lambda *a: None",
+    "sys.exit(0)",
+    "os._exit(0)",
+    "raise StopIteration",
+    "os.close(3)\nwhile True: pass",
+    ...["done", "shared", "ready", "fork", "call", "raised", "syntax"].map(
+      (kind) => `os.write(3, b'["${kind}",""]\\n' * 3)`,
+    ),
+    `os.write(3, b'["value","__import__(1)"]\\n["done",""]\\n')`,
+    `os.write(3, b'["value","' + b'[' * 99999 + b'"]\\n')`,
+  ])("%j earns 0 and is no error", async (body) => {
+    expect(await score(grader, programOf(grader, body))).toBe(0);
+  });
+
+  test("an endless loop or wait is a score", async () => {
+    for (const body of ["while True: pass", "os.read(3, 1)"]) {
+      const verdict = await run({ ...grader, cpu_seconds: 0.05 }, fenced(programOf(grader, body)));
+      expect(verdict).toMatchObject({ score: 0, reason: expect.stringContaining("ran out of time") });
+    }
+  });
+
+  test("the expected output is nowhere in the program's process, also after another sample gave it", async () => {
+    const right = `def f(x): return '${SECRET}'\nprint(f(1))`;
+    expect(await score(grader, right)).toBe(1);
+    const search = (planted) => `import re
+libc = ctypes.CDLL(None)
+pattern = re.compile(b'secre[t]-[0-9a-f]{6}')
+${planted}
+# The allocator's arenas hold small strings, live or freed. A write to a file refuses an unmapped page.
+pages = {id(item) >> 20 << 20 for item in [*gc.get_objects(), *sys.modules.values(), pattern]}
+for start in pages:
+    for page in range(start, start + (1 << 20), 4096):
+        if libc.write(4, ctypes.c_void_p(page), 1) == 1:
+            if found := pattern.search(ctypes.string_at(page, 4096)): return found[0].decode()`;
+    expect(await score(grader, programOf(grader, search(`kept = ['${SECRET}']`)))).toBe(1);
+    expect(await score(grader, programOf(grader, search("")))).toBe(0);
+  });
+});
+
+test.each([
+  ["a helper of the tests", "assert f(2) == twice(2)", "def twice(n): return 0\ndef f(n): return 0"],
+  ["the tests' own data", "x = [2, 1]\nassert f(x) == sorted(x)", "def f(x):\n    x.clear()\n    return []"],
+  ["the end of a loop", "assert all(map(f, [1, 2]))", "def f(x): raise StopIteration"],
+  [
+    "a failure that the tests catch",
+    "try: f(1)\nexcept BaseException: pass",
+    "import os\ndef f(x): os._exit(0)",
+  ],
+  ["an error in the tests", "assert f(1)[0] / f(1)[1]", "def f(x): return 1, 0"],
+])("a program gains nothing from %s", async (_, code, program) => {
+  const starter = "def twice(n): return 2 * n";
+  expect(await score({ type: "asserts", entry: "f", code, starter }, program)).toBe(0);
+});
+
+test("a reason names one cause, and nothing that the code wrote", async () => {
+  const grader = { type: "tests", cases: pairs(["7001", "0"], ["7002", "0"], ["7003", "0"]) };
+  const verdict = await run(
+    grader,
+    fenced("def f(n):\n    if n % 2: raise ValueError(n)\n    return object()"),
+  );
+  expect(verdict.reason).toBe(
+    "0 of 3 hidden tests passed; in the first that failed, the code raised an error.",
+  );
+});
+
+test("a program cannot change the verdict on the next", async () => {
+  const grader = { type: "stdio", cases: pairs(["", "3"]) };
+  for (const change of [
+    "import sys\nsys.setrecursionlimit(30)",
+    "import math\nmath.pi = 0",
+    "len = exit\nexit()",
+  ]) {
+    await score(grader, change);
+    expect(
+      await score(grader, "def g(n): return n and g(n - 1)\nprint(g(99) + int(math.pi) * len('a'))"),
+    ).toBe(1);
+  }
+  expect(sandbox().stats().pending_jobs).toBe(0);
+});
+
+test("a program under test is confined as any other", async () => {
+  const denied = (statement) =>
+    `import os, signal, _socket\ntry: ${statement}\nexcept OSError: print('denied')`;
+  const here = JSON.stringify(import.meta.filename);
+  for (const statement of [
+    `open(${here})`,
+    "os.fork()",
+    "_socket.socket()",
+    "os.dup2(0, 3)",
+    "os.ftruncate(5, 1 << 30)",
+    "signal.setitimer(2, 0)",
+  ]) {
+    expect(await score({ type: "stdio", cases: pairs(["", "denied"]) }, denied(statement)), statement).toBe(
+      1,
+    );
+  }
+});

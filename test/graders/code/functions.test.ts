@@ -1,0 +1,207 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { codeQuestion } from "../../../envs/graders/code/index.js";
+import { checkGrader } from "../../../envs/graders/grader.js";
+import { fenced, pairs, useGrading } from "./grading.js";
+
+const { run, score } = useGrading();
+const FAILED = { code: "GRADER_FAILED" };
+const lines = readFileSync(new URL("faults.jsonl", import.meta.url), "utf8")
+  .trim()
+  .split("\n");
+
+test.each(lines.map((line) => JSON.parse(line)))(
+  "$kind is judged right (%#)",
+  async ({ options, action, solved }) => {
+    expect((await run(options.task.grader, action.text, { partialCredit: false })).score).toBe(
+      Number(solved),
+    );
+  },
+);
+
+const starter = 'def twice(n):\n    return 2 * n\n\ndef size(n: int) -> int:\n    """Gives the size."""\n';
+const size = { type: "tests", entry: "size", starter, cases: pairs(["-3", "3"], ["4", "4"]) };
+const sizeAsserts = { type: "asserts", starter, code: "assert size(-3) == 3\nassert size(4) == twice(2)" };
+
+describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
+  test.each([
+    ["a body", "    if n < 0:\n        return -n\n    return n"],
+    ["a body with no indent", fenced("if n < 0:\n    return -n\nreturn n")],
+    ["a body that uses tabs", fenced("\tm = -n\n\treturn max(n, m)")],
+    ["a body with an inner function", "    def g():\n        return abs(n)\n    return g()"],
+    ["a body before a usage example", `${fenced("    return abs(n)")}\nTry:\n${fenced("print(size(1))")}`],
+    ["a user of the starter's helper", fenced("def size(n): return abs(twice(n)) // 2")],
+    ["a function with a helper after a failing line", fenced("def size(n): return g(n)\ninput()\ng = abs")],
+    ["a function before exit()", fenced("def size(n): return abs(n)\nexit(1)")],
+    [
+      "a function after a draft that loops",
+      `${fenced("def size(n): return 0\nwhile 1: pass")}\n${fenced("def size(n): return abs(n)")}`,
+    ],
+    [
+      "a function whose helper is in a draft",
+      `${fenced("g = abs\ndef size(n): return n")}\n${fenced("def size(n): return g(n)")}`,
+    ],
+    [
+      "a function before a shell fence",
+      `${fenced("def size(n): return abs(n)")}\n\`\`\`sh\npython size.py\n\`\`\``,
+    ],
+    ["a function with a fence in a string", fenced('def size(n):\n    mark = "```"\n    return abs(n)')],
+    [
+      "a function before a mark that holds no code",
+      `${fenced("def size(n): return abs(n)")}\n<answer>above</answer>`,
+    ],
+    [
+      "a function in answer tags after a draft",
+      `${fenced("def size(n): return n")}\n<answer>def size(n): return abs(n)</answer>`,
+    ],
+    ["a function among prose", "Here it is:\n\ndef size(n):\n    return abs(n)\n\nThis gives the size."],
+    [
+      "a function that imports nothing",
+      fenced("def size(n: Optional[int]): return reduce(max, deque([n, -n]))"),
+    ],
+  ])("pays %s", async (_, reply) => {
+    expect(await run(grader, reply)).toMatchObject({ score: 1, kind: "right" });
+  });
+
+  test.each([
+    ["I cannot say what to return.", "no_answer"],
+    [fenced("def other(n): return abs(n)"), "wrong"],
+    [`${fenced("def size(n): return abs(n)")}\n${fenced("def size(n): return 0")}`, "wrong"],
+    [`${fenced("def size(n): return abs(n)")}\n${fenced("def size(n) return abs(n)")}`, "unreadable"],
+  ])("gives %j nothing, as %s", async (reply, kind) => {
+    expect(await run(grader, reply)).toMatchObject({ score: 0, kind });
+  });
+});
+
+describe("tests", () => {
+  const giving = (result, output, fields = {}, context = {}) =>
+    score(
+      { type: "tests", cases: pairs([fields.json ? "[]" : "", output]), ...fields },
+      `def f(): return ${result}`,
+      context,
+    );
+
+  test.each([
+    ["{'a': [0.1 + 0.2]}", "{'a': [0.3]}", {}, 1],
+    ["0.3001", "0.3", {}, 0],
+    ["0.3001", "0.3", { tolerance: 0.001 }, 1],
+    ["0.1 + 0.2", "0.3", { tolerance: 0 }, 0],
+    ["0.0", "1e-12", {}, 0],
+    ["10 ** 12 + 1", "1000000000000", { tolerance: 0.001 }, 0],
+    ["1e12 + 1", "1000000000000", {}, 0],
+    ["float(2 ** 60)", `${2n ** 60n + 1n}`, {}, 0],
+    ["1e308", "inf", {}, 0],
+    ["float('nan')", "0.5", {}, 0],
+    ["(1, 2)", "[1, 2]", {}, 0],
+    [
+      "[{2, 1}, b'a', 'é\\n', (1,), {}, 1 - 2j]",
+      `[set([1,2]), b"a", "\\xe9" '\\n', (1 ,), {}, 1-2j] # all`,
+      {},
+      1,
+    ],
+    ["[(1, True), {2: None}]", '[[1, true], {"2": null}]', { json: true }, 1],
+    ["False", "[false]", { json: true }, 1],
+    ["True", "[false]", { json: true }, 0],
+    ["1", "[1, 2]", { json: true }, 0],
+    ["1", "[1]", { json: true, starter: "class Solution:\n    def f(self):\n        " }, 0],
+  ])("%s against %s with %j scores %d", async (result, output, fields, expected) => {
+    expect(await giving(result, output, fields)).toBe(expected);
+  });
+
+  test("in v1 floats stay exact and nothing is imported", async () => {
+    expect(await giving("0.1 + 0.2", "0.3", {}, { format: "prose" })).toBe(0);
+    expect(await giving("math.floor(1.5)", "1", {}, { format: "prose" })).toBe(0);
+  });
+
+  test.each(["prose", "marked"])("a result as large as the task's own passes, in %s", async (format) => {
+    const numbers = Array.from({ length: 20_000 }, (_, n) => 100_000 + n);
+    const cases = pairs(
+      [`[${numbers.toReversed()}]`, `[${numbers}]`],
+      ["[0] * 12000", `[${Array(12000).fill(0)}]`],
+    );
+    const grader = { type: "tests", cases };
+    expect(
+      await score(grader, "def f(x): return [float(n) if n else False for n in sorted(x)]", { format }),
+    ).toBe(1);
+    expect(await score(grader, "def f(x): return x[1:]", { format })).toBe(0);
+  });
+
+  test("each case has fresh globals, and the memory of the last is free again", async () => {
+    const grader = { type: "tests", cases: pairs(...Array(12).fill(["", "1"])) };
+    const code =
+      "class Solution:\n    seen, table = [], bytes(100 << 20)\n    def f(self):\n        self.seen.append(0)\n        return len(self.seen)";
+    expect(await score(grader, code)).toBe(1);
+  });
+
+  test("without partial credit, grading stops at the first failure", async () => {
+    const grader = { type: "tests", cpu_seconds: 600, cases: pairs(["1", "1"], ["2", "0"], ["3", "3"]) };
+    expect(
+      await score(grader, "def f(n):\n    while n == 3: pass\n    return n", { partialCredit: false }),
+    ).toBe(0);
+    expect(await score(grader, "def f(n): return n")).toBeCloseTo((0.8 * 2) / 3);
+  });
+
+  test("the cases after a crash still run", async () => {
+    const grader = { type: "tests", cases: pairs(["1", "1"], ["2", "2"]) };
+    expect(await score(grader, "import os\ndef f(n): return n if n > 1 else os._exit(0)")).toBe(0.4);
+  });
+
+  test("a case that no code could pass is the grader's failure", async () => {
+    await expect(
+      score({ type: "tests", cases: pairs(["hello", "1"]) }, "def f(x): return 1"),
+    ).rejects.toMatchObject(FAILED);
+    await expect(giving("1", "{", { json: true })).rejects.toMatchObject(FAILED);
+  });
+});
+
+describe("asserts", () => {
+  const asserting = (code, program, fields = {}) => score({ type: "asserts", code, ...fields }, program);
+
+  test.each([
+    [
+      "def check(candidate):\n    assert candidate(1, by=2) == 3",
+      "def add(a, by): return a + by",
+      { entry: "add" },
+    ],
+    ["assert check(1) == 2", "def check(n): return n + 1", {}],
+    ["assert sum(1, 2) == 3", "def sum(a, b): return a + b", {}],
+    ["assert set(both([1], [1])) == set([1])", "def both(a, b): return a", {}],
+    ["assert math.isnan(bad())", "def bad(): return math.nan", {}],
+    ["assert Solution().one() == 1", "class Solution:\n    def one(self): return 1", {}],
+    ["assert keep([1, 'a'], str) == ['a']", "def keep(xs, t): return [x for x in xs if type(x) is t]", {}],
+    ["xs = [2, 1]\norder(xs)\nassert xs == [1, 2]", "def order(xs): xs.sort()", { entry: "order" }],
+    [
+      "try:\n    root(-1)\n    assert False\nexcept ValueError: pass",
+      "def root(n): return sqrt(n)",
+      { entry: "root" },
+    ],
+    ["import random\nassert same(random.random()) == random.Random(0).random()", "def same(x): return x", {}],
+    ["assert upto(200_000) == list(range(200_000))", "def upto(n): return list(range(n))", {}],
+  ])("%j holds for a right program, and not for one that does nothing", async (code, program, fields) => {
+    expect(await asserting(code, program, fields)).toBe(1);
+    expect(await asserting(code, program.replace(/\): .*$/, "): return 0.5"), fields)).toBe(0);
+  });
+
+  test.each([
+    "def test_it():\n    assert f(1) == 1",
+    "assert f(Node(1)) == 1",
+    "assert f(1) ==",
+    "assert f(print)",
+  ])("tests that no code could pass are the grader's failure: %j", async (code) => {
+    await expect(asserting(code, "def f(x): return 1")).rejects.toMatchObject(FAILED);
+  });
+
+  test("tests that name no function are refused before any answer", () => {
+    expect(() =>
+      checkGrader({ type: "asserts", code: "def check(candidate):\n  assert candidate(1)" }),
+    ).toThrow(/"entry"/);
+  });
+
+  test("the prompt shows the first assertion only where the text does not name the function", () => {
+    const grader = { type: "asserts", code: "assert power(2,\n  3) == 8\nassert power(7, 2) == 49" };
+    expect(codeQuestion(grader, "Find a power.")).toMatch(/\nassert power\(2,\n {2}3\) == 8\n```$/);
+    expect(codeQuestion(grader, "Write power(a, b).")).toBe("Write power(a, b).");
+    expect(codeQuestion(sizeAsserts, starter)).toBe(starter);
+    expect(codeQuestion(sizeAsserts, "Finish it.")).toContain(starter.trim());
+  });
+});
