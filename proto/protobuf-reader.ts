@@ -2,26 +2,20 @@ import protobuf from "protobufjs";
 import { MAX_CONTAINERS } from "./calls.js";
 import { type Fields, holdsJson, keyOf, tagOf } from "./protobuf-field.js";
 
-type Read<T = unknown> = (reader: protobuf.Reader) => T;
-type ReadMessage = (reader: protobuf.Reader, end: number) => Fields;
+import { type Reader, readEnd, readString, readUint32, SCALARS } from "./protobuf-scalars.js";
+
+/** `earlier` is the field's value so far. A message that comes twice is merged into it; a scalar replaces it. */
+type Read<T = unknown> = (reader: Reader, earlier?: unknown) => T;
+type ReadMessage = (reader: Reader, end: number, earlier?: Fields) => Fields;
 type ReadJson = (text: string) => unknown;
 
 interface Slot {
   readonly key: string;
   readonly read: Read;
   readonly kind: "one" | "list" | "map";
+  /** The other members of its oneof, which it clears. */
+  readonly rivals: readonly string[] | undefined;
 }
-
-const SCALARS: Readonly<Record<string, Read>> = {
-  string: (reader) => reader.string(),
-  bool: (reader) => reader.bool(),
-  double: (reader) => reader.double(),
-  uint32: (reader) => reader.uint32(),
-  uint64(reader): number {
-    const { high, low } = reader.uint64();
-    return (high >>> 0) * 2 ** 32 + (low >>> 0);
-  },
-};
 
 const SHARED_CHARS = 2 ** 16;
 
@@ -33,7 +27,8 @@ export function decoderOf(type: protobuf.Type, readJson: ReadJson): (bytes: Uint
   const read = readerOf(type, readJson);
   return (bytes) => {
     messagesRead = 0;
-    return read(protobuf.Reader.create(bytes), bytes.length);
+    const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    return read(protobuf.Reader.create(buffer), bytes.length);
   };
 }
 
@@ -41,7 +36,9 @@ function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
   const slots: (Slot | undefined)[] = [];
   for (const field of type.fieldsArray) {
     const kind = field.map ? "map" : field.repeated ? "list" : "one";
-    slots[tagOf(field)] = { key: keyOf(field), read: valueReader(field, readJson), kind };
+    const others = field.partOf?.fieldsArray.filter((other) => other !== field) ?? [];
+    const rivals = others.length > 0 ? others.map(keyOf) : undefined;
+    slots[tagOf(field)] = { key: keyOf(field), read: valueReader(field, readJson), kind, rivals };
   }
   // Protobuf leaves out a plain field that has its default. In a request an empty string means absent.
   const plain = type.fieldsArray.filter(
@@ -53,15 +50,20 @@ function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
         (field.type === "string" && (holdsJson(field) || isRequest(type)))
       ),
   );
-  const read: ReadMessage = (reader, end) => {
+  const read: ReadMessage = (reader, end, earlier) => {
     if (++messagesRead > MAX_CONTAINERS) throw new RangeError(`it holds over ${MAX_CONTAINERS} messages`);
-    const value: Fields = {};
-    for (const field of plain) value[field.name] = defaultOf(field);
+    const value: Fields = earlier ?? {};
+    if (!earlier) for (const field of plain) value[field.name] = defaultOf(field);
+    let mayHoldRival = earlier !== undefined;
     while (reader.pos < end) {
-      const tag = reader.uint32();
+      const tag = readUint32(reader);
       const slot = slots[tag];
-      if (!slot) reader.skipType(tag & 7);
-      else if (slot.kind === "one") value[slot.key] = slot.read(reader);
+      if (slot?.rivals) {
+        if (mayHoldRival) for (const rival of slot.rivals) delete value[rival];
+        mayHoldRival = true;
+      }
+      if (!slot) skip(reader, tag);
+      else if (slot.kind === "one") value[slot.key] = slot.read(reader, value[slot.key]);
       else if (slot.kind === "list") (value[slot.key] as unknown[]).push(slot.read(reader));
       else Object.assign(value[slot.key] as Fields, slot.read(reader));
     }
@@ -69,10 +71,27 @@ function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
     return value;
   };
   if (type.name !== "Outcome") return read;
-  return (reader, end) => {
-    const { prompt, observation, metadata = {}, ...rest } = read(reader, end);
+  return (reader, end, earlier) => {
+    const {
+      prompt,
+      observation,
+      metadata = {},
+      ...rest
+    } = read(reader, end, earlier && withPromptApart(earlier));
     return { observation: { prompt, ...(observation as Fields) }, ...rest, metadata };
   };
+}
+
+function withPromptApart({ observation: whole, ...rest }: Fields): Fields {
+  const { prompt, ...observation } = whole as Fields;
+  return { prompt, observation, ...rest };
+}
+
+function skip(reader: Reader, tag: number): void {
+  if (tag < 8) throw new RangeError("a field has the number 0");
+  if ((tag & 7) === 2) reader.pos = readEnd(reader);
+  else if ((tag & 7) === 0) readUint32(reader);
+  else reader.skipType(tag & 7);
 }
 
 function isRequest(type: protobuf.Type): boolean {
@@ -101,7 +120,7 @@ function valueReader(field: protobuf.Field, readJson: ReadJson): Read {
   if (!holdsJson(field)) return SCALARS[field.type] as Read;
   if (field.name === "options_json") return sharingReader(readJson);
   return (reader) => {
-    const text = reader.string();
+    const text = readString(reader);
     return text === "" ? undefined : readJson(text);
   };
 }
@@ -111,7 +130,7 @@ function sharingReader(readJson: ReadJson): Read {
   let lastText = "";
   let lastValue: unknown;
   return (reader) => {
-    const text = reader.string();
+    const text = readString(reader);
     if (text === "") return undefined;
     if (text.length > SHARED_CHARS) return readJson(text);
     if (text !== lastText) [lastText, lastValue] = [text, readJson(text)];
@@ -120,5 +139,5 @@ function sharingReader(readJson: ReadJson): Read {
 }
 
 function nested(read: ReadMessage): Read<Fields> {
-  return (reader) => read(reader, reader.uint32() + reader.pos);
+  return (reader, earlier) => read(reader, readEnd(reader), earlier as Fields | undefined);
 }
