@@ -4,6 +4,7 @@ from zerogym.authoring import Environment, Step, family, find_answer, grade, run
 from zerogym.client import AsyncClient, Client, connect, connect_async
 from zerogym.client.calls.actions import Action
 from zerogym.client.env import ADAPTERS
+from zerogym.curriculum import Curriculum, Draw
 from zerogym.env import AsyncEnv, Env
 from zerogym.episode import AsyncEpisode, Episode
 from zerogym.errors import BatchError, GymError
@@ -29,6 +30,8 @@ __all__ = [
     "AsyncSelfPlay",
     "BatchError",
     "Client",
+    "Curriculum",
+    "Draw",
     "Env",
     "Environment",
     "Episode",

@@ -16,6 +16,7 @@ from zerogym.client.rollouts import (
     measure,
     play,
 )
+from zerogym.curriculum import Curriculum
 
 __all__ = [
     "DEFAULT_TASKS",
@@ -38,15 +39,27 @@ def rollout(
 def rollout(
     policy: Policy, env: AsyncEnv, seeds: Iterable[int], group_size: int = 1, *, system: str | None = None
 ) -> Coroutine[Any, Any, Rollouts]: ...
+@overload
 def rollout(
     policy: Policy,
-    env: Env | AsyncEnv,
-    seeds: Iterable[int],
+    env: Curriculum,
+    seeds: int | Iterable[int],
+    group_size: int = 1,
+    *,
+    system: str | None = None,
+) -> Any: ...
+def rollout(
+    policy: Policy,
+    env: Env | AsyncEnv | Curriculum,
+    seeds: Any,
     group_size: int = 1,
     *,
     system: str | None = None,
 ) -> Rollouts | Coroutine[Any, Any, Rollouts]:
-    """The same as `env.rollout(policy, seeds, group_size)`. Await it for an asyncio client's `env`."""
+    """The same as `env.rollout(policy, seeds, group_size)`. Await it for an asyncio client's `env`.
+
+    A curriculum takes the number of groups in place of seeds.
+    """
     if isinstance(env, str):
         raise TypeError(f"env must be a handle, such as client.env({env!r})")
     return env.rollout(policy, seeds, group_size, system=system)

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from zerogym._wire.backoff import jitter
 from zerogym._wire.messages import to_json
+from zerogym._wire.pool import Pool
 from zerogym.client import rollouts
 from zerogym.client.calls import grading, playing
 from zerogym.client.calls.actions import MAX_SEED, Action, check_seed
 from zerogym.client.calls.callbacks import Callbacks, Grader
 from zerogym.client.calls.completions import with_finish_reason
-from zerogym.client.calls.concurrency import Limit
+from zerogym.client.calls.concurrency import Limit, is_async
 from zerogym.client.calls.store import StoreCalls
 from zerogym.client.episode import BaseEpisode
 from zerogym.client.tasks import Row, list_rows, read_rows, row_json
@@ -126,6 +127,12 @@ class BaseEnv(Generic[E]):
         elif self._limit is None or self._limit.size != size:
             self._limit = Limit(size)
 
+    def _runs_together(self) -> bool:
+        """Whether several calls of this handle's own tools may be under way at once."""
+        if self._limit:
+            return bool(self._tools) and self._limit.size > 1
+        return bool(self._tools) and all(is_async(tool.function) for tool in self._tools.values())
+
     def _callbacks(self, row: Row) -> Callbacks | None:
         return Callbacks(self.grader, row, self._tools, self._limit) if self.grader or self._tools else None
 
@@ -135,6 +142,14 @@ class BaseEnv(Generic[E]):
         if self._judged_task is None or self._judged_task[0] != written:
             self._judged_task = written, read_rows(self.client._pool, self.name, [task], external=True)[0]
         return self._judged_task[1]
+
+    async def _indexes(self, pool: Pool) -> Sequence[int] | None:
+        """The rows that this handle plays, or None if its tasks are not rows."""
+        if self.tasks is not None:
+            return range(len(self.tasks))
+        if "task_set" in self.options:
+            return range(await type(self.client)(pool)._count_rows(self.options["task_set"]))  # type: ignore
+        return None
 
     def _start(self, seed: int | None) -> playing.Start:
         if seed is not None and (type(seed) is not int or not 0 <= seed <= MAX_SEED):

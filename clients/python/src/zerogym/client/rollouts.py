@@ -28,11 +28,13 @@ NO_SPREAD = 1e-9
 class Handle(Protocol):
     """What rollouts need of an environment handle."""
 
-    client: StoreCalls
     name: str
     options: dict[str, Any]
     tasks: list[Any] | None
     _episode: type[Any]
+
+    @property
+    def client(self) -> StoreCalls: ...
 
     def with_options(self, **options: Any) -> Handle: ...
 

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import logging
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from zerogym.client import Env
+from zerogym.client.calls.completions import Reply
 from zerogym.errors import BatchError, GymError
 from zerogym.outcome import Outcome
+from zerogym.trl._curriculum import Lessons
 from zerogym.trl._dataset import Tasks
+from zerogym.trl._replies import Completion, Sampler, last_reply
 from zerogym.trl._tool_use import ToolUse, finish
 
 MAX_FAILED_SHARE = 0.01
@@ -18,7 +22,6 @@ MAX_FAILED_SHARE = 0.01
 RECENT = 10_000
 FEWEST = 100
 
-Completion = str | Sequence[Mapping[str, Any]]
 LogMetric = Callable[[str, float], None]
 #: The outcomes of a rollout's episode, or why there are none.
 Result = Sequence[Outcome] | GymError
@@ -33,17 +36,46 @@ class TooManyFailures(RuntimeError):
 class Reward:
     """Turns results into rewards, logs their parts, and keeps count of the failures."""
 
-    def __init__(self) -> None:
+    _lessons: Lessons | None = None
+    _sampler: Sampler | None = None
+
+    def __init__(self, lessons: Lessons | None = None) -> None:
+        self._lessons = lessons
         # TRL names a reward's metrics after this.
         self.__name__ = "zerogym"
         #: How many rollouts have failed since the start, by error code.
         self.failures: Counter[str] = Counter()
         self._recent: deque[bool] = deque(maxlen=RECENT)
 
-    def _settle(self, results: Sequence[Result], log_metric: LogMetric | None) -> list[float | None]:
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in self.__dict__.items() if key != "_sampler"}
+
+    def _sampler_of(self, log_metric: LogMetric | None) -> Sampler | None:
+        """TRL gives a reward function neither its tokenizer nor its limit, but `log_metric` is its method."""
+        trainer = getattr(log_metric, "__self__", None)
+        if not hasattr(trainer, "processing_class"):
+            return None
+        if self._sampler is None or self._sampler.trainer is not trainer:
+            self._sampler = Sampler(trainer)
+        return self._sampler
+
+    def _settle(
+        self,
+        results: Sequence[Result],
+        replies: Sequence[Reply],
+        draw: Sequence[str] | None,
+        log_metric: LogMetric | None,
+    ) -> list[float | None]:
+        metrics, sampler = _metrics(results), self._sampler_of(log_metric)
+        if sampler:
+            sampler.check_limit(replies)
+            metrics["cut_off"] = sum(reply.cut_off for reply in replies) / max(1, len(replies))
+        if self._lessons and draw and (sampler is None or sampler.trainer.model.training):
+            solved = [None if isinstance(each, GymError) else each[-1].solved for each in results]
+            metrics |= self._lessons.learn(draw, solved)
         self._count(results)
         if log_metric:
-            for name, value in _metrics(results).items():
+            for name, value in metrics.items():
                 log_metric(f"zerogym/{name}", value)
         return [None if isinstance(each, GymError) else sum(o.reward for o in each) for each in results]
 
@@ -63,8 +95,8 @@ class Reward:
 class SingleTurnReward(Reward):
     """Grades each completion as the one step of its row's episode, all in one call."""
 
-    def __init__(self, tasks: Tasks) -> None:
-        super().__init__()
+    def __init__(self, tasks: Tasks, lessons: Lessons | None = None) -> None:
+        super().__init__(lessons)
         self._tasks = tasks
 
     def __call__(
@@ -73,11 +105,24 @@ class SingleTurnReward(Reward):
         completions: Sequence[Completion],
         seed: Sequence[int],
         source: Sequence[str] | None = None,
+        completion_ids: Sequence[Sequence[int]] | None = None,
+        draw: Sequence[str] | None = None,
         log_metric: LogMetric | None = None,
         **_: Any,
     ) -> list[float | None]:
-        rows = zip(source or [""] * len(seed), seed, completions, strict=True)
-        items = [(self._tasks.env_of(origin), number, _last_words(text)) for origin, number, text in rows]
+        envs = [self._tasks.env_of(origin) for origin in source or [""] * len(seed)]
+        sampler = self._sampler_of(log_metric)
+        if sampler and completion_ids:
+            if sampler.prefilled and not isinstance(completions[0], str):
+                told = {env: self._told_of_thinking(env) for env in set(envs)}
+                envs = [told[env] for env in envs]
+            replies = [
+                sampler.only_turn(completion, ids, env.options.get("thinking") == "prefilled")
+                for completion, ids, env in zip(completions, completion_ids, envs, strict=True)
+            ]
+        else:
+            replies = list(map(last_reply, completions))
+        items = list(zip(envs, seed, replies, strict=True))
         graded: Sequence[Outcome | GymError]
         try:
             graded = self._tasks.env.client.grade(items)
@@ -85,7 +130,13 @@ class SingleTurnReward(Reward):
             graded = error.results
         except GymError as error:
             graded = [error] * len(items)
-        return self._settle([each if isinstance(each, GymError) else [each] for each in graded], log_metric)
+        return self._settle(
+            [each if isinstance(each, GymError) else [each] for each in graded], replies, draw, log_metric
+        )
+
+    def _told_of_thinking(self, env: Env) -> Env:
+        is_open = env.name in self._tasks.thinkers and "thinking" not in env.options
+        return env.with_options(thinking="prefilled") if is_open else env
 
 
 class ToolUseReward(Reward):
@@ -96,19 +147,20 @@ class ToolUseReward(Reward):
         *,
         completions: Sequence[Completion],
         environments: Sequence[ToolUse],
+        completion_ids: Sequence[Sequence[int]] | None = None,
+        draw: Sequence[str] | None = None,
         log_metric: LogMetric | None = None,
         **_: Any,
     ) -> list[float | None]:
-        return self._settle(finish(environments, [_last_words(each) for each in completions]), log_metric)
-
-
-def _last_words(completion: Completion) -> str:
-    """The text of the model's last message. A tool's output is never taken for it."""
-    if isinstance(completion, str):
-        return completion
-    spoken = [message for message in completion if message.get("role", "assistant") == "assistant"]
-    content = (spoken[-1].get("content") if spoken else None) or ""
-    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+        sampler = self._sampler_of(log_metric)
+        if sampler and completion_ids:
+            replies = list(map(sampler.last_turn, completions, completion_ids))
+        else:
+            replies = list(map(last_reply, completions))
+        for environment, completion, reply in zip(environments, completions, replies, strict=True):
+            if reply.cut_off and not isinstance(completion, str):
+                environment._take_back(completion)
+        return self._settle(finish(environments, replies), replies, draw, log_metric)
 
 
 def _metrics(results: Sequence[Result]) -> dict[str, float]:

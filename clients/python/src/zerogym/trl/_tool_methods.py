@@ -9,7 +9,8 @@ from typing import Any, Literal
 TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "array": list, "object": dict}
 
 
-def tool_method(definition: Mapping[str, Any]) -> Callable[..., str]:
+def tool_method(definition: Mapping[str, Any], together: bool = False) -> Callable[..., Any]:
+    """With `together` the method is async, since TRL runs only such tools side by side."""
     function = definition.get("function", definition)
     name, schema = function["name"], function.get("parameters", {})
     if name in ("reset", "get_reward") or name.startswith("_"):
@@ -17,9 +18,15 @@ def tool_method(definition: Mapping[str, Any]) -> Callable[..., str]:
     properties, required = schema.get("properties", {}), schema.get("required", [])
 
     # It takes any arguments, so that wrong ones are a step with the environment's own answer.
-    def method(self: Any, /, **arguments: Any) -> str:
+    def plain(self: Any, /, **arguments: Any) -> str:
         reply: str = self._use(name, arguments)
         return reply
+
+    async def awaited(self: Any, /, **arguments: Any) -> str:
+        reply: str = await self._use_in_turn(name, arguments)
+        return reply
+
+    method = awaited if together else plain
 
     hints = {key: _hint(value) for key, value in properties.items()}
     parameters = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from zerogym.client.calls.completions import Reply, call_action
 from zerogym.client.episode import Episode
 from zerogym.errors import BatchError, GymError
 from zerogym.outcome import Outcome
@@ -14,15 +17,22 @@ from zerogym.trl._tool_methods import tool_method
 ENDED = "The episode has ended. Make no more tool calls."
 #: Refusals that the model's own arguments cause. They must not excuse a rollout from its reward.
 POLICY_FAULTS = ("TOO_LARGE", "INVALID_ACTION", "INVALID_REQUEST")
+#: The most rollouts that wait on a tool at once. The handle's `concurrency` bounds the calls themselves.
+WAITING_ROLLOUTS = 256
 
 
 class EnvironmentFactory:
     """Makes `ToolUse` objects that have a method for each tool definition."""
 
-    def __init__(self, tasks: Tasks, definitions: list[Mapping[str, Any]]) -> None:
+    def __init__(self, tasks: Tasks, definitions: list[Mapping[str, Any]], together: bool = False) -> None:
         self.tasks = tasks
         self._definitions = definitions
-        methods = {method.__name__: method for method in map(tool_method, definitions)}
+        self._together = together
+        self.threads = ThreadPoolExecutor(WAITING_ROLLOUTS)
+        methods = {
+            method.__name__: method for method in (tool_method(each, together) for each in definitions)
+        }
+        self.names = set(methods)
         self._kind: type[ToolUse] = type("ToolUse", (ToolUse,), methods)
         #: Set once the client has given up on the server, so that the rest of the batch does not wait too.
         self.outage: GymError | None = None
@@ -31,7 +41,7 @@ class EnvironmentFactory:
         return self._kind(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return EnvironmentFactory, (self.tasks, self._definitions)
+        return EnvironmentFactory, (self.tasks, self._definitions, self._together)
 
 
 class ToolUse:
@@ -41,11 +51,15 @@ class ToolUse:
         self._factory = factory
         self._episode: Episode | None = None
         self._failure: GymError | None = None
+        #: For each call so far, how many steps came before it.
+        self._steps_before: list[int] = []
+        self._turn = asyncio.Lock()
 
     def reset(self, *, seed: int, source: str | None = None, **_: Any) -> None:
         """Starts a row's episode. It returns nothing, since the row's prompt shows the task already."""
         if self._episode is not None:
             self._episode.close()
+        self._steps_before, self._turn = [], asyncio.Lock()
         self._episode, self._failure = None, self._factory.outage
         if self._failure is None:
             try:
@@ -56,18 +70,44 @@ class ToolUse:
     def __reduce__(self) -> tuple[Any, ...]:
         return self._factory, ()
 
+    async def _use_in_turn(self, tool: str, arguments: Mapping[str, Any]) -> str:
+        """One rollout's calls keep their order, while other rollouts go on."""
+        async with self._turn:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._factory.threads, self._use, tool, arguments
+            )
+
     def _use(self, tool: str, arguments: Mapping[str, Any]) -> str:
+        self._steps_before.append(self._episode.step_count if self._episode else 0)
         episode = self._playable()
         if episode is None:
             return ENDED
         try:
-            return episode.step({"type": "use_tool", "tool": tool, "input": arguments}).prompt
+            return episode.step(call_action({"name": tool, "arguments": arguments})).prompt
         except GymError as error:
             if error.code in POLICY_FAULTS:
                 return error.message
             # TRL would show an exception to the model and go on, as though the model had caused it.
             self._fail(error)
             return ENDED
+
+    def _take_back(self, completion: Sequence[Mapping[str, Any]]) -> None:
+        """Undoes the calls of a last message that was cut off, which TRL plays before anyone can tell."""
+        spoken = [message for message in completion if message.get("role") == "assistant"]
+        earlier = [
+            call.get("function", {}) for message in spoken[:-1] for call in message.get("tool_calls") or []
+        ]
+        kept = sum(
+            call.get("name") in self._factory.names and isinstance(call.get("arguments"), Mapping)
+            for call in earlier
+        )
+        if self._episode is None or self._failure or len(self._steps_before) <= kept:
+            return
+        try:
+            with self._episode as played:
+                [self._episode] = played.fork(step_count=self._steps_before[kept])
+        except GymError as error:
+            self._fail(error)
 
     def _playable(self) -> Episode | None:
         if self._failure or self._episode is None or self._episode.done:
@@ -81,7 +121,7 @@ class ToolUse:
             self._factory.outage = error
 
 
-def finish(rollouts: Sequence[ToolUse], last_words: Sequence[str]) -> list[Sequence[Outcome] | GymError]:
+def finish(rollouts: Sequence[ToolUse], last_words: Sequence[Reply]) -> list[Sequence[Outcome] | GymError]:
     """Submits the last message of each episode left open, frees them all, and gives their outcomes."""
     if not rollouts:
         return []

@@ -1,0 +1,92 @@
+import asyncio
+import json
+import pickle
+from collections import Counter
+
+import pytest
+
+import zerogym
+
+ROWS = [{"question": f"What is {n} * 7?", "expected": n * 7} for n in range(6)]
+
+
+@pytest.fixture
+def env(client):
+    return client.env("selfevo-v2", family="arithmetic")
+
+
+def teach(curriculum, skill, batches=20):
+    """Plays a learner who solves every task under its skill, none above, and half of those at it."""
+    for _ in range(batches):
+        for draw in curriculum.draw(16):
+            curriculum.update(draw, [draw.level < skill, draw.level <= skill])
+
+
+def test_a_level_follows_the_learner_up_and_down_and_stays_within_its_bounds(env):
+    curriculum = zerogym.Curriculum(env, max_level=12)
+    for skill, level in ((9, 9), (3, 3), (99, 12), (-1, 0)):
+        teach(curriculum, skill)
+        assert curriculum.levels["arithmetic"] == pytest.approx(level, abs=1.5)
+        assert all(0 <= draw.level <= 12 for draw in curriculum.draw(50))
+
+
+def test_a_handle_that_names_no_family_stands_for_all_that_it_can_play(client):
+    [info] = [each for each in client.environments() if (each["name"], each["version"]) == ("selfevo", 2)]
+    families = info["catalog"]["families"]
+    assert list(zerogym.Curriculum(client.env("selfevo-v2")).levels) == [each["name"] for each in families]
+    single = zerogym.Curriculum(client.env("selfevo-v2", interface="single_turn"))
+    for draw in single.draw(20):
+        options = draw.env.reset(draw.seed).spec["options"]
+        assert (options["family"], options["level"]) == (draw.name, draw.level)
+
+
+def test_handles_are_drawn_by_their_weights(client, env):
+    mix = {env: 6, client.env("azr"): 3, client.env("selfevo-v2", tasks=ROWS): 1, client.env("selfevo"): 0}
+    counts = Counter(draw.name for draw in zerogym.Curriculum(mix).draw(2000))
+    assert counts == pytest.approx({"arithmetic": 1200, "azr": 600, "tasks": 200}, rel=0.2)
+
+
+def test_rows_that_are_always_or_never_solved_are_drawn_less_but_still_drawn(client):
+    def policy(talks):
+        numbers = [int(talk[0]["content"].split()[2]) for talk in talks]
+        rights = [n < 2 or (n < 4 and place % 2) for place, n in enumerate(numbers)]
+        return [
+            f"<answer>{n * 7 if right else -1}</answer>" for n, right in zip(numbers, rights, strict=True)
+        ]
+
+    curriculum = zerogym.Curriculum(client.env("selfevo-v2", tasks=ROWS, reward="outcome"))
+    zerogym.rollout(policy, curriculum, 40, group_size=4)
+    counts = Counter(draw.index for draw in curriculum.draw(1000))
+    assert min(counts[n] for n in (0, 1, 4, 5)) > 0 and counts[2] + counts[3] > 800
+
+
+def test_a_run_repeats_from_its_seed_and_goes_on_from_its_saved_state(client, env):
+    mix = [env, client.env("selfevo-v2", tasks=ROWS)]
+    first, same, other = (zerogym.Curriculum(mix, seed=seed) for seed in (1, 1, 2))
+    for curriculum in (first, same, other):
+        for draw in curriculum.draw(40):
+            curriculum.update(draw, [1, draw.seed % 3 > 0])
+    copy = pickle.loads(pickle.dumps(first))
+    resumed = zerogym.Curriculum(mix)
+    resumed.load_state_dict(json.loads(json.dumps(first.state_dict())))
+    assert first.draw(50) == same.draw(50) == resumed.draw(50) == copy.draw(50) != other.draw(50)
+
+
+def test_the_state_of_another_mix_is_refused(client, env):
+    state = zerogym.Curriculum(client.env("selfevo-v2", tasks=ROWS)).state_dict()
+    with pytest.raises(ValueError, match="this mix lacks"):
+        zerogym.Curriculum(env).load_state_dict(state)
+    with pytest.raises(ValueError, match="has 5 rows, and had 6"):
+        zerogym.Curriculum(client.env("selfevo-v2", tasks=ROWS[1:])).load_state_dict(state)
+
+
+def test_an_asyncio_client_plays_a_curriculum_and_records_its_system_message(client):
+    async def main():
+        async with client.aio() as aio:
+            curriculum = zerogym.Curriculum(aio.env("selfevo-v2", family="arithmetic", level=5))
+            give_up = lambda talks: [{"type": "give_up"}] * len(talks)  # noqa: E731
+            return curriculum, await curriculum.rollout(give_up, 3, 2, system="Be brief.")
+
+    curriculum, rollouts = asyncio.run(main())
+    assert len(rollouts) == 6 and curriculum.levels["arithmetic"] < 5
+    assert client.record(rollouts[0].episode_id)["observation"]["messages"] == rollouts[0].messages[:2]

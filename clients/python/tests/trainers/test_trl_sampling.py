@@ -1,0 +1,142 @@
+"""A real GRPOTrainer whose completions are scripted: what it tells the adapter, and what is paid."""
+
+import json
+import threading
+
+import pytest
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import GRPOConfig, GRPOTrainer
+from trl.chat_template_utils import add_response_schema, qwen3_chat_template
+
+import zerogym
+from zerogym.trl import trainer_arguments
+
+TASK = {"question": "What is 6 * 7?", "expected": 42}
+RIGHT, END, LIMIT = "<answer>42</answer>", "<|im_end|>", 200
+OPENS_THINKING = "{% if add_generation_prompt %}{{ '<think>\\n' }}{% endif %}"
+
+
+class Scripted(GRPOTrainer):
+    """`script(prompt, place)` writes each completion. One without the end token runs on to the limit."""
+
+    def _generate_single_turn(self, prompt_ids, *_, **__):
+        texts = [self.script(self._tokenizer.decode(ids), place) for place, ids in enumerate(prompt_ids)]
+        padded = [text if text.endswith(END) else text + "\n~" * LIMIT for text in texts]
+        return [self._tokenizer.encode(text)[:LIMIT] for text in padded], None, None
+
+
+@pytest.fixture
+def trainer_of(tiny_model, tmp_path):
+    def make(arguments, script, tokenizer=None, steps=1, batch=4, **settings):
+        tokenizer = tokenizer or AutoTokenizer.from_pretrained(tiny_model)
+        model = AutoModelForCausalLM.from_pretrained(tiny_model)
+        model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+        config = GRPOConfig(
+            tmp_path,
+            max_steps=steps,
+            per_device_train_batch_size=batch,
+            num_generations=4,
+            max_completion_length=LIMIT,
+            logging_steps=1,
+            activation_checkpointing=False,
+            use_cpu=True,
+            bf16=False,
+            **{"save_strategy": "no", **settings},
+        )
+        trainer = Scripted(model, args=config, processing_class=tokenizer, **arguments)
+        trainer.script = script
+        return trainer
+
+    return make
+
+
+def rewards_of(trainer):
+    trainer.train()
+    return list(trainer._logs["rewards"]["zerogym"])
+
+
+def calling(name, **arguments):
+    return f"<tool_call>\n{json.dumps({'name': name, 'arguments': arguments})}\n</tool_call>"
+
+
+@pytest.mark.parametrize("tags", ["plain", "special", "parsed", "tools"])
+def test_thinking_that_the_template_opens_must_end_before_an_answer(client, trainer_of, tiny_model, tags):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_model)
+    if tags == "special":
+        tokenizer.add_special_tokens({"additional_special_tokens": ["<think>", "</think>"]})
+    if tags in ("parsed", "tools"):
+        named = AutoTokenizer.from_pretrained(tiny_model, chat_template=qwen3_chat_template)
+        tokenizer.response_template = add_response_schema(named).response_template
+    tokenizer.chat_template += OPENS_THINKING
+    texts = [
+        f"Hm.\n</think>\n\n{RIGHT}{END}",
+        f"Maybe {RIGHT}{END}",
+        f"{RIGHT}\n</think>\n\nNo idea.{END}",
+        f"</think>{RIGHT}{END}",
+    ]
+    arguments = client.env("selfevo-v2", task=TASK).trl(n=1, tools=tags == "tools")
+    assert rewards_of(trainer_of(arguments, lambda _, place: texts[place], tokenizer)) == [1, 0, 0, 1]
+    if tags != "tools":
+        assert client.records(1)[0]["spec"]["options"]["thinking"] == "prefilled"
+
+
+@pytest.mark.parametrize("name", ["selfevo-v1", "selfevo-v2"])
+def test_a_reply_at_the_limit_is_not_paid_and_most_of_them_bring_a_warning(client, trainer_of, caplog, name):
+    arguments = client.env(name, task=TASK).trl(n=2)
+    trainer = trainer_of(arguments, lambda _, place: RIGHT + ("" if place % 4 else END), batch=8)
+    assert rewards_of(trainer) == [1, 0, 0, 0] * 2
+    assert f"6 of 8 replies were cut off at max_completion_length={LIMIT}" in caplog.text
+
+
+def test_the_calls_of_a_reply_that_was_cut_off_count_for_nothing(client, trainer_of):
+    env = client.env("selfevo-v2", task=TASK, tools=["calculator"], reward="shaped")
+    call = calling("calculator", expression="6 * 7")
+
+    def script(prompt, place):
+        return RIGHT + END if "Budget left" in prompt else call + (END if place == 0 else "")
+
+    first, *others = rewards_of(trainer_of(env.trl(n=1, tools=True), script))
+    assert first > 0.9 and others == [0, 0, 0]
+
+
+def test_python_tools_of_different_rollouts_run_together(client, trainer_of):
+    meeting = threading.Barrier(4, timeout=30)
+
+    def lookup(city: str) -> int:
+        """Gives the distance to a city."""
+        meeting.wait()
+        return 42
+
+    def script(prompt, _):
+        assert "Gives the distance to a city." in prompt
+        return (RIGHT if "42\nBudget left" in prompt else calling("lookup", city="Oslo")) + END
+
+    env = client.env("selfevo-v2", task=TASK, tools=[lookup], concurrency=4)
+    assert rewards_of(trainer_of(env.trl(n=1, tools=True), script)) == [1] * 4
+
+
+@pytest.mark.parametrize("tools", [False, True])
+def test_each_row_of_a_mix_is_played_in_its_own_environment(client, trainer_of, tools):
+    right = client.env("selfevo-v2", task=TASK, tools=["calculator"], grader=lambda answer, row: 1)
+    wrong = client.env("selfevo-v2", task=TASK, tools=["search_tool"], grader=lambda answer, row: 0)
+    arguments = trainer_arguments({right: 3, wrong: 1}, n=4, tools=tools)
+    trainer = trainer_of(arguments, lambda *_: RIGHT + END, batch=16, shuffle_dataset=False)
+    assert rewards_of(trainer) == [1] * 4 + [0] * 4 + [1] * 8
+
+
+@pytest.mark.parametrize("tools", [False, True])
+def test_a_curriculum_learns_from_the_trainer_and_resumes_with_its_checkpoint(
+    client, trainer_of, tmp_path, tools
+):
+    env = client.env("selfevo-v2", family="arithmetic", level=20, tools=["calculator"])
+    first, resumed = zerogym.Curriculum(env), zerogym.Curriculum(env)
+    trainer = trainer_of(
+        first.trl(tools=tools), lambda *_: "No." + END, steps=6, save_strategy="steps", save_steps=6
+    )
+    trainer.train()
+    reached = first.levels["arithmetic"]
+    assert reached < 18 and trainer.state.log_history[5]["zerogym/level/arithmetic"] == pytest.approx(reached)
+    trainer = trainer_of(resumed.trl(tools=tools), lambda *_: "No." + END, steps=7)
+    trainer.train(resume_from_checkpoint=str(tmp_path / "checkpoint-6"))
+    assert resumed.levels["arithmetic"] < reached
+    assert resumed.state_dict()["strands"]["arithmetic"]["groups"] == 7
