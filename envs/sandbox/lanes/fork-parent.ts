@@ -107,6 +107,7 @@ export class ForkParent implements Reaper {
       extra_imports: settings.extraImports,
       node_command: node.command,
       node_paths: node.paths,
+      node_reserved_bytes: node.reservedBytes,
     };
   }
 

@@ -2,8 +2,19 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { packagePath } from "../../core/package-root.js";
 
-/** How a JavaScript worker starts, and the files that it may read besides Node itself. */
-export function nodeCommand(memoryBytes: number): { command: string[]; paths: string[] } {
+export interface NodeCommand {
+  readonly command: string[];
+  /** What the worker may read besides Node itself. */
+  readonly paths: string[];
+  /** Memory that counts against the kernel's limit on data, and that a program cannot use. */
+  readonly reservedBytes: number;
+}
+
+/** From Node 24, V8 maps its whole range for compiled code as writable when it starts. */
+const CODE_RANGE_BYTES = (process.arch === "arm64" ? 256 : 512) << 20;
+
+/** How a JavaScript worker starts. */
+export function nodeCommand(memoryBytes: number): NodeCommand {
   const vm2 = createRequire(import.meta.url).resolve("vm2");
   const parsers = ["acorn", "acorn-walk"].map((name) => createRequire(vm2).resolve(`${name}/package.json`));
   const script = packagePath("envs/sandbox/worker/javascript.cjs");
@@ -21,5 +32,6 @@ export function nodeCommand(memoryBytes: number): { command: string[]; paths: st
     command: [process.execPath, ...flags, script, vm2],
     // Distributions keep Node's own built-in modules in /usr/share/nodejs.
     paths: [script, manifest, "/dev/null", "/usr/share/nodejs", ...folders],
+    reservedBytes: Number.parseInt(process.versions.node, 10) >= 24 ? CODE_RANGE_BYTES : 0,
   };
 }

@@ -15,6 +15,7 @@ class Settings(NamedTuple):
     extra_imports: list[str]
     node_command: list[str]
     node_paths: list[str]
+    node_reserved_bytes: int
 
 
 class Grant(NamedTuple):

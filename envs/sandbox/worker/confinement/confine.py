@@ -83,7 +83,8 @@ class Confinement:
             raise ProcessLookupError("the fork parent is gone")
         if kind == "javascript":
             # V8 reserves far more address space than it uses.
-            lower_limit(resource.RLIMIT_DATA, self.settings.memory_bytes + NODE_BYTES)
+            own_bytes = NODE_BYTES + self.settings.node_reserved_bytes
+            lower_limit(resource.RLIMIT_DATA, self.settings.memory_bytes + own_bytes)
             lower_limit(resource.RLIMIT_CPU, math.ceil(self.settings.cpu_seconds) + NODE_START_SECONDS)
         else:
             extra = MEMORY_PER_BYTE * max(0, grant.room - USUAL_ROOM)
