@@ -40,6 +40,14 @@ with zerogym.launch(command="zerogym") as client:
     printed = run("node", "--input-type=module", "--eval", script, cwd=project)
     assert printed.split() == ["azr-v1", "function", "function"], printed
 
+# Node's own share of the memory limit differs by release.
+with zerogym.launch(command="zerogym", memory_bytes="128MiB", workers=1) as client:
+    for mebibytes, fits in ((100, True), (400, False)):
+        episode = client.env("selfevo", task={"question": "?", "expected": "1"}, tools=tools).reset(0)
+        code = f"new Uint8Array({mebibytes} << 20).fill(1); console.log('filled')"
+        outcome = episode.step({"type": "use_tool", "tool": tools[1], "input": code})
+        assert (outcome.observation["tool_output"] == "filled") == fits, outcome.observation
+
 assert "1 of 1 records confirmed" in run("zerogym", "replay", "record.jsonl")
 assert "return" in run("zerogym", "run", "selfevo", "--seed", "1").lower()
 assert "scripted" in run("zerogym", "bench", "--episodes", "3")

@@ -42,7 +42,7 @@ async function trial(subject: string, work: () => Promise<string>): Promise<Find
 
 async function* checkSandbox(settings: SandboxSettings): AsyncGenerator<Finding> {
   const python = await trial("Python", async () => {
-    const { version, path } = await findInterpreter(settings.python ?? "python3");
+    const { version, path } = await findInterpreter(settings.python);
     return `${version} at ${path}`;
   });
   yield python;
