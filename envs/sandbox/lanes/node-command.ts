@@ -10,8 +10,8 @@ export interface NodeCommand {
   readonly reservedBytes: number;
 }
 
-/** From Node 24, V8 maps its whole range for compiled code as writable when it starts. */
-const CODE_RANGE_BYTES = (process.arch === "arm64" ? 256 : 512) << 20;
+/** From Node 24, V8 maps its whole range for compiled code as writable at the start. This is x86-64's. */
+const CODE_RANGE_BYTES = 512 << 20;
 
 /** How a JavaScript worker starts. */
 export function nodeCommand(memoryBytes: number): NodeCommand {
