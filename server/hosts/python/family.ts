@@ -1,4 +1,5 @@
 import { GymError } from "../../../envs/core/errors.js";
+import type { Random } from "../../../envs/core/random.js";
 import type { CheckResult, LevelledFamily, Problem, TaskType } from "../../../envs/selfevo/family.js";
 import type { Runner } from "./pool.js";
 import { type AboutTool, pythonTool } from "./tool.js";
@@ -13,6 +14,9 @@ export interface AboutFamily {
   readonly tools?: readonly AboutTool[];
 }
 
+/** Each draw from a stream has a seed of its own, which Python can work out without the server. */
+const draws = new WeakMap<Random, number>();
+
 /** A problem's `hidden` is its snapshot, which stays in the episode's state and is in no record. */
 export function pythonFamily({ of, tools = [], ...about }: AboutFamily, runner: Runner): LevelledFamily {
   return {
@@ -21,8 +25,9 @@ export function pythonFamily({ of, tools = [], ...about }: AboutFamily, runner: 
     checks_only_external: true,
 
     async generate(random, level) {
-      const seed = String(random.int(0, 2 ** 21 - 1) * 2 ** 32 + random.int(0, 2 ** 32 - 1));
-      const request = { method: "generate", of, seed, level };
+      const draw = draws.get(random) ?? 0;
+      draws.set(random, draw + 1);
+      const request = { method: "generate", of, seed: `${random.key}/${draw}`, level };
       return (await runner.call<Problem | null>(`family ${about.name}`, request)) ?? undefined;
     },
 

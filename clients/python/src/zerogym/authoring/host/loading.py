@@ -66,9 +66,9 @@ def _served(item: Any) -> tuple[str, Served]:
 
 
 def _objects(path: str, content: str | None = None) -> list[Any]:
-    """A source with no content is a module's name."""
+    """A source with no content names a module of ours that lists its `FAMILIES`."""
     if content is None:
-        return _exported(importlib.import_module(path))
+        return list(importlib.import_module(path).FAMILIES)
     data = base64.b64decode(content)
     if not path.endswith(packing.SUFFIX):
         return _exported(_run(Path(path), data))

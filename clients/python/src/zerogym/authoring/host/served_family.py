@@ -37,12 +37,11 @@ class ServedFamily:
             "task_type": family.task_type,
             "description": family.description,
             "max_level": highest if self._takes_level else 0,
-            "needs_search": family.needs_search,
-        }
+        } | ({"needs_search": True} if family.needs_search else {})
 
     def generate(self, seed: str, level: int) -> dict[str, Any] | None:
         levels = [level] if self._takes_level else []
-        problem = finished(self._family.generate(Random(int(seed)), *levels))
+        problem = finished(self._family.generate(Random(seed), *levels))
         if problem is None:
             return None
         if not isinstance(problem, Mapping):
