@@ -70,10 +70,11 @@ export class Host {
     const [, stdout, stderr, channel] = this.#process.stdio as unknown as [null, Socket, Socket, Socket];
     this.#channel = channel;
     // Standard output belongs to the command, so what loaded code prints goes to standard error.
-    stdout.on("data", (data) => process.stderr.write(data));
+    for (const input of [stdout, stderr]) {
+      createInterface({ input }).on("line", (line) => process.stderr.write(`[python] ${line}\n`));
+    }
     stderr.on("data", (data) => {
       this.#output = (this.#output + data).slice(-KEPT_OUTPUT_CHARS);
-      process.stderr.write(data);
     });
     // A broken channel is reported when the process ends.
     createInterface({ input: channel })

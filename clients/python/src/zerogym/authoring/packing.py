@@ -9,6 +9,7 @@ import linecache
 import marshal
 import os
 import pickle
+import pkgutil
 import sys
 import typing
 from collections.abc import Sequence
@@ -42,6 +43,8 @@ class _Packer(cloudpickle.CloudPickler):  # type: ignore[misc]
             # cloudpickle would drop the file's name, which a traceback needs. A host is this same Python.
             self.files.add(value.co_filename)
             return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, Family | Tool) and (name := _importable_name(value)):
+            return pkgutil.resolve_name, (name,)
         reduced = super().reducer_override(value)
         if reduced is not NotImplemented and isinstance(value, type):
             self.classes.append(value)
@@ -59,6 +62,8 @@ class _Packer(cloudpickle.CloudPickler):  # type: ignore[misc]
 
 def pack(objects: Sequence[Any]) -> bytes:
     for each in objects:
+        if (module := sys.modules.get(_source(each).__module__)) and not _can_import(module.__name__):
+            cloudpickle.register_pickle_by_value(module)
         _try_alone(each)
     file = io.BytesIO()
     packer = _Packer(file)
@@ -81,17 +86,35 @@ def unpack(data: bytes) -> tuple[list[Any], list[type]]:
     return objects, classes
 
 
+def _can_import(module: str) -> bool:
+    """False for a script, and for a module that was made from a path."""
+    top = module.partition(".")[0]
+    return top != "__main__" and any(finder.find_spec(top, None) for finder in sys.meta_path)
+
+
+def _importable_name(value: Family | Tool[..., Any]) -> str | None:
+    """A decorator takes its function's name, so pickle would copy the function with all its globals."""
+    function = _source(value)
+    name = getattr(function, "__name__", "")
+    held = getattr(sys.modules.get(function.__module__), name, None) is value
+    return f"{function.__module__}:{name}" if held and _can_import(function.__module__) else None
+
+
+def _source(value: Any) -> Any:
+    if isinstance(value, Family | Tool):
+        return value.generate if isinstance(value, Family) else value.function
+    if is_loadable(value):
+        return value
+    fix = "pass the class itself" if isinstance(value, Environment) else "did you leave out the decorator?"
+    raise TypeError(
+        "load takes paths, zerogym.Environment classes, @zerogym.family and @zerogym.tool, "
+        f"and not {value!r}; {fix}"
+    )
+
+
 def _try_alone(value: Any) -> None:
-    if not is_loadable(value):
-        fix = (
-            "pass the class itself" if isinstance(value, Environment) else "did you leave out the decorator?"
-        )
-        raise TypeError(
-            f"load takes paths, zerogym.Environment classes, @zerogym.family and @zerogym.tool, "
-            f"and not {value!r}; {fix}"
-        )
     try:
-        cloudpickle.dumps(value)
+        _Packer(io.BytesIO()).dump(value)
     except Exception as error:
         name = getattr(value, "name", value)
         raise TypeError(

@@ -25,6 +25,8 @@ def main() -> None:
     # The server's error then says where a host crashed or hung.
     faulthandler.enable(all_threads=False)
     faulthandler.register(signal.SIGTERM, all_threads=False, chain=True)
+    # It is set for this process alone, and would change what the author's own scripts can import.
+    os.environ.pop("PYTHONSAFEPATH", None)
     os.set_inheritable(CHANNEL, False)
     channel = Channel(CHANNEL)
     services.ask = channel.ask
