@@ -76,3 +76,18 @@ def test_evaluate_plays_the_test_split(client):
     assert [client.record(each.episode_id)["spec"]["options"]["split"] for each in result.rollouts] == [
         "test"
     ] * 3
+
+
+def test_a_handle_plays_its_split_and_evaluate_the_test_rows(client):
+    rows = [
+        {"ask": f"What is {n} * 7?", "answer": n * 7, "split": "test" if n > 3 else "train"} for n in range(6)
+    ]
+    env = client.env(
+        "selfevo-v2", tasks=[*rows, {}], columns={"question": "ask"}, skip_bad_rows=True, split="train"
+    )
+    assert [each.prompt[8] for each in env.reset_many(range(5))] == list("01230")
+    assert {draw.index for draw in zerogym.Curriculum(env).draw(60)} == {0, 1, 2, 3}
+    result = env.evaluate(lambda talks: [{"type": "give_up"}] * len(talks))
+    assert [each.messages[0]["content"][8] for each in result.rollouts] == ["4", "5"]
+    with pytest.raises(zerogym.GymError, match="not a train row"):
+        env.reset(0, index=5)

@@ -48,7 +48,8 @@ class BaseClient(StoreCalls, Generic[V]):
     ) -> V:
         """Gives a handle on an environment with these options.
 
-        `tasks` plays the user's own rows. `grader(answer, row)` scores their answers in this process.
+        `tasks` plays the user's own rows; `columns=` and `skip_bad_rows=` say how to read them.
+        `grader(answer, row)` scores their answers in this process.
         Functions in `tools=[...]` run here too, and `concurrency=n` lets n of these calls run at once.
         """
         return self._env(self, name, options, tasks, grader)

@@ -17,7 +17,8 @@ from zerogym.client.calls.completions import with_finish_reason
 from zerogym.client.calls.concurrency import Limit, is_async
 from zerogym.client.calls.store import StoreCalls
 from zerogym.client.episode import BaseEpisode
-from zerogym.client.tasks import Row, list_rows, read_rows, row_json
+from zerogym.client.splits import Splits, task_set_rows
+from zerogym.client.tasks import Row, list_rows, read_rows, read_tasks, row_json
 from zerogym.errors import GymError, all_or_raise, one_or_raise
 from zerogym.outcome import Outcome
 from zerogym.tools import Tool
@@ -44,6 +45,7 @@ class BaseEnv(Generic[E]):
     #: The functions behind the definitions in the option `tools`, by name.
     _tools: Mapping[str, Tool[..., Any]] = {}
     _limit: Limit | None = None
+    _splits: Splits | None = None
 
     def __init__(
         self,
@@ -56,10 +58,16 @@ class BaseEnv(Generic[E]):
         self.client = client
         self.name = name
         self.options = {key: value for key, value in options.items() if value is not None}
-        #: The user's own rows. Seed `s` plays row `s % len(tasks)`, unless the option `index` names one.
-        self.tasks = None if tasks is None else list_rows(tasks)
+        #: The user's own rows. Seeds go round them, or round those of the `split`, unless `index` names one.
+        self.tasks: list[Row] | None = None
         self.grader = grader
-        read = read_rows(client._pool, name, self.tasks, grader is not None) if self.tasks else []
+        read: list[dict[str, Any]] = []
+        if tasks is not None:
+            reading = {
+                key: self.options.pop(key) for key in ("columns", "skip_bad_rows") if key in self.options
+            }
+            found = read_tasks(client._pool, name, list_rows(tasks), grader is not None, **reading)
+            self.tasks, read, self._splits = found.rows, found.options, found.splits
         self._row_tasks = [each.pop("task") for each in read]
         self._row_settings = {index: settings for index, settings in enumerate(read) if settings}
         self._prepare()
@@ -96,6 +104,14 @@ class BaseEnv(Generic[E]):
                 raise GymError("INVALID_OPTIONS", f"tasks= and {clash[0]}= both choose the task; give one")
             if operator.index(options.pop("index", 0)) not in range(len(self.tasks)):
                 raise GymError("INVALID_OPTIONS", f"index must be from 0 to {len(self.tasks) - 1}")
+        if self._splits is not None:
+            split, share = options.get("split"), options.get("test_share")
+            if self._splits._applies:
+                self._splits.indexes(split, share)
+            if self._splits.has(share):
+                if "index" in self.options:
+                    self._splits.check(self.options["index"], split, share)
+                options = {key: value for key, value in options.items() if key not in ("split", "test_share")}
         if self.grader is not None:
             if not callable(self.grader):
                 raise TypeError(
@@ -143,13 +159,29 @@ class BaseEnv(Generic[E]):
             self._judged_task = written, read_rows(self.client._pool, self.name, [task], external=True)[0]
         return self._judged_task[1]
 
-    async def _indexes(self, pool: Pool) -> Sequence[int] | None:
-        """The rows that this handle plays, or None if its tasks are not rows."""
+    def _own_indexes(self, held_out: str | None = None) -> Sequence[int]:
+        share = self.options.get("test_share")
+        if self._splits is None or not self._splits.has(share):
+            return range(len(self.tasks or ()))
+        return self._splits.indexes(held_out or self.options.get("split"), share)
+
+    async def _indexes(self, pool: Pool, held_out: str | None = None) -> Sequence[int] | None:
+        """The rows that this handle plays, or those of the split `held_out` where the rows have splits.
+
+        It gives None for a handle whose tasks are not rows.
+        """
         if self.tasks is not None:
-            return range(len(self.tasks))
-        if "task_set" in self.options:
-            return range(await type(self.client)(pool)._count_rows(self.options["task_set"]))  # type: ignore
-        return None
+            return self._own_indexes(held_out)
+        if "task_set" not in self.options:
+            return None
+        split, share = held_out or self.options.get("split"), self.options.get("test_share")
+        return await task_set_rows(pool, self.name, self.options["task_set"], split, share, bool(held_out))
+
+    def _row_start(self, index: int) -> playing.Start:
+        """Starts a row by its number, whichever split it is in."""
+        is_ours = self.tasks is None or (self._splits and self._splits.has(self.options.get("test_share")))
+        unsplit = {"split": None, "test_share": None} if is_ours else {}
+        return self.with_options(index=index, **unsplit)._start(index)
 
     def _start(self, seed: int | None) -> playing.Start:
         if seed is not None and (type(seed) is not int or not 0 <= seed <= MAX_SEED):
@@ -157,7 +189,8 @@ class BaseEnv(Generic[E]):
         if self.tasks is None:
             return self.name, seed, self._options_json, self._judge
         seed = jitter.randint(0, MAX_SEED) if seed is None else seed
-        index = self.options.get("index", seed % len(self.tasks))
+        indexes = self._own_indexes()
+        index = self.options.get("index", indexes[seed % len(indexes)])
         others = "}" if self._options_json == "{}" else f",{self._options_json[1:]}"
         for key, value in self._row_settings.get(index, {}).items():
             if key not in self.options:
@@ -219,7 +252,7 @@ class BaseEnv(Generic[E]):
         batch_size: int = 256,
         system: str | None = None,
     ) -> rollouts.Evaluation:
-        """Measures the solve rate on `n` tasks of the `test` split (200), or of your own rows (all)."""
+        """Measures the solve rate on `n` tasks of the `test` split: 200 generated ones, or all its rows."""
         return await rollouts.measure(
             await rollouts.with_system(self, system), policy, n, split, batch_size, system
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from zerogym._intervals import wilson
+from zerogym._wire.pool import Pool
 from zerogym.client.calls import playing
 from zerogym.client.calls.policies import ask
 from zerogym.client.calls.store import StoreCalls
@@ -30,7 +31,6 @@ class Handle(Protocol):
 
     name: str
     options: dict[str, Any]
-    tasks: list[Any] | None
     _episode: type[Any]
 
     @property
@@ -39,6 +39,10 @@ class Handle(Protocol):
     def with_options(self, **options: Any) -> Handle: ...
 
     def _start(self, seed: int | None) -> playing.Start: ...
+
+    def _row_start(self, index: int) -> playing.Start: ...
+
+    async def _indexes(self, pool: Pool, held_out: str | None = None) -> Sequence[int] | None: ...
 
 
 @dataclass
@@ -185,9 +189,8 @@ async def measure(
 
 
 async def _held_out(env: Handle, n: int | None, split: str) -> list[playing.Start]:
-    if env.tasks is not None or "task_set" in env.options:
-        rows = len(env.tasks) if env.tasks else await env.client._count_rows(env.options["task_set"])
-        return [env.with_options(index=index)._start(index) for index in range(min(n or rows, rows))]
+    if (indexes := await env._indexes(env.client._pool, split)) is not None:
+        return [env._row_start(index) for index in indexes[:n]]
     info = find_environment(await env.client._environments(), env.name)
     splits = info is not None and "split" in info["options_schema"].get("properties", {})
     if splits and not any(source in env.options for source in ("task", "task_id", "buffer")):

@@ -7,7 +7,6 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from zerogym._wire.blocking import blocking
 from zerogym.client import Env
 from zerogym.client.env_names import bare_name, find_environment
 from zerogym.client.rollouts import takes_system
@@ -97,7 +96,7 @@ def _tasks_of(handles: Sequence[Env], tools: bool, first_seed: int, system: str 
 def _counts(handles: Sequence[Env], weights: Sequence[float], n: int | None) -> list[int]:
     """Shares `n` rows out by weight. By default, handles of the user's own rows play as many as they have."""
     if n is None and all(env.tasks for env in handles):
-        sizes = [len(blocking(env._indexes)(env.client._pool) or ()) for env in handles]
+        sizes = [len(env._own_indexes()) for env in handles]
         if len(set(weights)) == 1:
             return sizes
         n = sum(sizes)
