@@ -10,8 +10,9 @@ from benchmarks.rows import Goal, Row
 from benchmarks.servers import ours
 
 GROUP_SIZE = 8
-GROUPS_IN_BATCH = 64
-GROUPS_FOR_FAMILY = 200
+BATCHES = 100
+#: A batch has this many groups for each family.
+GROUPS_FOR_FAMILY = 2
 #: How many levels a group with spread adds to the learner's skill in its family.
 GAIN = 0.05
 FIRST_SKILL = (0, 10)
@@ -25,9 +26,9 @@ def simulate(env: zerogym.Env, seed: int, width: float, adaptive: bool) -> tuple
     plan, random = zerogym.Curriculum(env, seed=seed, adaptive=adaptive), Random(seed)
     first = {name: random.uniform(*FIRST_SKILL) for name in plan.levels}
     skill, useful = dict(first), []
-    while len(useful) < GROUPS_FOR_FAMILY * len(skill):
+    for _ in range(BATCHES):
         before = dict(skill)
-        for draw in plan.draw(GROUPS_IN_BATCH):
+        for draw in plan.draw(GROUPS_FOR_FAMILY * len(skill)):
             chance = 1 / (1 + math.exp(((draw.level or 0) - before[draw.name]) / width))
             solved = [random.random() < chance for _ in range(GROUP_SIZE)]
             plan.update(draw, solved)

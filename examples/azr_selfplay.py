@@ -11,11 +11,12 @@ import zerogym
 
 @dataclass
 class Completion:
-    """zerogym reads `text`, and hands the object back in its sample."""
+    """zerogym reads `text` and `finish_reason`, and hands the object back in its sample."""
 
     text: str
     prompt_ids: list[int]
     ids: list[int]
+    finish_reason: str = "stop"
 
 
 class Learner:
@@ -35,7 +36,9 @@ class Learner:
         inputs = torch.tensor([given], device=self.model.device)
         whole = self.model.generate(inputs, do_sample=True, top_k=0, max_new_tokens=self.max_tokens)
         ids = whole[0, len(given) :].tolist()
-        return Completion(self.tokenizer.decode(ids, skip_special_tokens=True), given, ids)
+        cut_off = len(ids) == self.max_tokens and ids[-1] != self.tokenizer.eos_token_id
+        text = self.tokenizer.decode(ids, skip_special_tokens=True)
+        return Completion(text, given, ids, "length" if cut_off else "stop")
 
     def log_probability(self, completion: Completion) -> torch.Tensor:
         """The mean over the completion's tokens."""

@@ -16,7 +16,7 @@ config = GRPOConfig(
     max_steps=steps,
     per_device_train_batch_size=8,
     num_generations=4,
-    max_completion_length=24,
+    max_completion_length=64,
     learning_rate=1e-5,
     logging_steps=1,
     activation_checkpointing=False,
@@ -25,6 +25,6 @@ config = GRPOConfig(
 )
 
 with zerogym.launch() as client:
-    env = client.env("selfevo", family="arithmetic")
+    env = client.env("selfevo-v2", family="arithmetic", level=0)
     # With a model whose chat template has tool calls, such as Qwen3, add tools=True.
     GRPOTrainer(model, args=config, **env.trl(n=1000)).train()

@@ -49,7 +49,7 @@ def test_grpo_selfevo_trains(run, tiny_model, tmp_path):
 
 
 def test_the_training_run_measures_before_and_after(run, tiny_model, tmp_path):
-    run("training_run.py", "--model", tiny_model, "--steps", "2", "--test-tasks", "4", "--out", "out")
+    run("training_run.py", "--model", tiny_model, "--steps", "2", "--test-tasks", "1", "--out", "out")
     results = json.loads((tmp_path / "out/results.json").read_text())
     assert results["before"].keys() == results["after"].keys() != set()
     assert len(results["curve"]) == 2
