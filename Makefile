@@ -35,7 +35,7 @@ improve: build ## Let a model improve its own instructions (MODEL= ENV= ROUNDS= 
 selfplay: build ## Watch Absolute Zero self-play (MODEL= ITERATIONS= TASKS= ARGS=)
 	$(ZEROGYM) selfplay $(strip $(call flag,--model,MODEL) $(call flag,--iterations,ITERATIONS) $(call flag,--tasks,TASKS) $(ARGS))
 
-doctor: build ## Check Python, the sandbox, Ollama and the GPU (MODEL= ARGS=)
+doctor: build ## Try the sandbox, the server and the model (MODEL= ARGS=)
 	$(ZEROGYM) doctor $(strip $(call flag,--model,MODEL) $(ARGS))
 
 ##@ Develop
@@ -55,7 +55,7 @@ lint: build venv ## Run the linters, the type checkers, and the checks of the pr
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy --config-file clients/python/pyproject.toml clients/python/src clients/python/scripts
-	$(PY) -m mypy envs/sandbox/worker examples benchmarks
+	$(PY) -m mypy envs/sandbox/worker clients/cli/templates/guessing_env.py examples benchmarks
 
 format: node_modules/.installed venv ## Format all code
 	$(BIN)/biome check --write .
@@ -103,7 +103,7 @@ test-trainers: build .venv-trainers/.installed ## Run OpenEnv's checks, real GRP
 	PATH="$$PATH:$(CURDIR)/$(GRPCURL)/bin" .venv-trainers/bin/python -m pytest -rs \
 		clients/python/tests/trainers clients/python/tests/test_gymnasium.py
 
-bench-server: build .venv-bench/.installed ## Measure the server beside OpenEnv and pebble (DATA= ARGS=)
+bench-server: build .venv-bench/.installed ## Measure the server beside its peers (DATA= ARGS=)
 	.venv-bench/bin/python -m benchmarks --data '$(DATA)' $(ARGS)
 
 node_modules/.installed: package-lock.json
@@ -112,10 +112,13 @@ node_modules/.installed: package-lock.json
 
 .venv/.installed: PACKAGES = --editable 'clients/python[dev,gymnasium]'
 .venv-bench/.installed: PACKAGES = --editable clients/python --requirement benchmarks/requirements.txt
+# Only their graders are measured, and their dependencies are gigabytes.
+.venv-bench/.installed: BARE = human-eval==1.0.3 verl==0.9.1
 .venv-cluster/.installed: PACKAGES = --editable 'clients/python[ray]' ray==2.61.0
 .venv-trainers/.installed: PACKAGES = --editable 'clients/python[gymnasium,trl,reasoning-gym]' torch openenv jsonschema pytest
 
 .venv/.installed .venv-bench/.installed .venv-cluster/.installed .venv-trainers/.installed: clients/python/pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --no-compile $(PACKAGES)
+	$(if $(BARE),$(@D)/bin/python -m pip install --quiet --no-compile --no-deps $(BARE))
 	@touch $@

@@ -7,8 +7,11 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import scaling, stepping, verdicts
+from benchmarks import curriculum, loading, programs, python_environment, scaling, stepping, verdicts
 from benchmarks.rows import HEADER, Row, line
+
+#: The public data that a group of rows needs.
+FOLDERS = {"mathematics": "math", "programs": "code", "verdicts": "cruxeval"}
 
 
 def machine() -> str:
@@ -23,6 +26,7 @@ def machine() -> str:
 
 def main() -> None:
     groups: dict[str, Callable[[int], Iterator[Row]]] = {
+        "programs": lambda rounds: programs.programs(rounds, arguments.data),
         "throughput": stepping.throughput,
         "latency": stepping.latency,
         "verdicts": lambda rounds: verdicts.verdicts(rounds, arguments.data),
@@ -30,20 +34,23 @@ def main() -> None:
         "memory": scaling.memory,
         "growth": scaling.growth,
         "start": scaling.start,
+        "python": python_environment.python_environment,
+        "loading": loading.loading,
+        "curriculum": curriculum.curriculum,
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=groups, default=list(groups))
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument(
-        "--data", type=Path, default=Path("../shared/data"), help="a folder that holds cruxeval/"
-    )
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the folder of public data")
     arguments = parser.parse_args()
 
     print(f"{machine()}\nMedians of {arguments.rounds} rounds, with the least and the most.\n")
     print(line(HEADER), line(["---"] * len(HEADER)), sep="\n", flush=True)
     for name in arguments.only:
-        if name == "verdicts" and not (arguments.data / "cruxeval").is_dir():
-            print(line([f"Verdicts: NOT RUN, as {arguments.data} has no cruxeval/ (set DATA=)", *[""] * 6]))
+        if name in FOLDERS and not (arguments.data / FOLDERS[name]).is_dir():
+            print(
+                line([f"{name}: NOT RUN, as {arguments.data} has no {FOLDERS[name]}/ (set DATA=)", *[""] * 6])
+            )
             continue
         for row in groups[name](arguments.rounds):
             print(line(row.cells()), flush=True)

@@ -75,6 +75,11 @@ export class FamilySource {
   #named(options: Options): AnyFamily {
     const family = this.of(options);
     if (family) return family;
+    if (options.family?.startsWith("rg/") && !this.families.some(({ name }) => name.startsWith("rg/"))) {
+      throw invalid(
+        'the rg/ families need the extra: pip install ".[reasoning-gym]", and start the server with the zerogym command or launch()',
+      );
+    }
     const known = this.families.map(({ name }) => name).join(", ");
     throw invalid(`unknown family ${JSON.stringify(options.family?.slice(0, 80))} (known: ${known})`);
   }
