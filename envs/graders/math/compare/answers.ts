@@ -1,0 +1,145 @@
+// Pairs the items of two answers, by their labels where they have them.
+
+import type { Answer, Item } from "../parse/answer.js";
+import { arg, holds, isScalar, isVariable, renamed, spelling, type Tree, tree } from "../tree.js";
+import { isRegion, sameRegion } from "./regions.js";
+import type { Comparison } from "./values.js";
+
+export function sameAnswer(expected: Answer, candidate: Answer, comparison: Comparison): boolean {
+  if (!candidate.items.every((item) => agreesWithItself(item, comparison))) return false;
+  if (isRegion(expected.whole) || isRegion(candidate.whole)) {
+    const verdict = sameRegion(expected.whole, candidate.whole, comparison.sampler);
+    if (verdict !== undefined) return verdict;
+  }
+  const [wanted, given] = [expected.items, withVariablesOf(expected.items, candidate.items)];
+  const [wantedNames, givenNames] = [namesOf(wanted), namesOf(given)];
+  const sameTuples = (a: readonly Tree[], b: readonly Tree[]): boolean =>
+    comparison.inAnyOrder(a, b, (first, second) => comparison.same(first, second));
+  if (wantedNames && givenNames) {
+    const shared = givenNames.filter((name) => wantedNames.includes(name)).length;
+    // Labels of the policy's own choosing stand in the expected order.
+    if (shared > 0 && shared < wantedNames.length) return false;
+    return sameTuples(tuplesOf(wanted, wantedNames), tuplesOf(given, shared > 0 ? wantedNames : givenNames));
+  }
+  if (wantedNames && areTuples(given)) return sameTuples(tuplesOf(wanted, wantedNames), valuesOf(given));
+  if (givenNames && areTuples(wanted)) {
+    return sameTuples(valuesOf(wanted), tuplesOf(given, inOrderAsked(givenNames, comparison.question)));
+  }
+  const hasUnknowns = new Set(wantedNames?.map((name) => name.split("_")[0])).size > 1;
+  const isOrdered = hasUnknowns || (comparison.grader.ordered === true && expected.whole.op !== "set");
+  const same = (a: Item, b: Item): boolean => sameItem(a, b, comparison);
+  if (wanted.length !== given.length && sameSequence(expected.whole, candidate.whole, comparison))
+    return true;
+  if (isOrdered)
+    return wanted.length === given.length && wanted.every((item, at) => same(item, given[at] as Item));
+  const mayRepeat = !comparison.finished && wanted.length > 1 && given.length > wanted.length;
+  return comparison.inAnyOrder(sorted(wanted), sorted(mayRepeat ? distinct(given) : given), same);
+}
+
+/** A chain such as `41 = 42` must not carry a second answer. Under `any`, working after a label is not checked. */
+function agreesWithItself({ label, value, steps = [], rounding }: Item, comparison: Comparison): boolean {
+  if (label && !comparison.finished) return true;
+  const bare = (node: Tree): Tree => (node.op === "unit" ? arg(node) : node);
+  if (rounding && !comparison.roundsTo(bare(value), bare(rounding))) return false;
+  return steps.every((step) => comparison.equal(bare(value), bare(step)));
+}
+
+function sameItem(expected: Item, candidate: Item, comparison: Comparison): boolean {
+  if (labelsAgree(expected.label, candidate.label)) {
+    if (comparison.same(expected.value, candidate.value)) return true;
+    if (
+      candidate.rounding &&
+      comparison.finished &&
+      spelling(candidate.rounding) === spelling(expected.value)
+    )
+      return true;
+  }
+  // `x = 5` asks for a value, so `2x = 10` is not it. `y = 2x` is an equation like any other.
+  const isSolved = expected.label !== undefined && !holds(expected.value, isVariable);
+  const areEquations = expected.written.op === "relation" && candidate.written.op === "relation";
+  return (
+    areEquations && !(isSolved && comparison.finished) && comparison.same(expected.written, candidate.written)
+  );
+}
+
+/** `y = 5` is not `x = 5`. A label in words, or a function's name against a letter, says nothing of the kind. */
+function labelsAgree(expected: Tree | undefined, candidate: Tree | undefined): boolean {
+  if (!expected || !candidate || expected.op === "words" || candidate.op === "words") return true;
+  if (expected.op === "name" && candidate.op === "name")
+    return expected.text.split("_")[0] === candidate.text.split("_")[0];
+  if (expected.op === "unknown" || candidate.op === "unknown") return true;
+  return spelling(expected) === spelling(candidate);
+}
+
+/** `f(t) = t²` as `f(x) = x²`, where the expected answer has `f(x)`. */
+function withVariablesOf(expected: readonly Item[], candidate: readonly Item[]): readonly Item[] {
+  const isDefinition = (label?: Tree): label is Tree =>
+    label?.op === "unknown" && label.args.every(isVariable);
+  const model = expected.map(({ label }) => label).find(isDefinition);
+  return candidate.map((item) => {
+    const { label } = item;
+    if (!model || !isDefinition(label) || label.args.length !== model.args.length) return item;
+    const pairs = label.args.map(({ text }, at) => [text, arg(model, at).text] as const);
+    // The names are swapped, so that an `x` that was no argument does not become one.
+    const names = new Map([...pairs.map(([own, wanted]) => [wanted, own] as const), ...pairs]);
+    return {
+      ...item,
+      label: renamed(label, names),
+      value: renamed(item.value, names),
+      written: renamed(item.written, names),
+    };
+  });
+}
+
+/** The labels of `x = 1, y = 2`, or of several such solutions in a row. */
+function namesOf(items: readonly Item[]): string[] | undefined {
+  if (items.some(({ label }) => !label)) return undefined;
+  const labels = items.map(({ label }) => spelling(label as Tree));
+  const names = [...new Set(labels)];
+  const repeats =
+    labels.length % names.length === 0 && labels.every((label, at) => label === names[at % names.length]);
+  return names.length > 1 && repeats ? names : undefined;
+}
+
+function tuplesOf(items: readonly Item[], order: readonly string[]): Tree[] {
+  const place = ({ label }: Item): number => order.indexOf(spelling(label as Tree));
+  return Array.from({ length: Math.ceil(items.length / order.length) }, (_, at) => {
+    const solution = items.slice(at * order.length, (at + 1) * order.length);
+    return tree("brackets", valuesOf(solution.sort((a, b) => place(a) - place(b))), "()");
+  });
+}
+
+/** The order of a tuple such as `(r, s)` in the question, or else of the alphabet. */
+function inOrderAsked(names: readonly string[], question: string): readonly string[] {
+  if (!names.every((name) => /^[a-zA-Z](?:_\d)?$/.test(name))) return names;
+  const tuples = question.match(/(?<=\()[a-zA-Z](?:, ?[a-zA-Z])+(?=\))/g)?.map((tuple) => tuple.split(/, ?/));
+  return tuples?.findLast((tuple) => tuple.toSorted().join() === names.toSorted().join()) ?? names.toSorted();
+}
+
+/** `[3, 1, 2]` against `3, 1, 2`. Two numbers in brackets may be an interval, so they need `ordered`. */
+function sameSequence(expected: Tree, candidate: Tree, comparison: Comparison): boolean {
+  const [list, brackets] = expected.op === "list" ? [expected, candidate] : [candidate, expected];
+  if (list.op !== "list" || list.text === "or" || !list.args.every(isScalar) || brackets.op !== "brackets")
+    return false;
+  const isSequence = brackets.args.length > 2 || (comparison.grader.ordered === true && list === expected);
+  return (
+    isSequence && /^(?:\(\)|\[\])$/.test(brackets.text) && comparison.inOrder(expected.args, candidate.args)
+  );
+}
+
+function valuesOf(items: readonly Item[]): Tree[] {
+  return items.map(({ value }) => value);
+}
+
+function areTuples(items: readonly Item[]): boolean {
+  return items.every(({ value }) => value.op === "brackets" || value.op === "matrix");
+}
+
+/** Items that are written alike then meet at once, however long the list. */
+function sorted(items: readonly Item[]): Item[] {
+  return items.toSorted((a, b) => (spelling(a.value) < spelling(b.value) ? -1 : 1));
+}
+
+function distinct(items: readonly Item[]): Item[] {
+  return [...new Map(items.map((item) => [spelling(item.written), item])).values()];
+}

@@ -1,0 +1,123 @@
+// The grader never does the task: these are the answers that leave work to it.
+
+import { gcd } from "../evaluate/arithmetic.js";
+import { type Answer, answerOf } from "../parse/answer.js";
+import { plainLatex } from "../parse/markup.js";
+import { parse } from "../parse/statements.js";
+import { arg, isScalar, partsOf, spelling, type Tree, Unreadable } from "../tree.js";
+
+/** Formulas between `$`, `\(` or `\[`. */
+const DELIMITED = /\$([^$]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]/gs;
+/** What parts the formulas of a question in plain text. */
+const PROSE =
+  /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)\p{L}{3,}|\b(?:is|of|as|to|in|if|by|at|or)\b|[?:$\n]|[.,](?!\d)|\p{Lo}/u;
+/** These bound the work on a long question. */
+const MAX_QUESTION = 6000;
+const MAX_FORMULA_CHARS = 1000;
+
+function isWhole(node: Tree): boolean {
+  return node.op === "number" && !node.text.includes(".");
+}
+
+function unsigned(node: Tree): Tree {
+  return node.op === "negate" ? arg(node) : node;
+}
+
+/** A whole number, decimal, fraction, mixed number, percentage or scientific form, with any sign or unit. */
+export function isPlain(node: Tree, inLowestTerms: boolean): boolean {
+  const number = unsigned(node);
+  const [first, second] = [arg(number), arg(number, -1)];
+  switch (number.op) {
+    case "number":
+    case "repeating":
+      return true;
+    case "unit":
+    case "degrees":
+    case "percent":
+      return first.op !== number.op && isPlain(first, inLowestTerms);
+    case "ratio":
+    case "divide": {
+      const terms = number.args.map(unsigned);
+      return (
+        terms.every(isWhole) && (!inLowestTerms || terms.map(({ text }) => BigInt(text)).reduce(gcd) === 1n)
+      );
+    }
+    case "mixed":
+      return (
+        !inLowestTerms || (isPlain(second, true) && BigInt(arg(second).text) < BigInt(arg(second, 1).text))
+      );
+    case "multiply":
+      if (number.args.length > 2 || first.op !== "number" || !/^[1-9](?:\.|$)/.test(first.text)) return false;
+      return second.op === "power" && spelling(arg(second)) === "10" && isWhole(unsigned(arg(second, 1)));
+    default:
+      return false;
+  }
+}
+
+/** The numbers and formulas that a value is made of, but for lone letters and infinities. */
+function entriesOf(node: Tree): Tree[] {
+  if (node.op === "unknown" || (unsigned(node).op === "name" && !"πei".includes(unsigned(node).text)))
+    return [];
+  return isScalar(node) ? [node] : node.args.flatMap(entriesOf);
+}
+
+/** Whether plain numbers are expected and something else is given. No value is looked at, so it tells of none. */
+export function leavesWork(expected: Answer, candidate: Answer): boolean {
+  const wanted = expected.items.flatMap(({ value }) => entriesOf(value));
+  if (wanted.length === 0 || !wanted.every((entry) => isPlain(entry, false))) return false;
+  return candidate.items
+    .flatMap(({ value }) => entriesOf(value))
+    .some((entry) => entry.op !== "based" && !isPlain(entry, true));
+}
+
+/** Whether the candidate is a formula of the question, in any order of its terms. */
+export function echoes(question: string, expected: Answer, candidate: Answer): boolean {
+  const own = new Set(expected.items.map(({ value }) => echoKey(value)));
+  const numerals = (text: string): number => text.match(/\d+(?:\.\d+)?/g)?.length ?? 0;
+  const sent = candidate.items
+    .map(({ value }) => (value.op === "unit" ? arg(value) : value))
+    .filter((value) => {
+      if (own.has(echoKey(value)) || unsigned(value).op === "name") return false;
+      // A plain number of a word problem may be its answer too. It is the task only where it stands alone.
+      if (!isPlain(value, true)) return true;
+      if (isWhole(unsigned(value)) || unsigned(value).op === "degrees") return false;
+      return (
+        numerals(question) <= partsOf(value).filter(({ op }) => op === "number" || op === "repeating").length
+      );
+    })
+    .map(echoKey);
+  return sent.length > 0 && formulasOf(question, sent).some((formula) => sent.includes(echoKey(formula)));
+}
+
+function echoKey(node: Tree): string {
+  return node.op === "relation" && node.text === "="
+    ? node.args.map(spelling).sort().join("=")
+    : spelling(node);
+}
+
+/** The question's formulas and their sides. Only those that have the digits of a wanted key are parsed. */
+function formulasOf(question: string, keys: readonly string[]): Tree[] {
+  const text = question.slice(-MAX_QUESTION).replaceAll("\\$", "");
+  const delimited = [...text.matchAll(DELIMITED)].map((match) => match[1] ?? match[2] ?? match[3] ?? "");
+  const wanted = [...new Set(keys.map((key) => [...new Set(key.match(/[3-9]/g))].join("")))];
+  const formulas: Tree[] = [];
+  let chars = 0;
+  for (const piece of new Set([...delimited, ...text.replace(DELIMITED, "?").split(PROSE)].reverse())) {
+    const digits = piece.normalize("NFKC");
+    if (piece.trim().length < 2 || !wanted.some((all) => [...all].every((digit) => digits.includes(digit))))
+      continue;
+    chars += piece.length + 10;
+    if (chars > MAX_FORMULA_CHARS) break;
+    try {
+      const { items } = answerOf(parse(plainLatex(piece.replace(/[=,?]\s*$/, "")), { question: "" }), false);
+      formulas.push(
+        ...items.flatMap(({ written }) =>
+          written.op === "relation" ? [written, ...written.args] : [written],
+        ),
+      );
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+    }
+  }
+  return formulas;
+}

@@ -1,0 +1,212 @@
+// Compares two values by their type.
+
+import { type Arithmetic, isZero, type Value } from "../evaluate/arithmetic.js";
+import { decimal } from "../evaluate/evaluate.js";
+import { abs } from "../evaluate/functions.js";
+import { Sampler } from "../evaluate/sampler.js";
+import { membersOf } from "../parse/answer.js";
+import { asksForOther, sameUnit } from "../parse/units.js";
+import type { MathGrader } from "../schema.js";
+import { arg, holds, isScalar, isVariable, spelling, type Tree, tree } from "../tree.js";
+import { isPlain } from "./finished.js";
+import { isRegion, sameRegion } from "./regions.js";
+
+/** The comparisons of one verdict. In every method the expected value comes first. */
+export class Comparison {
+  readonly sampler = new Sampler();
+  readonly finished: boolean;
+  private readonly asks = new Map<string, boolean>();
+
+  constructor(
+    readonly grader: MathGrader,
+    readonly question: string,
+  ) {
+    this.finished = grader.form !== "any";
+  }
+
+  same(expected: Tree, candidate: Tree): boolean {
+    this.sampler.work.spend(2);
+    if (spelling(expected) === spelling(candidate)) return true;
+    if (expected.op === "unit" || candidate.op === "unit") return this.sameQuantity(expected, candidate);
+    if (isRegion(expected) || isRegion(candidate)) {
+      const verdict = sameRegion(expected, candidate, this.sampler);
+      if (verdict !== undefined) return verdict;
+    }
+    if (isScalar(expected) && isScalar(candidate)) return this.sameNumber(expected, candidate);
+    if (isVector(expected) && isVector(candidate) && expected.op !== candidate.op) {
+      return this.inOrder(expected.args, candidate.args);
+    }
+    if (expected.op !== candidate.op) return false;
+    if (expected.op === "relation") return this.sameRelation(expected, candidate);
+    if (expected.op === "set")
+      return this.inAnyOrder(membersOf(expected), membersOf(candidate), (a, b) => this.same(a, b));
+    return expected.text === candidate.text && this.inOrder(expected.args, candidate.args);
+  }
+
+  inOrder(expected: readonly Tree[], candidate: readonly Tree[]): boolean {
+    return (
+      expected.length === candidate.length &&
+      expected.every((node, at) => this.same(node, candidate[at] as Tree))
+    );
+  }
+
+  /** Each member is used once, so a repeated one counts as often as it is written. */
+  inAnyOrder<Member>(
+    expected: readonly Member[],
+    candidate: readonly Member[],
+    same: (a: Member, b: Member) => boolean,
+  ): boolean {
+    if (expected.length !== candidate.length) return false;
+    const left = [...candidate];
+    return expected.every((member) => {
+      const at = left.findIndex((other) => same(member, other));
+      return at >= 0 && left.splice(at, 1).length > 0;
+    });
+  }
+
+  /** By value alone, whatever the form. */
+  equal(expected: Tree, candidate: Tree): boolean {
+    return this.sampler.holds([expected], [candidate], (samples, math) =>
+      samples.every((sample) => this.isNear(sample.expected[0] as Value, sample.candidate[0] as Value, math)),
+    );
+  }
+
+  /** Whether a decimal is the exact value, rounded or cut at its last place. */
+  roundsTo(exact: Tree, rounding: Tree): boolean {
+    const numeral = /^-?[\d.]+$/.exec(spelling(rounding))?.[0].replace("-", "");
+    if (!numeral) return false;
+    return this.sampler.holds([exact], [rounding], (samples, math) =>
+      samples.every(({ expected, candidate }) => {
+        const gap = abs(math, math.subtract(expected[0] as Value, candidate[0] as Value));
+        return math.compare(gap, { ...decimal(numeral), re: 1n }) < 0;
+      }),
+    );
+  }
+
+  private isNear(expected: Value, candidate: Value, math: Arithmetic): boolean {
+    if (math.equal(expected, candidate)) return true;
+    const { tolerance = 0, relative_tolerance: relative = 0 } = this.grader;
+    if (tolerance === 0 && relative === 0) return false;
+    const gap = abs(math, math.subtract(expected, candidate));
+    const allowed = [
+      decimal(String(tolerance)),
+      math.multiply(decimal(String(relative)), abs(math, expected)),
+    ];
+    return allowed.some((limit) => math.compare(gap, limit) <= 0);
+  }
+
+  /** The question is searched once for each thing, however many values are compared. */
+  private once(key: string, search: () => boolean): boolean {
+    if (!this.asks.has(key)) this.sampler.work.spend(this.question.length / 100);
+    const found = this.asks.get(key) ?? search();
+    this.asks.set(key, found);
+    return found;
+  }
+
+  private says(pattern: RegExp): boolean {
+    return this.once(pattern.source, () => pattern.test(this.question));
+  }
+
+  private sameQuantity(expected: Tree, candidate: Tree): boolean {
+    if (candidate.op !== "unit") return this.same(arg(expected), candidate);
+    if (expected.op === "unit")
+      return sameUnit(expected.text, candidate.text) && this.same(arg(expected), arg(candidate));
+    if (expected.op === "percent") return false;
+    if (expected.op === "degrees")
+      return candidate.text === "rad" && !this.finished && this.equal(expected, arg(candidate));
+    return (
+      !this.once(candidate.text, () => asksForOther(this.question, candidate.text)) &&
+      this.same(expected, arg(candidate))
+    );
+  }
+
+  private sameNumber(expected: Tree, candidate: Tree): boolean {
+    if (expected.op === "based" || candidate.op === "based") return this.sameDigits(expected, candidate);
+    const [wanted, given] = [marked(expected), marked(candidate)];
+    if (wanted.mark !== given.mark) return this.sameUnderMark(expected, candidate);
+    if (this.finished && isPlain(wanted.number, false) && !isPlain(given.number, true)) return false;
+    if (expected.op === "ratio" && expected.args.length > 2) return this.sameProportion(expected, candidate);
+    return this.equal(wanted.number, given.number);
+  }
+
+  /** One of the two is in degrees or percent. The sign may be left out where the other side or the question has it. */
+  private sameUnderMark(expected: Tree, candidate: Tree): boolean {
+    const [wanted, given] = [marked(expected), marked(candidate)];
+    if (wanted.mark && given.mark) return false;
+    if ((wanted.mark ?? given.mark) === "degrees") {
+      const inRadians = holds(wanted.mark ? candidate : expected, ({ text }) => text === "π");
+      const asked = wanted.mark ? /(?:in|to|many) degrees/i : /(?:in|to|many) radians/i;
+      if (inRadians && !(this.finished && this.says(asked)) && this.equal(expected, candidate)) return true;
+      return (
+        (wanted.mark !== undefined || !(inRadians || this.says(asked))) &&
+        this.same(wanted.number, given.number)
+      );
+    }
+    if ((wanted.mark || this.says(/%|per ?cent|百分/i)) && this.same(wanted.number, given.number))
+      return true;
+    return (
+      !(this.finished && isPlain(expected, false) && !isPlain(candidate, true)) &&
+      this.equal(expected, candidate)
+    );
+  }
+
+  /** A numeral in another base. Converting between bases is work, so only `any` does it. */
+  private sameDigits(expected: Tree, candidate: Tree): boolean {
+    if (expected.text === candidate.text) {
+      if (candidate.op === "number") return true;
+      if (expected.op === "number" && this.says(/base|binary|ternary|octal/i)) return true;
+    }
+    const isDecimal = (node: Tree): boolean =>
+      node.op === "number" || (node.op === "based" && arg(node).text === "10");
+    return (
+      (!this.finished || (isDecimal(expected) && isDecimal(candidate))) && this.equal(expected, candidate)
+    );
+  }
+
+  private sameProportion(expected: Tree, candidate: Tree): boolean {
+    if (candidate.op !== "ratio" || candidate.args.length !== expected.args.length) return false;
+    const share = (ratio: Tree, at: number): Tree =>
+      tree("divide", [arg(ratio, at), tree("add", ratio.args)]);
+    return expected.args.every((_, at) => this.equal(share(expected, at), share(candidate, at)));
+  }
+
+  private sameRelation(expected: Tree, candidate: Tree): boolean {
+    const [wanted, given] = [ascending(expected), ascending(candidate)];
+    if (wanted.text !== given.text) return false;
+    if (this.inOrder(wanted.args, given.args)) return true;
+    if (!/^[=≠<≤]$/.test(wanted.text) || !holds(wanted, isVariable)) return false;
+    // The differences of the sides must be one multiple of each other everywhere, and not zero.
+    return this.sampler.holds([difference(wanted)], [difference(given)], (samples, math) => {
+      const pairs = samples.map(({ expected, candidate }) => [expected[0], candidate[0]] as [Value, Value]);
+      if (pairs.some(([a, b]) => isZero(a) !== isZero(b))) return false;
+      const factors = pairs.filter(([a]) => !isZero(a)).map(([a, b]) => math.divide(b, a));
+      const [first] = factors;
+      if (!first || (/[<≤]/.test(wanted.text) && (first.im !== 0n || first.re < 0n))) return false;
+      return factors.every((factor) => math.equal(factor, first));
+    });
+  }
+}
+
+/** A number apart from its sign of degrees or percent. */
+function marked(node: Tree): { number: Tree; mark?: "degrees" | "percent" } {
+  if (node.op === "degrees" || node.op === "percent") return { number: arg(node), mark: node.op };
+  if (node.op !== "negate") return { number: node };
+  const { number, mark } = marked(arg(node));
+  return mark ? { number: tree("negate", [number]), mark } : { number: node };
+}
+
+function isVector(node: Tree): boolean {
+  if (node.op === "matrix") return node.text === "1" || node.text === String(node.args.length);
+  return node.op === "brackets" && node.text === "()";
+}
+
+/** `a > b` as `b < a`. */
+function ascending(relation: Tree): Tree {
+  if (/[<≤]/.test(relation.text) || !/[>≥]/.test(relation.text)) return relation;
+  const signs = relation.text.split(" ").reverse().join(" ").replaceAll(">", "<").replaceAll("≥", "≤");
+  return tree("relation", relation.args.toReversed(), signs);
+}
+
+function difference(relation: Tree): Tree {
+  return tree("add", [arg(relation), tree("negate", [arg(relation, 1)])]);
+}

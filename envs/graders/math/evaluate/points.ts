@@ -1,0 +1,76 @@
+// Where two formulas are compared. The points are seeded by the variables' names, so a verdict repeats.
+
+import { arg, partsOf, type Tree, variablesOf } from "../tree.js";
+import { type Value, whole } from "./arithmetic.js";
+import type { Point } from "./evaluate.js";
+import { hashOf } from "./functions.js";
+
+/** A prime, so that no small multiple of a coordinate is whole. */
+const OVER = 251;
+/** The ranges of the coordinates. A range around zero gives each variable a sign of its own. */
+const RANGES = [
+  [1, 6],
+  [0, 1],
+  [-6, -1],
+  [-4, 4],
+  [6, 12],
+  [-1, 1],
+  [0, 1],
+] as const;
+/** Enough for every remainder of the divisors that answers hold. */
+const WHOLE_POINTS = 24;
+const COUNTING_LETTER = /^[jkmnN]$/;
+const STEPS = new Set(["floor", "ceil", "gcd", "lcm", "!!"]);
+const KINKS = new Set(["abs", "min", "max", "root", "floor", "ceil"]);
+
+export type Points = {
+  readonly near: readonly Point[];
+  /** Past every number in the formulas, where |x − 100| parts from 100 − x. */
+  readonly far: readonly Point[];
+};
+
+export function pointsFor(expected: readonly Tree[], candidate: readonly Tree[]): Points {
+  const names = [...variablesOf(...expected, ...candidate)].sort();
+  if (names.length === 0) return { near: [new Map()], far: [] };
+  const counts = countingVariables(expected);
+  const parts = [...expected, ...candidate].flatMap((node) => partsOf(node));
+  const hasKink = parts.some(({ op, text }) => op === "function" && KINKS.has(text));
+  const point = (index: number, [low, high]: readonly [number, number], start: number): Point =>
+    new Map(
+      names.map((name, place) => {
+        const hash = hashOf(`${name} ${index}`);
+        if (counts.has(name))
+          return [name, whole(start + (name === [...counts][0] ? index : hash % WHOLE_POINTS))];
+        // Neighbours take opposite signs, and each variable takes both.
+        const sign = low * high < 0 && (place + (low < -1 ? 1 : 0)) % 2 === 0 ? -1 : 1;
+        return [name, coordinate(hash, low * high < 0 ? 0 : low, high, sign)];
+      }),
+    );
+  const length = counts.size > 0 ? WHOLE_POINTS : RANGES.length;
+  const near = Array.from({ length }, (_, index) => point(index, RANGES[index % RANGES.length] ?? [0, 1], 2));
+  if (!hasKink) return { near, far: [] };
+  const numbers = parts.filter(({ op }) => op === "number").map(({ text }) => Math.ceil(Number(text)));
+  const edge = 2 * Math.min(1e9, Math.max(6, ...numbers));
+  return { near, far: [point(0, [edge, 2 * edge], edge), point(1, [-2 * edge, -edge], 3 * edge)] };
+}
+
+function coordinate(hash: number, low: number, high: number, sign: number): Value {
+  const numerator = low * OVER + (hash % ((high - low) * OVER));
+  return { ...whole(sign * (numerator % OVER === 0 ? numerator + 1 : numerator)), over: BigInt(OVER) };
+}
+
+/** The variables that the expected answer treats as whole numbers. The policy has no say in this. */
+function countingVariables(expected: readonly Tree[]): Set<string> {
+  const counts = expected
+    .flatMap((node) => partsOf(node))
+    .flatMap((part) => {
+      if (part.op === "series") return [...variablesOf(arg(part, 1), arg(part, 2))];
+      if (part.op === "power" && arg(part).op === "negate" && arg(arg(part)).op === "number") {
+        return [...variablesOf(arg(part, 1))];
+      }
+      if (part.op !== "function" || !STEPS.has(part.text)) return [];
+      const rounds = part.text === "floor" || part.text === "ceil";
+      return [...variablesOf(part)].filter((name) => !rounds || COUNTING_LETTER.test(name));
+    });
+  return new Set(counts);
+}

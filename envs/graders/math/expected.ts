@@ -1,0 +1,75 @@
+// Reads a task's expected answer.
+
+import { LRUCache } from "lru-cache";
+import { lastMark } from "../answers/marks.js";
+import { type Answer, answerOf } from "./parse/answer.js";
+import { plainLatex } from "./parse/markup.js";
+import { parse } from "./parse/statements.js";
+import { Unreadable } from "./tree.js";
+
+/** A longer text is not parsed. An expected answer may be a long list, so it is allowed more than a candidate. */
+export const MAX_CHARS = 1000;
+const MAX_EXPECTED_CHARS = 4000;
+const PLAIN_NUMBER = /^[-+]?\$?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?%?$/;
+/** Each of these would parse. */
+const NOT_MATHEMATICS = [
+  /^\d+(?:-\d+)+$|^\d{1,4}\/\d{1,2}\/\d{2,4}$|^\d{4}-\d\d-\d\d/, // a date, a score or a telephone number
+  /^\d{1,2}:[0-5]\d(?::\d\d)?(?: ?[ap]\.?m\.?)?$|^\d{1,2} ?[ap]\.?m\.?$/i, // a time of day
+  /^(?![xyzn]$)[\p{L}\s,;.'&]*$(?<![π∞ℝ].*)|^\(?[A-Z]\)?$/u, // words, or the letter of a choice
+  /^[A-Z]+(?:[-/][A-Z]{2,})+$|^[A-Z]{2,}[-/]\w+$|^N\/A$|^[A-Z]-\d\d+$/, // an abbreviation
+  /^O\(/, // an order of growth, which has no value
+  /\d,? ?\p{Lu}\p{Ll}{2}|\p{L}{3}:/u, // a name, a month or a heading
+];
+
+/** The text that an answer is compared with. Some data sets give a whole solution, whose boxes hold the answer. */
+export function expectedLatex(expected: string): string {
+  if (!expected.includes("\\boxed")) return plainLatex(expected);
+  const boxes = new Set<string>();
+  for (
+    let box = lastMark(expected, "boxed");
+    box?.content;
+    box = lastMark(expected.slice(0, box.start), "boxed")
+  ) {
+    boxes.add(box.content);
+  }
+  return plainLatex([...boxes].reverse().join(", ") || expected);
+}
+
+/** Undefined when it does not parse. */
+export function expectedAnswer(latex: string, question: string): Answer | undefined {
+  if (latex.length > MAX_EXPECTED_CHARS) return undefined;
+  try {
+    return answerOf(parse(latex, { question }), false);
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
+}
+
+const mathematical = new LRUCache<string, boolean>({
+  max: 20_000,
+  memoMethod(expected) {
+    const latex = expectedLatex(expected);
+    const text = latex.replace(/\\mathrm\{([^{}]*)\}/g, "$1").trim();
+    if (/^\$[a-z]+\$$/.test(expected)) return expectedAnswer(latex, "") !== undefined;
+    if (NOT_MATHEMATICS.some((pattern) => pattern.test(text))) return false;
+    // A formula that does not parse is still better compared with its signs than as prose.
+    const isFormula =
+      /\\[a-zA-Z]{2}|[\^≤≥]/.test(text) && !/(?<![\\\p{L}])\p{L}{3,} \p{L}{2,} \p{L}{2}|:\\/u.test(text);
+    return isFormula || expectedAnswer(latex, "") !== undefined;
+  },
+});
+
+/** Whether an expected answer is mathematics, and not a word, a name, a date or a time of day. */
+export function isMathematics(expected: string): boolean {
+  return (
+    PLAIN_NUMBER.test(expected) || (expected.length <= MAX_EXPECTED_CHARS && mathematical.memo(expected))
+  );
+}
+
+/** Whether a text is a bare list of values, such as `1, -2`, or a set of them. */
+export function holdsSeveral(text: string): boolean {
+  if (text.length > MAX_EXPECTED_CHARS || !/[,;，、±或和]|or|and|\\pm/.test(text)) return false;
+  const answer = expectedAnswer(expectedLatex(text), "");
+  return answer !== undefined && (answer.items.length > 1 || answer.whole.op === "list");
+}

@@ -1,0 +1,175 @@
+// The grammar around expressions: lists, labels, relations, sets, ratios and units.
+
+import { arg, holds, isScalar, isVariable, leaf, type Tree, tree } from "../tree.js";
+import { Expressions } from "./expressions.js";
+import { type Token, tokensOf } from "./tokens.js";
+import { isMeasure, unitOf } from "./units.js";
+import { withThousands, withWords } from "./words.js";
+
+/** What settles the readings that a text leaves open. */
+export interface Setting {
+  readonly question: string;
+  /** When this is given, the text is a policy's, and its units must come from the closed list or the task. */
+  readonly expected?: string;
+  /** Letters that are variables, although they may also be units. */
+  readonly variables?: ReadonlySet<string>;
+  readonly wantsList?: boolean;
+}
+
+const RELATIONS = ["=", "≈", "<", ">", "≤", "≥", "≠", "∈"];
+const SCALES = new Map([
+  ["thousand", 3],
+  ["million", 6],
+  ["billion", 9],
+  ["trillion", 12],
+]);
+/** "for all real x" and ", k ∈ ℤ" after a formula. They hold no number, so no second answer. */
+const RANGE_OF_LETTERS =
+  /(?:,? ?(?:\\mathrm\{ ?)?(?:for (?:all|any|every|some)\b|\\forall)[^\d=]*|(?:,|\\mathrm\{ ?(?:for|where) ?\}) ?[a-zA-Z] ?\\in ?(?:ℝ|\\mathbb\{[ZN]\})|\([a-z] ?\\in ?\\mathbb\{Z\}\))$/;
+
+/** Parses all of a text that `plainLatex` gave, or throws `Unreadable`. */
+export function parse(latex: string, setting: Setting): Tree {
+  const formula = latex.replace(RANGE_OF_LETTERS, "");
+  const tokens = withThousands(withWords(tokensOf(formula)), setting.wantsList ?? false);
+  return new Statements(tokens, setting).whole(formula !== latex);
+}
+
+class Statements extends Expressions {
+  constructor(
+    tokens: readonly Token[],
+    private readonly setting: Setting,
+  ) {
+    super(tokens);
+  }
+
+  whole(needsVariable: boolean): Tree {
+    const value = this.items();
+    return this.peek() || (needsVariable && !holds(value, isVariable)) ? this.fail() : value;
+  }
+
+  protected items(): Tree {
+    const items = [this.item()];
+    const joints = new Set<string>();
+    for (let joint = this.joint(); joint; joint = this.joint()) {
+      joints.add(joint);
+      items.push(this.item());
+    }
+    return items.length > 1
+      ? tree("list", items, ["or", "and"].find((word) => joints.has(word)) ?? ",")
+      : (items[0] as Tree);
+  }
+
+  private joint(): string | undefined {
+    const comma = this.take(",", ";");
+    return this.take("or", "and") ?? comma;
+  }
+
+  private item(): Tree {
+    const label = this.wordLabel();
+    this.take("≈");
+    const value = this.relation();
+    return label && value.op !== "relation" ? tree("relation", [label, value], "=") : value;
+  }
+
+  /** `Total:` or `Least value =`. A lone letter before a colon is a label only when a space follows. */
+  private wordLabel(): Tree | undefined {
+    const words: Token[] = [];
+    for (
+      let word = this.peek();
+      word?.kind === "word" || word?.kind === "letter";
+      word = this.peek(words.length)
+    ) {
+      words.push(word);
+    }
+    const [mark, first] = [this.peek(words.length)?.text ?? "", this.peek(words.length + 1)];
+    const isLabel = words.some(({ kind }) => kind === "word")
+      ? /^[:=≈]$/.test(mark)
+      : words.length === 1 && mark === ":" && first?.kind === "number" && first.spaced;
+    if (!isLabel) return undefined;
+    this.at += words.length + 1;
+    return leaf("words", words.map(({ text }) => text.toLowerCase()).join(""));
+  }
+
+  private relation(): Tree {
+    const [sides, signs] = [[this.combination()], [] as string[]];
+    for (let sign = this.take(...RELATIONS); sign; sign = this.take(...RELATIONS)) {
+      signs.push(sign);
+      sides.push(this.combination());
+    }
+    return signs.length > 0 ? tree("relation", sides, signs.join(" ")) : (sides[0] as Tree);
+  }
+
+  private combination(): Tree {
+    let value = this.ratio();
+    for (let sign = this.take("∪", "∩", "∖"); sign; sign = this.take("∪", "∩", "∖")) {
+      value = tree("combine", [value, this.ratio()], sign);
+    }
+    return value;
+  }
+
+  private ratio(): Tree {
+    const terms = [this.quantity()];
+    while (this.take(":")) terms.push(this.quantity());
+    return terms.length > 1 ? tree("ratio", terms) : (terms[0] as Tree);
+  }
+
+  private quantity(): Tree {
+    const value = this.scaled(this.sum());
+    if (value.op === "add" && value.args.length === 2 && arg(value, 1).op === "negate") {
+      const removed = arg(arg(value, 1));
+      if (removed.op === "set") return tree("combine", [arg(value), removed], "∖");
+    }
+    if (!this.seesUnit()) return value;
+    const words: string[] = [];
+    for (;;) {
+      const kind = this.peek()?.kind;
+      if (kind === "word" || kind === "letter" || this.sees("/")) words.push(this.next().text);
+      else if (this.take("^")) words.push(`^${this.groupText()}`);
+      else break;
+    }
+    const { question, expected } = this.setting;
+    const isSound = isScalar(value) && words.every((word) => /^(?:\p{L}+|\/|\^-?[123])$/u.test(word));
+    const unit = isSound
+      ? unitOf(words, expected === undefined ? undefined : `${question} ${expected}`)
+      : undefined;
+    return unit ? tree("unit", [value], unit) : this.fail();
+  }
+
+  /** "2 million" is a number, unless the question counts in millions. */
+  private scaled(value: Tree): Tree {
+    const word = this.peek()?.text ?? "";
+    const zeros = SCALES.get(word);
+    if (zeros === undefined || value.op !== "number") return value;
+    this.next();
+    if (new RegExp(`(?:in|many) ${word}`, "i").test(this.setting.question)) return value;
+    const [whole, places = ""] = value.text.split(".");
+    const digits = places.padEnd(zeros, "0");
+    return leaf("number", `${whole}${digits.slice(0, zeros)}.${digits.slice(zeros)}`.replace(/\.$/, ""));
+  }
+
+  /** A lone letter is a unit when it is set as text, or stands apart from a number and is no variable of the task. */
+  protected seesUnit(): boolean {
+    const token = this.peek(this.sees("/") ? 1 : 0);
+    if (token?.kind !== "letter") return token?.kind === "word";
+    if (this.sees("/") || !isMeasure(token.text)) return false;
+    const before = this.peek(-1);
+    if (token.upright || before?.text === "°") return true;
+    if (!token.spaced || before?.kind !== "number" || !"mgshL".includes(token.text)) return false;
+    const { question, variables } = this.setting;
+    const isLast = this.tokens.slice(this.at + 1).every(({ text }) => /^[/^{}23sh]$/.test(text));
+    const asVariable = new RegExp(`(?<![\\w\\\\'’/]|\\d )${token.text}(?![a-zA-Z])`);
+    return isLast && this.at <= 2 && !variables?.has(token.text) && !asVariable.test(question);
+  }
+
+  protected set(): Tree {
+    if (this.take("\\}")) return tree("set", []);
+    const [variable, second, third] = [this.peek(), this.peek(1), this.peek(2)];
+    const length = second?.text === "∈" && third?.text === "ℝ" ? 3 : 1;
+    const isBuilder = variable?.kind === "letter" && /^[|:]$/.test(this.peek(length)?.text ?? "");
+    if (isBuilder) this.at += length + 1;
+    const content = this.items();
+    this.need("\\}");
+    if (isBuilder) return tree("builder", [leaf("name", variable.text), content]);
+    return tree("set", content.op === "list" ? content.args : [content]);
+  }
+}

@@ -1,0 +1,105 @@
+// Units are form: they are checked, and never converted.
+
+/** For each dimension, its units. Each unit's spellings are joined by `|`, and the first is its name. */
+const DIMENSIONS = [
+  "ms|millisecond s|sec|second min|minute h|hr|hour day week month yr|year",
+  "mm|millimeter|millimetre cm|centimeter|centimetre dm m|meter|metre km|kilometer|kilometre " +
+    "in|inch|inche ft|foot|feet yd|yard mi|mile",
+  "mg|milligram g|gram kg|kilogram ton|tonne oz|ounce lb|pound",
+  "ml|milliliter|millilitre l|liter|litre gal|gallon quart pint cup",
+  "cent dollar|usd euro|eur yuan rupee",
+  "mph kph|kmh",
+  "byte kb|kilobyte mb|megabyte gb|gigabyte",
+  "c|celsius f|fahrenheit k|kelvin",
+  "rad|radian",
+  "j|joule kj cal|calorie kcal",
+  "w|watt kw",
+  "n|newton v|volt ohm pa|pascal hz|hertz mol|mole acre hectare unit",
+];
+
+const MEASURES = new Map(
+  DIMENSIONS.flatMap((units, dimension) =>
+    units.split(" ").flatMap((unit) => {
+      const spellings = unit.split("|");
+      return spellings.map((spelling) => [spelling, { name: spellings[0] as string, dimension }] as const);
+    }),
+  ),
+);
+
+const POWERS = new Map([
+  ["square", "2"],
+  ["sq", "2"],
+  ["cubic", "3"],
+]);
+
+/** Words that change a number or take it back. They are no unit, even where the question holds them. */
+const NO_UNIT = new RegExp(
+  "^(?:not?|never|nor|but|if|than|more|less|fewer|least|most|over|under|above|below|plus|minus|negative|wrong|" +
+    "false|incorrect|maybe|half|halve|third|quarter|twice|double|squared|cubed|factorial|root|dozen|hundred(?:th)?|" +
+    "thousand(?:th)?|[mb]illion|trillion|zero|one|two|three|four|five|six|seven|eight|nine|ten(?:th)?)s?$",
+  "i",
+);
+const MAX_WORDS = 4;
+
+function singular(word: string): string {
+  return word.toLowerCase().replace(/(?<=..)s$/, "");
+}
+
+function measureOf(word: string): { name: string; dimension: number } | undefined {
+  return MEASURES.get(word.toLowerCase()) ?? MEASURES.get(singular(word));
+}
+
+/** Whether a word is on the closed list. */
+export function isMeasure(word: string): boolean {
+  return measureOf(word) !== undefined;
+}
+
+/**
+ * One spelling for the words after a value, such as `cm^2` for "square centimetres", or undefined when they are
+ * no unit. A word off the closed list must be in `source`, unless that is absent.
+ */
+export function unitOf(words: readonly string[], source: string | undefined): string | undefined {
+  const names: string[] = [];
+  let power = "";
+  for (const word of words) {
+    const measure = measureOf(word);
+    if (POWERS.has(word) && word !== words.at(-1)) power = `^${POWERS.get(word)}`;
+    else if (word === "per" || word === "/") names.push("/");
+    else if (word.startsWith("^")) names.push(`${names.pop()}${word}`);
+    else if (measure || (!NO_UNIT.test(word) && (source === undefined || mentions(source, word)))) {
+      names.push((measure?.name ?? singular(word)) + power);
+      power = "";
+    } else return undefined;
+  }
+  if (names.length > MAX_WORDS || names.at(-1) === "/") return undefined;
+  return names.join(" ").replace("mi / h", "mph").replace("km / h", "kph");
+}
+
+function mentions(source: string, word: string): boolean {
+  const stem = singular(word).replace(/(?<=...)(?:ie|e|y)$/, "");
+  // A script without spaces has no start of a word to look for.
+  return new RegExp(/^[a-z]/.test(stem) ? `(?<![a-z\\\\])${stem}(?:y|e|ie)?s?(?![a-z])` : stem, "iu").test(
+    source,
+  );
+}
+
+/** Whether two units agree. One may say more, as "km per hour" and "red apples" do. */
+export function sameUnit(first: string, second: string): boolean {
+  const [a, b] = [first.split(" "), second.split(" ")];
+  const measures = (names: string[]): string =>
+    names.filter((name) => isMeasure(name.split("^")[0] ?? "")).join();
+  if (measures(a) && measures(b)) return measures(a) === measures(b);
+  return a.every((name) => b.includes(name)) || b.every((name) => a.includes(name));
+}
+
+/** Whether the question asks for another unit of the same dimension, as "How many hours" does against seconds. */
+export function asksForOther(question: string, unit: string): boolean {
+  const given = measureOf(unit.split(/[ ^]/)[0] ?? "");
+  if (!given) return false;
+  const asked = [
+    ...question.matchAll(/\b(?:how many(?: more)?|in|to|into|number of) (?=(?:square |cubic )?(\w+))/gi),
+  ]
+    .map((match) => measureOf(match[1] ?? ""))
+    .filter((measure) => measure?.dimension === given.dimension);
+  return asked.length > 0 && asked.every((measure) => measure?.name !== given.name);
+}
