@@ -30,7 +30,7 @@ export async function gradeMathInProse(
   if (reading.kind === "hedged") return HEDGED;
   for (const phrasing of new Set(reading.kind === "answer" ? reading.value : [])) {
     const verdict = await gradeMath(grader, phrasing, expected, question);
-    if (verdict.kind !== "unreadable") return verdict;
+    if (verdict.kind !== "unreadable" || verdict.reason === HEDGED.reason) return verdict;
   }
   return gradeFuzzy({ type: "fuzzy" }, answer, expected, question);
 }

@@ -1,0 +1,234 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { connect } from "../../clients/typescript/index.js";
+import { testServer } from "../server.js";
+
+let server;
+let client;
+beforeAll(async () => {
+  server = await testServer();
+  client = connect(server.grpcAddress);
+});
+afterAll(async () => {
+  await client.close();
+  await server.close();
+});
+
+const task = { question: "What is 6 times 7?", expected: "42" };
+const reset = (options = {}, env = "selfevo-v2") =>
+  client.reset(env, { seed: 0, options: { task, ...options } });
+const play = async (options, action, env) => (await reset(options, env)).step(action);
+const call = (name, input) => `<tool_call>${JSON.stringify({ name, arguments: input })}</tool_call>`;
+const SINGLE = { interface: "single_turn", reward: "outcome" };
+const RIGHT = "\\boxed{42}";
+
+async function expectReplays(episode) {
+  expect(await client.replay(await episode.record())).toMatchObject({
+    confirmed: true,
+    spec_differences: [],
+  });
+}
+
+describe("the prompt", () => {
+  test("asks for reasoning and one mark, and of a budget only when there is something to buy", async () => {
+    const asked = `${task.question}\n\nReason step by step. Check each step. Put only the final answer, simplified, in \\boxed{}.`;
+    for (const options of [SINGLE, { tools: [] }])
+      expect((await reset(options)).observation.prompt).toBe(asked);
+    const once = (await reset({ tools: ["calculator"], reward: "outcome" })).observation.prompt;
+    expect(once).toContain("a budget of 20 credits for this task: each call of calculator costs 0.5.");
+    expect(once).not.toMatch(/another try|retry/i);
+    expect((await reset()).observation.prompt).toContain("another try costs 8.");
+  });
+
+  test("follows a template, whose other braces and whose question stay text", async () => {
+    const template = "{question} | \\boxed{} {other} | {instructions}";
+    const tricky = { question: "Is $& or {instructions} here?", expected: "yes" };
+    const { prompt } = (await reset({ ...SINGLE, template, task: tricky, answer_format: "tags" }))
+      .observation;
+    expect(prompt).toMatch(/^Is \$& or \{instructions\} here\? \| \\boxed\{\} \{other\} \| Reason.*<answer>/);
+    await expect(reset({ template: "No place" })).rejects.toThrow("must hold {question}");
+  });
+
+  test("ends the messages, after the system message and the row's own chat", async () => {
+    const messages = [
+      { role: "user", content: "What is 1 + 1?" },
+      { role: "assistant", content: "\\boxed{2}" },
+    ];
+    const episode = await reset({ system: "Be brief.", task: { ...task, messages } });
+    expect((await episode.record()).observation.messages).toEqual([
+      { role: "system", content: "Be brief." },
+      ...messages,
+      { role: "user", content: episode.observation.prompt },
+    ]);
+  });
+
+  test("lists choices, which get one submission and take a JSON number as an index", async () => {
+    const episode = await reset({ task: { question: "Pick two.", choices: [1, 2, 3], expected: 1 } });
+    expect(episode.observation.prompt).toContain("Pick two.\n\nA. 1\nB. 2\nC. 3\n\n");
+    expect(episode.spec.options.max_submissions).toBe(1);
+    expect((await episode.step("Answer: B")).score).toBe(1);
+    await expectReplays(episode);
+  });
+});
+
+describe("a verdict", () => {
+  test.each([
+    [RIGHT, "right"],
+    ["\\boxed{41}", "wrong"],
+    ["It is 42.", "no_answer"],
+    ["<think>\\boxed{42}", "no_answer"],
+    ["\\boxed{42} <think>Or is it", "no_answer"],
+    ["\\boxed{41 or 42}", "unreadable"],
+    [{ text: RIGHT, finish_reason: "length" }, "cut_off"],
+    [{ text: RIGHT, finish_reason: "stop" }, "right"],
+    [{ text: RIGHT, finish_reason: null }, "right"],
+    [{ type: "submit", answer: "42" }, "right"],
+  ])("has its kind: %o", async (action, kind) => {
+    const { metadata, reward, terminated } = await play(SINGLE, action);
+    expect([metadata.verdict.kind, reward, terminated]).toEqual([kind, Number(kind === "right"), true]);
+  });
+
+  test("on a reply with no answer uses a step and no submission", async () => {
+    const episode = await reset({ reward: "outcome" });
+    for (const action of ["It is 42.", { text: RIGHT, finish_reason: "length" }]) {
+      expect((await episode.step(action)).observation.prompt).toContain("\\boxed{}");
+    }
+    expect((await episode.step(RIGHT)).reward).toBe(1);
+  });
+
+  test("under 0.9 is paid only with partial credit", async () => {
+    const rules = ["a", "b"].map((text) => ({ type: "contains", text }));
+    const half = { task: { question: "Write.", grader: { type: "rules", rules } }, interface: "single_turn" };
+    const paid = async (options, env) =>
+      (await play({ ...half, ...options }, "<answer>a</answer>", env)).reward_parts.accuracy;
+    expect([await paid({}), await paid({ reward: "outcome" })]).toEqual([0.5, 0]);
+    expect(await paid({ reward: "outcome", partial_credit: true })).toBe(0.5);
+    expect(await paid({ partial_credit: false }, "selfevo-v1")).toBe(0);
+  });
+});
+
+test.each([
+  [
+    "azr-v1",
+    { mode: "deduction", task: { program: "def f(x):\n    return x", input: "1" } },
+    "<answer>1</answer>",
+  ],
+  [
+    "azr-v1",
+    { role: "propose", mode: "deduction" },
+    "<answer>```python\ndef f(x):\n    return x\n```\n```input\n1\n```</answer>",
+  ],
+  ["workspace-v1", { interface: "single_turn" }, "# Notes\n\nAn overview.\n\n- one\n- two\n- three"],
+  ["selfevo-v1", { task, interface: "single_turn" }, "<answer>42</answer>"],
+])("a completion that was cut off has no answer in %s", async (env, options, text) => {
+  const [whole, cut] = await client.grade(
+    ["stop", "length"].map((finish_reason) => ({ env, seed: 0, options, action: { text, finish_reason } })),
+  );
+  expect(cut.observation.prompt).toContain("cut off");
+  expect(cut.score).toBe(0);
+  expect(cut.reward).toBeLessThan(whole.reward);
+});
+
+test("a Python call before the right answer beats a wrong answer before it", async () => {
+  const returnAfter = async (first) => {
+    const episode = await reset({ difficulty: "easy" });
+    for (const action of [first, RIGHT]) await episode.step(action);
+    return episode.totalReward;
+  };
+  const checked = await returnAfter(call("python_code_executor", { code: "print(6 * 7)" }));
+  expect(checked).toBeGreaterThan(await returnAfter("\\boxed{41}"));
+});
+
+describe("where thinking has a price", () => {
+  const padded = (length) => RIGHT.padStart(length, "x");
+
+  test("a completion is charged first, whether or not it parses", async () => {
+    const episode = await reset({ thinking_cost: 2 });
+    const { observation, reward } = await episode.step("😀".repeat(500));
+    expect([observation.budget_remaining, reward]).toEqual([19, -0.3 / 20]);
+  });
+
+  test("an overdraft ends the episode unpaid", async () => {
+    const { terminated, score, observation } = await play({ thinking_cost: 10 }, padded(2001));
+    expect([terminated, score, observation.budget_remaining]).toEqual([true, 0, 0]);
+  });
+
+  test("the strategy's depth says where a completion is cut off", async () => {
+    const episode = await reset({ thinking_cost: 1, strategy: { reasoning_depth: 1 } });
+    expect(episode.observation.prompt).toContain("at most 1000 characters");
+    expect((await episode.step(padded(1001))).metadata.verdict.kind).toBe("cut_off");
+    const deeper = await episode.step(call("modify_strategy", { reasoning_depth: 2 }));
+    expect(deeper.observation.prompt).toContain("at most 3000 characters");
+    expect((await episode.step(padded(3000))).score).toBe(1);
+    await expectReplays(episode);
+  });
+});
+
+describe("the calls of one completion", () => {
+  const sums = ["1 + 1", "2 + 2", "3 + 3"].map((expression) => call("calculator", { expression })).join("\n");
+
+  test("are all played and charged in v2, and only the first in v1", async () => {
+    const { observation } = await play({}, `${sums} So ${RIGHT}`);
+    expect(observation.prompt).toBe("Result 1:\n2\n\nResult 2:\n4\n\nResult 3:\n6\nBudget left: 18.5.");
+    expect((await play({}, sums, "selfevo-v1")).observation.prompt).toBe("2\nBudget left: 19.5.");
+  });
+
+  test("stop being run when the budget is spent, and a broken one harms no other", async () => {
+    const { observation } = await play({ budget: 1 }, `<tool_call>{oops</tool_call>${sums}`);
+    expect(observation.prompt).toMatch(
+      /1:\nThe call is not valid.*2:\n2\n.*3:\n4\n.*4:\ncalculator costs 0.5/s,
+    );
+    expect(observation.budget_remaining).toBe(0);
+  });
+
+  test("are bounded in number", async () => {
+    const { observation } = await play({}, call("nothing", {}).repeat(5000));
+    expect(observation.prompt).toMatch(/Result 129:\nOnly the first 128 calls[^\n]*\nBudget left: 20\.$/);
+  });
+
+  test("may be written in Qwen3-Coder's XML", async () => {
+    const xml = (name, key, value) =>
+      `<function=${name}>\n<parameter=${key}>\n${value}\n</parameter>\n</function>`;
+    const episode = await reset();
+    const code = xml("python_code_executor", "code", "for n in (1, 2):\n    print(n < 2)");
+    const { observation } = await episode.step(
+      `<tool_call>\n${code}\n</tool_call>${xml("calculator", "expression", "42")}${xml("modify_strategy", "reasoning_depth", "5")}`,
+    );
+    expect(observation.prompt).toMatch(
+      /^Result 1:\nTrue\nFalse\n\nResult 2:\n42\n\nResult 3:\nNew strategy.*second method/s,
+    );
+  });
+
+  test("that run in the caller are asked for together, charged, and kept in the record", async () => {
+    const parameters = { type: "object", properties: { city: { type: "string" } }, required: ["city"] };
+    const episode = await reset({
+      tools: [{ name: "lookup", description: "Finds a city.", cost: 2, parameters }],
+    });
+    const text = [{ city: "Oslo" }, { city: 7 }, { city: "Rome" }]
+      .map((input) => call("lookup", input))
+      .join("");
+    const { code, details } = await episode.step(text).catch((error) => error);
+    expect([code, details.calls.map(({ input }) => input.city)]).toEqual([
+      "TOOL_RESULT_NEEDED",
+      ["Oslo", "Rome"],
+    ]);
+    const toolResults = Object.fromEntries(details.calls.map(({ key, input }) => [key, `${input.city}!`]));
+    const { observation } = await episode.step(text, { toolResults });
+    expect(observation.prompt).toMatch(/Oslo!.*Bad arguments.*Rome!\nBudget left: 16\./s);
+    await expectReplays(episode);
+  });
+});
+
+test("v1 takes every new option when asked, and otherwise keeps its specification", async () => {
+  const plain = await reset({}, "selfevo-v1");
+  expect(Object.keys(plain.spec.options).sort().join(" ")).toBe(
+    "budget difficulty documents interface max_steps max_submissions reward reward_weights split task tools",
+  );
+  expect(Object.keys(plain.observation).sort()).toEqual(["budget_remaining", "prompt", "question"]);
+  const asked = await reset(
+    { ...SINGLE, answer_format: "boxed", system: "Hi.", thinking: "prefilled" },
+    "selfevo-v1",
+  );
+  expect(asked.observation.messages).toHaveLength(2);
+  expect((await asked.step("Hmm.</think> It is 42.")).metadata.verdict.kind).toBe("no_answer");
+  await expectReplays(asked);
+});
