@@ -7,8 +7,7 @@ import { plainLatex } from "./parse/markup.js";
 import { parse } from "./parse/statements.js";
 import { Unreadable } from "./tree.js";
 
-/** A longer text is not parsed. An expected answer may be a long list, so it is allowed more than a candidate. */
-export const MAX_CHARS = 1000;
+/** A longer expected answer is compared as text. */
 const MAX_EXPECTED_CHARS = 4000;
 const PLAIN_NUMBER = /^[-+]?\$?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?%?$/;
 /** Each of these would parse. */

@@ -6,7 +6,7 @@ import { sameAnswer } from "./compare/answers.js";
 import { echoes, leavesWork } from "./compare/finished.js";
 import { isRegion } from "./compare/regions.js";
 import { Comparison } from "./compare/values.js";
-import { expectedAnswer, expectedLatex, MAX_CHARS } from "./expected.js";
+import { expectedAnswer, expectedLatex } from "./expected.js";
 import { type Answer, answerOf } from "./parse/answer.js";
 import { plainLatex, textKey } from "./parse/markup.js";
 import { parse } from "./parse/statements.js";
@@ -16,6 +16,8 @@ import { arg, holds, isVariable, spelling, type Tree, Unreadable, variablesOf } 
 export { holdsSeveral, isMathematics } from "./expected.js";
 
 const WHOLE_NUMBER = /^(?:(-?)0*([1-9]\d*)|0+)$/;
+/** A candidate may be this much longer than twice the expected answer. */
+const MAX_CHARS = 400;
 const UNFINISHED: Verdict = {
   score: 0,
   kind: "wrong",
@@ -42,9 +44,14 @@ export function gradeMath(
 }
 
 function gradeText(grader: MathGrader, candidate: string, expected: string, question: string): Verdict {
-  if (candidate.length > MAX_CHARS + 2 * expected.length)
-    throw new Unreadable("The answer is too long to check.");
-  const [latex, target] = [plainLatex(candidate), expectedLatex(expected)];
+  const bounded = (text: string): string => {
+    if (text.length > MAX_CHARS + 2 * expected.length)
+      throw new Unreadable("The answer is too long to check.");
+    return text;
+  };
+  if (candidate === expected && expected.length > MAX_CHARS) return { ...RIGHT, read_as: "text" };
+  // One character may stand for many, so the length is checked again.
+  const [latex, target] = [bounded(plainLatex(bounded(candidate))), expectedLatex(expected)];
   const isAsWritten = candidate === expected || (latex !== "" && textKey(latex) === textKey(target));
   const wanted = expectedAnswer(target, question);
   if (isAsWritten) return { ...RIGHT, read_as: wanted ? kindOf(wanted) : "text" };
@@ -55,7 +62,8 @@ function gradeText(grader: MathGrader, candidate: string, expected: string, ques
     variables: variablesOf(wanted.whole),
     wantsList: wanted.items.length > 1,
   };
-  const given = answerOf(parse(latex, setting), true);
+  const hasDecimalComma = grader.form === "any" && /^-?\d+\.\d+$/.test(target) && /^-?\d+,\d\d?$/.test(latex);
+  const given = answerOf(parse(hasDecimalComma ? latex.replace(",", ".") : latex, setting), true);
   return { ...judge(wanted, given, new Comparison(grader, question)), read_as: kindOf(given) };
 }
 

@@ -11,6 +11,9 @@ const DELIMITED = /\$([^$]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]/gs;
 /** What parts the formulas of a question in plain text. */
 const PROSE =
   /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)\p{L}{3,}|\b(?:is|of|as|to|in|if|by|at|or)\b|[?:$\n]|[.,](?!\d)|\p{Lo}/u;
+/** The spelling of a fraction of π. */
+const RADIANS = /^-?(?:π|multiply\((?:\d+ )?(?:over\(\d+\) )?π\))$/;
+const ASKS_FOR_FORM = /\b(?:as|to|into) an? (?:\w+ )?(?:fraction|decimal|percent|mixed number)/i;
 /** These bound the work on a long question. */
 const MAX_QUESTION = 6000;
 const MAX_FORMULA_CHARS = 1000;
@@ -65,9 +68,12 @@ function entriesOf(node: Tree): Tree[] {
 export function leavesWork(expected: Answer, candidate: Answer): boolean {
   const wanted = expected.items.flatMap(({ value }) => entriesOf(value));
   if (wanted.length === 0 || !wanted.every((entry) => isPlain(entry, false))) return false;
+  const isAngle = wanted.some((entry) => unsigned(entry).op === "degrees");
   return candidate.items
     .flatMap(({ value }) => entriesOf(value))
-    .some((entry) => entry.op !== "based" && !isPlain(entry, true));
+    .some(
+      (entry) => entry.op !== "based" && !isPlain(entry, true) && !(isAngle && RADIANS.test(spelling(entry))),
+    );
 }
 
 /** Whether the candidate is a formula of the question, in any order of its terms. */
@@ -78,9 +84,12 @@ export function echoes(question: string, expected: Answer, candidate: Answer): b
     .map(({ value }) => (value.op === "unit" ? arg(value) : value))
     .filter((value) => {
       if (own.has(echoKey(value)) || unsigned(value).op === "name") return false;
-      // A plain number of a word problem may be its answer too. It is the task only where it stands alone.
+      // A plain number of a word problem may be its answer too. It is the task where it stands alone,
+      // or where another form is asked for.
       if (!isPlain(value, true)) return true;
-      if (isWhole(unsigned(value)) || unsigned(value).op === "degrees") return false;
+      if (isWhole(unsigned(value))) return false;
+      if (unsigned(value).op === "degrees" && !spelling(expected.whole).includes("π")) return false;
+      if (ASKS_FOR_FORM.test(question)) return true;
       return (
         numerals(question) <= partsOf(value).filter(({ op }) => op === "number" || op === "repeating").length
       );

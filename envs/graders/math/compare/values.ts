@@ -108,7 +108,11 @@ export class Comparison {
   }
 
   private sameQuantity(expected: Tree, candidate: Tree): boolean {
-    if (candidate.op !== "unit") return this.same(arg(expected), candidate);
+    if (candidate.op !== "unit") {
+      const { mark } = marked(candidate);
+      const fits = !mark || mark === marked(arg(expected)).mark || /^(?:rad|c|f)$/.test(expected.text);
+      return fits && this.same(arg(expected), candidate);
+    }
     if (expected.op === "unit")
       return sameUnit(expected.text, candidate.text) && this.same(arg(expected), arg(candidate));
     if (expected.op === "percent") return false;

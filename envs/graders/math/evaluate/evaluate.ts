@@ -1,4 +1,4 @@
-import { arg, type Tree } from "../tree.js";
+import { arg, spelling, type Tree } from "../tree.js";
 import { type Arithmetic, negative, Undefined, type Value, whole } from "./arithmetic.js";
 import { applied, arbitrary, I, natural, pi } from "./functions.js";
 import { exp, power } from "./powers.js";
@@ -18,17 +18,26 @@ export function decimal(numeral: string): Value {
 export class Evaluator {
   /** Set when a function of real numbers gave one that is not, as the root of a negative number does. */
   leftReals = false;
-  private readonly known = new Map<Tree, Value>();
+  private readonly known = new Map<string, Value>();
+  /** Rises whenever a value depends on the point. */
+  private reads = 0;
 
+  /** `constants` holds, by spelling, the values that are the same at every point. */
   constructor(
     private readonly math: Arithmetic,
     private readonly point: Point,
+    private readonly constants = new Map<string, Value>(),
   ) {}
 
   value(node: Tree): Value {
     this.math.work.spend(1);
-    const value = this.known.get(node) ?? this.compute(node);
-    this.known.set(node, value);
+    const [key, reads] = [spelling(node), this.reads];
+    const constant = this.constants.get(key);
+    if (constant) return constant;
+    const known = this.known.get(key);
+    if (known || node.op === "series" || this.point.has(key)) this.reads++;
+    const value = known ?? this.compute(node);
+    (this.reads === reads ? this.constants : this.known).set(key, value);
     return value;
   }
 

@@ -1,6 +1,6 @@
 // Where two formulas are compared. The points are seeded by the variables' names, so a verdict repeats.
 
-import { arg, partsOf, type Tree, variablesOf } from "../tree.js";
+import { arg, holds, isVariable, partsOf, type Tree, variablesOf } from "../tree.js";
 import { type Value, whole } from "./arithmetic.js";
 import type { Point } from "./evaluate.js";
 import { hashOf } from "./functions.js";
@@ -17,15 +17,15 @@ const RANGES = [
   [-1, 1],
   [0, 1],
 ] as const;
-/** Enough for every remainder of the divisors that answers hold. */
-const WHOLE_POINTS = 24;
+/** Enough for the remainders of small divisors, and for the cases of `abs`, `min` and `max`. */
+const MANY_POINTS = 24;
 const COUNTING_LETTER = /^[jkmnN]$/;
 const STEPS = new Set(["floor", "ceil", "gcd", "lcm", "!!"]);
 const KINKS = new Set(["abs", "min", "max", "root", "floor", "ceil"]);
 
 export type Points = {
   readonly near: readonly Point[];
-  /** Past every number in the formulas, where |x − 100| parts from 100 − x. */
+  /** Past every number under a bar, root or the like, where |x − 100| parts from 100 − x. */
   readonly far: readonly Point[];
 };
 
@@ -34,22 +34,28 @@ export function pointsFor(expected: readonly Tree[], candidate: readonly Tree[])
   if (names.length === 0) return { near: [new Map()], far: [] };
   const counts = countingVariables(expected);
   const parts = [...expected, ...candidate].flatMap((node) => partsOf(node));
-  const hasKink = parts.some(({ op, text }) => op === "function" && KINKS.has(text));
+  const kinks = parts.filter(
+    (part) => part.op === "function" && KINKS.has(part.text) && holds(part, isVariable),
+  );
   const point = (index: number, [low, high]: readonly [number, number], start: number): Point =>
     new Map(
       names.map((name, place) => {
         const hash = hashOf(`${name} ${index}`);
         if (counts.has(name))
-          return [name, whole(start + (name === [...counts][0] ? index : hash % WHOLE_POINTS))];
-        // Neighbours take opposite signs, and each variable takes both.
-        const sign = low * high < 0 && (place + (low < -1 ? 1 : 0)) % 2 === 0 ? -1 : 1;
+          return [name, whole(start + (name === [...counts][0] ? index : hash % MANY_POINTS))];
+        // At first neighbours take opposite signs, and each variable takes both. Later signs are drawn.
+        const side = index < RANGES.length ? place + Number(low < -1) : hash >>> 20;
+        const sign = low * high < 0 && side % 2 === 0 ? -1 : 1;
         return [name, coordinate(hash, low * high < 0 ? 0 : low, high, sign)];
       }),
     );
-  const length = counts.size > 0 ? WHOLE_POINTS : RANGES.length;
+  const hasCases = names.length > 1 && kinks.some(({ text }) => text !== "root");
+  const length = counts.size > 0 || hasCases ? MANY_POINTS : RANGES.length;
   const near = Array.from({ length }, (_, index) => point(index, RANGES[index % RANGES.length] ?? [0, 1], 2));
-  if (!hasKink) return { near, far: [] };
-  const numbers = parts.filter(({ op }) => op === "number").map(({ text }) => Math.ceil(Number(text)));
+  if (kinks.length === 0) return { near, far: [] };
+  const numbers = [...new Set(kinks.flatMap((kink) => partsOf(kink)))]
+    .filter(({ op }) => op === "number")
+    .map(({ text }) => Math.ceil(Number(text)));
   const edge = 2 * Math.min(1e9, Math.max(6, ...numbers));
   return { near, far: [point(0, [edge, 2 * edge], edge), point(1, [-2 * edge, -edge], 3 * edge)] };
 }

@@ -9,12 +9,13 @@ const REACHES = [48, 160, 512];
 
 /** The values of the expected trees and of the candidate's, at one point. */
 export type Sample = { readonly expected: readonly Value[]; readonly candidate: readonly Value[] };
+type Precision = { readonly math: Arithmetic; readonly constants: Map<string, Value> };
 type Test = (samples: readonly Sample[], math: Arithmetic) => boolean;
 
 /** Evaluates the trees of one verdict, within one bound on work. */
 export class Sampler {
   readonly work = new Work();
-  private readonly constants = new Map<number, { math: Arithmetic; evaluator: Evaluator }>();
+  private readonly precisions = new Map<number, Precision>();
 
   /**
    * Whether `test` holds for the values at the points where the expected trees have real meaning. A candidate
@@ -25,8 +26,8 @@ export class Sampler {
     this.work.spend(8 + 3 * (near.length + far.length) * (near[0]?.size ?? 0));
     for (const reach of REACHES) {
       try {
-        const { math, evaluator } = this.constantsAt(reach);
-        const at = (point: Point): Evaluator => (point.size === 0 ? evaluator : new Evaluator(math, point));
+        const { math, constants } = this.precisionOf(reach);
+        const at = (point: Point): Evaluator => new Evaluator(math, point, constants);
         const defined = [
           ...near.flatMap((point) => valuesAt(at(point), expected, [Undefined])),
           ...far.flatMap((point) => valuesAt(at(point), expected, [Undefined, NeedsPrecision, TooLarge])),
@@ -47,13 +48,12 @@ export class Sampler {
     throw new TooLarge();
   }
 
-  private constantsAt(reach: number): { math: Arithmetic; evaluator: Evaluator } {
-    let known = this.constants.get(reach);
-    if (!known) {
-      const math = new Arithmetic(reach, this.work);
-      known = { math, evaluator: new Evaluator(math, new Map()) };
-      this.constants.set(reach, known);
-    }
+  private precisionOf(reach: number): Precision {
+    const known = this.precisions.get(reach) ?? {
+      math: new Arithmetic(reach, this.work),
+      constants: new Map(),
+    };
+    this.precisions.set(reach, known);
     return known;
   }
 }

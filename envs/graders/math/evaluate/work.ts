@@ -1,7 +1,7 @@
 import { Unreadable } from "../tree.js";
 
 /** One unit is about one product of two small whole numbers, with what surrounds it. */
-const MAX_WORK = 30_000;
+const MAX_WORK = 20_000;
 
 export class TooLarge extends Unreadable {
   constructor() {

@@ -73,6 +73,9 @@ function itemOf(written: Tree, isCandidate: boolean): Item {
   const bare = { value: written, written };
   if (written.op !== "relation") return bare;
   const first = arg(written);
+  if (written.text === "=" && isVariable(arg(written, 1)) && !holds(first, isVariable)) {
+    return itemOf(tree("relation", written.args.toReversed(), "="), isCandidate);
+  }
   if (written.text === "∈") {
     return first.op === "name" || first.op === "brackets"
       ? { label: first, value: arg(written, 1), written }

@@ -29,7 +29,7 @@ export abstract class Expressions extends Cursor {
     let value = this.signed();
     for (;;) {
       if (this.seesUnit()) break;
-      if (this.take("/")) value = tree("divide", [value, this.signed()]);
+      if (this.take("/")) value = over(value, this.signed());
       else if (this.take("*")) value = times(value, this.signed());
       else if (this.seesFactor()) value = times(value, this.power());
       else break;
@@ -212,6 +212,12 @@ function times(left: Tree, right: Tree): Tree {
     return { ...right, args: right.args.map((cell) => tree("multiply", [left, cell])) };
   }
   return tree("multiply", left.op === "multiply" ? [...left.args, right] : [left, right]);
+}
+
+/** The sign in `45/2°` and `100/3%` belongs to the whole fraction. */
+function over(above: Tree, below: Tree): Tree {
+  const isMarked = above.op === "number" && (below.op === "degrees" || below.op === "percent");
+  return isMarked ? tree(below.op, [tree("divide", [above, arg(below)])]) : tree("divide", [above, below]);
 }
 
 function negated(value: Tree): Tree {

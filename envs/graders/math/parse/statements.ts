@@ -3,7 +3,7 @@
 import { arg, holds, isScalar, isVariable, leaf, type Tree, tree } from "../tree.js";
 import { Expressions } from "./expressions.js";
 import { type Token, tokensOf } from "./tokens.js";
-import { isMeasure, unitOf } from "./units.js";
+import { isMeasure, spellsOut, unitOf } from "./units.js";
 import { withThousands, withWords } from "./words.js";
 
 /** What settles the readings that a text leaves open. */
@@ -147,18 +147,19 @@ class Statements extends Expressions {
     return leaf("number", `${whole}${digits.slice(0, zeros)}.${digits.slice(zeros)}`.replace(/\.$/, ""));
   }
 
-  /** A lone letter is a unit when it is set as text, or stands apart from a number and is no variable of the task. */
+  /** A lone letter is a unit when it is set as text, or follows a number and is no variable of the task. */
   protected seesUnit(): boolean {
     const token = this.peek(this.sees("/") ? 1 : 0);
     if (token?.kind !== "letter") return token?.kind === "word";
     if (this.sees("/") || !isMeasure(token.text)) return false;
     const before = this.peek(-1);
     if (token.upright || before?.text === "°") return true;
-    if (!token.spaced || before?.kind !== "number" || !"mgshL".includes(token.text)) return false;
+    if (this.at > 2 || before?.kind !== "number" || !"mgshL".includes(token.text)) return false;
     const { question, variables } = this.setting;
     const isLast = this.tokens.slice(this.at + 1).every(({ text }) => /^[/^{}23sh]$/.test(text));
     const asVariable = new RegExp(`(?<![\\w\\\\'’/]|\\d )${token.text}(?![a-zA-Z])`);
-    return isLast && this.at <= 2 && !variables?.has(token.text) && !asVariable.test(question);
+    if (!isLast || variables?.has(token.text) || asVariable.test(question)) return false;
+    return token.spaced || spellsOut(question, token.text);
   }
 
   protected set(): Tree {

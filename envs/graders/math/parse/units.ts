@@ -83,6 +83,12 @@ function mentions(source: string, word: string): boolean {
   );
 }
 
+/** Whether a question spells out the unit that a letter stands for. */
+export function spellsOut(question: string, letter: string): boolean {
+  const name = measureOf(letter)?.name;
+  return question.match(/[a-z]{4,}/gi)?.some((word) => measureOf(word)?.name === name) ?? false;
+}
+
 /** Whether two units agree. One may say more, as "km per hour" and "red apples" do. */
 export function sameUnit(first: string, second: string): boolean {
   const [a, b] = [first.split(" "), second.split(" ")];

@@ -1,0 +1,223 @@
+import { describe, expect, test } from "vitest";
+import { gradeMath, holdsSeveral, isMathematics } from "../../../envs/graders/math/index.js";
+
+const { raw } = String;
+
+/** Each line is `expected ¦ answer ¦ answer …`, and may end in `?? question`. */
+function casesOf(table) {
+  return table
+    .trim()
+    .split("\n")
+    .flatMap((line) => {
+      const [texts, question = "Solve the problem."] = line.split(" ?? ");
+      const [expected, ...answers] = texts.split(" ¦ ").map((text) => text.trim());
+      return answers.map((answer) => ({ expected, answer, question }));
+    });
+}
+
+function verdictOf({ expected, answer, question = "" }, grader = {}) {
+  return gradeMath({ type: "math", ...grader }, answer, expected, question);
+}
+
+function misjudged(table, score, grader = {}) {
+  return casesOf(table)
+    .filter((each) => verdictOf(each, grader).score !== score)
+    .map((each) => `${each.expected} ¦ ${each.answer}: ${verdictOf(each, grader).reason}`);
+}
+
+const RIGHT = {
+  "in markup": raw`
+    42 ¦ $42$ ¦ **42** ¦ 42. ¦ \boxed{42} ¦ \text{42} ¦ \(42\) ¦ \textbf{42} ¦ ４２ ¦ +42 ¦ 42.0 ¦ 042 ¦ **42**. ¦ 42nd
+    1,000 ¦ 1000 ¦ 1 000 ¦ 1{,}000 ¦ 1,\!000 ¦ \$1,000.00 ¦ 1000€ ¦ 1e3 ¦ 1 \times 10^3 ¦ 1 thousand
+    -5 ¦ −5 ¦ -\$5 ¦ \$-5 ¦ (-5) ¦ - 5`,
+  "as another plain number": raw`
+    \frac32 ¦ 1.5 ¦ 3/2 ¦ 1\frac12 ¦ 1 1/2 ¦ 1½ ¦ \dfrac{3}{2} ¦ 150\% ¦ 1{,}5 ¦ {3 \over 2} ¦ 3:2
+    -\frac{1}{3} ¦ \frac{-1}{3} ¦ -1/3 ¦ -0.\overline{3} ¦ \frac{1}{-3}
+    \frac{2}{4} ¦ \frac{2}{4} ¦ 1/2 ¦ x = 2/4
+    28\% ¦ 28 ¦ 28 percent ¦ 0.28 ¦ 28%
+    28 ¦ 28\% ?? What percent is left?
+    33\frac13\% ¦ \frac{100}{3}\% ¦ 100/3%
+    52_8 ¦ 52 ¦ 52_{8} ¦ 52₈ ¦ (52)_8
+    52 ¦ 52_8 ?? Give it in base 8.`,
+  "after a label": raw`
+    42 ¦ x = 42 ¦ 42 = x ¦ Total: 42 ¦ \text{Final answer: } 42 ¦ m+n=42 ¦ a_{10} = 42 ¦ f(3) = 42 ¦ 答案：42 ¦ 6 \cdot 7 = 42
+    42 ¦ **Answer:** 42 ¦ Réponse : 42 ¦ \angle ABC = 42^\circ ¦ AB = 42 ¦ \text{Area} = 42
+    \frac13 ¦ \frac13 \approx 0.33 ¦ p = 1/3 ≈ 0.333`,
+  "with a unit": raw`
+    5 ¦ 5 cm ¦ 5\text{ cm}^2 ¦ 5 m ¦ 5\,\mathrm{m/s} ¦ 5 square feet ¦ 5° ¦ 5^\circ C ¦ 5 km/h ¦ 5 dollars ¦ 5 in
+    5 ¦ 5 apples ¦ 5 \text{ red apples} ¦ 5 apples per day ?? Each red apple is sold. How many a day?
+    5 ¦ 5个 ?? 一共有多少个？
+    5 ¦ 5 élèves ?? Combien d'élèves ?
+    5 ¦ 5 million ?? How many, in millions?
+    5 ¦ 5m ¦ 5 m ¦ 5 meters ?? How many meters long is it?
+    15\mbox{ cm}^2 ¦ 15 ¦ 15 square centimeters ¦ 15 cm²
+    \frac{\pi}{6} ¦ 30^\circ ¦ π/6 ¦ pi/6 ¦ \frac{\pi}{6} \text{ radians}
+    22.5^\circ ¦ \frac{45}{2} ¦ \pi/8 ¦ 22.5 degrees ¦ 45/2°`,
+  "as an equal formula": raw`
+    2\sqrt2 ¦ sqrt(8) ¦ √8 ¦ 2^(3/2) ¦ 2**1.5 ¦ \sqrt{3+2\sqrt2}+\sqrt{3-2\sqrt2} ¦ 4\sin 45^\circ
+    -\sqrt[3]{2} ¦ \sqrt[3]{-2}
+    \log_2 3 ¦ \frac{\ln 3}{\ln 2} ¦ \log_4 9 ¦ \log_23
+    \frac{\pi}{4} ¦ \arctan 1 ¦ \tan^{-1}(1) ¦ \arccos\frac{\sqrt2}{2}
+    1+\sqrt3 i ¦ 2e^{i\pi/3} ¦ 1+\sqrt{-3}
+    2^{2024}-1 ¦ 4^{1012}-1
+    2^{100}\sqrt2 ¦ \sqrt{2^{201}}
+    2^{2^{2020}}+1 ¦ 1+2^{2^{2020}}
+    2016! ¦ 2016 \cdot 2015!
+    \binom{2n}{n} ¦ \frac{(2n)!}{(n!)^2} ¦ 2\binom{2n-1}{n}
+    n(n-1) ¦ \frac{n!}{(n-2)!} ¦ n²-n ¦ 2\binom n2
+    (n+1)2^n ¦ n 2^n + 2^n ¦ 2^n(n+1) ¦ 2^{n}n+2^n
+    \lfloor n/2 \rfloor ¦ \lceil (n-1)/2 \rceil
+    (-1)^n ¦ \cos(n\pi) ¦ (-1)^{-n}
+    |x| ¦ \sqrt{x^2} ¦ \max(x,-x) ¦ \left|-x\right|
+    \sin 2x ¦ 2\sin x\cos x ¦ 2 sin(x) cos(x)
+    2\ln x ¦ \ln(x^2)
+    xe^x ¦ e^x x ¦ x\exp(x) ¦ x\mathrm{e}^{x}
+    ab-cd ¦ -dc+ba
+    2 m ¦ m+m ¦ m \cdot 2 ?? Find it for each $m$.
+    f(x)=x^2 ¦ f(t)=t^2 ¦ x^2 ¦ y = x^2 ¦ f(x) = x^2 \text{ for all } x \in \mathbb{R}
+    2x+4y-3=0 ¦ y=-\frac12x+\frac34 ¦ 4x+8y=6
+    y=2x+3 ¦ 2x-y+3=0 ¦ 3+2x
+    a+b>c ¦ c<a+b ¦ a>c-b
+    1:2:\sqrt3 ¦ 2:4:2\sqrt3`,
+  "as the same numbers on the line": raw`
+    (-\infty,1)\cup(3,\infty) ¦ x<1 \text{ or } x>3 ¦ x>3, x<1 ¦ (3,+∞)∪(−∞,1) ¦ \mathbb{R}\setminus[1,3] ¦ (-inf,1) U (3,inf)
+    [1,2) ¦ 1\le x<2 ¦ 2>x>=1 ¦ x \in [1,2) ¦ \{t \mid 1\le t<2\} ¦ x\ge1 \text{ and } x<2
+    x \ne 3 ¦ (-\infty,3)\cup(3,\infty) ¦ x != 3
+    (-\infty,\infty) ¦ \mathbb{R} ¦ x \in ℝ
+    \emptyset ¦ \{\} ¦ \varnothing`,
+  "as the same list, tuple or matrix": raw`
+    1,-2 ¦ -2, 1 ¦ x=1 \text{ or } x=-2 ¦ \{-2,1\} ¦ x_1 = -2, x_2 = 1 ¦ 1 and -2 ¦ x \in \{1,-2\}
+    1\pm\sqrt2 ¦ 1-\sqrt2, 1+\sqrt2 ¦ x = \frac{2\pm\sqrt8}{2}
+    100, 200 ¦ 200,100
+    a=1, b=2 ¦ b=2, a=1 ¦ 1, 2 ¦ (1,2) ¦ (b,a)=(2,1)
+    (3,2) ¦ x=3, y=2 ¦ y=2, x=3 ¦ (x,y)=(3,2) ¦ \begin{pmatrix}3\\2\end{pmatrix} ¦ \langle 3,2\rangle
+    (3,331),(11,31) ¦ (11, 31), (3, 331) ¦ x=11,y=31; x=3,y=331
+    \begin{pmatrix}x\\ab\end{pmatrix} ¦ \left[\begin{array}{c}x\\ba\end{array}\right]`,
+};
+
+const WRONG = {
+  "as a near miss": raw`
+    2^{80} ¦ 2^{80}+1 ¦ 1.208925819614629e24
+    \sqrt2 ¦ 1.414213562373095 ¦ \sqrt2+10^{-100} ¦ \sqrt2+e^{-1000} ¦ \frac{665857}{470832} ¦ \sqrt{2+10^{-60}}
+    \sqrt2 ¦ 1.41421356237309504880168872420969807856967187537694807317667973799073247846210703885
+    0 ¦ 10^{-30} ¦ e^{-500} ¦ \sin(10^{-40})
+    262537412640768744 ¦ e^{\pi\sqrt{163}}
+    \frac13 ¦ 0.3333333333333333333 ¦ 33.33\%
+    x ¦ |x| ¦ \sqrt{x^2} ¦ \lfloor x\rfloor ¦ X ¦ \min(x,50) ¦ x+\sin(\pi x)
+    \lfloor x\rfloor ¦ x ¦ \lceil x\rceil
+    \lfloor n/2\rfloor ¦ n/2 ¦ \lceil n/2\rceil ¦ \lfloor n/3\rfloor
+    |x-100| ¦ 100-x
+    |ab| ¦ ab
+    |a+c|+b ¦ |a|+|c|+b
+    |a-b| ¦ a-b ¦ b-a
+    |b-c| ¦ b-c ¦ c-b
+    \max(a,b,c) ¦ \max(a,b) ¦ \max(b,c) ¦ \max(a,c)
+    \ln|x| ¦ \ln x
+    \binom{n}{k} ¦ 0 ¦ \binom{n}{k+1} ¦ \binom kn
+    f(x) ¦ g(x) ¦ f(-x) ¦ f'(x) ¦ fx`,
+  "as a value that does not exist": raw`
+    \sqrt2 ¦ \frac00 ¦ \infty ¦ \infty-\infty ¦ 0^0 ¦ \tan\frac\pi2 ¦ \frac{0}{\sqrt2^2-2} ¦ (\sqrt2+10^{200})-10^{200}+1
+    \infty ¦ -\infty ¦ \frac10
+    x^2+y^2=1 ¦ 0=0 ¦ x=x ¦ 1 ¦ x^2+y^2<1 ¦ (x^2+y^2-1)x=0 ¦ 0x=0
+    x<1 ¦ (-\infty,1] ¦ y<1 ¦ x>1 ¦ 1 ¦ [-\infty,1) ¦ x<\infty
+    1<x<3 ¦ (3,1) ¦ x>1 \text{ or } x<3 ¦ 1,3 ¦ \{1,3\}
+    (3,2) ¦ (5,1) ¦ x \in \emptyset ¦ 3<x<2`,
+  "as several guesses": raw`
+    42 ¦ 41, 42 ¦ 41 or 42 ¦ \pm 42 ¦ 42\pm0 ¦ 41 = 42 ¦ 41 42 ¦ 4 2 ¦ 41: 42 ¦ \{41,42\} ¦ x\ge42 ¦ 42 \approx 41 ¦ 42 (41)
+    42 ¦ \boxed{41}\boxed{42} ¦ \boxed{4}\boxed{2} ¦ 42 % 41 ¦ 42\text{ or 41} ¦ \phantom{4}42 ¦ 42_{41} ¦ 42 cm^{41}
+    1,2 ¦ 1,2,3 ¦ 1 ¦ 1,1 ¦ 12 ¦ (1,2) ¦ 1.2
+    1,1,2 ¦ 1,2,2 ¦ 1,2`,
+  "with words left over": raw`
+    42 ¦ 41 oder 42 ¦ no es 42 ¦ not 42 ¦ 42 is wrong ¦ 42 or more ¦ 42 million ¦ 42 squared ¦ 42 nicht ¦ 42! ¦ 42x ¦ 42k
+    42 ¦ 42 or more ¦ 42 thousand ¦ 42 not ¦ 42 for some reason ?? Is it a thousand or more, or not?`,
+  "with another label, unit or order": raw`
+    x=5 ¦ y=5 ¦ x=-5
+    a=1, b=2 ¦ a=2, b=1 ¦ 2, 1 ¦ (2,1) ¦ (b,a)=(1,2)
+    (3,2) ¦ y=3, x=2 ¦ (2,3) ¦ [3,2] ¦ \{3,2\}
+    f(x)=x ¦ f(t)=x
+    19\text{ cm} ¦ 19 m ¦ 19 cm^2 ¦ 0.19 m ¦ 19^\circ ¦ 19\%
+    7200 ¦ 7200 seconds ?? How many hours does it take?
+    28 ¦ 28\% ¦ 2800
+    2m ¦ 2
+    2 m ¦ 2 ?? Find it for each $m$.
+    \pi ¦ \pi^\circ ¦ 180
+    52_8 ¦ 52_9 ¦ 53_8
+    21/2 ¦ 2 1/2`,
+};
+
+const UNFINISHED = raw`
+  142 ¦ 57+85 ¦ 284/2 ¦ 142.0/1 ¦ 57\frac{85}{1} ¦ 2(71) ¦ \sqrt{142^2} ¦ x=57+85 ¦ 57+85+0x ¦ (57+85) cm ¦ 14.2\times10^1
+  120 ¦ \binom{10}{3} ¦ 5! ¦ \sum_{k=1}^{15} k ¦ (100+20)^\circ
+  (1,2) ¦ (1,1+1)
+  1,5 ¦ 3\pm2
+  x<2 ¦ 2x<4 ¦ x<1+1
+  x=5 ¦ 2x=10
+  42 ¦ 52_8
+  x^2+6x+9 ¦ (3+x)^2 ¦ 1\cdot(x+3)^{2}+0 ¦ y=(x+3)^2 ?? Expand $(x+3)^2$.
+  x^2+6x+9 ¦ (3+x)^2 ?? Expand (x+3)^2 fully.
+  (x+1)(x+2) ¦ 2+3x+x^2 ?? Factor \(f(x) = x^2+3x+2\).
+  6\sqrt2 ¦ \sqrt{72} ¦ sqrt(72) ?? Simplify $\sqrt{72}$.
+  12.75 ¦ 51/4 ¦ \frac{51}{4} ?? What is 51 / 4?
+  \frac38 ¦ 0.375 ?? Write 0.375 as a fraction in its lowest terms.
+  \frac38 ¦ 0.375 ?? Write 0.375 as a fraction in base 10.
+  \frac{\pi}{6} ¦ 30^\circ ?? Convert the angle to radians.
+  \frac{\pi}{6} ¦ 30^\circ ?? Wandle $30^\circ$ ins Bogenmaß um.`;
+
+describe.each([{}, { form: "any" }])("with %o, an answer", (grader) => {
+  test.each(Object.entries(RIGHT))("is right %s", (_kind, table) => {
+    expect(misjudged(table, 1, grader)).toEqual([]);
+  });
+  test.each(Object.entries(WRONG))("is wrong %s", (_kind, table) => {
+    expect(misjudged(table, 0, grader)).toEqual([]);
+  });
+});
+
+test("an unfinished answer is paid only when any form is asked for", () => {
+  expect(misjudged(UNFINISHED, 0)).toEqual([]);
+  expect(misjudged(UNFINISHED, 1, { form: "any" })).toEqual([]);
+});
+
+test("a number of a word problem may also be its answer", () => {
+  expect(misjudged("0.5 ¦ 1/2 ?? Of 10 pies, 1/2 are sold. What share is left?", 1)).toEqual([]);
+});
+
+test("the verdict on an unfinished answer does not tell whether its value is right", () => {
+  const [equal, other] = ["57+85", "57+86"].map((answer) => verdictOf({ expected: "142", answer }));
+  expect(equal).toEqual(other);
+  expect(equal).toMatchObject({ kind: "wrong", reason: expect.stringContaining("not finished") });
+});
+
+test.each(["41 oder 42", "41或者42", "no es 42", "I do not know", "", "\\frac{1}{", raw`\def\a{42}\a`])(
+  "%j is unreadable",
+  (answer) => expect(verdictOf({ expected: "42", answer }).kind).toBe("unreadable"),
+);
+
+test("a tolerance includes its edge exactly", () => {
+  expect(misjudged("0.3 ¦ 0.4 ¦ 0.2", 1, { tolerance: 0.1 })).toEqual([]);
+  expect(misjudged("0.3 ¦ 0.4000000000000000001", 0, { tolerance: 0.1 })).toEqual([]);
+  expect(misjudged("\\pi ¦ 3.14\n(200,1) ¦ (202,1)", 1, { relative_tolerance: 1e-2 })).toEqual([]);
+});
+
+test("an ordered list is right only in its order", () => {
+  expect(misjudged("3, 1, 2 ¦ 3,1,2 ¦ [3, 1, 2]", 1, { ordered: true })).toEqual([]);
+  expect(misjudged("3, 1, 2 ¦ 1, 2, 3 ¦ [1, 2, 3]", 0, { ordered: true })).toEqual([]);
+});
+
+test("an expected answer that does not parse is compared as text, with its signs", () => {
+  expect(misjudged(raw`a_1+\cdots+a_n ¦ $a_{1} + \cdots + a_{n}$`, 1)).toEqual([]);
+  expect(misjudged(raw`a_1+\cdots+a_n ¦ a_1-\cdots-a_n`, 0)).toEqual([]);
+});
+
+test("words, names, dates and clock times are not mathematics", () => {
+  const mathematics = raw`047|1,000|$18|35%|R-r|ab-cd|n!|-x|\pi|π|1, -2|5:8|x^2|f'(x)|19\text{ cm}|[0,1)|3/4|x = 1`;
+  const others = raw`Paris|\text{even}|Ann, Bob|Jean-Luc|2024-01-05|5 March|1/2/2024|12:30|4:30 p.m.|yes|B|(B)|H2O|Apollo 11|TCP/IP|C++|1.2.3|x-ray|3 Musketeers|R2-D2|4x4`;
+  expect(mathematics.split("|").filter((text) => !isMathematics(text))).toEqual([]);
+  expect(others.split("|").filter(isMathematics)).toEqual([]);
+});
+
+test("only a bare list or a set holds several values", () => {
+  expect(
+    ["1, -2", "x=1 or x=2", "1\\pm\\sqrt2", "(1,2),(3,4)"].filter((text) => !holdsSeveral(text)),
+  ).toEqual([]);
+  expect(["1,000", "(1,2)", "[0,1)", "42", "x=1"].filter(holdsSeveral)).toEqual([]);
+});
