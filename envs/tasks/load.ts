@@ -9,7 +9,7 @@ import { fault } from "./layouts/cells.js";
 import { namedPaths } from "./layouts/roles.js";
 import { type Progress, progressBar } from "./progress.js";
 import { type BuildOptions, SetBuilder } from "./set-builder.js";
-import { shardsOf } from "./shards.js";
+import { mixesSplits, shardsOf } from "./shards.js";
 import type { TaskSet } from "./task-set.js";
 
 /** The longest that loading holds the event loop between rows, so that signals are heard. */
@@ -106,6 +106,11 @@ export async function loadTaskSet(
       files.push(await openTaskFile(path, await stat(path), { text, limits, room, warn, named }));
       if ((files.at(-1)?.bytes ?? 0) > room) throw setTooLarge(subject, limits);
       progress(0, 0);
+    }
+    if (mixesSplits(files.map(({ path }) => path))) {
+      warn(
+        `${subject} joins training and held-out files; to keep them apart, load each by a glob such as train-*`,
+      );
     }
     const total = files.reduce((sum, file) => sum + file.bytes, 1);
     const root = dirname(files[0]?.path ?? "");

@@ -56,6 +56,11 @@ export class SetBuilder {
 
   add(where: string, row: Row): void {
     const cause = row.kind === "fault" ? row.cause : this.#keep(where, row.fields);
+    if (row.hidesRest && this.#options.skipBadRows) {
+      throw fault(
+        `${this.#options.subject} cannot be read past ${where}, so skipping does not help: ${cause}`,
+      );
+    }
     if (cause !== undefined) this.#refuse(where, cause);
   }
 

@@ -14,6 +14,14 @@ export async function shardsOf(sources: readonly string[]): Promise<string[]> {
   return files;
 }
 
+/** Whether the files' names say that some are for training and some held out, as in a downloaded data set. */
+export function mixesSplits(files: readonly string[]): boolean {
+  const words = files.map((file) => file.toLowerCase().split(/[^a-z]+/));
+  const inSomeOnly = (names: RegExp): boolean =>
+    new Set(words.map((each) => each.filter((word) => names.test(word)).length)).size > 1;
+  return inSomeOnly(/^train$/) && inSomeOnly(/^(?:test|val|validation|dev)$/);
+}
+
 async function expand(source: string): Promise<string[]> {
   const found = await stat(source).catch(() => undefined);
   if (found ? !found.isDirectory() : !/[*?[{]/.test(source)) return [source];

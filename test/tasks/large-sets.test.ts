@@ -50,6 +50,7 @@ test("Parquet's numbers keep their digits", async () => {
 test.each([
   ["cut.parquet", readFileSync(parquet("snappy")).subarray(0, 900), /not a whole Parquet file/],
   ["zeroed.parquet", readFileSync(parquet("snappy")).fill(0, 4, 900), /damaged at or after row 1/],
+  ["open.csv", 'question,answer\na,1\n"b,2\nc,3', /past line 3/],
   ["cut.jsonl.gz", gzipSync(jsonLines([row(1), row(2)])).subarray(0, -9), /unexpected end of file/],
 ])("%s is refused, and no part of it loads", async (name, bytes, cause) => {
   await expect(loadTaskSet("mine", save(name, bytes), { skipBadRows: true })).rejects.toThrow(cause);
@@ -69,6 +70,13 @@ test("a folder, a glob and a list of shards are the set that one file is", async
   }
   await expect(loadTaskSet("mine", `${folder}/*.parquet`)).rejects.toThrow(/no file matches/);
   await expect(loadTaskSet("mine", [folder, shards[0]])).rejects.toThrow(/twice/);
+});
+
+test("a folder of both training and test files loads with a warning", async () => {
+  const [path] = ["train-0", "test-0"].map((name) => save(`both/${name}.jsonl`, jsonLines([row(0)])));
+  const warn = vi.fn();
+  await loadTaskSet("mine", dirname(path), { warn });
+  expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/joins training and held-out files/));
 });
 
 /** Over the size up to which a text is read whole. */

@@ -166,6 +166,15 @@ test.each([
   expect(() => read(row)).toThrow(cause);
 });
 
+test("an answer with several boxes expects them all, and columns a to d are choices only beside a letter", () => {
+  expect(read({ question: "Q?", answer: "\\boxed{1} and \\boxed{-2}" })).toMatchObject({
+    options: { task: { expected: "1, -2" } },
+    warning: expect.stringMatching(/all of them/),
+  });
+  const { task } = read({ question: "Q?", a: 1, b: 2, c: 3, d: 4, answer: 3 }).options;
+  expect([task.choices, task.expected]).toEqual([undefined, "3"]);
+});
+
 test("named columns may be nested, gathered or inside JSON text, and win over the usual names", async () => {
   const columns = { question: "item.text", choices: "x,y", expected: "keys.0" };
   const row = { question: "Not this.", item: { text: "Q?" }, x: "no", y: "yes", keys: ["yes"] };

@@ -156,12 +156,10 @@ export function gymSettings(options: OptionValues): GymSettings {
   return {
     data: options.data,
     store: options.store,
-    ...({
-      taskSets: Object.fromEntries(pairs),
-      columns: Object.fromEntries(options.columns ?? []),
-      skipBadRows: options.skipBadRows,
-      taskSetLimits: limitsIn(options, DEFAULT_SET_LIMITS),
-    } as object),
+    taskSets: Object.fromEntries(pairs),
+    columns: Object.fromEntries(options.columns ?? []),
+    skipBadRows: options.skipBadRows,
+    taskSetLimits: limitsIn(options, DEFAULT_SET_LIMITS),
     documents: options.documents,
     encoding: options.encoding,
     load: options.load,

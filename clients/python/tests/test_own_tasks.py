@@ -1,5 +1,6 @@
 import asyncio
 import datetime
+import json
 import math
 import pickle
 
@@ -131,3 +132,56 @@ def test_azr_plays_rows_and_takes_no_grader(client):
     assert client.env("azr", tasks=rows, mode="deduction").reset(0).step("<answer>4</answer>").solved
     with pytest.raises(zerogym.GymError, match="azr takes no grader="):
         client.env("azr", tasks=rows, grader=is_large_prime)
+
+
+def verl(question, answer):
+    return {"prompt": [{"role": "user", "content": question}], "reward_model": {"ground_truth": answer}}
+
+
+@pytest.mark.parametrize("version", ["selfevo-v1", "selfevo-v2"])
+@pytest.mark.parametrize(
+    ("row", "completion"),
+    [
+        (verl("What is 14 + 8?", "22"), "<answer>22</answer>"),
+        (verl("What is 81 / 9?", "9"), "<answer>9</answer>"),
+        ({"question": "What is 11 squared?", "final_answer": ["121"]}, r"\boxed{121}"),
+        (
+            {"question": "What is half of a third?", "final_answer": [r"$\frac{1}{6}$"]},
+            r"\boxed{\frac{1}{6}}",
+        ),
+    ],
+)
+def test_a_published_row_pays_its_answer_and_no_other(client, version, row, completion):
+    env = client.env(version, tasks=[row], interface="single_turn", reward="outcome")
+    assert [each.solved for each in env.grade([0, 0], [completion, r"\boxed{7}"])] == [True, False]
+
+
+def test_named_columns_are_read_and_skipped_rows_are_reported(client, caplog):
+    rows = [
+        {"q": "One?", "key": {"value": 1}},
+        {"q": "Two?", "key": {}},
+        {"q": "Three?", "key": {"value": 3}},
+    ]
+    columns = {"question": "q", "expected": "key.value"}
+    with pytest.raises(zerogym.GymError, match=r"tasks\[1\].*key.value"):
+        client.env("selfevo-v2", tasks=rows, columns=columns)
+    env = client.env("selfevo-v2", tasks=rows, columns=columns, skip_bad_rows=True)
+    assert env.grade([1], [r"\boxed{3}"])[0].solved
+    assert "skipped 1 of 3 rows" in caplog.text and "tasks[1]" in caplog.text
+
+
+def test_shards_and_python_rows_hold_out_the_same_rows(tmp_path, caplog):
+    rows = [{"q": f"Repeat {n}.", "answer": n} for n in range(40)]
+    shards = [tmp_path / "b.jsonl", tmp_path / "a.jsonl"]
+    for path, part in zip(shards, (rows[:25], [*rows[25:], {"q": "No answer."}]), strict=True):
+        path.write_text("\n".join(map(json.dumps, part)))
+    reading = {"columns": {"question": "q"}, "skip_bad_rows": True}
+    with zerogym.launch(data=tmp_path / "data", task_sets={"mine": shards}, workers=1, **reading) as client:
+        asked = []
+        for source in ({"task_set": "mine"}, {"tasks": rows, **reading}):
+            env = client.env("selfevo-v2", test_share=0.3, split="train", reward="outcome", **source)
+            held = env.evaluate(lambda chats: asked.append(chats) or ["No."] * len(chats))
+            trained = {episode.prompt for episode in env.reset_many(range(100))}
+            assert 4 < held.n < 20 and not trained & {chat[-1]["content"] for chat in asked[-1]}
+    assert asked[0] == asked[-1]
+    assert "a.jsonl, line 16" in caplog.text

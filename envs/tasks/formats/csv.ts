@@ -40,7 +40,7 @@ export function readCsv(text: string, named: readonly string[] = []): Row[] {
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    unreadable = [{ kind: "fault", line, cause: OPEN_QUOTE }];
+    unreadable = [{ kind: "fault", line, cause: OPEN_QUOTE, hidesRest: true }];
   }
   const filled = records.filter(({ cells }) => !isBlank(cells) && !repeats(header, cells));
   const answers = header.names.findIndex((name) => columnOf(name) === "expected");

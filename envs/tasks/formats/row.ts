@@ -4,8 +4,8 @@ import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
 export type Fields =
   { readonly kind: "row"; readonly fields: JsonObject } | { readonly kind: "fault"; readonly cause: string };
 
-/** `line` counts from 1 and is where the row starts. */
-export type Row = Fields & { readonly line: number };
+/** `line` counts from 1 and is where the row starts. `hidesRest` marks a fault after which no row can be found. */
+export type Row = Fields & { readonly line: number; readonly hidesRest?: true };
 
 export function rowOf(line: number, value: Json): Row {
   if (isJsonObject(value)) return { kind: "row", line, fields: value };

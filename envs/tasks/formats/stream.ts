@@ -130,7 +130,7 @@ async function* csvRows(
     top ??= held.splice(0, (findHeader(held, named)?.index ?? 0) + 1);
     const rows = readCsv([...top, ...held].join("\n"), named);
     const end = rows.at(-1);
-    const isOpen = end?.kind === "fault" && end.cause === OPEN_QUOTE;
+    const isOpen = end?.hidesRest === true;
     const used = isOpen ? end.line - 1 - top.length : held.length;
     const found = (isOpen ? rows.slice(0, -1) : rows).map((row) => ({ ...row, line: row.line + passed }));
     held = held.slice(used);

@@ -184,9 +184,11 @@ function finalAnswer(row: Cells, written: string): string {
   const whole = written.trim();
   const hashes = HASHES.exec(whole)?.[1];
   const found = new Set(hashes === undefined ? [...whole.matchAll(BOXES)].map((box) => box[1]) : [hashes]);
-  if (found.size > 1)
+  const joins = found.size > 1 && row.rules.layouts;
+  if (joins) row.warning ??= "the answer has several different \\boxed{} values, so all of them are expected";
+  else if (found.size > 1)
     row.doubt("several_boxes", "the answer has several different \\boxed{} values; keep one");
-  const marked = (found.size === 1 ? [...found][0] : undefined) ?? written;
+  const marked = found.size === 1 || joins ? [...found].join(", ") : written;
   const expected = row.rules.tidy ? marked.trim() : marked;
   if (expected !== written) row.columns.set("expected", expected);
   if (row.rules.tidy && expected !== whole && !row.extras.has("solution")) row.extras.set("solution", whole);

@@ -92,8 +92,12 @@ export function readTests(row: Cells, roles: Roles): void {
 
 /** Lists the choices without their letters, and makes the answer a letter. */
 export function readChoices(row: Cells, roles: Roles): void {
-  const found = take(row, roles, "choices");
-  if (!found) return;
+  const found = roles.get("choices");
+  const answer = row.columns.get("expected");
+  // Columns named a, b, c and d may as well be the numbers in a question.
+  const isGuess = found?.path.includes(",") && !roles.named.choices;
+  if (!found || (isGuess && !LETTERS.includes(String(answer).trim().toUpperCase()))) return;
+  take(row, roles, "choices");
   const list = unpacked(found.value);
   const lettered =
     isJsonObject(list) && Object.keys(list).every((key, at) => key.toUpperCase() === LETTERS[at]);
@@ -118,7 +122,6 @@ export function readChoices(row: Cells, roles: Roles): void {
   }
   row.columns.set("choices", choices);
 
-  const answer = row.columns.get("expected");
   if (answer === undefined || typeof answer === "object" || row.columns.has("grader")) return;
   // Only in MMLU's own layout is a number known to be a place, whatever the choices say.
   const isPlace = typeof answer === "number" && found.path === "choices" && answer in choices;
@@ -151,7 +154,7 @@ export function readListedAnswer(row: Cells, roles: Roles): void {
 /** A published tolerance may have one figure for each of several answers. The smallest holds for all. */
 export function readAllowance(row: Cells, roles: Roles): void {
   const found = take(row, roles, "tolerance");
-  if (!found || row.columns.has("grader")) return;
+  if (!found || row.columns.has("grader") || row.columns.has("choices")) return;
   const tolerance = Math.min(...String(found.value).split(",").map(Number));
   if (!(tolerance >= 0 && Number.isFinite(tolerance))) {
     throw fault(
