@@ -13,7 +13,8 @@ const HELD_BYTES = 2 ** 20;
 export class Spool {
   #file: number | undefined;
   #written = 0;
-  #held: Buffer[] = [];
+  /** Bytes are copied here, since a small buffer that is kept holds its whole slab of Node's pool. */
+  readonly #held = Buffer.allocUnsafeSlow(HELD_BYTES);
   #heldBytes = 0;
 
   get size(): number {
@@ -21,19 +22,21 @@ export class Spool {
   }
 
   append(bytes: Buffer): void {
-    this.#held.push(bytes);
-    this.#heldBytes += bytes.length;
-    if (this.#heldBytes > HELD_BYTES) this.#flush();
+    for (let from = 0; from < bytes.length; ) {
+      if (this.#heldBytes === HELD_BYTES) this.#flush();
+      const copied = bytes.copy(this.#held, this.#heldBytes, from);
+      this.#heldBytes += copied;
+      from += copied;
+    }
   }
 
   /** Ends the writing. */
   seal(): void {
     if (this.#file !== undefined) this.#flush();
-    else this.#held = [Buffer.concat(this.#held)];
   }
 
   read(offset: number, length: number): Buffer {
-    if (this.#held[0]) return this.#held[0].subarray(offset, offset + length);
+    if (this.#written === 0) return this.#held.subarray(offset, Math.min(offset + length, this.#heldBytes));
     if (this.#file === undefined) throw new GymError("UNAVAILABLE", "the task set is closed");
     const bytes = Buffer.allocUnsafe(length);
     return bytes.subarray(0, readSync(this.#file, bytes, 0, length, offset));
@@ -51,7 +54,7 @@ export class Spool {
         this.#file = openSync(path, "wx+", 0o600);
         unlinkSync(path);
       }
-      writeFileSync(this.#file, Buffer.concat(this.#held));
+      writeFileSync(this.#file, this.#held.subarray(0, this.#heldBytes));
     } catch (error) {
       const fix = "set TMPDIR to a folder with room for the unpacked set";
       throw new GymError(
@@ -60,6 +63,6 @@ export class Spool {
       );
     }
     this.#written += this.#heldBytes;
-    [this.#held, this.#heldBytes] = [[], 0];
+    this.#heldBytes = 0;
   }
 }
