@@ -179,9 +179,9 @@ def test_shards_and_python_rows_hold_out_the_same_rows(tmp_path, caplog):
     with zerogym.launch(data=tmp_path / "data", task_sets={"mine": shards}, workers=1, **reading) as client:
         asked = []
         for source in ({"task_set": "mine"}, {"tasks": rows, **reading}):
-            env = client.env("selfevo-v2", test_share=0.3, split="train", reward="outcome", **source)
+            env = client.env("selfevo-v2", test_share=0.3, split="train", interface="single_turn", **source)
             held = env.evaluate(lambda chats: asked.append(chats) or ["No."] * len(chats))
             trained = {episode.prompt for episode in env.reset_many(range(100))}
-            assert 4 < held.n < 20 and not trained & {chat[-1]["content"] for chat in asked[-1]}
-    assert asked[0] == asked[-1]
+            assert 4 < held.episodes < 20 and not trained & {chat[-1]["content"] for chat in asked[-1]}
+    assert asked[0] == asked[1]
     assert "a.jsonl, line 16" in caplog.text
