@@ -10,6 +10,8 @@ import { DEFAULT_RUN_LIMITS, type Sandbox, type SandboxSettings } from "./sandbo
 export { DEFAULT_IMPORTS };
 
 const DEFAULT_MAX_JOBS = 200_000;
+/** A parent does about a third of the work of a short fork, and one fork at a time. */
+const WORKERS_PER_PARENT = 2;
 
 /** A system call that the filter lacks, or a patch that this Python ignores, shows here and not in a verdict. */
 const SELF_TEST = {
@@ -43,7 +45,8 @@ export async function startSandbox(settings: SandboxSettings = {}): Promise<Sand
     allowedImports,
     extraImports,
   };
-  const sources = [new WorkerSource(parent, 0), new WorkerSource(parent, 1)] as const;
+  const parents = Math.ceil(workers / WORKERS_PER_PARENT);
+  const sources = [new WorkerSource(parent, 0, parents), new WorkerSource(parent, 1, parents)] as const;
   let pool: Pool | undefined;
   try {
     const confinement = await sources[0].parent().ready;

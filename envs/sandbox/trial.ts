@@ -33,20 +33,23 @@ export interface Comparison {
   readonly absolute: number;
 }
 
-/** Each message, with the replies that it gets besides a failure. */
-export interface Messages {
-  readonly player: /** Calls the function in fresh globals: `value`. */
-    | readonly ["call", input: string, json: boolean, limit: number]
-    /** Calls it for an assertion, in the globals of the last call: `value` or `raised`. */
-    | readonly ["relay", call: string, limit: number]
-    /** Runs the program on standard input: `value`, which is what it printed. */
-    | readonly ["run", input: string, limit: number];
-  readonly judge: /** `done` when they agree, `value` when not, and `syntax` when `expected` cannot be read. */
-    | readonly ["compare", result: string, expected: string, how: Comparison]
-    /** These start the tests and answer their calls: `call`, or `done` when every assertion held. */
-    | readonly ["start"]
-    | readonly ["resume", kind: "value" | "raised", text: string];
-}
+/** Each ends with the most characters that its result may have, and gets `value` or a failure. */
+type ToPlayer =
+  /** Calls the function in fresh globals. */
+  | readonly ["call", input: string, json: boolean, limit: number]
+  /** Calls it for an assertion, in the globals of the last call. It may also get `raised`. */
+  | readonly ["relay", call: string, limit: number]
+  /** Runs the program on standard input. The result is what it printed. */
+  | readonly ["run", input: string, limit: number];
+
+type ToJudge =
+  /** Gets `done` when they agree, `value` when not, and `syntax` when `expected` cannot be read. */
+  | readonly ["compare", result: string, expected: string, how: Comparison]
+  /** These start the tests and answer their calls. They get `call`, `done` when all held, or a failure. */
+  | readonly ["start"]
+  | readonly ["resume", kind: "value" | "raised", text: string];
+
+export type Messages = { readonly player: ToPlayer; readonly judge: ToJudge };
 
 export interface Trial {
   /** Compiles the program: `ready`, with the place of the reading that parsed. */

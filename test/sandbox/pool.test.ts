@@ -61,6 +61,23 @@ test("endless loops run at low priority, and the quick jobs behind them do not w
   expect((await loops).map((loop) => loop.reason?.code)).toEqual(Array(10).fill("UNAVAILABLE"));
 });
 
+test("more fork parents start when forks queue up, as far as the workers allow", async () => {
+  const others = childrenOf(process.pid);
+  const { sandbox } = await start({ workers: 4, lanes: "fork" });
+  const parents = () => childrenOf(process.pid).filter((pid) => !others.includes(pid));
+  const forksOfSecond = async () => {
+    const calls = Promise.all(
+      Array.from({ length: 16 }, () => sandbox.call({ program: DOUBLE, input: "2" })),
+    );
+    expect(await calls).toEqual(Array(16).fill(value("4")));
+    return parents().length > 1 ? childrenOf(parents()[1]).length : 0;
+  };
+  await expect.poll(forksOfSecond, PATIENT).toBeGreaterThan(0);
+  expect(parents()).toHaveLength(2);
+  await sandbox.close();
+  expect(parents()).toEqual([]);
+});
+
 test("a full queue refuses a job as OVERLOADED, and takes it later", async () => {
   const { sandbox } = await start({ maxJobs: 3 });
   const call = () => sandbox.call({ program: DOUBLE, input: "1" });

@@ -86,7 +86,11 @@ async function converse(trial: Trial, tests: Tests, cpuSeconds: number, room: nu
   for (let calls = 0; step.kind === "call"; calls++) {
     if (calls === maxCalls || trial.cpuSeconds > maxSeconds) return "timeout";
     const seconds = playerSeconds(cpuSeconds, step.text.length + tests.code.length);
-    const { kind, text } = await trial.ask("player", ["relay", step.text, room], seconds);
+    const { kind, text } = await trial.ask(
+      "player",
+      ["relay", step.text, Math.max(room, roomFor(step.text.length))],
+      seconds,
+    );
     if (kind !== "value" && kind !== "raised") return kind;
     step = await trial.ask("judge", ["resume", kind, text], playerSeconds(patience, text.length));
     if (step.kind === "exception") return kind === "raised" ? "exception" : "wrong";

@@ -2,9 +2,8 @@
 
 import type { Program } from "../../sandbox/trial.js";
 import { stripThinking } from "../answers/thinking.js";
+import { fencesOf } from "./fences.js";
 import { dedent, insideAnswerTag, programReadings } from "./readings.js";
-
-type Fence = { readonly language: string; readonly code: string };
 
 const PYTHON = /^(?:python|py|pypy)3?$/;
 const MAX_HELPERS = 16;
@@ -22,16 +21,15 @@ export function functionIn(reply: string, entry: string, starter?: string): Prog
   const bodyPlace = starter ? blocks.findLastIndex(isBody) : -1;
   if (place < 0 && bodyPlace < 0) place = programs.findLastIndex((code) => assigned.test(code));
 
+  const body = blocks.length > 0 ? blocks[bodyPlace] : text;
+  // The whole reply is code when its fences stand in a string.
+  const whole = defined.test(text) ? [dedent(text)] : [];
   let readings: string[];
-  if (place >= 0) readings = [programs[place] ?? "", ...(defined.test(text) ? [dedent(text)] : [])];
-  else if (starter && bodyPlace >= 0) readings = continuing(starter, entry, blocks[bodyPlace] ?? "");
-  else if (starter && blocks.length === 0 && !defined.test(text) && isBody(text))
-    readings = continuing(starter, entry, text);
-  else
-    readings = [
-      ...(assigned.test(text) || defined.test(text) ? [dedent(text)] : []),
-      ...programReadings(text, entry),
-    ];
+  if (place >= 0) readings = [programs[place] ?? "", ...whole];
+  else if (starter && body && isBody(body) && !defined.test(body))
+    readings = [...whole, ...continuing(starter, entry, body)];
+  else readings = [...(assigned.test(text) ? [dedent(text)] : whole), ...programReadings(text, entry)];
+  readings = readings.map((code) => inItsClass(code, entry));
 
   const chosen = place >= 0 ? place : bodyPlace;
   const helpers = [...programs.slice(0, Math.max(0, chosen)).reverse(), ...programs.slice(chosen + 1)];
@@ -55,25 +53,6 @@ export function scriptIn(reply: string): Program {
 export function holdsCode(reply: string): boolean {
   const text = stripThinking(reply);
   return /^[ \t]*def \w+ ?\(/m.test(text) || fencesOf(text).some(({ code }) => code.trim());
-}
-
-function fencesOf(text: string): Fence[] {
-  const fences: Fence[] = [];
-  let open: { language: string; mark: string; lines: string[] } | undefined;
-  for (const line of `${text}\n`.split(/\r?\n/)) {
-    const end = line.trimEnd();
-    if (!open) {
-      const [, mark, language = ""] = /(`{3,9}|~{3,9}) ?([\w+#-]{0,20})$/.exec(end.slice(-30)) ?? [];
-      const inline = mark && end.indexOf(mark) < end.lastIndexOf(mark);
-      if (mark && !inline && !/^[ \t]*#[ \t~]/.test(line))
-        open = { language: language.toLowerCase(), mark, lines: [] };
-    } else if (end.trimStart().startsWith(open.mark) || (open.mark[0] === "`" && end.endsWith(open.mark))) {
-      const last = end.slice(0, end.indexOf(open.mark));
-      fences.push({ language: open.language, code: [...open.lines, last].join("\n") });
-      open = undefined;
-    } else open.lines.push(line);
-  }
-  return open ? [...fences, { language: open.language, code: open.lines.join("\n") }] : fences;
 }
 
 /** A body returns from a line that is in no function of its own, or is indented from its start. */
@@ -104,4 +83,11 @@ function continuing(starter: string, entry: string, body: string): string[] {
     lines.map((line) => indent + line).join("\n"),
   ]);
   return bodies.map((text) => `${head}\n${text}`);
+}
+
+/** A reply may give a method of `class Solution` and leave out the line above it. */
+function inItsClass(code: string, entry: string): string {
+  if (!new RegExp(`^def ${entry}\\(self\\b`, "m").test(code) || !code.trimStart().startsWith("def "))
+    return code;
+  return `class Solution:\n${code.replace(/^/gm, "    ")}`;
 }

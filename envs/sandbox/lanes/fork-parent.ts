@@ -38,6 +38,7 @@ export class ForkParent implements Reaper {
   readonly ready: Promise<SandboxInfo["confinement"]>;
   readonly exited: Promise<void>;
   alive = true;
+  started = false;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #secret = randomBytes(16).toString("hex");
   readonly #listener = createServer((socket) => this.#greet(socket));
@@ -65,8 +66,13 @@ export class ForkParent implements Reaper {
     this.ready = new Promise((resolve, reject) => this.#listen({ resolve, reject }));
   }
 
+  /** The forks that were asked for and have not come yet. */
+  get backlog(): number {
+    return this.#forks.size;
+  }
+
   async fork(kind: WorkerKind, grant?: Grant): Promise<WorkerProcess> {
-    await this.ready;
+    if (!this.started) await this.ready;
     if (!this.alive) throw parentGone();
     return new Promise((resolve, reject) => {
       this.#forks.set(++this.#lastTicket, { resolve, reject });
@@ -133,6 +139,7 @@ export class ForkParent implements Reaper {
     });
     createInterface(this.#child.stdout).on("line", (line) => {
       const [event, subject, detail] = parseEvent(line);
+      if (event === "ready") this.started = true;
       if (event === "ready") start.resolve(subject);
       if (event === "refused") start.reject(new GymError("INVALID_OPTIONS", subject));
       if (event === "ended") take(this.#examined, subject)?.(detail);

@@ -5,21 +5,25 @@ import type { WorkerProcess } from "./worker-process.js";
 
 const TRIES = 3;
 const PROBE_MS = 1000;
+/** With this many forks waiting at each parent, another parent starts. */
+const BUSY_BACKLOG = 3;
 
 export function sandboxClosed(): GymError {
   return new GymError("UNAVAILABLE", "The sandbox is closed.");
 }
 
-/** Workers with one hash seed. The fork parent starts on first use, and again whenever it has died. */
+/** Workers with one hash seed. A fork parent starts on first use, when all have died, and when all are busy. */
 export class WorkerSource {
   readonly #settings: ParentSettings;
   readonly #hashSeed: number;
-  #parent: ForkParent | undefined;
+  #maxParents: number;
+  #parents: ForkParent[] = [];
   #closed = false;
   /** Runs while no worker can be started, to learn when one can again. */
   #probe: NodeJS.Timeout | undefined;
 
-  constructor(settings: ParentSettings, hashSeed: number) {
+  constructor(settings: ParentSettings, hashSeed: number, maxParents: number) {
+    this.#maxParents = maxParents;
     this.#settings = settings;
     this.#hashSeed = hashSeed;
   }
@@ -30,8 +34,18 @@ export class WorkerSource {
 
   parent(): ForkParent {
     if (this.#closed) throw sandboxClosed();
-    if (!this.#parent?.alive) this.#parent = new ForkParent(this.#settings, this.#hashSeed);
-    return this.#parent;
+    this.#parents = this.#parents.filter((parent) => parent.alive);
+    const started = this.#parents.filter((parent) => parent.started);
+    const [quietest] = started.sort((a, b) => a.backlog - b.backlog);
+    if (!quietest) return this.#parents[0] ?? this.#startParent();
+    const mayGrow = started.length === this.#parents.length && started.length < this.#maxParents;
+    if (mayGrow && quietest.backlog >= BUSY_BACKLOG) {
+      // Where the machine has no room for one more, those that run go on.
+      this.#startParent().ready.catch(() => {
+        this.#maxParents = started.length;
+      });
+    }
+    return quietest;
   }
 
   async fork(kind: WorkerKind, grant?: Grant): Promise<WorkerProcess> {
@@ -51,7 +65,13 @@ export class WorkerSource {
   async close(): Promise<void> {
     this.#closed = true;
     this.#stopProbing();
-    await this.#parent?.close();
+    await Promise.all(this.#parents.map((parent) => parent.close()));
+  }
+
+  #startParent(): ForkParent {
+    const parent = new ForkParent(this.#settings, this.#hashSeed);
+    this.#parents.push(parent);
+    return parent;
   }
 
   #tryOnce(): void {

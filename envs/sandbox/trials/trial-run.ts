@@ -35,6 +35,8 @@ interface Terms {
   readonly sharing: Set<Role>;
 }
 
+/** Just under the longest string that JavaScript can hold. */
+const MAX_LINE_CHARS = 500 << 20;
 const NEVER = new Promise<never>(() => {});
 
 export function trialWork<T>(
@@ -87,6 +89,9 @@ class TrialRun implements Run, Trial {
 
   async ask(role: Role, message: readonly unknown[], seconds: number): Promise<Reply> {
     const seat = this.#seats.get(role) ?? (await this.#seat(role, true));
+    // JSON writes any character but a control code in at most two.
+    const longest = role === "player" ? 2 * Number(message.at(-1)) : MAX_LINE_CHARS;
+    seat.worker.maxLineChars = Math.min(longest, MAX_LINE_CHARS);
     const reply = await this.#send(seat, message, seconds);
     if (reply.kind !== "fork") return reply;
     return seat.shared ? this.#startOverAlone(role) : crash(0);

@@ -7,10 +7,6 @@ import type { Role } from "../trial.js";
 export const USUAL_ROOM = 16 << 20;
 /** A kept worker that has used up its CPU time dies, and the trial that it was in starts over. */
 const MIN_LIFE_SECONDS = 60;
-/** JSON writes a byte in at most this many characters. */
-const CHARS_PER_BYTE = 6;
-/** Just under the longest string that JavaScript can hold. */
-const MAX_LINE_CHARS = 500 << 20;
 
 /** Processes for trials. Those that ran only allow-listed code are kept, and never change their role. */
 export class TrialWorkers {
@@ -26,14 +22,11 @@ export class TrialWorkers {
     this.shares = shares;
   }
 
-  async fresh({ room, seconds }: Grant): Promise<WorkerProcess> {
-    const bytes = Math.max(room, USUAL_ROOM);
-    const worker = await this.#source.fork("trial", {
-      room: bytes,
+  fresh({ room, seconds }: Grant): Promise<WorkerProcess> {
+    return this.#source.fork("trial", {
+      room: Math.max(room, USUAL_ROOM),
       seconds: Math.max(seconds, MIN_LIFE_SECONDS),
     });
-    worker.maxLineChars = Math.min(CHARS_PER_BYTE * bytes, MAX_LINE_CHARS);
-    return worker;
   }
 
   used(role: Role): WorkerProcess | undefined {

@@ -2,14 +2,15 @@
 
 import json
 import os
-from json.encoder import encode_basestring_ascii
+from json.encoder import encode_basestring
 from typing import Any
 
 from .confinement.confine import CHANNEL
 
 
 def send(kind: str, text: str) -> None:
-    data = memoryview(f'["{kind}",{encode_basestring_ascii(text)}]\n'.encode())
+    # Python's escape for a lone surrogate is JSON's too.
+    data = memoryview(f'["{kind}",{encode_basestring(text)}]\n'.encode(errors="backslashreplace"))
     while data:
         data = data[os.write(CHANNEL, data) :]
 

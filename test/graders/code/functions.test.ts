@@ -54,6 +54,16 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
       "a function in answer tags after a draft",
       `${fenced("def size(n): return n")}\n<answer>def size(n): return abs(n)</answer>`,
     ],
+    ["a method without its class", fenced("    def size(self, n):\n        return abs(n)")],
+    ["a function on the line of its fence", "```python def size(n): return abs(n)```"],
+    [
+      "a function after a fence that was never closed",
+      `I put it in \`\`\`python\n${fenced("def size(n): return abs(n)")}`,
+    ],
+    [
+      "a bare function with a fence in its docstring",
+      'def size(n):\n    """\n    ```\n    size(1)\n    ```\n    """\n    return abs(n)',
+    ],
     ["a function among prose", "Here it is:\n\ndef size(n):\n    return abs(n)\n\nThis gives the size."],
     [
       "a function that imports nothing",
