@@ -15,7 +15,7 @@ export interface Runner {
 const DEFAULT_SECONDS = 30;
 const LOAD_SECONDS = 110;
 const LARGEST_BATCH = 256;
-/** Calls that have waited this long start another host. */
+/** Calls that have waited this long start more hosts. */
 const WAIT_MS = 50;
 const HOW_TO_INSTALL =
   "Loaded Python needs an interpreter that has the zerogym package; name one with --host-python";
@@ -29,7 +29,7 @@ export class HostPool implements Runner {
   readonly #owner: HostOwner;
   readonly #all = new Set<Host>();
   readonly #idle: Host[] = [];
-  #starting: Host | undefined;
+  #starting = 0;
   #queue: Call[] = [];
   /** Shrinks when hosts give calls back, so that slow calls are not sent to and fro. */
   #batch = LARGEST_BATCH;
@@ -69,7 +69,7 @@ export class HostPool implements Runner {
   start<T>(): Promise<T> {
     const host = new Host(this.#python, this.#owner);
     this.#all.add(host);
-    this.#starting = host;
+    this.#starting++;
     return new Promise<T>((resolve, reject) => {
       host.run([
         {
@@ -77,11 +77,11 @@ export class HostPool implements Runner {
           request: { method: "load", sources: this.#sources },
           seconds: Math.max(LOAD_SECONDS, this.#seconds),
           resolve: (description) => {
-            this.#starting = undefined;
+            this.#starting--;
             resolve(description as T);
           },
           reject: (error) => {
-            this.#starting = undefined;
+            this.#starting--;
             host.stop();
             const missing = /No module named '?zerogym|cannot be started/.test(error.message);
             reject(missing ? new GymError("INTERNAL", `${error.message}\n${HOW_TO_INSTALL}`) : error);
@@ -131,11 +131,15 @@ export class HostPool implements Runner {
     }
   }
 
+  /** Doubles the hosts, as far as calls wait for them. */
   #grow(): void {
-    this.start().catch((error: GymError) => {
-      // With a working host left the calls can wait for it.
-      if (this.#all.size === 0) this.#failAll(error);
-    });
+    const { size } = this.#all;
+    for (let more = Math.min(size || 1, this.#most - size, this.#queue.length); more > 0; more--) {
+      this.start().catch((error: GymError) => {
+        // With a working host left the calls can wait for it.
+        if (this.#all.size === 0) this.#failAll(error);
+      });
+    }
   }
 
   #failAll(error: GymError): void {

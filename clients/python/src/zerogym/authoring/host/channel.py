@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from zerogym.authoring.host.faults import Fault
 from zerogym.errors import GymError
 
 #: How long calls wait behind others of their batch before another host may have them.
@@ -22,7 +23,7 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, Mapping):
         return dict(value)
-    raise TypeError(f"JSON cannot hold a {type(value).__name__}; use text, numbers, lists and dicts")
+    raise Fault(f"JSON cannot hold a {type(value).__name__}; use text, numbers, lists and dicts")
 
 
 _ENCODER = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain)
