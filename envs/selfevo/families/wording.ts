@@ -11,3 +11,8 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 export function letter(index: number): string {
   return String.fromCharCode(65 + index);
 }
+
+/** A to Z, then AA, AB and so on. */
+export function label(index: number): string {
+  return index < 26 ? letter(index) : label(Math.floor(index / 26) - 1) + letter(index % 26);
+}

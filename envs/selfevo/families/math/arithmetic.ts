@@ -1,6 +1,7 @@
 import type { Random } from "../../../core/random.js";
 import { levelled } from "../levelled.js";
-import { keyOf, withDigits } from "../numbers.js";
+import { COPY, numberDraft } from "../number-draft.js";
+import { withDigits } from "../numbers.js";
 
 type Term = { readonly text: string; readonly value: bigint; readonly isSum: boolean };
 
@@ -48,21 +49,14 @@ export const arithmetic = levelled({
   max_level: 40,
   shortcuts: {
     left_to_right: "ignore brackets and the rank of signs",
-    copy: "give a number of the question",
+    ...COPY,
   },
   generate(random, level) {
     const size = 2 + Math.floor((level * 2) / 3);
     const { text, value } =
       level === 0 ? smallSum(random) : expression(random, size, 1 + Math.floor((level + 4) / 5));
-    const numbers = text.match(/\d+/g) as string[];
-    return {
-      question: `What is ${text}?`,
-      expected: `${value}`,
-      key: keyOf(numbers),
-      guesses: {
-        left_to_right: size > 2 ? leftToRight(text) : undefined,
-        copy: numbers.find((number) => number === `${value}`) ?? numbers[0],
-      },
-    };
+    return numberDraft(`What is ${text}?`, value, text.match(/\d+/g) as string[], {
+      left_to_right: size > 2 ? leftToRight(text) : undefined,
+    });
   },
 });
