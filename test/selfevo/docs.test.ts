@@ -6,54 +6,89 @@ import { expect, test } from "vitest";
 import { connect } from "../../clients/typescript/index.js";
 import { Random } from "../../envs/core/random.js";
 import { createSelfEvo } from "../../envs/selfevo/environment.js";
-import { BUILT_IN_FAMILIES } from "../../envs/selfevo/families/index.js";
+import { BUILT_IN_FAMILIES, LEVELLED_FAMILIES } from "../../envs/selfevo/families/index.js";
 import { drawProblem } from "../../envs/selfevo/sources/draw.js";
 import { FIXED_TASKS } from "../../envs/selfevo/sources/fixed-tasks.js";
 import { serve, zerogym } from "../cli/zerogym.js";
 import { openSocket } from "../openenv/caller.js";
 import { scratchFolder } from "../scratch.js";
 
+const folded = (text) => text.replace(/(.{1,100})(?: |$)/g, "$1\n").trimEnd();
+
 function section(family) {
-  const { question, expected, grader, facts, single_submission } = drawProblem(
-    family,
-    new Random(0),
-    "train",
-  );
+  const { question, expected, grader, facts } = drawProblem(family, new Random(0), "train", 0);
+  const answer = expected?.includes("\n") ? undefined : expected;
+  const shortcuts = Object.values(family.shortcuts).join("; ");
   const notes = [
-    expected ? `Answer: ${expected}.` : `Graded by ${grader.cases.length} hidden tests.`,
-    facts && `Its ${facts.length} facts include "${facts[0].title}: ${facts[0].text}"`,
-    single_submission && "One submission is allowed.",
+    answer && `${family.check ? "A right answer" : "Answer"}: \`${answer}\`.`,
+    grader?.cases && `Graded by ${grader.cases.length} hidden tests.`,
+    facts && `One fact to find is "${facts[0].title}: ${facts[0].text}"`,
+    `Shortcuts: ${shortcuts}.`,
   ];
-  const folded = question.replace(/(.{1,100})(?: |$)/g, "$1\n");
-  return `### ${family.name}\n\n${family.description}\n\n\`\`\`text\n${folded}\`\`\`\n\n${notes.filter(Boolean).join(" ")}\n`;
+  const example = question.split("\n").map(folded).join("\n");
+  return `### ${family.name}\n\n\`\`\`text\n${example}\n\`\`\`\n\n${folded(notes.filter(Boolean).join(" "))}\n`;
 }
 
-const familyRow = ({ name, difficulty, task_type, needs_search }) =>
-  `| [${name}](#${name}) | ${difficulty} | ${task_type} | ${needs_search ? "yes" : "no"} |`;
+function levelledRow({ name, task_type, max_level, needs_search, tools = [], description }) {
+  const needs = [...(needs_search ? ["search_tool"] : []), ...tools.map((tool) => tool.name)];
+  return `| [${name}](#${name}) | ${task_type} | ${max_level} | ${needs.join(", ")} | ${description} |`;
+}
+
+const familyRow = ({ name, difficulty, task_type, needs_search, description }) =>
+  `| ${name} | ${difficulty} | ${task_type} | ${needs_search ? "yes" : "no"} | ${description} |`;
 const taskRow = ({ id, question }) => `| \`${id}\` | ${question.replaceAll("*", "\\*")} |`;
 
 const PAGE = `<!-- Generated from the code: npx vitest run test/selfevo/docs.test.ts --update -->
 # Task families
 
-[selfevo](selfevo.md) generates its tasks from ${BUILT_IN_FAMILIES.length} families. Tests hold each one to these rules:
+This page lists the tasks that [selfevo](selfevo.md) generates. A family is an endless supply of one kind of
+problem, and option \`family\` names one.
+
+## Families of selfevo-v2
+
+There are ${LEVELLED_FAMILIES.length}. Option \`level\` sets a problem's size, from 0 to the family's highest level. Level 0 is
+the smallest case of the family, or one step of it. A shortcut is a cheap way to skip the thinking, such as a
+greedy choice or ignoring a rule. Each family names its own, and rejects the problems that they solve, or adds
+tests that catch them.
+
+Tests hold each family to these rules, at levels 0, 10 and its highest:
+
+- A second solver, which sees only what a model sees, is paid. Where a search for a construction would take too
+  long, the answer that the generator built in is played.
+- Each shortcut, and the commonest answer, solves under 10%, or no more than chance where level 0 has few answers.
+- \`train\` and \`test\` share no problem. The split follows from a hash of a problem's substance, such as its
+  numbers in any order.
+- Problems grow with the level, and a question stays under 6,000 characters.
+- Golden digests pin what a seed yields at each level.
+
+\`FAMILY_SCALE=10 FAMILY_LEVELS=all npx vitest run test/families\` tries ten times the sample, at every level.
+
+| Family | Type | Highest level | Tools needed | Task |
+|---|---|---|---|---|
+${LEVELLED_FAMILIES.map(levelledRow).join("\n")}
+
+## Examples
+
+Each is seed 0 of \`train\`, at level 0. Some shortcuts apply only at higher levels.
+
+${LEVELLED_FAMILIES.map(section).join("\n")}
+## Families of selfevo-v1
+
+These ${BUILT_IN_FAMILIES.length} have one difficulty each, and no levels. Given a \`level\`, \`selfevo-v1\` plays the families above.
+Tests hold each one to these rules:
 
 - A second method, which reads only the question and search results, reaches the same answer.
 - In each split, 10,000 seeds give at least 2,000 different problems, counted without regard to wording.
 - The six commonest answers together solve under 15%. A problem whose answer can be picked from a short list
   allows one submission, and otherwise the answer never stands in the question.
-- \`train\` and \`test\` share no problem. The split follows from a hash of a problem's substance: its numbers
-  in order of size, its clues without their names, or what the function asked for returns on fixed inputs.
+- \`train\` and \`test\` share no problem. A problem's substance is its numbers in order of size, its clues without
+  their names, or what the function asked for returns on fixed inputs.
 - Golden digests pin what the seeds yield.
 
-| Family | Difficulty | Type | Needs search |
-|---|---|---|---|
+| Family | Difficulty | Type | Needs search | Task |
+|---|---|---|---|---|
 ${BUILT_IN_FAMILIES.map(familyRow).join("\n")}
 
-## Examples
-
-Each is seed 0 of \`train\`.
-
-${BUILT_IN_FAMILIES.map(section).join("\n")}
 ## Fixed tasks
 
 Option \`task_id\` names one. They suit demos and smoke tests; a model would memorise them in training.

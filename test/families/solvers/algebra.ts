@@ -1,5 +1,4 @@
 import Fraction from "fraction.js";
-import { polynomialText } from "../../../envs/selfevo/families/math/algebra/polynomials.js";
 import { numbersIn, solveRows, upTo } from "./exact.js";
 
 /** Each term of a sum, as its coefficient and what follows that. */
@@ -18,6 +17,13 @@ function readPolynomial(text) {
   for (const [times, symbol] of termsOf(text)) coefficients[symbol ? (numbersIn(symbol)[0] ?? 1) : 0] = times;
   return Array.from(coefficients, (times) => times ?? 0n);
 }
+
+/** Lowest power first, unlike the generators, so that the grader has to compare values. */
+const written = (coefficients) =>
+  coefficients
+    .flatMap((times, power) => (times === 0n ? [] : [power === 0 ? times : `${times}x^{${power}}`]))
+    .join("+")
+    .replaceAll("+-", "-");
 
 const valueAt = (coefficients, x) => coefficients.reduceRight((value, times) => value * x + times, 0n);
 
@@ -41,7 +47,7 @@ function polynomialRemainder(question) {
     for (const [power, coefficient] of divisor.entries()) rest[power + shift] -= times * coefficient;
     rest.pop();
   }
-  return polynomialText(rest);
+  return written(rest);
 }
 
 function derivative(question) {
@@ -59,7 +65,7 @@ function derivative(question) {
     }
     q = next;
   }
-  return polynomialText(q);
+  return written(q);
 }
 
 function radicals(question) {
@@ -91,7 +97,7 @@ function radicals(question) {
 }
 
 function matrixInverse(question) {
-  if (question.includes("reciprocal")) return new Fraction(1, numbersIn(question)[0]).toFraction();
+  if (question.includes("reciprocal")) return new Fraction(1, numbersIn(question)[0]).toLatex();
   const rows = question.split("\\\\").map(numbersIn);
   const wide = rows.map((row, index) => [...row, ...rows.map((_, column) => Number(column === index))]);
   const body = solveRows(wide, rows.length).map((row) => row.join("&"));
