@@ -24,6 +24,8 @@ interface Question {
   cpuSeconds: number;
   blockedSeconds: number;
   wallSeconds: number;
+  /** At the last look. */
+  asleep?: boolean;
 }
 
 /** What outlasts one attempt at a trial. */
@@ -106,11 +108,13 @@ class TrialRun implements Run, Trial {
     question.seat.cpuAtLastLook = usage.cpuSeconds;
     this.cpuSeconds += spent;
     // What was spent before the first look at a message may belong to earlier ones.
-    if (question.wallSeconds > 0) {
-      question.cpuSeconds += spent;
-      if (usage.asleep) question.blockedSeconds += seconds;
-      if (usage.asleep) this.blockedSeconds += seconds;
+    if (question.wallSeconds > 0) question.cpuSeconds += spent;
+    // Seen asleep only once, the process may have sent a reply that a busy server has yet to read.
+    if (usage.asleep && question.asleep) {
+      question.blockedSeconds += seconds;
+      this.blockedSeconds += seconds;
     }
+    question.asleep = usage.asleep;
     question.wallSeconds += seconds;
     if (Math.max(question.cpuSeconds, question.blockedSeconds - GRACE_SECONDS) <= question.seconds) return;
     this.#terms.counters.timeouts++;

@@ -16,13 +16,12 @@ describe.each(["both", "fork"] as const)("with lanes %s", (lanes) => {
     `def main(): print(${SUM}, file=out)\nout = open(1, 'w')\nif __name__ == '__main__': main()`,
     `import atexit, io, sys\nsys.stdout = kept = io.StringIO()\natexit.register(lambda: sys.__stdout__.write(kept.getvalue()))\nprint(${SUM})`,
     `import sys\nprint('debug', file=sys.stderr)\nprint(${SUM} + len(str(10 ** 5000)) - 5001)`,
-    `import sys, threading, functools, resource
+    `import sys, threading, resource
 sys.setrecursionlimit(10 ** 6)
 threading.stack_size(1 << 27)
 resource.setrlimit(resource.RLIMIT_STACK, (-1, -1))
-@functools.cache
 def down(n): return n and down(n - 1)
-thread = threading.Thread(target=lambda: print(down(40_000) + ${SUM}))
+thread = threading.Thread(target=lambda: print(down(100_000) + ${SUM}))
 thread.start()
 thread.join()`,
     `def down(n): return n and down(n - 1)\nprint(down(900) + ${SUM})`,
