@@ -7,7 +7,16 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import curriculum, loading, programs, python_environment, scaling, stepping, verdicts
+from benchmarks import (
+    curriculum,
+    loading,
+    mathematics,
+    programs,
+    python_environment,
+    scaling,
+    stepping,
+    verdicts,
+)
 from benchmarks.rows import HEADER, Row, line
 
 #: The public data that a group of rows needs.
@@ -26,6 +35,7 @@ def machine() -> str:
 
 def main() -> None:
     groups: dict[str, Callable[[int], Iterator[Row]]] = {
+        "mathematics": lambda rounds: mathematics.mathematics(rounds, arguments.data),
         "programs": lambda rounds: programs.programs(rounds, arguments.data),
         "throughput": stepping.throughput,
         "latency": stepping.latency,

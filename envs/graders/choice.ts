@@ -41,11 +41,13 @@ export function expectedChoice(expected: string, choices: readonly string[]): nu
 
 export function gradeChoice(candidate: string, expected: number, choices: readonly string[]): Verdict {
   const readable = candidate.length <= SLACK_CHARS + 2 * Math.max(...choices.map(({ length }) => length));
-  const chosen = readable ? pick(candidate, choices) : undefined;
+  const chosen = readable ? pick(candidate, choices, expected) : undefined;
   if (chosen === undefined) return UNREADABLE;
-  // Published sets sometimes list one text twice.
-  const right = spelling(choices[chosen] as string) === spelling(choices[expected] as string);
-  return { ...(right ? RIGHT : WRONG), read_as: `choice ${LETTERS[chosen]}` };
+  return { ...(chosen === expected ? RIGHT : WRONG), read_as: `choice ${LETTERS[chosen]}` };
+}
+
+export function isTwin(choices: readonly string[], one: number, other: number): boolean {
+  return spelling(choices[one] ?? "") === spelling(choices[other] ?? "");
 }
 
 /** The choices as a prompt lists them. */
@@ -54,14 +56,15 @@ export function listChoices(choices: readonly string[]): string {
 }
 
 /** A capital letter alone is a letter, even where it is also the text of a choice, since the prompt asks for one. */
-function pick(candidate: string, choices: readonly string[]): number | undefined {
+function pick(candidate: string, choices: readonly string[], expected = 0): number | undefined {
   const text = plainText(candidate).replace(/\.$/, "");
   for (const form of [text, text.replace(LABEL, "")]) {
     const [, bracketed, bare = bracketed, rest = ""] = LETTERED.exec(form) ?? [];
     const letter = LETTERS.slice(0, choices.length).indexOf(bare?.toUpperCase() ?? "");
     if (letter >= 0 && rest === "" && bare === LETTERS[letter]) return letter;
     const named = withText(form, choices);
-    if (named !== undefined) return named;
+    // Published sets sometimes list one text twice.
+    if (named !== undefined) return isTwin(choices, named, expected) ? expected : named;
     const own = [choices[letter] ?? ""];
     const restated = [rest, rest.replace(/^\((.*)\)$/s, "$1")].some((gloss) => withText(gloss, own) === 0);
     if (letter >= 0 && (rest === "" || restated)) return letter;

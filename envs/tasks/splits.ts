@@ -22,7 +22,8 @@ export function standingOf(substance: readonly string[], column: unknown): Stand
   const bytes = Buffer.from(substance.join("").normalize("NFKC").toLowerCase());
   // Several times as fast as a pattern, which matters in a set of a million rows.
   let length = 0;
-  for (let at = 0; at < bytes.length; at++) if ((bytes[at] as number) > SPACE) bytes[length++] = bytes[at] as number;
+  for (let at = 0; at < bytes.length; at++)
+    if ((bytes[at] as number) > SPACE) bytes[length++] = bytes[at] as number;
   const place = Number.parseInt(hash("sha256", bytes.subarray(0, length)).slice(0, 8), 16) / 2 ** 32;
   if (column === undefined) return { place };
   return { place, split: SPLITS.find((split) => split === String(column).trim().toLowerCase()) ?? "other" };

@@ -11,6 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from layouts import layouts
+from mathematics import mathematics
+from programs import programs
+
 import zerogym
 
 GSM8K_BAR = 2638 / 2640
@@ -115,11 +119,19 @@ def main() -> None:
     if len(sys.argv) != 2:
         sys.exit("Name the data folder: make conformance DATA=FOLDER")
     data = Path(sys.argv[1])
-    checks = {"cruxeval": cruxeval, "gsm8k": gsm8k, "azr": azr}
-    if missing := [name for name in checks if not (data / name).is_dir()]:
+    # Each check, with the folder that it reads.
+    checks = [
+        (cruxeval, "cruxeval"),
+        (gsm8k, "gsm8k"),
+        (azr, "azr"),
+        (mathematics, "math"),
+        (programs, "code"),
+        (layouts, ""),
+    ]
+    if missing := [name for name in [*(name for _, name in checks), "choice"] if not (data / name).is_dir()]:
         sys.exit(f"Not run: {data} has no folder {' or '.join(missing)}")
     with tempfile.TemporaryDirectory() as store, zerogym.launch(data=store) as client:
-        passed = [each for name, check in checks.items() for each in check(client, data / name)]
+        passed = [each for check, name in checks for each in check(client, data / name)]
     sys.exit(0 if all(passed) else f"{passed.count(False)} of {len(passed)} checks are below their bar")
 
 

@@ -68,6 +68,10 @@ describe("in v1's prose", () => {
     expect(await judge({ question: "Solve it.", expected }, [text])).toEqual([true]);
   });
 
+  test("two numbers with no brackets are no interval", async () => {
+    expect(await judge({ question: "Solve it.", expected: "[0,1]" }, ["\\boxed{0 1}"])).toEqual([false]);
+  });
+
   test("a bare list keeps its order", async () => {
     expect(await judge({ question: "Sort them.", expected: "3, 1, 2" }, ["\\boxed{1, 2, 3}"])).toEqual([
       false,

@@ -133,6 +133,12 @@ describe("a choice", () => {
     expect(kinds).toEqual(["right", "wrong", "right", "unreadable"]);
   });
 
+  test("that is listed twice is right by its text and by its own letter", async () => {
+    const texts = ["Argon", "C", "A"].map((text) => `\\boxed{${text}}`);
+    const kinds = await Promise.all(texts.map((text) => kindOf(text, "C", ["Argon", "Neon", "Argon"])));
+    expect(kinds).toEqual(["right", "right", "wrong"]);
+  });
+
   test("is named by its letter, index or text, and never by what could be two of them", async () => {
     for (const expected of ["C", "2", "Nitrogen"]) expect(await kindOf("Answer: C", expected)).toBe("right");
     expect(() => checkGrader({ type: "choice" }, "2", ["1", "2", "3"])).toThrow("give the letter");

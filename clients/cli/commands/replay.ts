@@ -57,7 +57,7 @@ async function stored(client: Client, id: string): Promise<Entry> {
 }
 
 /** Reads a record a line, or one record or a list of them that an editor has indented. */
-async function* entriesOf(path: string, encodings?: readonly string[]): AsyncGenerator<Entry> {
+export async function* entriesOf(path: string, encodings?: readonly string[]): AsyncGenerator<Entry> {
   const source = { name: path, encoding: encodingFor(path, encodings) };
   const input = Readable.from(decodeStream(createReadStream(path), source, console.warn));
   let number = 0;

@@ -56,7 +56,7 @@ export async function readInstructions(file: string | undefined): Promise<string
 }
 
 /** A value is JSON where it parses as JSON, and a string otherwise. */
-function addOption(text: string, earlier: JsonObject): JsonObject {
+export function addOption(text: string, earlier: JsonObject): JsonObject {
   const whole = readJson(text);
   if (isJsonObject(whole)) return { ...earlier, ...whole };
   const [, name, value = ""] = /^(\w+)=(.*)$/s.exec(text) ?? [];

@@ -50,7 +50,7 @@ function shapeOf({ schema, required }: Field) {
   if (schema.const !== undefined) return "fixed";
   if (schema.enum || schema.type === "boolean") return "choice";
   if (schema.properties && required) return "object";
-  if (schema.items && schema.minItems && schema.minItems === schema.maxItems) return "list";
+  if (required && schema.items && schema.minItems && schema.minItems === schema.maxItems) return "list";
   if (types.includes("string")) return "text";
   return types.includes("number") || types.includes("integer") ? "number" : "json";
 }

@@ -1,6 +1,6 @@
 import { gradeMath } from "../math/index.js";
 import type { MathGrader } from "../math/schema.js";
-import { HEDGED, type Verdict } from "../verdict.js";
+import { HEDGED, type Verdict, WRONG } from "../verdict.js";
 import { extract, type Reader } from "./extract.js";
 import { gradeFuzzy } from "./fuzzy.js";
 import { countWords } from "./sentences.js";
@@ -8,7 +8,8 @@ import { type Phrasings, textReader } from "./text-reader.js";
 
 /**
  * Grades mathematics that the prose reader has found. The statement is read as it was written, then ever smaller
- * cuts of it, and the first that parses is the answer. One that never parses may still be the expected text in words.
+ * cuts of it, and the first that parses is the answer. One that never parses may still say an amount
+ * or a list in words.
  */
 export async function gradeMathInProse(
   grader: MathGrader,
@@ -32,5 +33,5 @@ export async function gradeMathInProse(
     const verdict = await gradeMath(grader, phrasing, expected, question);
     if (verdict.kind !== "unreadable" || verdict.reason === HEDGED.reason) return verdict;
   }
-  return gradeFuzzy({ type: "fuzzy" }, answer, expected, question);
+  return /[()[\]{}^!<>]/.test(expected) ? WRONG : gradeFuzzy({ type: "fuzzy" }, answer, expected, question);
 }

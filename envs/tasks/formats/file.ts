@@ -38,7 +38,8 @@ export async function openTaskFile(path: string, stats: Stats, options: FileOpti
   const start = stats.isFile()
     ? (await createReadStream(path, { end: 3 }).toArray()).map((bytes) => bytes.toString("latin1")).join("")
     : undefined;
-  if (start === "PAR1" || /\.parquet$/i.test(path)) return (await import("./parquet.js")).openParquet(path);
+  if (start === "PAR1" || /\.parquet$/i.test(path))
+    return (await import("./parquet/parquet.js")).openParquet(path);
   const packed = start === undefined ? /\.gz$/i.test(path) : start.startsWith("\x1f\x8b");
 
   let read = 0;

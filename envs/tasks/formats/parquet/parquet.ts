@@ -8,12 +8,12 @@ import {
 } from "hyparquet";
 import { assembleColumn } from "hyparquet/src/assemble.js";
 import { isFlatColumn } from "hyparquet/src/schema.js";
-import { messageOf } from "../../core/errors.js";
-import type { Json } from "../../core/json.js";
-import type { Batch, TaskFile } from "./file.js";
-import { PARSERS } from "./parquet-cells.js";
-import { ColumnPages } from "./parquet-pages.js";
-import type { Row } from "./row.js";
+import { messageOf } from "../../../core/errors.js";
+import type { Json } from "../../../core/json.js";
+import type { Batch, TaskFile } from "../file.js";
+import type { Row } from "../row.js";
+import { PARSERS } from "./cells.js";
+import { ColumnPages } from "./pages.js";
 
 /** Rows put together at a time. Few, since one row of tests can be many megabytes. */
 const BATCH_ROWS = 16;

@@ -4,8 +4,8 @@ import { parquetHeader, readPage } from "hyparquet/src/column.js";
 import { convert } from "hyparquet/src/convert.js";
 import { getMaxDefinitionLevel, getSchemaPath, isFlatColumn } from "hyparquet/src/schema.js";
 import { compressors } from "hyparquet-compressors";
-import type { Json } from "../../core/json.js";
-import { cellOf, PARSERS, undecorated } from "./parquet-cells.js";
+import type { Json } from "../../../core/json.js";
+import { cellOf, PARSERS, undecorated } from "./cells.js";
 
 /** A page's header is small, but for the least and greatest values that it may hold. */
 const HEADER_BYTES = [2 ** 14, 2 ** 24];

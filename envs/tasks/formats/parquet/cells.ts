@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import type { SchemaElement } from "hyparquet";
 import { DEFAULT_PARSERS } from "hyparquet/src/convert.js";
-import type { Json } from "../../core/json.js";
-import { losesDigits } from "./row.js";
+import type { Json } from "../../../core/json.js";
+import { losesDigits } from "../row.js";
 
 export const PARSERS = { ...DEFAULT_PARSERS, jsonFromBytes: DEFAULT_PARSERS.stringFromBytes };
 

@@ -1,0 +1,56 @@
+import { type Command, Option, type OptionValues } from "commander";
+import { audit } from "../../../envs/audit/audit.js";
+import { reportText } from "../../../envs/audit/report.js";
+import { startSandbox } from "../../../envs/sandbox/start.js";
+import { createSelfEvo } from "../../../envs/selfevo/environment.js";
+import type { Manifest } from "../../../envs/selfevo/manifest.js";
+import { V1 } from "../../../envs/selfevo/v1.js";
+import { V2 } from "../../../envs/selfevo/v2.js";
+import { progressBar } from "../../../envs/tasks/progress.js";
+import { addOption } from "../options/agent.js";
+import { GYM_SETTINGS, gymSettings, SERVE_SETTINGS } from "../options/server.js";
+import { addSettings, whole } from "../options/settings.js";
+import { print } from "../terminal/output.js";
+
+const MANIFESTS: Readonly<Record<string, Manifest>> = { "selfevo-v2": V2, "selfevo-v1": V1, selfevo: V1 };
+
+export function define(command: Command): void {
+  command
+    .argument("<file...>", "a task file, a folder or a glob; several are one set")
+    .addOption(
+      new Option("--env <name>", "what will play it").choices(Object.keys(MANIFESTS)).default("selfevo-v2"),
+    )
+    .option(
+      "-o, --option <name=value>",
+      "a reset option, such as answer_format=boxed; repeatable",
+      addOption,
+      {},
+    )
+    .option("--examples <number>", "rows to show of each kind", whole(1), 5)
+    .option("--json", "print the report as JSON")
+    .addOption(new Option("--list <name>", "call the file's lines NAME[0], NAME[1] and so on").hideHelp());
+  addSettings(command.optionsGroup("Server options:"), GYM_SETTINGS, SERVE_SETTINGS);
+  command.optionsGroup("Options:").action(run);
+}
+
+async function run(files: string[], flags: OptionValues): Promise<void> {
+  const { columns, encoding, taskSetLimits: limits, sandbox: confinement } = gymSettings(flags);
+  const sandbox = await startSandbox(confinement);
+  try {
+    const report = await audit(createSelfEvo({ sandbox }, MANIFESTS[flags.env]), files, {
+      columns,
+      encoding,
+      limits,
+      progress: progressBar("audited"),
+      options: flags.option,
+      examples: flags.examples,
+      nameOf: flags.list && ((where: string) => `${flags.list}[${Number(where.split(" ").at(-1)) - 1}]`),
+    });
+    const text = reportText(report);
+    if (flags.json) process.stdout.write(`${JSON.stringify({ ...report, text })}\n`);
+    else print(text);
+    if (report.findings.length > 0) process.exitCode = 1;
+  } finally {
+    await sandbox.close();
+  }
+}
