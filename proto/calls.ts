@@ -4,7 +4,8 @@
 import type { ExternalVerdict } from "../envs/core/environment.js";
 import type { ErrorBody } from "../envs/core/errors.js";
 import type { Difference, JsonObject } from "../envs/core/json.js";
-import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec } from "./record.js";
+import type { GivenLabels } from "./labels.js";
+import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec, TokenCounts } from "./record.js";
 
 /** The most objects and lists, or messages, that one frame may hold. */
 export const MAX_CONTAINERS = 2_000_000;
@@ -17,6 +18,7 @@ export type ResetRequest = {
   readonly episode_id?: string;
   readonly started_at?: number;
   readonly notes?: JsonObject;
+  readonly labels?: GivenLabels;
 };
 
 export type ResetResponse = {
@@ -35,6 +37,7 @@ export type Move = {
   readonly verdict?: ExternalVerdict;
   readonly tool_results?: JsonObject;
   readonly notes?: JsonObject;
+  readonly tokens?: TokenCounts;
 };
 
 export type StepRequest = Move & { readonly episode_id: string; readonly index?: number };
@@ -85,6 +88,7 @@ export type RecordFilter = {
   readonly family?: string;
   readonly buffer?: string;
   readonly outcome?: "excellent" | "partial" | "failed" | "unfinished";
+  readonly labels?: GivenLabels;
 };
 
 export type ListRecordsRequest = {

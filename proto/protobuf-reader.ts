@@ -118,14 +118,14 @@ function valueReader(field: protobuf.Field, readJson: ReadJson): Read {
     };
   }
   if (!holdsJson(field)) return SCALARS[field.type] as Read;
-  if (field.name === "options_json") return sharingReader(readJson);
+  if (field.name === "options_json" || field.name === "labels_json") return sharingReader(readJson);
   return (reader) => {
     const text = readString(reader);
     return text === "" ? undefined : readJson(text);
   };
 }
 
-/** The resets of a batch mostly repeat their options, and then share one value. */
+/** The resets of a batch mostly repeat their options and labels, and then share one value of each. */
 function sharingReader(readJson: ReadJson): Read {
   let lastText = "";
   let lastValue: unknown;

@@ -1,6 +1,7 @@
 import type { ExternalVerdict, Observation } from "../envs/core/environment.js";
 import type { JsonObject } from "../envs/core/json.js";
 import type { RunLimits } from "../envs/core/scripts.js";
+import type { Labels } from "./labels.js";
 
 export const RECORD_FORMAT = 1;
 
@@ -33,12 +34,16 @@ export type Outcome = {
 /** `closed` is an episode that was closed, or whose lease ran out, before its end. */
 export type EpisodeStatus = "open" | "terminated" | "truncated" | "closed";
 
+/** How many tokens the model read and wrote for one step. */
+export type TokenCounts = { readonly prompt?: number; readonly completion?: number };
+
 export type RecordedStep = Outcome & {
   readonly action: JsonObject;
   /** Present when the caller, not the server, judged this step's answer. */
   readonly external_verdict?: ExternalVerdict;
   readonly embedded?: JsonObject;
   readonly notes?: JsonObject;
+  readonly tokens?: TokenCounts;
 };
 
 /** One episode, stored as one line of JSON. */
@@ -52,6 +57,8 @@ export type EpisodeRecord = {
   /** What the reset read from files and buffers. */
   readonly embedded?: JsonObject;
   readonly notes?: JsonObject;
+  /** A server always gives them. A file from before there were labels has none. */
+  readonly labels?: Labels;
   /** The observation and metadata that the reset gave. */
   readonly observation: Observation;
   readonly metadata: JsonObject;
@@ -61,7 +68,7 @@ export type EpisodeRecord = {
   readonly return: number;
 };
 
-/** What lists show of a record. The labels come from its options, and are empty when it has none. */
+/** What lists show of a record. The fields from `family` to `buffer` are its options, or empty. */
 export type RecordSummary = {
   readonly episode_id: string;
   readonly started_at: number;
@@ -76,4 +83,6 @@ export type RecordSummary = {
   readonly steps: number;
   readonly score: number;
   readonly total_reward: number;
+  /** Absent when it has none. */
+  readonly labels?: Labels;
 };

@@ -13,6 +13,7 @@ import type {
   RequestOf,
   ResponseOf,
 } from "../proto/calls.js";
+import { LABEL_LIMITS } from "../proto/labels.js";
 import type { Outcome } from "../proto/record.js";
 import type { BufferService } from "./buffers/service.js";
 import { Archive } from "./episodes/archive.js";
@@ -230,7 +231,7 @@ export class Gym {
       environments: this.#registry.list(),
       task_sets: sets.map(({ name, kind, size, digest }) => ({ name, kind, rows: size, digest })),
       release: RELEASE,
-      limits: { ...this.limits, ...this.#parts.runtime.limits },
+      limits: { ...this.limits, ...this.#parts.runtime.limits, ...LABEL_LIMITS },
     };
   }
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { GymError } from "../envs/core/errors.js";
 import { isJsonObject, type JsonObject } from "../envs/core/json.js";
 import type { CallName, GradeItem, RequestOf } from "../proto/calls.js";
+import { faultInLabels, type GivenLabels } from "../proto/labels.js";
 import { type EpisodeRecord, RECORD_FORMAT, type Spec } from "../proto/record.js";
 
 /** The gRPC decoder leaves a `GymError` in place of a field whose text is not JSON. */
@@ -31,6 +32,10 @@ const verdict = z.strictObject({
   reason: z.string().max(10_000).optional(),
 });
 const spec = objectWith<Spec>({ env: z.string(), seed: whole, options: object });
+const labels = object.check(({ value, issues }) => {
+  const message = faultInLabels(value);
+  if (message) issues.push({ code: "custom", message, input: value });
+}) as z.ZodType<GivenLabels>;
 
 const reset = z.strictObject({
   env: z.string().optional(),
@@ -40,6 +45,7 @@ const reset = z.strictObject({
   episode_id: absentIfEmpty(id),
   started_at: whole.optional(),
   notes: object.optional(),
+  labels: labels.optional(),
 });
 
 const move = {
@@ -51,6 +57,7 @@ const move = {
     .pipe(z.record(z.string().regex(/^caller\/\d+$/), z.string()))
     .optional() as z.ZodType<JsonObject | undefined>,
   notes: object.optional(),
+  tokens: z.strictObject({ prompt: count.optional(), completion: count.optional() }).optional(),
 };
 
 const filter = z.strictObject({
@@ -58,6 +65,7 @@ const filter = z.strictObject({
   family: absentIfEmpty(id),
   buffer: absentIfEmpty(id),
   outcome: absentIfEmpty(z.enum(["excellent", "partial", "failed", "unfinished"])),
+  labels: labels.optional(),
 });
 
 const record = objectWith<EpisodeRecord>({

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../envs/core/json.js";
+import type { GivenLabels } from "../../proto/labels.js";
 import type { Outcome } from "../../proto/record.js";
 import type { Client, Episode } from "../typescript/exports.js";
 import type { Agent, Decision } from "./agent.js";
@@ -16,6 +17,7 @@ export type PlaySettings = {
   readonly samplingSeed?: number;
   /** Added to the record's notes. */
   readonly notes?: JsonObject;
+  readonly labels?: GivenLabels | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onReset?: (episode: Episode) => void;
   /** The next step waits for it. */
@@ -36,6 +38,7 @@ export async function playEpisode(
     seed,
     options: { ...agent.options, ...settings.options },
     notes: { ...settings.notes, agent: agent.label, model: agent.model },
+    labels: settings.labels,
   });
   const steps: PlayedStep[] = [];
   try {

@@ -9,6 +9,7 @@ import type {
   RequestOf,
   ResponseOf,
 } from "../../proto/calls.js";
+import type { GivenLabels } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import { jsonBytes } from "./connection.js";
 import { type Action, Episode, moveOf, type StepSettings } from "./episode.js";
@@ -29,6 +30,8 @@ export interface ResetSettings {
   readonly options?: JsonObject;
   /** Kept in the record. */
   readonly notes?: JsonObject;
+  /** Names that the record is found by, such as `run` and `step`. `grade` adds `group` to them. */
+  readonly labels?: GivenLabels;
 }
 
 /** One action on a fresh episode. */
@@ -46,21 +49,28 @@ export class Client {
     this.#replicas = new Replicas(transports, settings);
   }
 
-  async reset(env: string, { seed, options, notes }: ResetSettings = {}): Promise<Episode> {
+  async reset(env: string, { seed, options, notes, labels }: ResetSettings = {}): Promise<Episode> {
     const seat = this.#replicas.seat();
-    const request = structuredClone({ env, seed, options, notes, ...this.#replicas.identity() });
+    const kept = structuredClone(labels ? { notes, labels } : { notes });
+    const request = { env, seed, options: structuredClone(options), ...kept, ...this.#replicas.identity() };
     const start = await this.#replicas.persist(seat, (connection) => connection.call("reset", request));
-    return new Episode(this.#replicas, seat, start, request.notes);
+    return new Episode(this.#replicas, seat, start, kept);
   }
 
   /** Plays many one-step episodes. One that fails gives its error, in its place, and never a reward. */
   async grade(submissions: readonly Submission[]): Promise<(Outcome | GymError)[]> {
     const batches: GradeItem[][] = [];
     let bytes = 0;
-    for (const { env, seed, options, notes, action, verdict, toolResults } of submissions) {
+    const groups = new Map<string, string>();
+    for (const { env, seed, options, notes, labels, action, verdict, toolResults, tokens } of submissions) {
+      const identity = this.#replicas.identity();
+      // Submissions of one task are a group, which is named after the first of them.
+      const task = labels && seed !== undefined ? JSON.stringify([env, seed, options, labels]) : undefined;
+      const group = (task && groups.get(task)) || identity.episode_id;
+      if (task) groups.set(task, group);
       const item = {
-        reset: { env, seed, options, notes, ...this.#replicas.identity() },
-        ...moveOf(action, { verdict, toolResults }),
+        reset: { env, seed, options, notes, ...(labels && { labels: { group, ...labels } }), ...identity },
+        ...moveOf(action, { verdict, toolResults, tokens }),
       };
       const size = jsonBytes(item);
       const batch = batches.at(-1);

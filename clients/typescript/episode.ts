@@ -1,8 +1,8 @@
 import type { ExternalVerdict, Observation } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import { differences, type JsonObject } from "../../envs/core/json.js";
-import type { Move, ResetResponse, StateResponse } from "../../proto/calls.js";
-import type { EpisodeRecord, Outcome, Spec } from "../../proto/record.js";
+import type { Move, ResetRequest, ResetResponse, StateResponse } from "../../proto/calls.js";
+import type { EpisodeRecord, Outcome, Spec, TokenCounts } from "../../proto/record.js";
 import type { Connection } from "./connection.js";
 import type { Replicas, Seat } from "./replicas.js";
 
@@ -16,15 +16,24 @@ export interface StepSettings {
   readonly verdict?: ExternalVerdict;
   /** The outputs of the caller's own tools, by the keys that `TOOL_RESULT_NEEDED` named. */
   readonly toolResults?: Readonly<Record<string, string>>;
+  /** How many tokens the model read and wrote. Kept in the record. */
+  readonly tokens?: TokenCounts;
 }
 
+/** What the caller adds to the record at the reset. */
+type Kept = Pick<ResetRequest, "notes" | "labels">;
 type Turn = { readonly move: Move; readonly outcome: Outcome };
 
 /** How often one call may find its episode lost. More means that the server cannot keep it. */
 const REBUILDS = 5;
 
-export function moveOf(action: Action, { notes, verdict, toolResults }: StepSettings): Move {
-  const beside = toolResults ? { notes, verdict, tool_results: toolResults } : { notes, verdict };
+export function moveOf(action: Action, { notes, verdict, toolResults, tokens }: StepSettings): Move {
+  const beside = {
+    notes,
+    verdict,
+    ...(toolResults && { tool_results: toolResults }),
+    ...(tokens && { tokens }),
+  };
   return typeof action === "string" ? { text: action, ...beside } : { action, ...beside };
 }
 
@@ -37,7 +46,7 @@ export class Episode {
   readonly #replicas: Replicas;
   readonly #seat: Seat;
   readonly #start: ResetResponse;
-  readonly #notes: JsonObject | undefined;
+  readonly #kept: Kept;
   readonly #turns: Turn[];
   #queue: Promise<unknown> = Promise.resolve();
   /** The connection over which the server was last seen to have every step. */
@@ -45,14 +54,14 @@ export class Episode {
   #closed = false;
 
   /** Episodes come from `Client.reset` and `Episode.fork`. */
-  constructor(replicas: Replicas, seat: Seat, start: ResetResponse, notes?: JsonObject, turns: Turn[] = []) {
+  constructor(replicas: Replicas, seat: Seat, start: ResetResponse, kept: Kept = {}, turns: Turn[] = []) {
     this.id = start.episode_id;
     this.seed = start.seed;
     this.spec = start.spec;
     this.#replicas = replicas;
     this.#seat = seat;
     this.#start = start;
-    this.#notes = notes;
+    this.#kept = kept;
     this.#turns = turns;
     this.#current = replicas.existing(seat);
   }
@@ -108,7 +117,7 @@ export class Episode {
         this.#replicas,
         { ...this.#seat },
         start,
-        this.#notes,
+        this.#kept,
         this.#turns.slice(0, step_count),
       );
     });
@@ -161,7 +170,7 @@ export class Episode {
       const message = `episode ${episode_id} could not be rebuilt: step ${step} gave another ${found[0]?.path}`;
       throw new GymError("SPEC_MISMATCH", message, { details: { differences: found } });
     };
-    const start = await connection.call("reset", { episode_id, started_at, spec, notes: this.#notes });
+    const start = await connection.call("reset", { episode_id, started_at, spec, ...this.#kept });
     check(0, this.#start.outcome, start.outcome);
     for (const [index, { move, outcome }] of this.#turns.entries()) {
       check(index + 1, outcome, (await connection.call("step", { episode_id, index, ...move })).outcome);

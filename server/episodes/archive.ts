@@ -22,7 +22,7 @@ export class Archive {
   async get(id: string): Promise<EpisodeRecord> {
     await this.#recorder.flush();
     const line = await this.#store.get(id);
-    if (line !== undefined) return JSON.parse(line);
+    if (line !== undefined) return recordIn(line);
     throw new GymError(
       "NOT_FOUND",
       `no record has the episode id ${JSON.stringify(id)}; list the records to find it`,
@@ -39,7 +39,7 @@ export class Archive {
     const page = await this.#store.list({ filter, limit, cursor, whole });
     return {
       records: page.records.map(({ summary, line }) =>
-        line ? { summary, record: JSON.parse(line) } : { summary },
+        line ? { summary, record: recordIn(line) } : { summary },
       ),
       next_cursor: page.nextCursor,
     };
@@ -49,4 +49,11 @@ export class Archive {
     await this.#recorder.flush();
     return this.#store.summarize(filter, points);
   }
+}
+
+/** A record from before there were labels has none. */
+function recordIn(line: string): EpisodeRecord {
+  const record = JSON.parse(line);
+  record.labels ??= {};
+  return record;
 }

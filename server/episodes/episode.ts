@@ -13,6 +13,7 @@ import { versionedName } from "../../envs/core/names.js";
 import { RELEASE } from "../../envs/core/package-root.js";
 import { Random } from "../../envs/core/random.js";
 import { validate } from "../../envs/core/validate.js";
+import { type Labels, NO_LABELS } from "../../proto/labels.js";
 import {
   type EpisodeRecord,
   type EpisodeStatus,
@@ -20,6 +21,7 @@ import {
   RECORD_FORMAT,
   type RecordedStep,
   type Spec,
+  type TokenCounts,
 } from "../../proto/record.js";
 import { Turns } from "./memory/turns.js";
 import { StepOutside } from "./step-outside.js";
@@ -39,7 +41,12 @@ export function stateSize(environment: Environment & Partial<SizesStates>, state
 }
 
 /** What names an episode's record. */
-export type Identity = { readonly id: string; readonly startedAt: number; readonly notes?: JsonObject };
+export type Identity = {
+  readonly id: string;
+  readonly startedAt: number;
+  readonly notes?: JsonObject;
+  readonly labels?: Labels;
+};
 
 /** What a reset gave. Forks share it. */
 export type Opening = {
@@ -56,6 +63,7 @@ export type Action = {
   /** What the caller's own tools gave, by the keys that the environment asked for. */
   readonly toolResults?: JsonObject;
   readonly notes?: JsonObject;
+  readonly tokens?: TokenCounts;
 };
 
 /** A step that has been worked out, and the state after it. */
@@ -135,7 +143,7 @@ export class Episode {
   }
 
   /** Works out the next turn and leaves the episode as it is, so that a failure changes nothing. */
-  next({ action, verdict, toolResults, notes }: Action, recorded = toolResults): Awaitable<Turn> {
+  next({ action, verdict, toolResults, notes, tokens }: Action, recorded = toolResults): Awaitable<Turn> {
     const { environment, spec } = this.opening;
     if (this.status !== "open") {
       throw new GymError(
@@ -151,6 +159,7 @@ export class Episode {
       action,
       verdict: outside.usedVerdict,
       notes,
+      tokens,
       outcome: outcomeOf(transition, spec.env),
       embedded: outside.embedded,
       state: transition.state,
@@ -167,6 +176,7 @@ export class Episode {
       spec,
       embedded,
       notes: this.identity.notes,
+      labels: this.identity.labels ?? NO_LABELS,
       observation: outcome.observation,
       metadata: outcome.metadata,
       steps: this.turns.all().map(recordedStep),
@@ -184,7 +194,7 @@ function isTextAction(action: JsonObject): action is TextAction {
   return Object.keys(action).length === 1 + Number(hasReason);
 }
 
-function recordedStep({ action, outcome, verdict, embedded, notes }: Turn): RecordedStep {
+function recordedStep({ action, outcome, verdict, embedded, notes, tokens }: Turn): RecordedStep {
   return {
     action,
     observation: outcome.observation,
@@ -197,6 +207,7 @@ function recordedStep({ action, outcome, verdict, embedded, notes }: Turn): Reco
     external_verdict: verdict,
     embedded,
     notes,
+    tokens,
   };
 }
 

@@ -12,6 +12,7 @@ import type {
   StateResponse,
   StepRequest,
 } from "../../proto/calls.js";
+import { labelsAsText } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
 import { type Action, Episode, type Identity, type Opening, type Runtime, stateSize } from "./episode.js";
@@ -55,7 +56,7 @@ export class EpisodeService {
     return this.#queue.run(identity.id, () => {
       const first = this.held.find(identity.id);
       if (first) return beginning(repeated(first, request));
-      const notes = heapSize(request.notes, this.#limits.json_depth, "notes");
+      const notes = this.#sizeOfNames(request);
       return andThen(this.#openings.shared(request), ({ opening, origin, bytes, shares }) =>
         beginning(this.held.add(new Episode(identity, opening), origin, bytes + notes, shares)),
       );
@@ -125,7 +126,7 @@ export class EpisodeService {
       const { reset } = item;
       const action = actionOf(item);
       const bytes = this.#sizeOfAction(action);
-      const notes = heapSize(reset.notes, this.#limits.json_depth, "notes");
+      const notes = this.#sizeOfNames(reset);
       // The rollouts of a group stand side by side, and an episode is a function of its reset.
       const own = !last || !sameStart(last.reset, reset) ? this.#openings.alone(reset) : undefined;
       if (own) last = { reset, opening: own.opening };
@@ -167,6 +168,7 @@ export class EpisodeService {
       id: request.episode_id ?? `${this.#idPrefix}-${(this.#idCount++).toString(36)}`,
       startedAt: request.started_at ?? Date.now(),
       notes: request.notes,
+      labels: request.labels && labelsAsText(request.labels),
     };
   }
 
@@ -177,8 +179,8 @@ export class EpisodeService {
     if (kept > steps) {
       throw new GymError("INVALID_REQUEST", `cannot keep ${kept} steps: the parent has taken ${steps}`);
     }
-    const notes = episode.identity.notes;
-    const copy = new Episode({ ...identity, notes }, episode.opening, episode.turns.first(kept));
+    const { notes, labels } = episode.identity;
+    const copy = new Episode({ ...identity, notes, labels }, episode.opening, episode.turns.first(kept));
     const lease = this.held.add(copy, request, bytes, shares);
     if (copy.status !== "open") this.#finish(lease);
     return lease;
@@ -187,6 +189,11 @@ export class EpisodeService {
   #finish({ episode, bytes }: Lease): void {
     this.held.markEnded(episode.identity.id);
     this.#recorder.add({ episode, status: episode.status, heapBytes: bytes });
+  }
+
+  #sizeOfNames({ notes, labels }: ResetRequest): number {
+    const { json_depth } = this.#limits;
+    return heapSize(notes, json_depth, "notes") + heapSize(labels, json_depth, "labels");
   }
 
   #sizeOfAction({ action, notes }: Action): number {
@@ -210,7 +217,7 @@ function sameStart(a: ResetRequest, b: ResetRequest): boolean {
   return a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
 }
 
-function actionOf({ text, finish_reason, action, verdict, tool_results, notes }: Move): Action {
+function actionOf({ text, finish_reason, action, verdict, tool_results, notes, tokens }: Move): Action {
   if ((text === undefined) === (action === undefined)) {
     throw new GymError("INVALID_REQUEST", 'a step needs either "text" or "action"');
   }
@@ -218,7 +225,7 @@ function actionOf({ text, finish_reason, action, verdict, tool_results, notes }:
     throw new GymError("INVALID_REQUEST", '"finish_reason" belongs to "text"; put it beside the text');
   }
   const completion = finish_reason === undefined ? { text } : { text, finish_reason };
-  return { action: action ?? completion, verdict, toolResults: tool_results, notes };
+  return { action: action ?? completion, verdict, toolResults: tool_results, notes, tokens };
 }
 
 function beginning({ episode, inherited }: Lease): ResetResponse {

@@ -29,9 +29,9 @@ export class Session {
 
   /** Starts an episode in place of the running one, which a refused reset leaves as it was. */
   async reset(data: unknown): Promise<Result> {
-    const { seed, episode_id, ...options } = objectOf(data ?? {}, "a reset's data");
+    const { seed, episode_id, ...fields } = objectOf(data ?? {}, "a reset's data");
     const label = labelOf(episode_id);
-    const request = { env: this.#env, seed: seed ?? undefined, options } as ResetRequest;
+    const request = { env: this.#env, seed: seed ?? undefined, ...this.#labelsApart(fields) } as ResetRequest;
     const started = await this.#gym.call("reset", request);
     this.close();
     this.#episodeId = started.episode_id;
@@ -61,6 +61,15 @@ export class Session {
     if (this.#episodeId === undefined) return { episode_id: null, step_count: 0 };
     const { details, ...state } = await this.#gym.call("state", { episode_id: this.#episodeId });
     return { ...details, ...state, episode_id: this.#label ?? state.episode_id };
+  }
+
+  /** `labels` are the episode's, unless the environment has an option of that name. */
+  #labelsApart(fields: JsonObject): { options: JsonObject; labels?: unknown } {
+    if (fields.labels === undefined) return { options: fields };
+    const { properties } = this.#gym.environment(this.#env).options_schema;
+    if (isJsonObject(properties) && "labels" in properties) return { options: fields };
+    const { labels, ...options } = fields;
+    return { options, labels: labels ?? undefined };
   }
 
   close(): void {

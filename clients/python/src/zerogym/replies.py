@@ -29,6 +29,7 @@ class RecordSummary(TypedDict):
     steps: int
     score: float
     total_reward: float
+    labels: dict[str, str]
 
 
 class Replay(TypedDict):

@@ -11,6 +11,7 @@ from zerogym.client.calls import grading, playing
 from zerogym.client.calls.actions import Action
 from zerogym.client.calls.callbacks import Grader
 from zerogym.client.calls.store import StoreCalls
+from zerogym.client.calls.tokens import Tokens
 from zerogym.client.env import BaseEnv
 from zerogym.client.episode import AsyncEpisode, BaseEpisode, Episode
 from zerogym.client.tasks import Row
@@ -69,21 +70,25 @@ class BaseClient(StoreCalls, Generic[V]):
         actions: Sequence[Action],
         *,
         notes: playing.Notes | None = None,
+        tokens: Sequence[Tokens | None] | None = None,
     ) -> list[Outcome]:
         """Plays one action in each episode, in one round trip."""
         if isinstance(actions, str | Mapping) or len(episodes) != len(actions):
             raise ValueError(f"step_many needs a list of {len(episodes)} actions, one for each episode")
-        return all_or_raise(await playing.step(self._pool, episodes, actions, notes))
+        return all_or_raise(await playing.step(self._pool, episodes, actions, notes, tokens))
 
     async def _close_many(self, episodes: Iterable[BaseEpisode]) -> None:
         """Frees episodes, in one round trip."""
         await playing.close(episodes)
 
-    async def _grade(self, items: Iterable[tuple[V, int | None, Action]]) -> list[Outcome]:
+    async def _grade(
+        self, items: Iterable[tuple[V, int | None, Action]], *, tokens: Sequence[Tokens | None] | None = None
+    ) -> list[Outcome]:
         """Plays one-step episodes of several handles in one call. An item is `(env, seed, completion)`."""
         listed = list(items)
         starts = [env._start(seed) for env, seed, _ in listed]
-        return all_or_raise(await grading.grade(self._pool, starts, [action for _, _, action in listed]))
+        actions = [action for _, _, action in listed]
+        return all_or_raise(await grading.grade(self._pool, starts, actions, tokens=tokens))
 
     async def _close(self) -> None:
         """Ends the connections, and stops the servers if this client started them."""

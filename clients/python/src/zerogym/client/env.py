@@ -15,7 +15,9 @@ from zerogym.client.calls.actions import MAX_SEED, Action, check_seed
 from zerogym.client.calls.callbacks import Callbacks, Grader
 from zerogym.client.calls.completions import with_finish_reason
 from zerogym.client.calls.concurrency import Limit, is_async
+from zerogym.client.calls.labels import read_labels
 from zerogym.client.calls.store import StoreCalls
+from zerogym.client.calls.tokens import Tokens
 from zerogym.client.episode import BaseEpisode
 from zerogym.client.splits import Splits, task_set_rows
 from zerogym.client.tasks import Row, list_rows, read_rows, read_tasks, row_json
@@ -38,6 +40,8 @@ class BaseEnv(Generic[E]):
     """What `Env` and `AsyncEnv` share. It pickles, if its grader and tools do."""
 
     _episode: type[E]
+    #: What `with_labels` gave, as text.
+    labels: Mapping[str, str] = {}
     #: By index, the options besides its task that a row settles, such as its difficulty.
     _row_settings: Mapping[int, Mapping[str, Any]] = {}
     #: The option `task` as the user gave it with `grader=`, and as the server read it.
@@ -78,6 +82,13 @@ class BaseEnv(Generic[E]):
         twin.__dict__.update(self.__dict__)
         twin.options = {key: value for key, value in {**self.options, **options}.items() if value is not None}
         twin._prepare()
+        return twin
+
+    def with_labels(self, /, **labels: Any) -> Self:
+        """Gives a handle whose records have these labels too, such as `run`. `None` takes one away."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        twin.labels = read_labels({**self.labels, **labels})
         return twin
 
     def trl(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
@@ -187,7 +198,7 @@ class BaseEnv(Generic[E]):
         if seed is not None and (type(seed) is not int or not 0 <= seed <= MAX_SEED):
             seed = check_seed(seed)
         if self.tasks is None:
-            return self.name, seed, self._options_json, self._judge
+            return self.name, seed, self._options_json, self._judge, self.labels
         seed = jitter.randint(0, MAX_SEED) if seed is None else seed
         indexes = self._own_indexes()
         index = self.options.get("index", indexes[seed % len(indexes)])
@@ -196,7 +207,7 @@ class BaseEnv(Generic[E]):
             if key not in self.options:
                 others = f",{to_json(key)}:{to_json(value)}{others}"
         callbacks = self._callbacks(self.tasks[index])
-        return self.name, seed, f'{{"task":{to_json(self._row_tasks[index])}{others}', callbacks
+        return self.name, seed, f'{{"task":{to_json(self._row_tasks[index])}{others}', callbacks, self.labels
 
     async def _reset(
         self, seed: int | None = None, *, notes: playing.Notes | None = None, **options: Any
@@ -220,6 +231,7 @@ class BaseEnv(Generic[E]):
         completions: Sequence[Action],
         *,
         finish_reasons: Sequence[str | None] | None = None,
+        tokens: Sequence[Tokens | None] | None = None,
         **options: Any,
     ) -> list[Outcome]:
         """Plays each completion as the one step of its seed's episode, in one call.
@@ -234,7 +246,7 @@ class BaseEnv(Generic[E]):
             if isinstance(finish_reasons, str) or len(finish_reasons) != len(starts):
                 raise ValueError(f"finish_reasons needs a list of {len(starts)}, one for each completion")
             completions = list(map(with_finish_reason, completions, finish_reasons))
-        return all_or_raise(await grading.grade(self.client._pool, starts, completions))
+        return all_or_raise(await grading.grade(self.client._pool, starts, completions, tokens=tokens))
 
     async def _rollout(
         self, policy: rollouts.Policy, seeds: Iterable[int], group_size: int = 1, *, system: str | None = None

@@ -9,6 +9,7 @@ from zerogym._wire.blocking import blocking
 from zerogym.client.calls import playing
 from zerogym.client.calls.actions import Action
 from zerogym.client.calls.recovery import Session
+from zerogym.client.calls.tokens import Tokens
 from zerogym.errors import GymError, all_or_raise, one_or_raise
 from zerogym.outcome import Outcome
 
@@ -33,6 +34,10 @@ class BaseEpisode(Session):
         """The resolved specification. With the actions it settles every observation and reward."""
         spec: dict[str, Any] = json.loads(self._start.spec_json)
         return spec
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(json.loads(self._labels or "{}"))
 
     @property
     def outcome(self) -> Outcome:
@@ -80,9 +85,16 @@ class BaseEpisode(Session):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._id} seed={self.seed} steps={self.step_count} done={self.done}>"
 
-    async def _step(self, action: Action, *, notes: playing.Notes | None = None) -> Outcome:
-        """Plays a model's whole completion, or a typed action. `notes` go into the record."""
-        [result] = await playing.step(self._pool, [self], [action], notes)
+    async def _step(
+        self, action: Action, *, notes: playing.Notes | None = None, tokens: Tokens | None = None
+    ) -> Outcome:
+        """Plays a model's whole completion, or a typed action.
+
+        `notes` go into the record, and so do `tokens`: the counts of the prompt and of the completion.
+        """
+        [result] = await playing.step(
+            self._pool, [self], [action], notes, None if tokens is None else [tokens]
+        )
         return one_or_raise(result)
 
     async def _state(self) -> dict[str, Any]:

@@ -9,8 +9,10 @@ from typing import Any, Protocol
 from zerogym._intervals import wilson
 from zerogym._wire.pool import Pool
 from zerogym.client.calls import playing
+from zerogym.client.calls.labels import in_new_group
 from zerogym.client.calls.policies import ask
 from zerogym.client.calls.store import StoreCalls
+from zerogym.client.calls.tokens import tokens_in
 from zerogym.client.chat import Message, Turn, opening, read_reply
 from zerogym.client.env_names import find_environment
 from zerogym.client.episode import BaseEpisode
@@ -60,6 +62,8 @@ class Rollout:
     #: The episode's return.
     reward: float = 0.0
     score: float = 0.0
+    #: As its record has them.
+    labels: dict[str, str] = field(default_factory=dict)
 
     @property
     def solved(self) -> bool:
@@ -143,9 +147,14 @@ async def play(
     if group_size < 1:
         raise ValueError(f"group_size must be 1 or more, not {group_size}")
     pool = env.client._pool
-    grouped = [start for start in starts for _ in range(group_size)]
+    grouped: list[playing.Start] = []
+    for start in starts:
+        grouped += [(*start[:4], in_new_group(playing.labels_of(start), group_size))] * group_size
     episodes: list[BaseEpisode] = all_or_raise(await playing.reset(pool, env._episode, grouped))
-    played = {each: Rollout(each.seed, each.id, opening(each.outcome, system)) for each in episodes}
+    played = {
+        each: Rollout(each.seed, each.id, opening(each.outcome, system), labels=each.labels)
+        for each in episodes
+    }
     # Episodes that an exception leaves open are freed once they are dropped.
     while going := [episode for episode in episodes if not episode.done]:
         replies = await ask(
@@ -156,10 +165,16 @@ async def play(
             message, turns[episode] = read_reply(reply)
             played[episode].messages.append(message)
             played[episode].completions.append(reply)
-        # One message can hold several tool calls, and each is a step.
+        # One message can hold several tool calls. Each is a step, and the first has the message's tokens.
+        tokens = {
+            each: tokens_in(reply)
+            for each, reply in zip(going, replies, strict=True)
+            if type(reply) is not str
+        }
         while going := [episode for episode in going if turns[episode] and not episode.done]:
             current = [turns[episode].pop(0) for episode in going]
-            outcomes = all_or_raise(await playing.step(pool, going, [turn.action for turn in current]))
+            actions, counts = [turn.action for turn in current], [tokens.pop(each, None) for each in going]
+            outcomes = all_or_raise(await playing.step(pool, going, actions, tokens=counts))
             for episode, turn, outcome in zip(going, current, outcomes, strict=True):
                 if not outcome.done:
                     played[episode].messages.append({**turn.answer, "content": outcome.prompt})

@@ -393,6 +393,7 @@ class ResetRequest(_message.Message):
     EPISODE_ID_FIELD_NUMBER: _builtins.int
     STARTED_AT_FIELD_NUMBER: _builtins.int
     NOTES_JSON_FIELD_NUMBER: _builtins.int
+    LABELS_JSON_FIELD_NUMBER: _builtins.int
     env: _builtins.str
     """A bare name such as `selfevo`, or a versioned one such as `selfevo-v1`."""
     seed: _builtins.int
@@ -412,6 +413,10 @@ class ResetRequest(_message.Message):
     """
     notes_json: _builtins.str
     """An object for the record."""
+    labels_json: _builtins.str
+    """An object of up to 16 names for the episode, such as {"run": "first", "step": 7, "group": "a"}. The record
+    keeps each value as text, and is found by them. A fork has its parent's.
+    """
     def __init__(
         self,
         *,
@@ -422,10 +427,11 @@ class ResetRequest(_message.Message):
         episode_id: _builtins.str = ...,
         started_at: _builtins.int | None = ...,
         notes_json: _builtins.str = ...,
+        labels_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "seed", b"seed", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "env", b"env", "episode_id", b"episode_id", "notes_json", b"notes_json", "options_json", b"options_json", "seed", b"seed", "spec_json", b"spec_json", "started_at", b"started_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "env", b"env", "episode_id", b"episode_id", "labels_json", b"labels_json", "notes_json", b"notes_json", "options_json", b"options_json", "seed", b"seed", "spec_json", b"spec_json", "started_at", b"started_at"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -499,6 +505,37 @@ class Verdict(_message.Message):
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
 @_typing.final
+class TokenCounts(_message.Message):
+    """How many tokens the model read and wrote for one step, where the caller knows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROMPT_FIELD_NUMBER: _builtins.int
+    COMPLETION_FIELD_NUMBER: _builtins.int
+    prompt: _builtins.int
+    completion: _builtins.int
+    def __init__(
+        self,
+        *,
+        prompt: _builtins.int | None = ...,
+        completion: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_completion", b"_completion", "_prompt", b"_prompt", "completion", b"completion", "prompt", b"prompt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_completion", b"_completion", "_prompt", b"_prompt", "completion", b"completion", "prompt", b"prompt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__completion: _TypeAlias = _typing.Literal["completion"]  # noqa: Y015
+    _WhichOneofArgType__completion: _TypeAlias = _typing.Literal["_completion", b"_completion"]  # noqa: Y015
+    _WhichOneofReturnType__prompt: _TypeAlias = _typing.Literal["prompt"]  # noqa: Y015
+    _WhichOneofArgType__prompt: _TypeAlias = _typing.Literal["_prompt", b"_prompt"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__completion) -> _WhichOneofReturnType__completion | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prompt) -> _WhichOneofReturnType__prompt | None: ...
+
+Global___TokenCounts: _TypeAlias = TokenCounts  # noqa: Y015
+
+@_typing.final
 class StepRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -510,6 +547,7 @@ class StepRequest(_message.Message):
     NOTES_JSON_FIELD_NUMBER: _builtins.int
     FINISH_REASON_FIELD_NUMBER: _builtins.int
     TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
+    TOKENS_FIELD_NUMBER: _builtins.int
     episode_id: _builtins.str
     index: _builtins.int
     """How many steps came before this one. It makes a retry safe: a repeat gives the first result, and
@@ -529,6 +567,10 @@ class StepRequest(_message.Message):
     """
     @_builtins.property
     def verdict(self) -> Global___Verdict: ...
+    @_builtins.property
+    def tokens(self) -> Global___TokenCounts:
+        """For the record."""
+
     def __init__(
         self,
         *,
@@ -540,10 +582,11 @@ class StepRequest(_message.Message):
         notes_json: _builtins.str = ...,
         finish_reason: _builtins.str = ...,
         tool_results_json: _builtins.str = ...,
+        tokens: Global___TokenCounts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "index", b"index", "move", b"move", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "index", b"index", "move", b"move", "text", b"text", "tokens", b"tokens", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "text", b"text", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__index: _TypeAlias = _typing.Literal["index"]  # noqa: Y015
     _WhichOneofArgType__index: _TypeAlias = _typing.Literal["_index", b"_index"]  # noqa: Y015
@@ -770,6 +813,7 @@ class GradeItem(_message.Message):
     NOTES_JSON_FIELD_NUMBER: _builtins.int
     FINISH_REASON_FIELD_NUMBER: _builtins.int
     TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
+    TOKENS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     action_json: _builtins.str
     notes_json: _builtins.str
@@ -779,6 +823,8 @@ class GradeItem(_message.Message):
     def reset(self) -> Global___ResetRequest: ...
     @_builtins.property
     def verdict(self) -> Global___Verdict: ...
+    @_builtins.property
+    def tokens(self) -> Global___TokenCounts: ...
     def __init__(
         self,
         *,
@@ -789,10 +835,11 @@ class GradeItem(_message.Message):
         notes_json: _builtins.str = ...,
         finish_reason: _builtins.str = ...,
         tool_results_json: _builtins.str = ...,
+        tokens: Global___TokenCounts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action_json", b"action_json", "move", b"move", "reset", b"reset", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action_json", b"action_json", "move", b"move", "reset", b"reset", "text", b"text", "tokens", b"tokens", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_json", b"action_json", "finish_reason", b"finish_reason", "move", b"move", "notes_json", b"notes_json", "reset", b"reset", "text", b"text", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_json", b"action_json", "finish_reason", b"finish_reason", "move", b"move", "notes_json", b"notes_json", "reset", b"reset", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_move: _TypeAlias = _typing.Literal["text", "action_json"]  # noqa: Y015
     _WhichOneofArgType_move: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
@@ -1177,12 +1224,15 @@ class RecordFilter(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     BUFFER_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    LABELS_JSON_FIELD_NUMBER: _builtins.int
     env: _builtins.str
     """Bare or versioned."""
     family: _builtins.str
     buffer: _builtins.str
     outcome: _builtins.str
     """`excellent`, `partial`, `failed` or `unfinished`."""
+    labels_json: _builtins.str
+    """An object. A record must have each of these labels."""
     def __init__(
         self,
         *,
@@ -1190,10 +1240,11 @@ class RecordFilter(_message.Message):
         family: _builtins.str = ...,
         buffer: _builtins.str = ...,
         outcome: _builtins.str = ...,
+        labels_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["buffer", b"buffer", "env", b"env", "family", b"family", "outcome", b"outcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["buffer", b"buffer", "env", b"env", "family", b"family", "labels_json", b"labels_json", "outcome", b"outcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1297,6 +1348,7 @@ class RecordSummary(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     TOTAL_REWARD_FIELD_NUMBER: _builtins.int
+    LABELS_JSON_FIELD_NUMBER: _builtins.int
     episode_id: _builtins.str
     started_at: _builtins.int
     env: _builtins.str
@@ -1312,6 +1364,8 @@ class RecordSummary(_message.Message):
     steps: _builtins.int
     score: _builtins.float
     total_reward: _builtins.float
+    labels_json: _builtins.str
+    """Absent when it has none."""
     def __init__(
         self,
         *,
@@ -1328,10 +1382,11 @@ class RecordSummary(_message.Message):
         steps: _builtins.int = ...,
         score: _builtins.float = ...,
         total_reward: _builtins.float = ...,
+        labels_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["buffer", b"buffer", "difficulty", b"difficulty", "env", b"env", "episode_id", b"episode_id", "family", b"family", "mode", b"mode", "role", b"role", "score", b"score", "seed", b"seed", "started_at", b"started_at", "status", b"status", "steps", b"steps", "total_reward", b"total_reward"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["buffer", b"buffer", "difficulty", b"difficulty", "env", b"env", "episode_id", b"episode_id", "family", b"family", "labels_json", b"labels_json", "mode", b"mode", "role", b"role", "score", b"score", "seed", b"seed", "started_at", b"started_at", "status", b"status", "steps", b"steps", "total_reward", b"total_reward"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1375,7 +1430,7 @@ class SummarizeRecordsResponse(_message.Message):
 
     @_builtins.property
     def timeline(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordTotals]:
-        """Oldest first, without labels."""
+        """Oldest first, with the first four fields empty."""
 
     def __init__(
         self,

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 from zerogym._wire.messages import to_json
 from zerogym.client.calls.completions import Reply, call_action, read_completion
+from zerogym.client.calls.tokens import token_fields
 from zerogym.errors import GymError
 
 MAX_SEED = 2**53 - 1
@@ -81,6 +82,11 @@ def action_fields(action: Action, settings_json: str = "{}") -> dict[str, Any]:
     reply = None if is_typed else read_completion(action)
     if reply is None:
         return {"action_json": to_json(action)}
+    fields = _reply_fields(reply, settings_json)
+    return {**fields, "tokens": token_fields(reply.tokens)} if reply.tokens else fields
+
+
+def _reply_fields(reply: Reply, settings_json: str) -> dict[str, Any]:
     calls = [call_action(call) for call in reply.calls]
     if len(calls) == 1:
         return {"action_json": to_json(calls[0])}

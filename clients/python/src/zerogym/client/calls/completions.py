@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from zerogym._wire.messages import to_json
+from zerogym.client.calls.tokens import Tokens, tokens_in
 
 Message = dict[str, Any]
 
@@ -25,6 +26,7 @@ class Reply(NamedTuple):
 
     message: Message
     finish_reason: str | None = None
+    tokens: Tokens | None = None
 
     @property
     def cut_off(self) -> bool:
@@ -56,16 +58,16 @@ def read_completion(given: Any) -> Reply | None:
         return given
     if isinstance(given, str):
         return Reply({"role": "assistant", "content": given})
-    reason = finish_reason_of(_field(given, "finish_reason"))
+    reason, tokens = finish_reason_of(_field(given, "finish_reason")), tokens_in(given)
     for message in (given, _field(given, "message")):
         if _field(message, "role") == "assistant":
-            return Reply(_as_dict(message), reason)
+            return Reply(_as_dict(message), reason, tokens)
     text = _field(given, "text")
     if isinstance(given, Mapping):
         # An environment's own action may have a field named text too.
         is_sample = "finish_reason" in given and "type" not in given
         return (
-            Reply({"role": "assistant", "content": text}, reason)
+            Reply({"role": "assistant", "content": text}, reason, tokens)
             if is_sample and isinstance(text, str)
             else None
         )
@@ -74,7 +76,7 @@ def read_completion(given: Any) -> Reply | None:
             "an action is a string, a dict, an assistant message or an object with .text, "
             f"not {type(given).__name__}"
         )
-    return Reply({"role": "assistant", "content": text}, reason)
+    return Reply({"role": "assistant", "content": text}, reason, tokens)
 
 
 def finish_reason_of(given: Any) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,7 +11,9 @@ from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym.client.calls.actions import Action, action_fields, names, now
 from zerogym.client.calls.callbacks import asks_caller, supply
-from zerogym.client.calls.playing import Notes, Start
+from zerogym.client.calls.labels import Labels, in_new_group
+from zerogym.client.calls.playing import Notes, Start, labels_as_json, labels_of
+from zerogym.client.calls.tokens import Tokens, add_tokens
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 
@@ -25,11 +28,18 @@ Item = dict[str, Any]
 
 
 async def grade(
-    pool: Pool, starts: Sequence[Start], actions: Sequence[Action], notes: Notes | None = None
+    pool: Pool,
+    starts: Sequence[Start],
+    actions: Sequence[Action],
+    notes: Notes | None = None,
+    tokens: Sequence[Tokens | None] | None = None,
 ) -> list[Outcome | GymError]:
     started_at, notes_json = now(), to_json(notes) if notes else ""
     items = [action_fields(action, start[2]) for action, start in zip(actions, starts, strict=True)]
-    for item, (env, seed, options_json, _) in zip(items, starts, strict=True):
+    if tokens is not None:
+        add_tokens(items, tokens)
+    for item, start, labels_json in zip(items, starts, labels_as_json(_grouped(starts)), strict=True):
+        env, seed, options_json = start[:3]
         item["reset"] = {
             "env": env,
             "seed": seed,
@@ -39,6 +49,8 @@ async def grade(
         }
         if notes_json:
             item["reset"]["notes_json"] = notes_json
+        if labels_json:
+            item["reset"]["labels_json"] = labels_json
     results: list[Any] = await _send_all(pool, items)
     sent: Sequence[int] = range(len(items))
     # One item can need its tools' results, and then a verdict.
@@ -52,6 +64,20 @@ async def grade(
         for place, result in zip(sent, await _send_all(pool, [items[p] for p in sent]), strict=True):
             results[place] = result
     return results
+
+
+def _grouped(starts: Sequence[Start]) -> list[Labels]:
+    """The labels of each start. Those of one task are a group; with no seed each has a task of its own."""
+    tasks = [
+        place if start[1] is None else (*start[:3], *labels_of(start).items())
+        for place, start in enumerate(starts)
+    ]
+    members = Counter(tasks)
+    groups = {
+        task: in_new_group(labels_of(start), members[task])
+        for task, start in dict(zip(tasks, starts, strict=True)).items()
+    }
+    return [groups[task] for task in tasks]
 
 
 async def _send_all(pool: Pool, items: list[Item]) -> list[Outcome | GymError]:
@@ -94,7 +120,7 @@ def _split(items: list[Item], places: list[int], limit: int) -> Iterator[list[in
     for place in places:
         item = items[place]
         characters = len(item.get("text") or item.get("action_json", "")) + len(item["reset"]["options_json"])
-        characters += len(item.get("tool_results_json", ""))
+        characters += len(item.get("tool_results_json", "")) + len(item["reset"].get("labels_json", ""))
         size = ITEM_BYTES + CHARACTER_BYTES * characters
         if call and (len(call) == CALL_ITEMS or total + size > limit):
             yield call

@@ -10,17 +10,34 @@ from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym.client.calls.actions import Action, action_fields, now
 from zerogym.client.calls.callbacks import Callbacks, asks_caller, supply
+from zerogym.client.calls.labels import Labels
 from zerogym.client.calls.recovery import Session, rebuild
+from zerogym.client.calls.tokens import Tokens, add_tokens
 from zerogym.errors import GymError, read_error, unavailable
 from zerogym.outcome import Outcome
 from zerogym.v1 import gym_pb2 as pb
 
 S = TypeVar("S", bound=Session)
 Notes = Mapping[str, Any]
-#: What an episode starts from: environment, seed, options as JSON, and the user's own functions.
-Start = tuple[str, int | None, str, Callbacks | None]
+#: What an episode starts from: environment, seed, options as JSON, the user's own functions, and labels.
+Start = tuple[str, int | None, str, Callbacks | None, Labels] | tuple[str, int | None, str, Callbacks | None]
 
 MAX_REBUILDS = 20
+
+
+def labels_of(start: Start) -> Labels:
+    return start[4] if len(start) == 5 else {}
+
+
+def labels_as_json(each: Iterable[Labels]) -> list[str | None]:
+    """Neighbours mostly share their labels, and then share the text."""
+    texts: list[str | None] = []
+    last = text = None
+    for labels in each:
+        if labels is not last:
+            last, text = labels, to_json(labels) if labels else None
+        texts.append(text)
+    return texts
 
 
 async def reset(
@@ -30,7 +47,8 @@ async def reset(
         _check_room(pool, len(starts))
     started_at, notes_json = now(), to_json(notes) if notes else None
     sessions, requests = [], []
-    for env, seed, options_json, callbacks in starts:
+    for start, labels_json in zip(starts, labels_as_json(map(labels_of, starts)), strict=True):
+        env, seed, options_json, callbacks = start[:4]
         session = kind(pool, pool.pick(), started_at, notes_json, callbacks)
         sessions.append(session)
         fields = {
@@ -42,14 +60,16 @@ async def reset(
         }
         if notes_json:
             fields["notes_json"] = notes_json
+        if labels_json:
+            fields["labels_json"] = session._labels = labels_json
         requests.append({"reset": fields})
     results: list[S | GymError] = []
     for session, reply in zip(sessions, await pool.deliver(requests, sessions), strict=True):
         if reply.HasField("error"):
             results.append(read_error(reply.error))
             continue
-        session._start = start = reply.reset
-        session._outcomes.append(Outcome(start.outcome))
+        session._start = begun = reply.reset
+        session._outcomes.append(Outcome(begun.outcome))
         session._built_on = session._home
         results.append(session)
     return results
@@ -65,12 +85,18 @@ def _check_room(pool: Pool, count: int) -> None:
 
 
 async def step(
-    pool: Pool, sessions: Sequence[Session], actions: Sequence[Action], notes: Notes | None = None
+    pool: Pool,
+    sessions: Sequence[Session],
+    actions: Sequence[Action],
+    notes: Notes | None = None,
+    tokens: Sequence[Tokens | None] | None = None,
 ) -> list[Outcome | GymError]:
     moves = [
         action_fields(action) if type(action) is str else action_fields(action, session._start.spec_json)
         for session, action in zip(sessions, actions, strict=True)
     ]
+    if tokens is not None:
+        add_tokens(moves, tokens)
     if notes:
         notes_json = to_json(notes)
         for move in moves:
@@ -174,7 +200,7 @@ async def fork(parent: S, count: int, step_count: int) -> list[S | GymError]:
         if reply.HasField("error"):
             results.append(read_error(reply.error))
             continue
-        copy._start = reply.fork
+        copy._start, copy._labels = reply.fork, parent._labels
         copy._home = copy._built_on = parent._home
         copy._moves, copy._outcomes = parent._moves[:step_count], parent._outcomes[: step_count + 1]
         results.append(copy)

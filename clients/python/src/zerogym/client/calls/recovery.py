@@ -22,6 +22,7 @@ class Session(Resident):
         "_closed",
         "_id",
         "_in_doubt",
+        "_labels",
         "_moves",
         "_notes",
         "_outcomes",
@@ -42,6 +43,8 @@ class Session(Resident):
         self._id = names.new()
         self._started_at = started_at
         self._notes = notes
+        #: As JSON.
+        self._labels: str | None = None
         self._callbacks = callbacks
         #: The step requests that took effect, verdicts and tools' results included.
         self._moves: list[dict[str, Any]] = []
@@ -98,6 +101,7 @@ def _reset_fields(session: Session) -> dict[str, Any]:
         "episode_id": session._id,
         "started_at": session._started_at,
         "notes_json": session._notes,
+        "labels_json": session._labels,
     }
 
 

@@ -11,6 +11,7 @@ from typing import Any, cast
 
 from zerogym._wire.messages import read_fields, write_fields
 from zerogym._wire.pool import Pool
+from zerogym.client.calls.labels import read_labels
 from zerogym.errors import GymError
 from zerogym.replies import BufferStats, BufferVersion, Commit, EnvironmentInfo, RecordSummary, Replay
 from zerogym.v1 import gym_pb2 as pb
@@ -41,23 +42,36 @@ class StoreCalls:
 
     async def _record(self, episode_id: str) -> dict[str, Any]:
         """Gives a stored record."""
-        return dict((await self._call("get_record", episode_id=episode_id))["record"])
+        return {"labels": {}, **(await self._call("get_record", episode_id=episode_id))["record"]}
 
-    async def _records(self, limit: int | None = 50, **labels: str) -> list[dict[str, Any]]:
-        """Gives whole records, newest first. `env`, `family`, `buffer` and `outcome` narrow them."""
-        return [each["record"] for each in await self._list(limit, labels, whole=True)]
+    async def _records(
+        self, limit: int | None = 50, *, labels: Mapping[str, Any] | None = None, **fields: str
+    ) -> list[dict[str, Any]]:
+        """Gives whole records, newest first. `labels`, `env`, `family`, `buffer` or `outcome` narrow it."""
+        return await self._list(limit, await self._filter(labels, fields), "record")
 
-    async def _list_records(self, limit: int | None = 50, **labels: str) -> list[RecordSummary]:
-        """Gives summaries of records, newest first. `env`, `family`, `buffer` and `outcome` narrow them."""
-        return [each["summary"] for each in await self._list(limit, labels, whole=False)]
+    async def _list_records(
+        self, limit: int | None = 50, *, labels: Mapping[str, Any] | None = None, **fields: str
+    ) -> list[RecordSummary]:
+        """Gives summaries of the records that `records` gives."""
+        return await self._list(limit, await self._filter(labels, fields), "summary")
 
-    async def _list(self, limit: int | None, labels: dict[str, str], whole: bool) -> list[dict[str, Any]]:
+    async def _filter(self, labels: Mapping[str, Any] | None, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """Gives a `RecordFilter`. A server from before there were labels would match every record."""
+        if not labels:
+            return dict(fields)
+        checked = read_labels(labels)
+        if "labels" not in await self._pool.limits():
+            raise GymError("INVALID_REQUEST", "this server keeps no labels; upgrade zerogym there")
+        return {**fields, "labels": checked}
+
+    async def _list(self, limit: int | None, matching: dict[str, Any], part: str) -> list[Any]:
         found: list[dict[str, Any]] = []
-        cursor = None
+        cursor, whole = None, part == "record"
         while cursor != "" and (limit is None or len(found) < limit):
             size = PAGE if limit is None else min(PAGE, limit - len(found))
-            page = await self._call("list_records", filter=labels, limit=size, cursor=cursor, whole=whole)
-            found += page["records"]
+            page = await self._call("list_records", filter=matching, limit=size, cursor=cursor, whole=whole)
+            found += [{"labels": {}, **each[part]} for each in page["records"]]
             cursor = page["next_cursor"]
         return found
 
