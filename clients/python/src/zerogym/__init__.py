@@ -9,6 +9,7 @@ from zerogym.env import AsyncEnv, Env
 from zerogym.episode import AsyncEpisode, Episode
 from zerogym.errors import BatchError, GymError
 from zerogym.launcher import launch
+from zerogym.launcher.auditing import Audit, audit
 from zerogym.launcher.checking import check
 from zerogym.outcome import Outcome, Verdict
 from zerogym.pass_rates import PassRates, evaluate
@@ -28,6 +29,7 @@ __all__ = [
     "AsyncEnv",
     "AsyncEpisode",
     "AsyncSelfPlay",
+    "Audit",
     "BatchError",
     "Client",
     "Curriculum",
@@ -48,6 +50,7 @@ __all__ = [
     "Step",
     "Tool",
     "Verdict",
+    "audit",
     "check",
     "connect",
     "connect_async",
