@@ -99,7 +99,7 @@ class Pool:
             if self.reached:
                 backoff.patience_seconds = self.retry_seconds
             log.info("%d requests failed: %s", count, replies[failed[0]].error.message)
-            if not await backoff.wait(progressed):
+            if not await backoff.wait(progressed, replies[failed[0]].error.message):
                 return
             again = await self.attempt([requests[p] for p in failed], [senders[p] for p in failed])
             for place, reply in zip(failed, again, strict=True):

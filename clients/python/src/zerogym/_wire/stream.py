@@ -6,6 +6,7 @@ grpcio is no faster, and its threads do not survive the forks of data loaders an
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from urllib.parse import unquote
 
 from h2 import events
@@ -24,6 +25,16 @@ PREFIX_BYTES = 5
 # The gRPC statuses that another try would meet again.
 FINAL_STATUSES = {"7": "UNAUTHENTICATED", "8": "TOO_LARGE", "12": "UNAVAILABLE", "16": "UNAUTHENTICATED"}
 
+# The same of the HTTP statuses with which a proxy answers in the server's place.
+FINAL_HTTP_STATUSES = {"401": "UNAUTHENTICATED", "403": "UNAUTHENTICATED", "413": "TOO_LARGE"}
+
+# By default nginx cuts a stream that has carried this much, and says nothing but that it is nginx.
+PROXY_BODY_BYTES = 1 << 20
+PROXY_HINT = "a proxy may limit the size of a request; in nginx, set `client_max_body_size 0;`"
+# One such cut may be a server that died. After this many in a row with no reply, another try is of no use.
+FRUITLESS_CUTS = 3
+_fruitless_cuts: Counter[str] = Counter()
+
 # At DEBUG, h2's header coder logs each encoded block, and one of them holds the token.
 logging.getLogger("hpack").setLevel(logging.INFO)
 
@@ -34,6 +45,9 @@ class PlayStream:
         self._unsent = bytearray()
         self._unread = bytearray()
         self.greeted = False
+        self._proxied = False
+        self._bytes_sent = 0
+        self._frames_read = 0
         #: Why the stream is over, once it is.
         self.end: GymError | None = None
         self._http = H2Connection(H2Configuration(client_side=True))
@@ -70,6 +84,7 @@ class PlayStream:
                 break
             http.send_data(STREAM_ID, bytes(unsent[:size]))
             del unsent[:size]
+            self._bytes_sent += size
         return http.data_to_send()
 
     def receive(self, data: bytes) -> list[bytes]:
@@ -92,6 +107,7 @@ class PlayStream:
                 break
             frames.append(bytes(unread[PREFIX_BYTES:end]))
             del unread[:end]
+        self._frames_read += len(frames)
         return frames
 
     def _handle(self, event: events.Event) -> None:
@@ -102,16 +118,34 @@ class PlayStream:
             return
         elif isinstance(event, events.ResponseReceived | events.TrailersReceived):
             headers = {bytes(name).decode(): bytes(text).decode("latin-1") for name, text in event.headers}
+            self._proxied |= "server" in headers
             self.end = self._status(headers)
+        elif isinstance(event, events.StreamReset) and self._proxied and self._bytes_sent >= PROXY_BODY_BYTES:
+            self.end = self._cut_by_proxy()
         elif isinstance(event, events.StreamEnded | events.StreamReset | events.ConnectionTerminated):
             self.end = unavailable(f"{self._endpoint} closed the connection")
+
+    def _cut_by_proxy(self) -> GymError:
+        address = str(self._endpoint)
+        message = f"{address} cut the connection after {self._bytes_sent:,} bytes: {PROXY_HINT}"
+        # The first frame answers the greeting.
+        _fruitless_cuts[address] = _fruitless_cuts[address] + 1 if self._frames_read <= 1 else 0
+        if _fruitless_cuts[address] < FRUITLESS_CUTS:
+            return unavailable(message)
+        del _fruitless_cuts[address]
+        return GymError("TOO_LARGE", message)
 
     def _status(self, headers: dict[str, str]) -> GymError | None:
         status = headers.get("grpc-status")
         if status is None:
             if headers.get("content-type", "").startswith("application/grpc"):
                 return None
-            return unavailable(f"{self._endpoint} answered with HTTP {headers.get(':status')}, not with gRPC")
+            message = f"{self._endpoint} answered with HTTP {headers.get(':status')}, not with gRPC"
+            code = FINAL_HTTP_STATUSES.get(headers.get(":status", ""))
+            if code is None:
+                return unavailable(message)
+            fix = PROXY_HINT if code == "TOO_LARGE" else "a proxy in front of the server refuses this caller"
+            return GymError(code, f"{message}: {fix}")
         message = f"{self._endpoint}: {unquote(headers.get('grpc-message', '')) or 'the stream ended'}"
         if status not in FINAL_STATUSES or headers.get("zerogym-retryable") == "true":
             return unavailable(message)
