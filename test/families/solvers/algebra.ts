@@ -79,7 +79,7 @@ function radicals(question) {
     const [own, other] = [Math.sqrt(p + q * Math.sqrt(d)), Math.sqrt(p - q * Math.sqrt(d))];
     return [other, -other]
       .map((conjugate) => [(own + conjugate) / 2, (own - conjugate) / 2 / Math.sqrt(d)].map(Math.round))
-      .find(([x, y]) => x * x + y * y * d === p && 2 * x * y === q);
+      .find(([x, y]) => x * x + y * y * d === p && 2 * x * y === q && x + y * Math.sqrt(d) > 0);
   }
   const productOf = (part = "") =>
     (part.match(/\(.*?\)|\\sqrt\{\d+ .*?\}\}/g) ?? [])
