@@ -89,7 +89,7 @@ const RIGHT = {
     1,-2 ¦ -2, 1 ¦ x=1 \text{ or } x=-2 ¦ \{-2,1\} ¦ x_1 = -2, x_2 = 1 ¦ 1 and -2 ¦ x \in \{1,-2\}
     1\pm\sqrt2 ¦ 1-\sqrt2, 1+\sqrt2 ¦ x = \frac{2\pm\sqrt8}{2}
     100, 200 ¦ 200,100
-    a=1, b=2 ¦ b=2, a=1 ¦ 1, 2 ¦ (1,2) ¦ (b,a)=(2,1)
+    a=1, b=2 ¦ b=2, a=1 ¦ 1, 2 ¦ (1,2) ¦ (b,a)=(2,1) ¦ \begin{cases} a &= 1 \\ b &= 2 \end{cases}
     (3,2) ¦ x=3, y=2 ¦ y=2, x=3 ¦ (x,y)=(3,2) ¦ \begin{pmatrix}3\\2\end{pmatrix} ¦ \langle 3,2\rangle
     (3,331),(11,31) ¦ (11, 31), (3, 331) ¦ x=11,y=31; x=3,y=331
     \begin{pmatrix}x\\ab\end{pmatrix} ¦ \left[\begin{array}{c}x\\ba\end{array}\right]`,
@@ -129,6 +129,7 @@ const WRONG = {
     1,1,2 ¦ 1,2,2 ¦ 1,2`,
   "with words left over": raw`
     42 ¦ 41 oder 42 ¦ no es 42 ¦ not 42 ¦ 42 is wrong ¦ 42 or more ¦ 42 million ¦ 42 squared ¦ 42 nicht ¦ 42! ¦ 42x ¦ 42k
+    42 ¦ 42\text{k} ¦ 42\text{ M} ¦ 42\mathrm{n} ¦ 42 \text{ cm } x ¦ 42 \text{ sin} ?? Find sin x.
     42 ¦ 42 or more ¦ 42 thousand ¦ 42 not ¦ 42 for some reason ?? Is it a thousand or more, or not?`,
   "with another label, unit or order": raw`
     x=5 ¦ y=5 ¦ x=-5

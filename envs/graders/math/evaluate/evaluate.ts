@@ -106,7 +106,7 @@ export class Evaluator {
     const [first, last] = [natural(math, this.value(arg(node, 1))), natural(math, this.value(arg(node, 2)))];
     let total = whole(node.text === "sum" ? 0 : 1);
     for (let index = first; index <= last; index++) {
-      math.work.spend(4 + this.point.size);
+      math.work.spend(16 + this.point.size);
       const term = new Evaluator(math, new Map(this.point).set(arg(node).text, whole(index))).value(
         arg(node, 3),
       );

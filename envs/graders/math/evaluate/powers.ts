@@ -102,6 +102,7 @@ function wholePower(math: Arithmetic, base: Value, count: bigint): Value {
   if (count < 0n) return math.divide(whole(1), wholePower(math, base, -count));
   if (count === 0n && isZero(base)) throw new Undefined();
   if (base.exact && Math.max(0, sizeOf(base) - 4) * Number(count) > MAX_BITS) throw new TooLarge();
+  math.work.spend(2 * bitsOf(count));
   let result = whole(1);
   for (const bit of count.toString(2)) {
     result = math.multiply(result, result);

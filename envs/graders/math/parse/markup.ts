@@ -23,6 +23,9 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
   [/\\[dtc](frac|binom)/g, "\\$1"],
   [/<sup>([^<]*)<\/sup>/g, "^{$1}"],
   [/<sub>([^<]*)<\/sub>/g, "_{$1}"],
+  // A system of equations is a list of them. A function in pieces has an `&` before its conditions, and stays.
+  [/&(?= ?=)/g, ""],
+  [/^ ?\\begin\{(cases|aligned)\}([^&]*)\\end\{\1\}/, "$2"],
   // One spelling for each sign.
   [/[−–‐‑]/g, "-"],
   [/、/g, ","],

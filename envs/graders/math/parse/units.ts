@@ -34,11 +34,13 @@ const POWERS = new Map([
 
 /** Words that change a number or take it back. They are no unit, even where the question holds them. */
 const NO_UNIT = new RegExp(
-  "^(?:not?|never|nor|but|if|than|more|less|fewer|least|most|over|under|above|below|plus|minus|negative|wrong|" +
+  "^(?:[b-z]|sin|cos|tan|log|ln|not?|never|nor|but|if|than|more|less|fewer|least|most|over|under|above|below|plus|minus|negative|wrong|" +
     "false|incorrect|maybe|half|halve|third|quarter|twice|double|squared|cubed|factorial|root|dozen|hundred(?:th)?|" +
-    "thousand(?:th)?|[mb]illion|trillion|zero|one|two|three|four|five|six|seven|eight|nine|ten(?:th)?)s?$",
+    "thousand(?:th)?|[mb]illion|trillion|zero|one|two|three|four|five|six|seven|eight|nine|ten(?:th)?)(?:(?<=..)s)?$",
   "i",
 );
+/** The case of a lone letter counts: `k` and `M` are scales, and `n` is a variable. */
+const LETTERS = "smhglLCFKJWNV";
 const MAX_WORDS = 4;
 
 function singular(word: string): string {
@@ -46,6 +48,7 @@ function singular(word: string): string {
 }
 
 function measureOf(word: string): { name: string; dimension: number } | undefined {
+  if (word.length === 1 && !LETTERS.includes(word)) return undefined;
   return MEASURES.get(word.toLowerCase()) ?? MEASURES.get(singular(word));
 }
 
@@ -93,14 +96,14 @@ export function spellsOut(question: string, letter: string): boolean {
 export function sameUnit(first: string, second: string): boolean {
   const [a, b] = [first.split(" "), second.split(" ")];
   const measures = (names: string[]): string =>
-    names.filter((name) => isMeasure(name.split("^")[0] ?? "")).join();
+    names.filter((name) => MEASURES.has(name.split("^")[0] ?? "")).join();
   if (measures(a) && measures(b)) return measures(a) === measures(b);
   return a.every((name) => b.includes(name)) || b.every((name) => a.includes(name));
 }
 
 /** Whether the question asks for another unit of the same dimension, as "How many hours" does against seconds. */
 export function asksForOther(question: string, unit: string): boolean {
-  const given = measureOf(unit.split(/[ ^]/)[0] ?? "");
+  const given = MEASURES.get(unit.split(/[ ^]/)[0] ?? "");
   if (!given) return false;
   const asked = [
     ...question.matchAll(/\b(?:how many(?: more)?|in|to|into|number of) (?=(?:square |cubic )?(\w+))/gi),
