@@ -25,6 +25,12 @@ export interface SandboxSettings {
   readonly maxJobs?: number;
 }
 
+/** Whoever waits for some runs, such as one connection. It is known by its identity. */
+export interface Caller {
+  /** Set once nobody can receive a result. */
+  readonly gone: boolean;
+}
+
 /**
  * Runs untrusted code. Whatever the code does is an outcome; only the server's own faults are thrown, as
  * `GymError`.
@@ -38,6 +44,8 @@ export interface Sandbox extends ScriptRunner {
   inspect(program: string): Promise<Inspection>;
   /** Holds a conversation with a policy's program and with the tests that judge it. */
   trial<T>(job: TrialJob<T>): Promise<T>;
+  /** This sandbox, with runs that take turns with other callers' and end as `UNAVAILABLE` when theirs is gone. */
+  for(caller: Caller | undefined): Sandbox;
   /** Counters and gauges, by name. */
   stats(): Readonly<Record<string, number>>;
   close(): Promise<void>;

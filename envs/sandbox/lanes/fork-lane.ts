@@ -1,6 +1,7 @@
 import { GymError } from "../../core/errors.js";
+import type { Caller } from "../sandbox.js";
+import { FairQueue } from "./fair-queue.js";
 import type { Counters, Ending, Run, Work } from "./job.js";
-import { Queue } from "./queue.js";
 
 const SAMPLE_MS = 20;
 /** A run that has computed or blocked this long counts as slow. */
@@ -12,6 +13,7 @@ const MAX_KILLS = 4;
 
 interface Entry {
   readonly job: Work;
+  readonly caller: Caller;
   pace: "quick" | "slow";
   /** Cleared once low priority has starved the job. */
   yields: boolean;
@@ -29,7 +31,7 @@ export class ForkLane {
   readonly #counters: Counters;
   readonly #places: Record<Entry["pace"], number>;
   readonly #taken = { quick: 0, slow: 0 };
-  readonly #waiting = { quick: new Queue<Entry>(), slow: new Queue<Entry>() };
+  readonly #waiting = { quick: new FairQueue<Entry>(), slow: new FairQueue<Entry>() };
   readonly #runs = new Map<Entry, Run>();
   #sampler: NodeJS.Timeout | undefined;
 
@@ -42,24 +44,32 @@ export class ForkLane {
     return this.#runs.size;
   }
 
-  add(job: Work, pace: Entry["pace"]): void {
+  add(job: Work, pace: Entry["pace"], caller: Caller): void {
     if (pace === "slow") this.#counters.slow_runs++;
-    this.#waiting[pace].push({ job, pace, yields: true, mostAtOnce: 1, deaths: 0, kills: 0 });
+    this.#waiting[pace].push({ job, caller, pace, yields: true, mostAtOnce: 1, deaths: 0, kills: 0 });
     this.#dispatch();
   }
 
   close(error: GymError): void {
-    const waiting = Object.values(this.#waiting).flatMap((queue) => queue.take(Number.POSITIVE_INFINITY));
+    const waiting = Object.values(this.#waiting).flatMap((queue) => queue.remove(() => true));
     for (const entry of [...waiting, ...this.#runs.keys()]) entry.job.reject(error);
     for (const entry of this.#runs.keys()) this.#leave(entry);
   }
 
   #dispatch(): void {
     for (const pace of ["quick", "slow"] as const) {
-      while (this.#taken[pace] < this.#places[pace] && this.#waiting[pace].length > 0) {
-        void this.#start(this.#waiting[pace].shift() as Entry);
+      while (this.#taken[pace] < this.#places[pace]) {
+        const entry = this.#waiting[pace].shift();
+        if (!entry) break;
+        if (entry.caller.gone) this.#cancel(entry);
+        else void this.#start(entry);
       }
     }
+  }
+
+  #cancel(entry: Entry): void {
+    this.#counters.cancelled_runs++;
+    entry.job.reject(new GymError("UNAVAILABLE", "The run was cancelled, since its caller has gone."));
   }
 
   async #start(entry: Entry): Promise<void> {
@@ -97,6 +107,9 @@ export class ForkLane {
         run.sample(seconds);
         if (this.#runs.get(entry) === run) this.#review(entry, run);
       }
+      for (const queue of Object.values(this.#waiting)) {
+        for (const entry of queue.remove((caller) => caller.gone)) this.#cancel(entry);
+      }
       this.#dispatch();
       if (this.#runs.size > 0) return;
       clearInterval(this.#sampler);
@@ -107,7 +120,10 @@ export class ForkLane {
   #review(entry: Entry, run: Run): void {
     const used = run.cpuSeconds + run.blockedSeconds;
     entry.mostAtOnce = Math.max(entry.mostAtOnce, this.#taken.slow);
-    if (run.overdue) {
+    if (entry.caller.gone) {
+      this.#leave(entry);
+      this.#cancel(entry);
+    } else if (run.overdue) {
       this.#leave(entry);
       entry.job.reject(new GymError("OVERLOADED", "The machine is too busy to run code. Try again."));
     } else if (entry.pace === "quick") {
@@ -140,7 +156,7 @@ export class ForkLane {
   }
 
   #requeue(entry: Entry): void {
-    this.#waiting[entry.pace].restore([entry]);
+    this.#waiting[entry.pace].restore(entry);
   }
 }
 

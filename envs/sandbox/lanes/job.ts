@@ -1,4 +1,5 @@
 import type { GymError } from "../../core/errors.js";
+import type { Caller } from "../sandbox.js";
 import type { Request, Result } from "./protocol.js";
 
 /** A request on its way through the lanes. Exactly one of `resolve` and `reject` is called, once. */
@@ -6,6 +7,7 @@ export interface Job {
   readonly request: Request;
   readonly language: "python" | "javascript";
   readonly hashSeed: 0 | 1;
+  readonly caller: Caller;
   resolve(result: Result): void;
   reject(error: GymError): void;
 }
@@ -49,4 +51,5 @@ export interface Counters {
   timeouts: number;
   worker_deaths: number;
   overloads: number;
+  cancelled_runs: number;
 }

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { GymError } from "../../core/errors.js";
 import type {
+  Caller,
   CallJob,
   CallOutcome,
   Inspection,
@@ -31,6 +32,8 @@ export interface PoolSettings {
 const MAX_REUSED_CHARS = 16 << 10;
 /** The text of all unfinished jobs together. */
 const MAX_PENDING_CHARS = 256 << 20;
+/** Stands for the callers that give no name. */
+const ANYONE: Caller = { gone: false };
 
 /** Admits jobs and sends each to its lane. */
 export class Pool implements Sandbox {
@@ -53,7 +56,9 @@ export class Pool implements Sandbox {
     timeouts: 0,
     worker_deaths: 0,
     overloads: 0,
+    cancelled_runs: 0,
   };
+  readonly #views = new WeakMap<Caller, Sandbox>();
   #pendingJobs = 0;
   #pendingChars = 0;
   #closed = false;
@@ -75,37 +80,57 @@ export class Pool implements Sandbox {
     return this.#sources.every((source) => source.working);
   }
 
-  async call(job: CallJob): Promise<CallOutcome> {
+  for(caller: Caller | undefined): Sandbox {
+    if (!caller) return this;
+    const pool = this;
+    const view = this.#views.get(caller) ?? {
+      info: this.info,
+      get working(): boolean {
+        return pool.working;
+      },
+      call: (job) => this.call(job, caller),
+      script: (job) => this.script(job, caller),
+      inspect: (program) => this.inspect(program, caller),
+      trial: (job) => this.trial(job, caller),
+      for: (other) => this.for(other),
+      stats: () => this.stats(),
+      close: () => this.close(),
+    };
+    this.#views.set(caller, view);
+    return view;
+  }
+
+  async call(job: CallJob, caller = ANYONE): Promise<CallOutcome> {
     const { program, entry = "f", input, guardInput = false, pure = false, hashSeed = 0 } = job;
     const request: Request = ["call", program, entry, input, guardInput, pure];
-    const result = await this.#run(request, program.length + input.length, "python", hashSeed);
+    const result = await this.#run(request, program.length + input.length, "python", hashSeed, caller);
     return result.kind === "value" ? { kind: "value", literal: result.text } : failureOf(result);
   }
 
-  async script({ language, source, seed }: ScriptJob): Promise<ScriptOutcome> {
+  async script({ language, source, seed }: ScriptJob, caller = ANYONE): Promise<ScriptOutcome> {
     if (language === "javascript" && this.info.confinement === "seccomp") {
       throw new GymError(
         "INVALID_OPTIONS",
         "JavaScript cannot be confined on this kernel, which lacks Landlock (Linux 5.13 and later). Use Python.",
       );
     }
-    const result = await this.#run(["script", source, seed >>> 0], source.length, language, 0);
+    const result = await this.#run(["script", source, seed >>> 0], source.length, language, 0, caller);
     return {
       stdout: result.stdout ?? "",
       end: result.kind === "done" ? { kind: "done" } : failureOf(result),
     };
   }
 
-  async inspect(program: string): Promise<Inspection> {
-    const result = await this.#run(["inspect", program], program.length, "python", 0);
+  async inspect(program: string, caller = ANYONE): Promise<Inspection> {
+    const result = await this.#run(["inspect", program], program.length, "python", 0, caller);
     if (result.kind !== "program") return failureOf(result);
     const [stripped, parameters, outline] = JSON.parse(result.text) as [string, number | null, string];
     return { kind: "program", stripped, parameters, shape: hash("sha256", outline).slice(0, 16) };
   }
 
-  async trial<T>(job: TrialJob<T>): Promise<T> {
+  async trial<T>(job: TrialJob<T>, caller = ANYONE): Promise<T> {
     return this.#admit<T>(job.chars, (resolve, reject) => {
-      this.#forks.add(trialWork(job, this.#trialWorkers, this.#counters, resolve, reject), "quick");
+      this.#forks.add(trialWork(job, this.#trialWorkers, this.#counters, resolve, reject), "quick", caller);
     });
   }
 
@@ -120,9 +145,15 @@ export class Pool implements Sandbox {
     await Promise.all(this.#sources.map((source) => source.close()));
   }
 
-  #run(request: Request, chars: number, language: Job["language"], hashSeed: 0 | 1): Promise<Result> {
+  #run(
+    request: Request,
+    chars: number,
+    language: Job["language"],
+    hashSeed: 0 | 1,
+    caller: Caller,
+  ): Promise<Result> {
     return this.#admit<Result>(chars, (resolve, reject) => {
-      const job: Job = { request, language, hashSeed, resolve, reject };
+      const job: Job = { request, language, hashSeed, caller, resolve, reject };
       if (this.#mayShare(request, chars)) this.#reused[hashSeed].add(job);
       else this.#fork(job, "quick");
     });
@@ -163,7 +194,7 @@ export class Pool implements Sandbox {
         : this.#nodes.take());
       return (onEnd) => new ForkRun(worker, { ...job, resolve }, this.info.limits, onEnd);
     };
-    this.#forks.add({ prepare, reject: job.reject }, pace);
+    this.#forks.add({ prepare, reject: job.reject }, pace, job.caller);
   }
 
   #mayShare([kind, program]: Request, chars: number): boolean {
