@@ -1,4 +1,4 @@
-"""The dataset, and the way back from one of its rows to an episode."""
+"""The tasks of a dataset, and the way back from one of its rows to an episode."""
 
 from __future__ import annotations
 
@@ -82,16 +82,3 @@ def show(tasks: Tasks, rows: Sequence[tuple[str, int]], system: str | None) -> S
         tasks.env.client.close_many(episodes)
     sources, seeds = [source for source, _ in rows], [seed for _, seed in rows]
     return Shown({"prompt": prompts, "seed": seeds, "source": sources}, tools)
-
-
-def toolset_name(definitions: Definitions) -> str:
-    """For the column `environment`, by which TRL picks among factories."""
-    return hashlib.sha256(to_json(definitions).encode()).hexdigest()[:12]
-
-
-def dataset_of(columns: Mapping[str, Any]) -> Any:
-    try:
-        from datasets import Dataset
-    except ImportError as error:
-        raise ImportError("env.trl() needs TRL: pip install trl") from error
-    return Dataset.from_dict(columns)

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import heapq
-import itertools
-from collections.abc import Sequence
+import functools
 from typing import Any
 
 from zerogym.client import Env
-from zerogym.client.env_names import bare_name, find_environment
-from zerogym.client.rollouts import takes_system
 from zerogym.curriculum import Curriculum
 from zerogym.curriculum.parts import Mix, weighted
 from zerogym.errors import GymError
 from zerogym.replies import EnvironmentInfo
+from zerogym.training.mixing import DEFAULT_TASKS, interleaved, option_choices, prepare, row_counts
+from zerogym.training.tasks import show
 from zerogym.trl._curriculum import Lessons, checkpointing
-from zerogym.trl._dataset import Tasks, dataset_of, show, toolset_name
+from zerogym.trl._dataset import dataset_of, toolset_name
 from zerogym.trl._rewards import SingleTurnReward, ToolUseReward, TooManyFailures
+from zerogym.trl._selfplay import selfplay_arguments
 from zerogym.trl._tool_use import EnvironmentFactory
 
-__all__ = ["TooManyFailures", "trainer_arguments"]
-
-DEFAULT_TASKS = 10_000
+__all__ = ["TooManyFailures", "selfplay_arguments", "trainer_arguments"]
 
 
 def trainer_arguments(
@@ -46,7 +43,7 @@ def trainer_arguments(
     handles = [handle for handle, _ in pairs if isinstance(handle, Env)]
     if not handles:
         raise TypeError("TRL needs a blocking client: use client.blocking().env(...).trl()")
-    tasks = _tasks_of(handles, tools, first_seed, system)
+    tasks = prepare(handles, first_seed, system, functools.partial(_training_options, tools=tools))
 
     lessons = Lessons(env, tasks, system, tools) if isinstance(env, Curriculum) else None
     if lessons:
@@ -55,8 +52,8 @@ def trainer_arguments(
         dataset.set_transform(lessons.rows)
         arguments = {"train_dataset": dataset, "callbacks": [checkpointing(lessons.curriculum)]}
     else:
-        counts = _counts(handles, [weight for _, weight in pairs], n)
-        shown = show(tasks, _interleaved(tasks, counts, first_seed), system)
+        counts = row_counts(handles, [weight for _, weight in pairs], n)
+        shown = show(tasks, interleaved(tasks, counts, first_seed), system)
         arguments = {"train_dataset": dataset_of(shown.columns)}
     if not tools:
         return {**arguments, "reward_funcs": [SingleTurnReward(tasks, lessons)]}
@@ -77,47 +74,9 @@ def trainer_arguments(
     return {**arguments, "train_dataset": dataset, "environment_factory": factories}
 
 
-def _tasks_of(handles: Sequence[Env], tools: bool, first_seed: int, system: str | None) -> Tasks:
-    listed = handles[0].client.environments()
-    prepared, thinkers = [], []
-    for handle in handles:
-        info = find_environment(listed, handle.name)
-        env = handle.with_options(**_training_options(handle, info, tools))
-        if system and takes_system(info, env.options):
-            env = env.with_options(system=system)
-        with env.reset(first_seed) as first:
-            # A commit during the run would otherwise change the task behind a prompt.
-            prepared.append(env.with_options(buffer_version=first.spec["options"].get("buffer_version")))
-        if "prefilled" in _choices(info).get("thinking", []):
-            thinkers.append(env.name)
-    return Tasks(*prepared, thinkers=thinkers)
-
-
-def _counts(handles: Sequence[Env], weights: Sequence[float], n: int | None) -> list[int]:
-    """Shares `n` rows out by weight. By default, handles of the user's own rows play as many as they have."""
-    if n is None and all(env.tasks for env in handles):
-        sizes = [len(env._own_indexes()) for env in handles]
-        if len(set(weights)) == 1:
-            return sizes
-        n = sum(sizes)
-    ends = [round((n or DEFAULT_TASKS) * total / sum(weights)) for total in itertools.accumulate(weights)]
-    return [end - start for start, end in itertools.pairwise([0, *ends])]
-
-
-def _interleaved(tasks: Tasks, counts: Sequence[int], first_seed: int) -> list[tuple[str, int]]:
-    """Spreads each handle's rows evenly, so that a trainer which does not shuffle still sees the mix."""
-    sources = [tasks.source_of(part, {}) for part in range(len(counts))]
-    spaced = [[(place / count, part, place) for place in range(count)] for part, count in enumerate(counts)]
-    return [(sources[part], first_seed + place) for _, part, place in heapq.merge(*spaced)]
-
-
 def _training_options(env: Env, info: EnvironmentInfo | None, tools: bool) -> dict[str, Any]:
-    if bare_name(env.name) == "azr" and env.options.get("role") == "propose":
-        raise _refusal("a proposal's reward needs the solver's attempts: train it with zerogym.SelfPlay")
-    choices = _choices(info)
+    choices = option_choices(info)
     options: dict[str, Any] = {}
-    if "outcome" in choices.get("reward", []) and not {"reward", "reward_weights"} & env.options.keys():
-        options["reward"] = "outcome"
     if tools and "max_submissions" in choices:
         # TRL stops at the first answer, so the prompt must not promise a retry.
         options["max_submissions"] = 1
@@ -129,12 +88,6 @@ def _training_options(env: Env, info: EnvironmentInfo | None, tools: bool) -> di
             raise _refusal(f"trl(tools={tools}) plays the {wanted} interface; leave out interface=")
         options["interface"] = wanted
     return options
-
-
-def _choices(info: EnvironmentInfo | None) -> dict[str, list[Any]]:
-    """The environment's options, each with the values that it can take if it lists them."""
-    properties = info["options_schema"].get("properties", {}) if info else {}
-    return {name: schema.get("enum", []) for name, schema in properties.items()}
 
 
 def _refusal(message: str) -> GymError:

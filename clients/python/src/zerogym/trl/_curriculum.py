@@ -8,7 +8,8 @@ from typing import Any
 
 from zerogym._wire.messages import to_json
 from zerogym.curriculum import Curriculum
-from zerogym.trl._dataset import Tasks, show, toolset_name
+from zerogym.training.tasks import Tasks, show
+from zerogym.trl._dataset import toolset_name
 
 #: Its place in a checkpoint's trainer_state.json, under `stateful_callbacks`.
 STATE_KEY = "zerogym.Curriculum"

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from zerogym.client.calls.completions import CUT_OFF, Reply
+from zerogym.training.thinking import THINKING_TAG, ends_in_open_thinking, opens, unread_tokens
 
 Completion = str | Sequence[Mapping[str, Any]]
 
-THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|thought)>|\[(/?)THINK\]", re.IGNORECASE)
-#: gpt-oss marks its thinking with these.
-CHANNEL_TOKENS = ("<|channel|>", "<|message|>")
 #: The share of a run's replies that is cut off is judged once there are this many.
 FEWEST_REPLIES = 8
 
@@ -36,13 +33,7 @@ class Sampler:
         processor = trainer.processing_class
         self._tokenizer = getattr(processor, "tokenizer", processor)
         self._ends = {*trainer.eos_token_ids, self._tokenizer.pad_token_id}
-        added = self._tokenizer.added_tokens_decoder.items()
-        special = {number: str(token) for number, token in added if token.special}
-        self._dropped = self._ends | {
-            number
-            for number, text in special.items()
-            if not THINKING_TAG.fullmatch(text) and text not in CHANNEL_TOKENS
-        }
+        self._dropped = self._ends | unread_tokens(self._tokenizer)
         #: Whether the chat template opens the thinking itself.
         self.prefilled = False
         if trainer.chat_template or processor.chat_template:
@@ -52,11 +43,8 @@ class Sampler:
                 add_generation_prompt=True,
                 tokenize=False,
                 **trainer.chat_template_kwargs,
-            ).rstrip()
-            # A system message may speak of the tags, so only one at the very end counts.
-            self.prefilled = any(
-                _opens(tag) and tag.end() == len(prompt) for tag in THINKING_TAG.finditer(prompt)
             )
+            self.prefilled = ends_in_open_thinking(prompt)
         self._replies = self._cut = 0
         self._warned = False
 
@@ -66,14 +54,14 @@ class Sampler:
         if reply.thinking is None:
             opener = "<think>" if self.prefilled and not told and not isinstance(completion, str) else ""
             reply = Reply({"role": "assistant", "content": opener + self._decode(ids)})
-        return self._finished(reply, ids)
+        return self._finished(reply, ids)._replace(tokens=(None, len(ids)))
 
     def last_turn(self, completion: Completion, ids: Sequence[int]) -> Reply:
         """`ids` are those of every turn. TRL has parsed each, and may have dropped its tags."""
         reply = last_reply(completion)
         if reply.thinking is None:
             tags = list(THINKING_TAG.finditer(self._decode(ids)))
-            if _opens(tags[-1]) if tags else self.prefilled:
+            if opens(tags[-1]) if tags else self.prefilled:
                 reply = Reply({"role": "assistant", "content": f"<think>{reply.text}"})
             elif self.prefilled:
                 reply = Reply({**reply.message, "reasoning_content": ""})
@@ -100,7 +88,3 @@ class Sampler:
     def _decode(self, ids: Sequence[int]) -> str:
         """As TRL decodes, but the tags of thinking stay, also where they are special tokens."""
         return str(self._tokenizer.decode([number for number in ids if number not in self._dropped]))
-
-
-def _opens(tag: re.Match[str]) -> bool:
-    return not (tag[1] or tag[2])

@@ -11,8 +11,9 @@ from zerogym.client import Env
 from zerogym.client.calls.completions import Reply
 from zerogym.errors import BatchError, GymError
 from zerogym.outcome import Outcome
+from zerogym.training.tasks import Tasks
 from zerogym.trl._curriculum import Lessons
-from zerogym.trl._dataset import Tasks
+from zerogym.trl._labels import labelled, trainer_labels
 from zerogym.trl._replies import Completion, Sampler, last_reply
 from zerogym.trl._tool_use import ToolUse, finish
 
@@ -122,6 +123,9 @@ class SingleTurnReward(Reward):
             ]
         else:
             replies = list(map(last_reply, completions))
+        if sampler:
+            labels = trainer_labels(sampler.trainer)
+            envs = [labelled(env, labels) for env in envs]
         items = list(zip(envs, seed, replies, strict=True))
         graded: Sequence[Outcome | GymError]
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -11,7 +12,9 @@ from zerogym.client.calls.completions import Reply, call_action
 from zerogym.client.episode import Episode
 from zerogym.errors import BatchError, GymError
 from zerogym.outcome import Outcome
-from zerogym.trl._dataset import Tasks
+from zerogym.training.rows import digest
+from zerogym.training.tasks import Tasks
+from zerogym.trl._labels import labelled, trainer_labels
 from zerogym.trl._tool_methods import tool_method
 
 ENDED = "The episode has ended. Make no more tool calls."
@@ -62,8 +65,11 @@ class ToolUse:
         self._steps_before, self._turn = [], asyncio.Lock()
         self._episode, self._failure = None, self._factory.outage
         if self._failure is None:
+            # TRL passes a reset nothing of the trainer, and is its only caller.
+            labels = trainer_labels(sys._getframe(1).f_locals.get("self"))
+            env = labelled(self._factory.tasks.env_of(source), {**labels, "group": digest([source, seed])})
             try:
-                self._episode = self._factory.tasks.env_of(source).reset(seed)
+                self._episode = env.reset(seed)
             except GymError as error:
                 self._fail(error)
 

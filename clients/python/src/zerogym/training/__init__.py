@@ -1,0 +1,1 @@
+"""What the adapters of all trainers share: tasks as rows, and the play of a row."""

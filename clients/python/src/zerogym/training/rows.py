@@ -1,0 +1,138 @@
+"""Dataset rows that another process can play: each holds its opening chat, and a ticket for its episode."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from zerogym._wire.messages import to_json
+from zerogym.client import Env
+from zerogym.client.chat import Message
+from zerogym.client.env import BaseEnv
+from zerogym.curriculum.parts import Mix, weighted
+from zerogym.errors import GymError
+from zerogym.replies import EnvironmentInfo
+from zerogym.training.mixing import interleaved, option_choices, prepare, row_counts
+from zerogym.training.tasks import OPEN_AT_ONCE, show
+
+
+class Ticket(NamedTuple):
+    """All that starts a row's episode. It is data: the user's functions are named, and never stored."""
+
+    env: str
+    seed: int
+    options: dict[str, Any]
+    labels: dict[str, str]
+    system: str | None
+    #: A digest of the opening chat, by which a worker knows that it grades the task that the row shows.
+    shown: str
+    #: The fingerprint of the handle, if it has a grader or tools in Python.
+    handle: str | None
+    #: Whether the environment takes the option `thinking`.
+    thinker: bool
+    prefilled: bool
+
+    @classmethod
+    def read(cls, text: Any) -> Ticket:
+        try:
+            return cls(**json.loads(text))
+        except (TypeError, ValueError):
+            raise ValueError("this row was not written by zerogym; write the dataset with it") from None
+
+
+class Row(NamedTuple):
+    env: str
+    messages: list[Message]
+    ticket: str
+
+
+def rows_of(
+    mix: Mix,
+    n: int | None,
+    *,
+    first_seed: int = 0,
+    system: str | None = None,
+    prefilled: bool = False,
+    single_turn: bool = False,
+) -> Iterator[Row]:
+    """Gives the rows of `n` seeds from `first_seed` on: by default 10,000, or the user's own rows once."""
+    if n is not None and n < 1:
+        raise ValueError(f"n must be 1 or more, not {n}")
+    pairs = weighted(mix)
+    handles = [handle for handle, _ in pairs if isinstance(handle, Env)]
+    if not handles:
+        raise TypeError("rows are written with a blocking client: use client.blocking().env(...)")
+    by_fingerprint(handles)
+    tasks = prepare(handles, first_seed, system, functools.partial(_interface, single_turn=single_turn))
+    planned = interleaved(tasks, row_counts(handles, [weight for _, weight in pairs], n), first_seed)
+    fingerprint_of = functools.cache(fingerprint)
+    for first in range(0, len(planned), OPEN_AT_ONCE):
+        batch = planned[first : first + OPEN_AT_ONCE]
+        for (source, seed), messages in zip(batch, show(tasks, batch, system).columns["prompt"], strict=True):
+            env = tasks.env_of(source)
+            handle = fingerprint_of(env)
+            # With no handle to find it in, a row of the user's own travels in the options.
+            options = env.options if handle else json.loads(env._start(seed)[2])
+            ticket = Ticket(
+                env=env.name,
+                seed=seed,
+                options=options,
+                labels=dict(env.labels),
+                system=system,
+                shown=digest(messages),
+                handle=handle,
+                thinker=env.name in tasks.thinkers,
+                prefilled=prefilled,
+            )
+            yield Row(env.name, messages, to_json(ticket._asdict()))
+
+
+def fingerprint(env: BaseEnv[Any]) -> str | None:
+    """Tells a handle with Python functions from others, in any process. One with none needs no finding."""
+    if env.grader is None and not env._tools:
+        return None
+    grader = env.grader and getattr(env.grader, "__name__", type(env.grader).__name__)
+    return digest([env.name, env._row_tasks, grader, sorted(env._tools)])
+
+
+def by_fingerprint(handles: Sequence[BaseEnv[Any]]) -> dict[str, BaseEnv[Any]]:
+    found: dict[str, BaseEnv[Any]] = {}
+    for env in handles:
+        if (key := fingerprint(env)) and _functions(found.setdefault(key, env)) != _functions(env):
+            raise ValueError(
+                f"two handles of {env.name} have different functions under the same names; rename one"
+            )
+    return found
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def write_rows(records: Sequence[Mapping[str, Any]], path: str | os.PathLike[str]) -> int:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError as error:
+        raise ImportError("writing Parquet needs pyarrow: pip install pyarrow") from error
+    os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), path)
+    return len(records)
+
+
+def _functions(env: BaseEnv[Any]) -> tuple[Any, ...]:
+    return env.grader, {name: tool.function for name, tool in env._tools.items()}
+
+
+def _interface(env: Env, info: EnvironmentInfo | None, single_turn: bool) -> dict[str, Any]:
+    if env.options.get("interface") == "native_tools":
+        raise GymError(
+            "INVALID_OPTIONS",
+            "this trainer hands over text, so leave out interface=: the text interface offers the same tools",
+        )
+    has_it = "single_turn" in option_choices(info).get("interface", [])
+    return {"interface": "single_turn"} if single_turn and has_it else {}
