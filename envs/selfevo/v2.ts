@@ -48,7 +48,9 @@ export const V2: Manifest = {
       if (offer.tools.length === 0) return `To change how you work, reply with ${CALL_FORMAT}\n${FREE_CALLS}`;
       const lead =
         "To use tools, reply with one or more calls of this form, then stop and wait for their results";
-      return `${describeCalls(offer.tools, lead)}\n${FREE_CALLS}`;
+      // The prices stand in the sentence on the budget.
+      const unpriced = offer.tools.map((tool) => ({ ...tool, cost: 0 }));
+      return `${describeCalls(unpriced, lead)}\n${FREE_CALLS}`;
     },
     retry: (offer) =>
       buys(offer) ? `Budget left: ${offer.left}. Another try costs ${offer.retry}.` : "You may try again.",

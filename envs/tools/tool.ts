@@ -16,4 +16,5 @@ export interface Tool<Input = unknown, Context = unknown> {
   run(input: Input, context: Context): Awaitable<ToolResult>;
 }
 
-export type ToolResult = { readonly ok: boolean; readonly output: string };
+/** `refused` says that the input was turned down before any work, so the call is not charged. */
+export type ToolResult = { readonly ok: boolean; readonly output: string; readonly refused?: boolean };

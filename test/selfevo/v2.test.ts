@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { connect } from "../../clients/typescript/index.js";
+import { digest } from "../../envs/core/digest.js";
 import { testServer } from "../server.js";
 
 let server;
@@ -231,4 +232,23 @@ test("v1 takes every new option when asked, and otherwise keeps its specificatio
   expect(asked.observation.messages).toHaveLength(2);
   expect((await asked.step("Hmm.</think> It is 42.")).metadata.verdict.kind).toBe("no_answer");
   await expectReplays(asked);
+});
+
+test("a query that an inquiry's tool turns down is not charged", async () => {
+  const episode = await reset({ task: undefined, family: "odd_coin", level: 1 });
+  const { budget } = episode.spec.options;
+  const weigh = async (left, right) =>
+    (await episode.step(call("weigh", { left, right }))).observation.budget_remaining;
+  expect([await weigh("1-2", "3"), await weigh("1", "2")]).toEqual([budget, budget - 10]);
+});
+
+test("what a seed yields is pinned, and its resolved options give the same episode", async () => {
+  const starts = [];
+  for (let seed = 0; seed < 90; seed++) {
+    const options = { interface: ["text", "native_tools", "single_turn"][seed % 3] };
+    const { spec, outcome } = await server.gym.call("reset", { env: "selfevo-v2", seed, options });
+    expect((await server.gym.call("reset", { spec })).outcome).toEqual(outcome);
+    starts.push([spec.options, outcome.observation]);
+  }
+  expect(digest(starts)).toMatchInlineSnapshot(`"0f89c00e0fcd3b35a4bf4e2bde37db1b092213ab32f2257719c3c37084abbd24"`);
 });

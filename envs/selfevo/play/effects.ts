@@ -81,7 +81,8 @@ function useTool(
   if (call.kind === "refused") return refuse(call.reason);
   const { cost } = call.tool;
   if (!canPay(state, cost)) return refuse(tooDear(state, name, cost));
-  return andThen(call.tool.run(call.input, toolContext(state, services, place)), ({ output }) => {
+  return andThen(call.tool.run(call.input, toolContext(state, services, place)), ({ output, refused }) => {
+    if (refused) return refuse(output);
     const next = advanced(state, state.steps, state.spent + cost);
     return { state: next, prompt: prompts.tool(next, output), cost, toolOutput: output };
   });

@@ -42,7 +42,7 @@ export function queryTool<Input, Hidden>(tool: {
 }
 
 export function refusal(output: string): ToolResult {
-  return { ok: false, output };
+  return { ok: false, output, refused: true };
 }
 
 /** The fewest questions of yes or no that tell `count` cases apart. */
