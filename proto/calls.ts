@@ -6,6 +6,7 @@ import type { ErrorBody } from "../envs/core/errors.js";
 import type { Difference, JsonObject } from "../envs/core/json.js";
 import type { GivenLabels } from "./labels.js";
 import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec, TokenCounts } from "./record.js";
+import type { GroupPage, RunComparison, RunInfo, RunSummary } from "./runs.js";
 
 /** The most objects and lists, or messages, that one frame may hold. */
 export const MAX_CONTAINERS = 2_000_000;
@@ -190,6 +191,13 @@ export interface Calls {
   list_records: Call<ListRecordsRequest, ListRecordsResponse>;
   summarize_records: Call<SummarizeRecordsRequest, SummarizeRecordsResponse>;
   replay: Call<{ readonly record: EpisodeRecord }, ReplayResponse>;
+  list_runs: Call<{ readonly filter?: RecordFilter }, { readonly runs: readonly RunInfo[] }>;
+  summarize_run: Call<{ readonly filter?: RecordFilter; readonly families_by_step?: boolean }, RunSummary>;
+  list_groups: Call<
+    { readonly filter?: RecordFilter; readonly offset?: number; readonly limit?: number },
+    GroupPage
+  >;
+  compare_runs: Call<{ readonly first: RecordFilter; readonly second: RecordFilter }, RunComparison>;
   create_buffer: Call<{ readonly buffer: string }, { readonly version: BufferVersion }>;
   list_buffers: Call<Empty, { readonly buffers: readonly BufferVersion[] }>;
   buffer_stats: Call<

@@ -96,6 +96,12 @@ export class Gym {
         checkedSize(record, limits.json_depth + RECORD_DEPTH, "record");
         return replay(this.#registry, runtime, record);
       },
+      list_runs: async ({ filter = {} }) => ({ runs: await (await archive.runs()).listRuns(filter) }),
+      summarize_run: async ({ filter = {}, families_by_step = false }) =>
+        (await archive.runs()).summarizeRun(filter, families_by_step),
+      list_groups: async ({ filter = {}, offset = 0, limit = 1000 }) =>
+        (await archive.runs()).listGroups(filter, offset, limit),
+      compare_runs: async ({ first, second }) => (await archive.runs()).compareRuns(first, second),
       create_buffer: (request) => buffers.create(request),
       list_buffers: () => buffers.list(),
       buffer_stats: (request) => buffers.stats(request),

@@ -68,6 +68,10 @@ const filter = z.strictObject({
   labels: labels.optional(),
 });
 
+const runFilter = filter.refine(({ outcome }) => outcome === undefined, {
+  error: "a run's figures count every outcome; leave outcome out",
+});
+
 const record = objectWith<EpisodeRecord>({
   format: z.literal(RECORD_FORMAT, {
     error: `expected a record of format ${RECORD_FORMAT}; one from a later release needs that release`,
@@ -122,6 +126,10 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
   }),
   summarize_records: z.strictObject({ filter: filter.optional(), points: page }),
   replay: z.strictObject({ record }),
+  list_runs: z.strictObject({ filter: runFilter.optional() }),
+  summarize_run: z.strictObject({ filter: runFilter.optional(), families_by_step: z.boolean().optional() }),
+  list_groups: z.strictObject({ filter: runFilter.optional(), offset: count.optional(), limit: page }),
+  compare_runs: z.strictObject({ first: runFilter, second: runFilter }),
   create_buffer: z.strictObject({ buffer }),
   list_buffers: z.strictObject({}),
   buffer_stats: z.strictObject({ buffer, version: count.optional() }),

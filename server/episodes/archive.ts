@@ -6,7 +6,7 @@ import type {
   SummarizeRecordsResponse,
 } from "../../proto/calls.js";
 import type { EpisodeRecord } from "../../proto/record.js";
-import type { RecordStore } from "../store/store.js";
+import type { RecordStore, RunStore } from "../store/store.js";
 import type { Recorder } from "./recorder.js";
 
 /** Reads stored records. Each read first writes what is waiting, so a caller sees its own episodes. */
@@ -48,6 +48,11 @@ export class Archive {
   async summarize({ filter = {}, points = 60 }: SummarizeRecordsRequest): Promise<SummarizeRecordsResponse> {
     await this.#recorder.flush();
     return this.#store.summarize(filter, points);
+  }
+
+  async runs(): Promise<RunStore> {
+    await this.#recorder.flush();
+    return this.#store;
   }
 }
 

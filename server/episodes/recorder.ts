@@ -1,12 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { GymError, messageOf } from "../../envs/core/errors.js";
-import type { Json } from "../../envs/core/json.js";
-import type { EpisodeRecord, RecordSummary } from "../../proto/record.js";
 import type { Log } from "../log.js";
 import { type Batch, BatchWriter } from "../store/records/batch.js";
 import type { RecordStore } from "../store/store.js";
 import { RecordLines } from "./record-lines.js";
 import type { Ended, RecordQueue } from "./record-queue.js";
+import { summaryOf } from "./summary.js";
 
 const DELAY_MS = 200;
 const BATCH_BYTES = 2 * 2 ** 20;
@@ -148,27 +147,4 @@ export class Recorder {
     this.lost += records;
     this.#log.error({ records, cause }, "records were not written");
   }
-}
-
-function summaryOf(record: EpisodeRecord): RecordSummary {
-  const { env, seed, options } = record.spec;
-  return {
-    episode_id: record.episode_id,
-    started_at: record.started_at,
-    env,
-    seed,
-    family: label(options.family),
-    difficulty: label(options.difficulty),
-    role: label(options.role),
-    mode: label(options.mode),
-    buffer: label(options.buffer),
-    status: record.status,
-    steps: record.steps.length,
-    score: record.score,
-    total_reward: record.return,
-  };
-}
-
-function label(option: Json | undefined): string {
-  return typeof option === "string" ? option : "";
 }

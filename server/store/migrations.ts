@@ -48,6 +48,23 @@ const MIGRATIONS: Record<Part, ((words: typeof WORDS.sqlite) => string)[]> = {
         ended_at_once ${whole}, unplayed ${whole}, total_reward ${real},
         PRIMARY KEY (segment, labels)
       ) ${clustered};`,
+    // A column with a constant default is added without rewriting a row.
+    ({ text, serial, clustered }) => `
+      ALTER TABLE records ADD COLUMN cohort ${whole} DEFAULT 0;
+      ALTER TABLE records ADD COLUMN task ${text} DEFAULT '';
+      ALTER TABLE records ADD COLUMN measures ${text} DEFAULT '';
+      CREATE INDEX records_by_cohort ON records (cohort) WHERE cohort > 0;
+      CREATE TABLE record_cohorts (
+        cohort ${serial} PRIMARY KEY, labels ${text}, run ${text}, step ${text}, group_name ${text},
+        env ${text}, env_name ${text}, family ${text}, role ${text}, mode ${text}, buffer ${text},
+        started_at ${whole}, last_started_at ${whole}, lowest ${real}, highest ${real},
+        episodes ${whole}, played ${whole}, finished ${whole}, reward ${real},
+        with_solved ${whole}, solved ${whole}, characters ${whole}, with_prompt ${whole}, prompt ${whole},
+        with_completion ${whole}, completion ${whole}, with_level ${whole}, level ${real}, cut_off ${whole},
+        verdict_right ${whole}, verdict_partial ${whole}, verdict_wrong ${whole},
+        verdict_no_answer ${whole}, verdict_unreadable ${whole}, verdict_cut_off ${whole}
+      );
+      CREATE TABLE record_labels (label ${text}, cohort ${whole}, PRIMARY KEY (label, cohort)) ${clustered};`,
   ],
 };
 

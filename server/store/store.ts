@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../envs/core/json.js";
 import type { BufferVersion, RecordFilter, SummarizeRecordsResponse } from "../../proto/calls.js";
 import type { RecordSummary } from "../../proto/record.js";
+import type { GroupPage, RunComparison, RunInfo, RunSummary } from "../../proto/runs.js";
 import type { Batch } from "./records/batch.js";
 
 /** Where records and buffers are kept. Faults are `GymError`s that name the cause and the fix. */
@@ -36,7 +37,15 @@ export interface RecordPage {
   readonly nextCursor: string;
 }
 
-export interface RecordStore {
+/** Figures of the records that have labels. Its filters have no `outcome`. */
+export interface RunStore {
+  listRuns(filter: RecordFilter): Promise<RunInfo[]>;
+  summarizeRun(filter: RecordFilter, familiesByStep: boolean): Promise<RunSummary>;
+  listGroups(filter: RecordFilter, offset: number, limit: number): Promise<GroupPage>;
+  compareRuns(first: RecordFilter, second: RecordFilter): Promise<RunComparison>;
+}
+
+export interface RecordStore extends RunStore {
   /** Of two records with one id and start, the store keeps the one that got further. */
   append(batch: Batch): Promise<void>;
   /** The line of the latest record with this id. */

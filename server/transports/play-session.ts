@@ -13,6 +13,8 @@ const WINDOW = 16_384;
 const BULKY: ReadonlySet<string> = new Set<CallName>([
   "get_record",
   "list_records",
+  "summarize_run",
+  "list_groups",
   "export_buffer",
   "buffer_stats",
 ]);

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import type { StoreSettings } from "../../server/store/store.js";
+import { runRules } from "./run-rules.js";
 import { batchOf, listAll, record, records, task, testStore, version } from "./samples.js";
 
 const AWKWARD = "a\0b \u00010041 \ud800 😀 '\"; DROP TABLE records; -- ? $1 % \\";
@@ -166,6 +167,8 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
       expect(ids(await listAll(store))).toContain("episode-600");
     });
   });
+
+  runRules(open);
 
   describe("buffers", () => {
     test("a version holds its own tasks and those before it, by position in each mode", async () => {

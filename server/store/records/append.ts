@@ -3,13 +3,15 @@
 
 import type { RecordSummary } from "../../../proto/record.js";
 import { type Database, insert, runsOf, type Session } from "../database.js";
+import { CohortsChange, dropCohorts } from "../runs/cohorts.js";
 import type { Batch } from "./batch.js";
 import { type Block, packBlocks } from "./blocks.js";
-import { outcomeOf, type Place, type RecordRow, valuesOf } from "./rows.js";
+import { outcomeOf, type Place, type RecordRow, type StoredSummary, valuesOf } from "./rows.js";
 import { TotalsChange } from "./totals.js";
 
 type Segment = Record<"segment" | "first_block" | "blocks" | "first_byte" | "bytes" | "records", number>;
-type Placed = Place & { readonly summary: RecordSummary };
+type Placed = Place & { readonly summary: StoredSummary };
+type Changes = { readonly totals: TotalsChange; readonly cohorts: CohortsChange };
 
 const SEGMENT_RECORDS = 1024;
 /** A segment is closed once it fills this share of the size cap. */
@@ -64,27 +66,38 @@ async function addBlocks(session: Session, blocks: readonly Block[], segmentByte
 }
 
 async function addRows(session: Session, placed: readonly Placed[]): Promise<void> {
-  const totals = new TotalsChange();
+  const changes = { totals: new TotalsChange(), cohorts: new CohortsChange() };
+  const { totals, cohorts } = changes;
   for (const run of runsOf(placed)) {
-    const rows = run.map((record) => valuesOf(record.summary, record));
+    const joined = run.map((record) => ({ record, cohort: cohorts.join(record.summary, record) }));
+    const rows = joined.map(({ record, cohort }) => valuesOf(record.summary, record, cohort));
     const allNew = (await insert(session, "records", rows, "ON CONFLICT DO NOTHING")) === run.length;
-    for (const record of run) {
-      if (allNew || (await settle(session, record, totals))) totals.count(record.segment, record.summary, 1);
+    for (const { record, cohort } of joined) {
+      if (allNew || (await settle(session, record, cohort, changes)))
+        totals.count(record.segment, record.summary, 1);
     }
   }
   await totals.save(session);
+  await cohorts.save(session);
 }
 
 /** Keeps `record` or the stored one with its id and start, whichever got further. True when it is `record`. */
-async function settle(session: Session, record: Placed, totals: TotalsChange): Promise<boolean> {
+async function settle(
+  session: Session,
+  record: Placed,
+  cohort: number,
+  { totals, cohorts }: Changes,
+): Promise<boolean> {
   const same = "FROM records WHERE started_at = ? AND episode_id = ?";
   const key = [record.summary.started_at, record.summary.episode_id];
   const [stored] = await session.all<RecordRow>(`SELECT * ${same}`, key);
   if (!stored || (stored.block === record.block && stored.slot === record.slot)) return true;
-  if (progress(record.summary) <= progress(stored)) return false;
+  const further = progress(record.summary) > progress(stored);
+  cohorts.countAgain(further ? stored.cohort : cohort);
+  if (!further) return false;
   totals.count(stored.segment, stored, -1);
   await session.run(`DELETE ${same}`, key);
-  await insert(session, "records", [valuesOf(record.summary, record)]);
+  await insert(session, "records", [valuesOf(record.summary, record, cohort)]);
   return true;
 }
 
@@ -104,4 +117,5 @@ async function dropOldest(session: Session, newest: Segment, cap: number): Promi
   await session.run("DELETE FROM records WHERE segment < ?", [kept.segment]);
   await session.run("DELETE FROM record_totals WHERE segment < ?", [kept.segment]);
   await session.run("DELETE FROM record_blocks WHERE block < ?", [kept.first_block]);
+  await dropCohorts(session, kept.first_block);
 }

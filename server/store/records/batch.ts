@@ -1,4 +1,4 @@
-import type { RecordSummary } from "../../../proto/record.js";
+import type { StoredSummary } from "./rows.js";
 
 /** Records in the form that is cheapest to hold and to hand to a thread. */
 export interface Batch {
@@ -18,7 +18,7 @@ const MOST_ROOM_BYTES = 3 * 2 ** 20;
 /** Turns each record into bytes at once, so that the garbage collector never has to move its line. */
 export class BatchWriter {
   #text = Buffer.allocUnsafeSlow(ROOM_BYTES);
-  #summaries: RecordSummary[] = [];
+  #summaries: StoredSummary[] = [];
   #ends: number[] = [];
   #bytes = 0;
 
@@ -27,7 +27,7 @@ export class BatchWriter {
   }
 
   /** `line` is the record as one line of JSON. */
-  add(summary: RecordSummary, line: string): void {
+  add(summary: StoredSummary, line: string): void {
     // A character takes up to three bytes. Only a long line is worth counting.
     const needed = this.#bytes + 1 + (line.length < ROOM_BYTES ? 3 * line.length : Buffer.byteLength(line));
     if (needed > this.#text.length) {

@@ -3,11 +3,11 @@
 
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompress, constants, crc32 } from "node:zlib";
-import type { RecordSummary } from "../../../proto/record.js";
 import { type Batch, NEWLINE } from "./batch.js";
+import type { StoredSummary } from "./rows.js";
 
 export interface Block {
-  readonly summaries: readonly RecordSummary[];
+  readonly summaries: readonly StoredSummary[];
   /** What the block counts towards the size cap. */
   readonly bytes: number;
   /** A CRC-32 of the rest, then the lines in Brotli. */
@@ -24,7 +24,7 @@ const decompress = promisify(brotliDecompress);
 
 /** A block is closed once it reaches `mostBytes`. */
 export async function packBlocks(batch: Batch, mostBytes: number): Promise<Block[]> {
-  const summaries: RecordSummary[] = JSON.parse(batch.summaries);
+  const summaries: StoredSummary[] = JSON.parse(batch.summaries);
   const limit = Math.min(mostBytes, BLOCK_BYTES);
   const blocks: Block[] = [];
   let [first, start] = [0, 0];

@@ -1,12 +1,17 @@
 import { GymError } from "../../../envs/core/errors.js";
 import type { RecordFilter, SummarizeRecordsResponse } from "../../../proto/calls.js";
+import type { GroupPage, RunComparison, RunInfo, RunSummary } from "../../../proto/runs.js";
 import type { Database, Session } from "../database.js";
 import { storeFault } from "../faults.js";
+import { labelsOfCohorts } from "../runs/cohorts.js";
+import { compareRuns } from "../runs/comparison.js";
+import { listGroups, listRuns, summarizeRun } from "../runs/figures.js";
+import { pageMatch } from "../runs/matching.js";
 import type { RecordPage, RecordQuery, RecordStore } from "../store.js";
 import { append } from "./append.js";
 import type { Batch } from "./batch.js";
 import { unpackBlock } from "./blocks.js";
-import { type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
+import { both, type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
 import { summarize } from "./totals.js";
 
 /** A page of whole records ends once it holds this many characters, well within a frame. */
@@ -48,12 +53,16 @@ export class SqlRecords implements RecordStore {
 
   list({ filter, limit, cursor, whole }: RecordQuery): Promise<RecordPage> {
     return this.database.read(async (session) => {
-      const matching = conditionOf(filter);
-      const older = olderThan(cursor);
+      const labelled = await pageMatch(session, filter, !cursor);
+      const { sql, values } = both(both(labelled, conditionOf(filter)), olderThan(cursor));
       const rows = await session.all<RecordRow>(
-        `SELECT * FROM records WHERE ${matching.sql} AND ${older.sql}
-         ORDER BY started_at DESC, episode_id DESC LIMIT ?`,
-        [...matching.values, ...older.values, limit + 1],
+        `SELECT * FROM records WHERE ${sql}
+         ORDER BY ${labelled.sorts ? "started_at + 0" : "started_at"} DESC, episode_id DESC LIMIT ?`,
+        [...values, limit + 1],
+      );
+      const labels = await labelsOfCohorts(
+        session,
+        rows.map((row) => row.cohort),
       );
       const lineAt = this.lineReader(session);
       const records: RecordPage["records"] = [];
@@ -62,7 +71,8 @@ export class SqlRecords implements RecordStore {
         const line = whole ? await lineAt(row) : undefined;
         characters += line?.length ?? 0;
         if (characters > PAGE_CHARACTERS && records.length > 0) break;
-        records.push(whole ? { summary: summaryOf(row), line } : { summary: summaryOf(row) });
+        const summary = { ...summaryOf(row), ...(row.cohort > 0 && { labels: labels.get(row.cohort) }) };
+        records.push(whole ? { summary, line } : { summary });
       }
       const last = records.length < rows.length ? rows[records.length - 1] : undefined;
       return { records, nextCursor: last ? cursorAfter(last) : "" };
@@ -71,6 +81,22 @@ export class SqlRecords implements RecordStore {
 
   summarize(filter: RecordFilter, points: number): Promise<SummarizeRecordsResponse> {
     return this.database.read((session) => summarize(session, filter, points));
+  }
+
+  listRuns(filter: RecordFilter): Promise<RunInfo[]> {
+    return this.database.read((session) => listRuns(session, filter));
+  }
+
+  summarizeRun(filter: RecordFilter, familiesByStep: boolean): Promise<RunSummary> {
+    return this.database.read((session) => summarizeRun(session, filter, familiesByStep));
+  }
+
+  listGroups(filter: RecordFilter, offset: number, limit: number): Promise<GroupPage> {
+    return this.database.read((session) => listGroups(session, filter, offset, limit));
+  }
+
+  compareRuns(first: RecordFilter, second: RecordFilter): Promise<RunComparison> {
+    return this.database.read((session) => compareRuns(session, first, second));
   }
 
   private lineReader(session: Session): (place: Place) => Promise<string> {

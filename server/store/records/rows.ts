@@ -2,11 +2,26 @@ import { rating } from "../../../envs/core/environment.js";
 import { bareName } from "../../../envs/core/names.js";
 import type { RecordFilter } from "../../../proto/calls.js";
 import type { RecordSummary } from "../../../proto/record.js";
+import type { VerdictKind } from "../../../proto/runs.js";
 import type { Value } from "../database.js";
 
 /** Where a record's line is. */
 export type Place = { readonly segment: number; readonly block: number; readonly slot: number };
-export type RecordRow = RecordSummary & Place;
+/** `cohort` is 0, and `measures` is empty, for a record with no labels. */
+export type RecordRow = RecordSummary & Place & { readonly cohort: number; readonly measures: string };
+
+/** What a run's figures need of an episode. Counts are over all its steps, and the verdict is its last. */
+export type Measures = {
+  characters: number;
+  prompt?: number;
+  completion?: number;
+  level?: number;
+  cut_off?: true;
+  verdict?: VerdictKind;
+};
+
+/** A record with labels has its measures too, and a key that the episodes of its task share. */
+export type StoredSummary = RecordSummary & { readonly task?: string; readonly measures?: Measures };
 
 export function outcomeOf(summary: RecordSummary): NonNullable<RecordFilter["outcome"]> {
   return summary.status === "terminated" || summary.status === "truncated"
@@ -15,13 +30,13 @@ export function outcomeOf(summary: RecordSummary): NonNullable<RecordFilter["out
 }
 
 /** The columns from `env` to `outcome`, which `records` and `record_totals` share. */
-export function labelsOf(summary: RecordSummary): string[] {
+export function kindOf(summary: RecordSummary): string[] {
   const { env, family, role, mode, buffer } = summary;
   return [env, bareName(env), family, role, mode, buffer, outcomeOf(summary)];
 }
 
 /** The columns of `records`, in order. */
-export function valuesOf(summary: RecordSummary, { segment, block, slot }: Place): Value[] {
+export function valuesOf(summary: StoredSummary, { segment, block, slot }: Place, cohort: number): Value[] {
   const { started_at, episode_id, difficulty, status, seed, steps, score, total_reward } = summary;
   return [
     started_at,
@@ -29,13 +44,16 @@ export function valuesOf(summary: RecordSummary, { segment, block, slot }: Place
     segment,
     block,
     slot,
-    ...labelsOf(summary),
+    ...kindOf(summary),
     difficulty,
     status,
     seed,
     steps,
     score,
     total_reward,
+    cohort,
+    summary.task ?? "",
+    summary.measures ? JSON.stringify(summary.measures) : "",
   ];
 }
 
@@ -61,7 +79,11 @@ export function summaryOf(row: RecordRow): RecordSummary {
 
 export type Condition = { readonly sql: string; readonly values: readonly Value[] };
 
-/** A condition on the shared columns. An empty field matches everything. */
+export function both(a: Condition, b: Condition): Condition {
+  return { sql: `${a.sql} AND ${b.sql}`, values: [...a.values, ...b.values] };
+}
+
+/** A condition on the shared columns, which leaves out the labels. An empty field matches everything. */
 export function conditionOf(filter: RecordFilter): Condition {
   const terms = ["TRUE"];
   const values: Value[] = [];

@@ -1,10 +1,11 @@
-// Each segment keeps running totals for every combination of labels, so a summary reads few rows.
+// Each segment keeps running totals for each kind of task and outcome, so a summary reads few rows.
 
 import { hash } from "node:crypto";
 import type { RecordFilter, RecordTotals, SummarizeRecordsResponse } from "../../../proto/calls.js";
 import type { RecordSummary } from "../../../proto/record.js";
 import { insert, runsOf, type Session } from "../database.js";
-import { conditionOf, labelsOf, outcomeOf, type RecordRow } from "./rows.js";
+import { everyMatch, labelKeys } from "../runs/matching.js";
+import { conditionOf, kindOf, outcomeOf, type RecordRow } from "./rows.js";
 
 const FIGURES = ["episodes", "finished", "solved", "ended_at_once", "unplayed", "total_reward"] as const;
 type Figures = Record<(typeof FIGURES)[number] | "started_at", number>;
@@ -14,6 +15,13 @@ const ADD_UP = `ON CONFLICT (segment, labels) DO UPDATE SET
   started_at = CASE WHEN excluded.started_at < record_totals.started_at
     THEN excluded.started_at ELSE record_totals.started_at END,
   ${FIGURES.map((name) => `${name} = record_totals.${name} + excluded.${name}`).join(", ")}`;
+/** Each record as a row of `record_totals`, which knows no labels. */
+const AS_TOTALS = `SELECT segment, env, family, role, mode, started_at, 1 AS episodes,
+  CASE WHEN outcome <> 'unfinished' THEN 1 ELSE 0 END AS finished,
+  CASE WHEN outcome = 'excellent' THEN 1 ELSE 0 END AS solved,
+  CASE WHEN outcome <> 'unfinished' AND steps = 1 THEN 1 ELSE 0 END AS ended_at_once,
+  CASE WHEN steps = 0 THEN 1 ELSE 0 END AS unplayed,
+  CASE WHEN outcome <> 'unfinished' THEN total_reward ELSE 0 END AS total_reward FROM records`;
 /** With fewer segments than this, a timeline is drawn from single records. */
 const FEW_SEGMENTS = 16;
 
@@ -50,27 +58,27 @@ function addTo(sum: Figures, more: Figures, sign = 1): void {
 
 /** What one append changes in the totals. */
 export class TotalsChange {
-  private readonly groups = new Map<string, { segment: number; labels: string[]; figures: Figures }>();
+  private readonly groups = new Map<string, { segment: number; kind: string[]; figures: Figures }>();
 
   /** `sign` is -1 for a record that is replaced. */
   count(segment: number, summary: RecordSummary, sign: 1 | -1): void {
     const { env, family, role, mode, buffer } = summary;
-    // The lengths keep the key unambiguous whatever the labels hold.
+    // The lengths keep the key unambiguous whatever the fields hold.
     const lengths = `${env.length} ${family.length} ${role.length} ${mode.length}`;
     const key = `${segment} ${outcomeOf(summary)} ${lengths} ${env}${family}${role}${mode}${buffer}`;
     let group = this.groups.get(key);
     if (!group) {
-      group = { segment, labels: labelsOf(summary), figures: noFigures() };
+      group = { segment, kind: kindOf(summary), figures: noFigures() };
       this.groups.set(key, group);
     }
     addTo(group.figures, figuresOf(summary), sign);
   }
 
   async save(session: Session): Promise<void> {
-    const rows = [...this.groups.values()].map(({ segment, labels, figures }) => [
+    const rows = [...this.groups.values()].map(({ segment, kind, figures }) => [
       segment,
-      hash("sha1", JSON.stringify(labels), "base64"),
-      ...labels,
+      hash("sha1", JSON.stringify(kind), "base64"),
+      ...kind,
       figures.started_at,
       ...FIGURES.map((name) => figures[name]),
     ]);
@@ -83,8 +91,11 @@ export async function summarize(
   filter: RecordFilter,
   points: number,
 ): Promise<SummarizeRecordsResponse> {
-  const { sql, values } = conditionOf(filter);
-  const matching = `FROM record_totals WHERE ${sql} AND episodes > 0`;
+  const byLabels = labelKeys(filter.labels).length > 0;
+  const { sql, values } = byLabels ? await everyMatch(session, filter) : conditionOf(filter);
+  const matching = byLabels
+    ? `FROM (${AS_TOTALS} WHERE ${sql}) AS labelled`
+    : `FROM record_totals WHERE ${sql} AND episodes > 0`;
   const groups = await session.all<RecordTotals>(
     `SELECT env, family, role, mode, ${SUMS} ${matching}
      GROUP BY env, family, role, mode ORDER BY env, family, role, mode`,
@@ -94,8 +105,8 @@ export async function summarize(
   if (spans.length < Math.min(points, FEW_SEGMENTS)) {
     const rows = await session.all<RecordRow>(
       `SELECT started_at, status, steps, score, total_reward FROM records
-       WHERE segment IN (SELECT segment ${matching}) AND ${sql}`,
-      [...values, ...values],
+       WHERE ${byLabels ? sql : `segment IN (SELECT segment ${matching}) AND ${sql}`}`,
+      byLabels ? values : [...values, ...values],
     );
     spans = rows.map(figuresOf);
   }

@@ -35,6 +35,10 @@ export async function openSqlite(folder: string, recordBytes: number, lockWaitMs
       get: records.method("get"),
       list: records.method("list"),
       summarize: records.method("summarize"),
+      listRuns: records.method("listRuns"),
+      summarizeRun: records.method("summarizeRun"),
+      listGroups: records.method("listGroups"),
+      compareRuns: records.method("compareRuns"),
     },
     buffers: {
       list: buffers.method("list"),

@@ -126,6 +126,10 @@ class Request(_message.Message):
     EXPORT_BUFFER_FIELD_NUMBER: _builtins.int
     READ_ROWS_FIELD_NUMBER: _builtins.int
     LIST_SPLIT_FIELD_NUMBER: _builtins.int
+    LIST_RUNS_FIELD_NUMBER: _builtins.int
+    SUMMARIZE_RUN_FIELD_NUMBER: _builtins.int
+    LIST_GROUPS_FIELD_NUMBER: _builtins.int
+    COMPARE_RUNS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Chosen by the caller, from 1 to 2^53-1, and echoed. Id 0 answers a frame that could not be read."""
     @_builtins.property
@@ -168,6 +172,14 @@ class Request(_message.Message):
     def read_rows(self) -> Global___ReadRowsRequest: ...
     @_builtins.property
     def list_split(self) -> Global___ListSplitRequest: ...
+    @_builtins.property
+    def list_runs(self) -> Global___ListRunsRequest: ...
+    @_builtins.property
+    def summarize_run(self) -> Global___SummarizeRunRequest: ...
+    @_builtins.property
+    def list_groups(self) -> Global___ListGroupsRequest: ...
+    @_builtins.property
+    def compare_runs(self) -> Global___CompareRunsRequest: ...
     def __init__(
         self,
         *,
@@ -192,12 +204,16 @@ class Request(_message.Message):
         export_buffer: Global___ExportBufferRequest | None = ...,
         read_rows: Global___ReadRowsRequest | None = ...,
         list_split: Global___ListSplitRequest | None = ...,
+        list_runs: Global___ListRunsRequest | None = ...,
+        summarize_run: Global___SummarizeRunRequest | None = ...,
+        list_groups: Global___ListGroupsRequest | None = ...,
+        compare_runs: Global___CompareRunsRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -228,6 +244,10 @@ class Response(_message.Message):
     EXPORT_BUFFER_FIELD_NUMBER: _builtins.int
     READ_ROWS_FIELD_NUMBER: _builtins.int
     LIST_SPLIT_FIELD_NUMBER: _builtins.int
+    LIST_RUNS_FIELD_NUMBER: _builtins.int
+    SUMMARIZE_RUN_FIELD_NUMBER: _builtins.int
+    LIST_GROUPS_FIELD_NUMBER: _builtins.int
+    COMPARE_RUNS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     @_builtins.property
@@ -271,6 +291,14 @@ class Response(_message.Message):
     @_builtins.property
     def list_split(self) -> Global___ListSplitResponse: ...
     @_builtins.property
+    def list_runs(self) -> Global___ListRunsResponse: ...
+    @_builtins.property
+    def summarize_run(self) -> Global___SummarizeRunResponse: ...
+    @_builtins.property
+    def list_groups(self) -> Global___ListGroupsResponse: ...
+    @_builtins.property
+    def compare_runs(self) -> Global___CompareRunsResponse: ...
+    @_builtins.property
     def error(self) -> Global___Error: ...
     def __init__(
         self,
@@ -296,13 +324,17 @@ class Response(_message.Message):
         export_buffer: Global___ExportBufferResponse | None = ...,
         read_rows: Global___ReadRowsResponse | None = ...,
         list_split: Global___ListSplitResponse | None = ...,
+        list_runs: Global___ListRunsResponse | None = ...,
+        summarize_run: Global___SummarizeRunResponse | None = ...,
+        list_groups: Global___ListGroupsResponse | None = ...,
+        compare_runs: Global___CompareRunsResponse | None = ...,
         error: Global___Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_records", b"list_records", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
@@ -1549,6 +1581,503 @@ class ReplayResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__step) -> _WhichOneofReturnType__step | None: ...
 
 Global___ReplayResponse: _TypeAlias = ReplayResponse  # noqa: Y015
+
+@_typing.final
+class ListRunsRequest(_message.Message):
+    """Runs. The filters of these calls take no `outcome`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def filter(self) -> Global___RecordFilter: ...
+    def __init__(
+        self,
+        *,
+        filter: Global___RecordFilter | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRunsRequest: _TypeAlias = ListRunsRequest  # noqa: Y015
+
+@_typing.final
+class ListRunsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUNS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunInfo]: ...
+    def __init__(
+        self,
+        *,
+        runs: _abc.Iterable[Global___RunInfo] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["runs", b"runs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRunsResponse: _TypeAlias = ListRunsResponse  # noqa: Y015
+
+@_typing.final
+class RunInfo(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    STARTED_AT_FIELD_NUMBER: _builtins.int
+    LAST_STARTED_AT_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    EPISODES_FIELD_NUMBER: _builtins.int
+    MEAN_REWARD_FIELD_NUMBER: _builtins.int
+    SOLVE_RATE_FIELD_NUMBER: _builtins.int
+    run: _builtins.str
+    started_at: _builtins.int
+    """Of its first episode, and of its last."""
+    last_started_at: _builtins.int
+    steps: _builtins.int
+    """How many values the label `step` has."""
+    episodes: _builtins.int
+    mean_reward: _builtins.float
+    solve_rate: _builtins.float
+    def __init__(
+        self,
+        *,
+        run: _builtins.str = ...,
+        started_at: _builtins.int = ...,
+        last_started_at: _builtins.int = ...,
+        steps: _builtins.int = ...,
+        episodes: _builtins.int = ...,
+        mean_reward: _builtins.float | None = ...,
+        solve_rate: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_reward", b"_mean_reward", "_solve_rate", b"_solve_rate", "mean_reward", b"mean_reward", "solve_rate", b"solve_rate"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_reward", b"_mean_reward", "_solve_rate", b"_solve_rate", "episodes", b"episodes", "last_started_at", b"last_started_at", "mean_reward", b"mean_reward", "run", b"run", "solve_rate", b"solve_rate", "started_at", b"started_at", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__mean_reward: _TypeAlias = _typing.Literal["mean_reward"]  # noqa: Y015
+    _WhichOneofArgType__mean_reward: _TypeAlias = _typing.Literal["_mean_reward", b"_mean_reward"]  # noqa: Y015
+    _WhichOneofReturnType__solve_rate: _TypeAlias = _typing.Literal["solve_rate"]  # noqa: Y015
+    _WhichOneofArgType__solve_rate: _TypeAlias = _typing.Literal["_solve_rate", b"_solve_rate"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_reward) -> _WhichOneofReturnType__mean_reward | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__solve_rate) -> _WhichOneofReturnType__solve_rate | None: ...
+
+Global___RunInfo: _TypeAlias = RunInfo  # noqa: Y015
+
+@_typing.final
+class SummarizeRunRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    FAMILIES_BY_STEP_FIELD_NUMBER: _builtins.int
+    families_by_step: _builtins.bool
+    """Whether to fill the response's field of this name."""
+    @_builtins.property
+    def filter(self) -> Global___RecordFilter: ...
+    def __init__(
+        self,
+        *,
+        filter: Global___RecordFilter | None = ...,
+        families_by_step: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["families_by_step", b"families_by_step", "filter", b"filter"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SummarizeRunRequest: _TypeAlias = SummarizeRunRequest  # noqa: Y015
+
+@_typing.final
+class SummarizeRunResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOTAL_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    FAMILIES_FIELD_NUMBER: _builtins.int
+    FAMILIES_BY_STEP_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def total(self) -> Global___RunFigures: ...
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunFigures]:
+        """One for each value of the label `step`, in the order of their numbers."""
+
+    @_builtins.property
+    def families(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunFigures]:
+        """One for each environment, family, role and mode."""
+
+    @_builtins.property
+    def families_by_step(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunFigures]:
+        """One for each of those in each step."""
+
+    def __init__(
+        self,
+        *,
+        total: Global___RunFigures | None = ...,
+        steps: _abc.Iterable[Global___RunFigures] | None = ...,
+        families: _abc.Iterable[Global___RunFigures] | None = ...,
+        families_by_step: _abc.Iterable[Global___RunFigures] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["total", b"total"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["families", b"families", "families_by_step", b"families_by_step", "steps", b"steps", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SummarizeRunResponse: _TypeAlias = SummarizeRunResponse  # noqa: Y015
+
+@_typing.final
+class RunFigures(_message.Message):
+    """A mean or a share is absent when no episode has what it measures."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class VerdictsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    STEP_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    ENV_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    STARTED_AT_FIELD_NUMBER: _builtins.int
+    EPISODES_FIELD_NUMBER: _builtins.int
+    PLAYED_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
+    MEAN_REWARD_FIELD_NUMBER: _builtins.int
+    LOWEST_REWARD_FIELD_NUMBER: _builtins.int
+    HIGHEST_REWARD_FIELD_NUMBER: _builtins.int
+    SOLVE_RATE_FIELD_NUMBER: _builtins.int
+    MEAN_CHARACTERS_FIELD_NUMBER: _builtins.int
+    MEAN_PROMPT_TOKENS_FIELD_NUMBER: _builtins.int
+    MEAN_COMPLETION_TOKENS_FIELD_NUMBER: _builtins.int
+    CUT_OFF_SHARE_FIELD_NUMBER: _builtins.int
+    MEAN_LEVEL_FIELD_NUMBER: _builtins.int
+    VERDICTS_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    NO_SPREAD_SHARE_FIELD_NUMBER: _builtins.int
+    step: _builtins.str
+    """Which episodes these are. A field that does not tell them from the others is empty."""
+    group: _builtins.str
+    env: _builtins.str
+    family: _builtins.str
+    role: _builtins.str
+    mode: _builtins.str
+    started_at: _builtins.int
+    """Of the earliest episode."""
+    episodes: _builtins.int
+    played: _builtins.int
+    """Those with at least one step. The figures below count only these."""
+    finished: _builtins.int
+    """Those that were played to their end."""
+    mean_reward: _builtins.float
+    """Of the episodes' returns."""
+    lowest_reward: _builtins.float
+    highest_reward: _builtins.float
+    solve_rate: _builtins.float
+    """Proposals are left out."""
+    mean_characters: _builtins.float
+    """Over all the steps of an episode: what the policy wrote, and the token counts that the caller gave."""
+    mean_prompt_tokens: _builtins.float
+    mean_completion_tokens: _builtins.float
+    cut_off_share: _builtins.float
+    """Of episodes with a step that was cut off."""
+    mean_level: _builtins.float
+    groups: _builtins.int
+    """Groups of two or more episodes, and the share of those whose rewards are all equal."""
+    no_spread_share: _builtins.float
+    @_builtins.property
+    def verdicts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many episodes had each kind of verdict as their last."""
+
+    def __init__(
+        self,
+        *,
+        step: _builtins.str = ...,
+        group: _builtins.str = ...,
+        env: _builtins.str = ...,
+        family: _builtins.str = ...,
+        role: _builtins.str = ...,
+        mode: _builtins.str = ...,
+        started_at: _builtins.int = ...,
+        episodes: _builtins.int = ...,
+        played: _builtins.int = ...,
+        finished: _builtins.int = ...,
+        mean_reward: _builtins.float | None = ...,
+        lowest_reward: _builtins.float | None = ...,
+        highest_reward: _builtins.float | None = ...,
+        solve_rate: _builtins.float | None = ...,
+        mean_characters: _builtins.float | None = ...,
+        mean_prompt_tokens: _builtins.float | None = ...,
+        mean_completion_tokens: _builtins.float | None = ...,
+        cut_off_share: _builtins.float | None = ...,
+        mean_level: _builtins.float | None = ...,
+        verdicts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        groups: _builtins.int = ...,
+        no_spread_share: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cut_off_share", b"_cut_off_share", "_highest_reward", b"_highest_reward", "_lowest_reward", b"_lowest_reward", "_mean_characters", b"_mean_characters", "_mean_completion_tokens", b"_mean_completion_tokens", "_mean_level", b"_mean_level", "_mean_prompt_tokens", b"_mean_prompt_tokens", "_mean_reward", b"_mean_reward", "_no_spread_share", b"_no_spread_share", "_solve_rate", b"_solve_rate", "cut_off_share", b"cut_off_share", "highest_reward", b"highest_reward", "lowest_reward", b"lowest_reward", "mean_characters", b"mean_characters", "mean_completion_tokens", b"mean_completion_tokens", "mean_level", b"mean_level", "mean_prompt_tokens", b"mean_prompt_tokens", "mean_reward", b"mean_reward", "no_spread_share", b"no_spread_share", "solve_rate", b"solve_rate"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cut_off_share", b"_cut_off_share", "_highest_reward", b"_highest_reward", "_lowest_reward", b"_lowest_reward", "_mean_characters", b"_mean_characters", "_mean_completion_tokens", b"_mean_completion_tokens", "_mean_level", b"_mean_level", "_mean_prompt_tokens", b"_mean_prompt_tokens", "_mean_reward", b"_mean_reward", "_no_spread_share", b"_no_spread_share", "_solve_rate", b"_solve_rate", "cut_off_share", b"cut_off_share", "env", b"env", "episodes", b"episodes", "family", b"family", "finished", b"finished", "group", b"group", "groups", b"groups", "highest_reward", b"highest_reward", "lowest_reward", b"lowest_reward", "mean_characters", b"mean_characters", "mean_completion_tokens", b"mean_completion_tokens", "mean_level", b"mean_level", "mean_prompt_tokens", b"mean_prompt_tokens", "mean_reward", b"mean_reward", "mode", b"mode", "no_spread_share", b"no_spread_share", "played", b"played", "role", b"role", "solve_rate", b"solve_rate", "started_at", b"started_at", "step", b"step", "verdicts", b"verdicts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cut_off_share: _TypeAlias = _typing.Literal["cut_off_share"]  # noqa: Y015
+    _WhichOneofArgType__cut_off_share: _TypeAlias = _typing.Literal["_cut_off_share", b"_cut_off_share"]  # noqa: Y015
+    _WhichOneofReturnType__highest_reward: _TypeAlias = _typing.Literal["highest_reward"]  # noqa: Y015
+    _WhichOneofArgType__highest_reward: _TypeAlias = _typing.Literal["_highest_reward", b"_highest_reward"]  # noqa: Y015
+    _WhichOneofReturnType__lowest_reward: _TypeAlias = _typing.Literal["lowest_reward"]  # noqa: Y015
+    _WhichOneofArgType__lowest_reward: _TypeAlias = _typing.Literal["_lowest_reward", b"_lowest_reward"]  # noqa: Y015
+    _WhichOneofReturnType__mean_characters: _TypeAlias = _typing.Literal["mean_characters"]  # noqa: Y015
+    _WhichOneofArgType__mean_characters: _TypeAlias = _typing.Literal["_mean_characters", b"_mean_characters"]  # noqa: Y015
+    _WhichOneofReturnType__mean_completion_tokens: _TypeAlias = _typing.Literal["mean_completion_tokens"]  # noqa: Y015
+    _WhichOneofArgType__mean_completion_tokens: _TypeAlias = _typing.Literal["_mean_completion_tokens", b"_mean_completion_tokens"]  # noqa: Y015
+    _WhichOneofReturnType__mean_level: _TypeAlias = _typing.Literal["mean_level"]  # noqa: Y015
+    _WhichOneofArgType__mean_level: _TypeAlias = _typing.Literal["_mean_level", b"_mean_level"]  # noqa: Y015
+    _WhichOneofReturnType__mean_prompt_tokens: _TypeAlias = _typing.Literal["mean_prompt_tokens"]  # noqa: Y015
+    _WhichOneofArgType__mean_prompt_tokens: _TypeAlias = _typing.Literal["_mean_prompt_tokens", b"_mean_prompt_tokens"]  # noqa: Y015
+    _WhichOneofReturnType__mean_reward: _TypeAlias = _typing.Literal["mean_reward"]  # noqa: Y015
+    _WhichOneofArgType__mean_reward: _TypeAlias = _typing.Literal["_mean_reward", b"_mean_reward"]  # noqa: Y015
+    _WhichOneofReturnType__no_spread_share: _TypeAlias = _typing.Literal["no_spread_share"]  # noqa: Y015
+    _WhichOneofArgType__no_spread_share: _TypeAlias = _typing.Literal["_no_spread_share", b"_no_spread_share"]  # noqa: Y015
+    _WhichOneofReturnType__solve_rate: _TypeAlias = _typing.Literal["solve_rate"]  # noqa: Y015
+    _WhichOneofArgType__solve_rate: _TypeAlias = _typing.Literal["_solve_rate", b"_solve_rate"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cut_off_share) -> _WhichOneofReturnType__cut_off_share | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__highest_reward) -> _WhichOneofReturnType__highest_reward | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__lowest_reward) -> _WhichOneofReturnType__lowest_reward | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_characters) -> _WhichOneofReturnType__mean_characters | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_completion_tokens) -> _WhichOneofReturnType__mean_completion_tokens | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_level) -> _WhichOneofReturnType__mean_level | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_prompt_tokens) -> _WhichOneofReturnType__mean_prompt_tokens | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean_reward) -> _WhichOneofReturnType__mean_reward | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__no_spread_share) -> _WhichOneofReturnType__no_spread_share | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__solve_rate) -> _WhichOneofReturnType__solve_rate | None: ...
+
+Global___RunFigures: _TypeAlias = RunFigures  # noqa: Y015
+
+@_typing.final
+class ListGroupsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    offset: _builtins.int
+    limit: _builtins.int
+    """1,000 at most, and when absent."""
+    @_builtins.property
+    def filter(self) -> Global___RecordFilter: ...
+    def __init__(
+        self,
+        *,
+        filter: Global___RecordFilter | None = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "filter", b"filter", "limit", b"limit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "filter", b"filter", "limit", b"limit", "offset", b"offset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
+    _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__limit) -> _WhichOneofReturnType__limit | None: ...
+
+Global___ListGroupsRequest: _TypeAlias = ListGroupsRequest  # noqa: Y015
+
+@_typing.final
+class ListGroupsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GROUPS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many groups match, over all pages."""
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunFigures]: ...
+    def __init__(
+        self,
+        *,
+        groups: _abc.Iterable[Global___RunFigures] | None = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListGroupsResponse: _TypeAlias = ListGroupsResponse  # noqa: Y015
+
+@_typing.final
+class CompareRunsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_FIELD_NUMBER: _builtins.int
+    SECOND_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def first(self) -> Global___RecordFilter: ...
+    @_builtins.property
+    def second(self) -> Global___RecordFilter: ...
+    def __init__(
+        self,
+        *,
+        first: Global___RecordFilter | None = ...,
+        second: Global___RecordFilter | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "second", b"second"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "second", b"second"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareRunsRequest: _TypeAlias = CompareRunsRequest  # noqa: Y015
+
+@_typing.final
+class CompareRunsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOTAL_FIELD_NUMBER: _builtins.int
+    FAMILIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def total(self) -> Global___PairedTasks: ...
+    @_builtins.property
+    def families(self) -> _containers.RepeatedCompositeFieldContainer[Global___PairedTasks]:
+        """One for each environment, by its bare name, and each family, role and mode."""
+
+    def __init__(
+        self,
+        *,
+        total: Global___PairedTasks | None = ...,
+        families: _abc.Iterable[Global___PairedTasks] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["total", b"total"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["families", b"families", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareRunsResponse: _TypeAlias = CompareRunsResponse  # noqa: Y015
+
+@_typing.final
+class PairedTasks(_message.Message):
+    """A task counts once on each side, as the mean of its played episodes. Proposals are left out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENV_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    TASKS_FIELD_NUMBER: _builtins.int
+    ONLY_FIRST_FIELD_NUMBER: _builtins.int
+    ONLY_SECOND_FIELD_NUMBER: _builtins.int
+    BETTER_FIELD_NUMBER: _builtins.int
+    WORSE_FIELD_NUMBER: _builtins.int
+    REWARD_FIELD_NUMBER: _builtins.int
+    SOLVE_RATE_FIELD_NUMBER: _builtins.int
+    env: _builtins.str
+    family: _builtins.str
+    role: _builtins.str
+    mode: _builtins.str
+    tasks: _builtins.int
+    """Tasks that both sides played, and those that only one did."""
+    only_first: _builtins.int
+    only_second: _builtins.int
+    better: _builtins.int
+    """Tasks on which the second side's reward is higher, and lower."""
+    worse: _builtins.int
+    @_builtins.property
+    def reward(self) -> Global___PairedFigure:
+        """Absent when `tasks` is 0."""
+
+    @_builtins.property
+    def solve_rate(self) -> Global___PairedFigure: ...
+    def __init__(
+        self,
+        *,
+        env: _builtins.str = ...,
+        family: _builtins.str = ...,
+        role: _builtins.str = ...,
+        mode: _builtins.str = ...,
+        tasks: _builtins.int = ...,
+        only_first: _builtins.int = ...,
+        only_second: _builtins.int = ...,
+        better: _builtins.int = ...,
+        worse: _builtins.int = ...,
+        reward: Global___PairedFigure | None = ...,
+        solve_rate: Global___PairedFigure | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reward", b"reward", "solve_rate", b"solve_rate"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["better", b"better", "env", b"env", "family", b"family", "mode", b"mode", "only_first", b"only_first", "only_second", b"only_second", "reward", b"reward", "role", b"role", "solve_rate", b"solve_rate", "tasks", b"tasks", "worse", b"worse"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PairedTasks: _TypeAlias = PairedTasks  # noqa: Y015
+
+@_typing.final
+class PairedFigure(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_FIELD_NUMBER: _builtins.int
+    SECOND_FIELD_NUMBER: _builtins.int
+    DIFFERENCE_FIELD_NUMBER: _builtins.int
+    STANDARD_ERROR_FIELD_NUMBER: _builtins.int
+    first: _builtins.float
+    second: _builtins.float
+    difference: _builtins.float
+    """The second less the first."""
+    standard_error: _builtins.float
+    """Of the difference. Absent for a single task."""
+    def __init__(
+        self,
+        *,
+        first: _builtins.float = ...,
+        second: _builtins.float = ...,
+        difference: _builtins.float = ...,
+        standard_error: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error", "standard_error", b"standard_error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error", "difference", b"difference", "first", b"first", "second", b"second", "standard_error", b"standard_error"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__standard_error: _TypeAlias = _typing.Literal["standard_error"]  # noqa: Y015
+    _WhichOneofArgType__standard_error: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_error) -> _WhichOneofReturnType__standard_error | None: ...
+
+Global___PairedFigure: _TypeAlias = PairedFigure  # noqa: Y015
 
 @_typing.final
 class BufferVersion(_message.Message):

@@ -73,6 +73,22 @@ class GymStub:
                 '/zerogym.v1.Gym/Replay',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.ReplayRequest.SerializeToString,
                 response_deserializer=zerogym_dot_v1_dot_gym__pb2.ReplayResponse.FromString)
+        self.ListRuns = channel.unary_unary(
+                '/zerogym.v1.Gym/ListRuns',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.ListRunsRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.ListRunsResponse.FromString)
+        self.SummarizeRun = channel.unary_unary(
+                '/zerogym.v1.Gym/SummarizeRun',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.SummarizeRunRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.SummarizeRunResponse.FromString)
+        self.ListGroups = channel.unary_unary(
+                '/zerogym.v1.Gym/ListGroups',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.ListGroupsRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.ListGroupsResponse.FromString)
+        self.CompareRuns = channel.unary_unary(
+                '/zerogym.v1.Gym/CompareRuns',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.CompareRunsRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.CompareRunsResponse.FromString)
         self.CreateBuffer = channel.unary_unary(
                 '/zerogym.v1.Gym/CreateBuffer',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.CreateBufferRequest.SerializeToString,
@@ -205,6 +221,34 @@ class GymServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRuns(self, request, context):
+        """Lists the values of the label `run`, the latest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SummarizeRun(self, request, context):
+        """Gives the figures of the labelled records that match, such as those of one run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListGroups(self, request, context):
+        """Gives the figures of each group, such as those of one step, in the order of their arrival.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompareRuns(self, request, context):
+        """Compares two sets of labelled records on the tasks that both played.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateBuffer(self, request, context):
         """Makes a buffer whose version 0 holds the identity task. For one that exists, gives its latest version.
         """
@@ -325,6 +369,26 @@ def add_GymServicer_to_server(servicer, server):
                     servicer.Replay,
                     request_deserializer=zerogym_dot_v1_dot_gym__pb2.ReplayRequest.FromString,
                     response_serializer=zerogym_dot_v1_dot_gym__pb2.ReplayResponse.SerializeToString,
+            ),
+            'ListRuns': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRuns,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.ListRunsRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.ListRunsResponse.SerializeToString,
+            ),
+            'SummarizeRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.SummarizeRun,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.SummarizeRunRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.SummarizeRunResponse.SerializeToString,
+            ),
+            'ListGroups': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListGroups,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.ListGroupsRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.ListGroupsResponse.SerializeToString,
+            ),
+            'CompareRuns': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompareRuns,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.CompareRunsRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.CompareRunsResponse.SerializeToString,
             ),
             'CreateBuffer': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateBuffer,
@@ -728,6 +792,110 @@ class Gym:
             '/zerogym.v1.Gym/Replay',
             zerogym_dot_v1_dot_gym__pb2.ReplayRequest.SerializeToString,
             zerogym_dot_v1_dot_gym__pb2.ReplayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def ListRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/ListRuns',
+            zerogym_dot_v1_dot_gym__pb2.ListRunsRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.ListRunsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def SummarizeRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/SummarizeRun',
+            zerogym_dot_v1_dot_gym__pb2.SummarizeRunRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.SummarizeRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def ListGroups(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/ListGroups',
+            zerogym_dot_v1_dot_gym__pb2.ListGroupsRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.ListGroupsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def CompareRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/CompareRuns',
+            zerogym_dot_v1_dot_gym__pb2.CompareRunsRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.CompareRunsResponse.FromString,
             options,
             channel_credentials,
             insecure,

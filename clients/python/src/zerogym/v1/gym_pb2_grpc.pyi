@@ -70,6 +70,14 @@ class GymStub:
     SummarizeRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRecordsRequest, _gym_pb2.SummarizeRecordsResponse]
     Replay: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ReplayRequest, _gym_pb2.ReplayResponse]
     """Plays a record's actions again and compares. It stores nothing."""
+    ListRuns: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListRunsRequest, _gym_pb2.ListRunsResponse]
+    """Lists the values of the label `run`, the latest first."""
+    SummarizeRun: _grpc.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRunRequest, _gym_pb2.SummarizeRunResponse]
+    """Gives the figures of the labelled records that match, such as those of one run."""
+    ListGroups: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListGroupsRequest, _gym_pb2.ListGroupsResponse]
+    """Gives the figures of each group, such as those of one step, in the order of their arrival."""
+    CompareRuns: _grpc.UnaryUnaryMultiCallable[_gym_pb2.CompareRunsRequest, _gym_pb2.CompareRunsResponse]
+    """Compares two sets of labelled records on the tasks that both played."""
     CreateBuffer: _grpc.UnaryUnaryMultiCallable[_gym_pb2.CreateBufferRequest, _gym_pb2.CreateBufferResponse]
     """Makes a buffer whose version 0 holds the identity task. For one that exists, gives its latest version."""
     ListBuffers: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListBuffersRequest, _gym_pb2.ListBuffersResponse]
@@ -120,6 +128,14 @@ class GymAsyncStub(GymStub):
     SummarizeRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRecordsRequest, _gym_pb2.SummarizeRecordsResponse]  # type: ignore[assignment]
     Replay: _aio.UnaryUnaryMultiCallable[_gym_pb2.ReplayRequest, _gym_pb2.ReplayResponse]  # type: ignore[assignment]
     """Plays a record's actions again and compares. It stores nothing."""
+    ListRuns: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListRunsRequest, _gym_pb2.ListRunsResponse]  # type: ignore[assignment]
+    """Lists the values of the label `run`, the latest first."""
+    SummarizeRun: _aio.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRunRequest, _gym_pb2.SummarizeRunResponse]  # type: ignore[assignment]
+    """Gives the figures of the labelled records that match, such as those of one run."""
+    ListGroups: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListGroupsRequest, _gym_pb2.ListGroupsResponse]  # type: ignore[assignment]
+    """Gives the figures of each group, such as those of one step, in the order of their arrival."""
+    CompareRuns: _aio.UnaryUnaryMultiCallable[_gym_pb2.CompareRunsRequest, _gym_pb2.CompareRunsResponse]  # type: ignore[assignment]
+    """Compares two sets of labelled records on the tasks that both played."""
     CreateBuffer: _aio.UnaryUnaryMultiCallable[_gym_pb2.CreateBufferRequest, _gym_pb2.CreateBufferResponse]  # type: ignore[assignment]
     """Makes a buffer whose version 0 holds the identity task. For one that exists, gives its latest version."""
     ListBuffers: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListBuffersRequest, _gym_pb2.ListBuffersResponse]  # type: ignore[assignment]
@@ -251,6 +267,38 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gym_pb2.ReplayResponse, _abc.Awaitable[_gym_pb2.ReplayResponse]]:
         """Plays a record's actions again and compares. It stores nothing."""
+
+    @_abc_1.abstractmethod
+    def ListRuns(
+        self,
+        request: _gym_pb2.ListRunsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.ListRunsResponse, _abc.Awaitable[_gym_pb2.ListRunsResponse]]:
+        """Lists the values of the label `run`, the latest first."""
+
+    @_abc_1.abstractmethod
+    def SummarizeRun(
+        self,
+        request: _gym_pb2.SummarizeRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.SummarizeRunResponse, _abc.Awaitable[_gym_pb2.SummarizeRunResponse]]:
+        """Gives the figures of the labelled records that match, such as those of one run."""
+
+    @_abc_1.abstractmethod
+    def ListGroups(
+        self,
+        request: _gym_pb2.ListGroupsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.ListGroupsResponse, _abc.Awaitable[_gym_pb2.ListGroupsResponse]]:
+        """Gives the figures of each group, such as those of one step, in the order of their arrival."""
+
+    @_abc_1.abstractmethod
+    def CompareRuns(
+        self,
+        request: _gym_pb2.CompareRunsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.CompareRunsResponse, _abc.Awaitable[_gym_pb2.CompareRunsResponse]]:
+        """Compares two sets of labelled records on the tasks that both played."""
 
     @_abc_1.abstractmethod
     def CreateBuffer(
