@@ -41,7 +41,11 @@ export type Move = {
   readonly tokens?: TokenCounts;
 };
 
-export type StepRequest = Move & { readonly episode_id: string; readonly index?: number };
+export type StepRequest = Move & {
+  readonly episode_id: string;
+  readonly index?: number;
+  readonly labels?: GivenLabels;
+};
 
 export type StateResponse = {
   readonly episode_id: string;
@@ -89,6 +93,7 @@ export type RecordFilter = {
   readonly family?: string;
   readonly buffer?: string;
   readonly outcome?: "excellent" | "partial" | "failed" | "unfinished";
+  readonly role?: "propose" | "solve";
   readonly labels?: GivenLabels;
 };
 

@@ -3,7 +3,7 @@ import type { Awaitable, Environment } from "../envs/core/environment.js";
 import { type ErrorCode, GymError } from "../envs/core/errors.js";
 import { RELEASE } from "../envs/core/package-root.js";
 import { validate } from "../envs/core/validate.js";
-import type { Sandbox } from "../envs/sandbox/sandbox.js";
+import type { Caller, Sandbox } from "../envs/sandbox/sandbox.js";
 import type { TaskSets } from "../envs/tasks/task-set.js";
 import type {
   CallName,
@@ -50,7 +50,9 @@ export interface GymParts {
   readonly log: Log;
 }
 
-type Handlers = { readonly [Name in CallName]: (request: RequestOf<Name>) => Awaitable<ResponseOf<Name>> };
+type Handlers = {
+  readonly [Name in CallName]: (request: RequestOf<Name>, caller?: Caller) => Awaitable<ResponseOf<Name>>;
+};
 
 /** Every call of the protocol, with no socket. The transports only translate to and from it. */
 export class Gym {
@@ -79,11 +81,11 @@ export class Gym {
     this.#episodes = episodes;
     this.#handlers = {
       reset: (request) => episodes.reset(request),
-      step: (request) => episodes.step(request),
+      step: (request, caller) => episodes.step(request, caller),
       state: ({ episode_id }) => episodes.state(episode_id),
       fork: (request) => episodes.fork(request),
       close: ({ episode_id }) => episodes.close(episode_id),
-      grade: ({ items }) => this.#grade(items),
+      grade: ({ items }, caller) => this.#grade(items, caller),
       list_environments: async () => this.#catalog(),
       read_rows: (request) => readCallerRows(this.#registry.find(request.env), request, limits.json_depth),
       list_split: async (request) => listSplit(this.#registry.find(request.env), parts.taskSets, request),
@@ -121,17 +123,25 @@ export class Gym {
   }
 
   /** Checks a request and serves it. Every failure is a `GymError`. */
-  async call<Name extends CallName>(name: Name, request: RequestOf<Name>): Promise<ResponseOf<Name>> {
-    return this.serve(name, request);
+  async call<Name extends CallName>(
+    name: Name,
+    request: RequestOf<Name>,
+    caller?: Caller,
+  ): Promise<ResponseOf<Name>> {
+    return this.serve(name, request, caller);
   }
 
   /** As `call`, but it returns or throws at once when there is nothing to wait for. */
-  serve<Name extends CallName>(name: Name, request: RequestOf<Name>): Awaitable<ResponseOf<Name>> {
+  serve<Name extends CallName>(
+    name: Name,
+    request: RequestOf<Name>,
+    caller?: Caller,
+  ): Awaitable<ResponseOf<Name>> {
     this.#calls.set(name, (this.#calls.get(name) ?? 0) + 1);
     try {
       // A close frees what others wait for, so it is let in under any load.
       if (name !== "close" || this.#closing) this.#admit();
-      const result = this.#handlers[name](validate(REQUESTS[name], request, "INVALID_REQUEST", name));
+      const result = this.#handlers[name](validate(REQUESTS[name], request, "INVALID_REQUEST", name), caller);
       return result instanceof Promise ? this.#awaited(result, name) : result;
     } catch (error) {
       throw this.#noted(error, name);
@@ -206,7 +216,7 @@ export class Gym {
     return error;
   }
 
-  async #grade(items: readonly GradeItem[]): Promise<ResponseOf<"grade">> {
+  async #grade(items: readonly GradeItem[], caller?: Caller): Promise<ResponseOf<"grade">> {
     const limit = this.limits.pending_requests;
     if (items.length > limit) {
       throw new GymError(
@@ -214,7 +224,7 @@ export class Gym {
         `${items.length} items are over the limit of ${limit}; send fewer at a time`,
       );
     }
-    const grade = this.#episodes.grader();
+    const grade = this.#episodes.grader(caller);
     return { results: await this.#batches.map(items, (item) => this.#gradeItem(item, grade)) };
   }
 

@@ -13,6 +13,7 @@ import { versionedName } from "../../envs/core/names.js";
 import { RELEASE } from "../../envs/core/package-root.js";
 import { Random } from "../../envs/core/random.js";
 import { validate } from "../../envs/core/validate.js";
+import type { Caller } from "../../envs/sandbox/sandbox.js";
 import { type Labels, NO_LABELS } from "../../proto/labels.js";
 import {
   type EpisodeRecord,
@@ -64,6 +65,8 @@ export type Action = {
   readonly toolResults?: JsonObject;
   readonly notes?: JsonObject;
   readonly tokens?: TokenCounts;
+  /** Whoever waits for the step. A turn does not keep it. */
+  readonly caller?: Caller;
 };
 
 /** A step that has been worked out, and the state after it. */
@@ -121,11 +124,14 @@ export class Episode {
   readonly identity: Identity;
   readonly opening: Opening;
   readonly turns: Turns;
+  /** Those of its identity, and those that its steps added. */
+  labels: Labels;
 
   constructor(identity: Identity, opening: Opening, turns = new Turns()) {
     this.identity = identity;
     this.opening = opening;
     this.turns = turns;
+    this.labels = identity.labels ?? NO_LABELS;
   }
 
   get latest(): Opening | Turn {
@@ -143,7 +149,10 @@ export class Episode {
   }
 
   /** Works out the next turn and leaves the episode as it is, so that a failure changes nothing. */
-  next({ action, verdict, toolResults, notes, tokens }: Action, recorded = toolResults): Awaitable<Turn> {
+  next(
+    { action, verdict, toolResults, notes, tokens, caller }: Action,
+    recorded = toolResults,
+  ): Awaitable<Turn> {
     const { environment, spec } = this.opening;
     if (this.status !== "open") {
       throw new GymError(
@@ -154,7 +163,7 @@ export class Episode {
     const parsed = isTextAction(action)
       ? action
       : validate(environment.schemas.action, action, "INVALID_ACTION", `action of ${spec.env}`);
-    const outside = new StepOutside(recorded, verdict);
+    const outside = new StepOutside(recorded, verdict, caller);
     return andThen(environment.step(this.latest.state, parsed, outside), (transition) => ({
       action,
       verdict: outside.usedVerdict,
@@ -176,7 +185,7 @@ export class Episode {
       spec,
       embedded,
       notes: this.identity.notes,
-      labels: this.identity.labels ?? NO_LABELS,
+      labels: this.labels,
       observation: outcome.observation,
       metadata: outcome.metadata,
       steps: this.turns.all().map(recordedStep),

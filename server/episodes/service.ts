@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { andThen } from "../../envs/core/and-then.js";
 import type { Awaitable } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
+import type { Caller } from "../../envs/sandbox/sandbox.js";
 import type {
   ForkRequest,
   GradeItem,
@@ -12,7 +13,7 @@ import type {
   StateResponse,
   StepRequest,
 } from "../../proto/calls.js";
-import { labelsAsText } from "../../proto/labels.js";
+import { faultInLabels, type GivenLabels, type Labels, labelsAsText } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
 import { type Action, Episode, type Identity, type Opening, type Runtime, stateSize } from "./episode.js";
@@ -63,15 +64,16 @@ export class EpisodeService {
     });
   }
 
-  step(request: StepRequest): Awaitable<{ outcome: Outcome }> {
+  step(request: StepRequest, caller?: Caller): Awaitable<{ outcome: Outcome }> {
     return this.#queue.run(request.episode_id, () => {
       const lease = this.held.get(request.episode_id);
       const { episode } = lease;
-      const action = actionOf(request);
+      const action = actionOf(request, caller);
       const given = this.#sizeOfAction(action);
       if (request.index !== undefined && request.index !== episode.turns.length) {
         return { outcome: repeatedStep(episode, request.index, action) };
       }
+      const labels = request.labels ? withMore(episode.labels, request.labels) : episode.labels;
       return andThen(episode.next(action), (turn) => {
         const { outcome } = turn;
         const last = outcome.terminated || outcome.truncated;
@@ -79,6 +81,7 @@ export class EpisodeService {
           given + ownSize(outcome.observation) + ownSize(outcome.metadata) + ownSize(turn.embedded);
         this.held.grow(lease, TURN_BYTES + bytes + stateSize(episode.opening.environment, turn.state), last);
         episode.turns.add(turn, bytes);
+        episode.labels = labels;
         if (last) this.#finish(lease);
         return { outcome };
       });
@@ -120,11 +123,11 @@ export class EpisodeService {
   }
 
   /** Gives a function that plays one step of an episode that is never held, for each item of one call. */
-  grader(): (item: GradeItem) => Promise<Outcome> {
+  grader(caller?: Caller): (item: GradeItem) => Promise<Outcome> {
     let last: { readonly reset: ResetRequest; readonly opening: Awaitable<Opening> } | undefined;
     return (item) => {
       const { reset } = item;
-      const action = actionOf(item);
+      const action = actionOf(item, caller);
       const bytes = this.#sizeOfAction(action);
       const notes = this.#sizeOfNames(reset);
       // The rollouts of a group stand side by side, and an episode is a function of its reset.
@@ -179,8 +182,8 @@ export class EpisodeService {
     if (kept > steps) {
       throw new GymError("INVALID_REQUEST", `cannot keep ${kept} steps: the parent has taken ${steps}`);
     }
-    const { notes, labels } = episode.identity;
-    const copy = new Episode({ ...identity, notes, labels }, episode.opening, episode.turns.first(kept));
+    const names = { notes: episode.identity.notes, labels: episode.labels };
+    const copy = new Episode({ ...identity, ...names }, episode.opening, episode.turns.first(kept));
     const lease = this.held.add(copy, request, bytes, shares);
     if (copy.status !== "open") this.#finish(lease);
     return lease;
@@ -217,7 +220,17 @@ function sameStart(a: ResetRequest, b: ResetRequest): boolean {
   return a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
 }
 
-function actionOf({ text, finish_reason, action, verdict, tool_results, notes, tokens }: Move): Action {
+function withMore(labels: Labels, more: GivenLabels): Labels {
+  const all = labelsAsText({ ...labels, ...more });
+  const fault = faultInLabels(all);
+  if (fault) throw new GymError("INVALID_REQUEST", fault);
+  return all;
+}
+
+function actionOf(
+  { text, finish_reason, action, verdict, tool_results, notes, tokens }: Move,
+  caller?: Caller,
+): Action {
   if ((text === undefined) === (action === undefined)) {
     throw new GymError("INVALID_REQUEST", 'a step needs either "text" or "action"');
   }
@@ -225,7 +238,7 @@ function actionOf({ text, finish_reason, action, verdict, tool_results, notes, t
     throw new GymError("INVALID_REQUEST", '"finish_reason" belongs to "text"; put it beside the text');
   }
   const completion = finish_reason === undefined ? { text } : { text, finish_reason };
-  return { action: action ?? completion, verdict, toolResults: tool_results, notes, tokens };
+  return { action: action ?? completion, verdict, toolResults: tool_results, notes, tokens, caller };
 }
 
 function beginning({ episode, inherited }: Lease): ResetResponse {

@@ -1,16 +1,19 @@
 import type { Awaitable, ExternalVerdict, Outside } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { Json, JsonObject } from "../../envs/core/json.js";
+import type { Caller } from "../../envs/sandbox/sandbox.js";
 
 /** The outside of one reset or step. It notes what the environment read, for the record. */
 export class StepOutside implements Outside {
   embedded: Record<string, Json> | undefined;
   usedVerdict: ExternalVerdict | undefined;
+  readonly caller: Caller | undefined;
   readonly #recorded: JsonObject | undefined;
   readonly #verdict: ExternalVerdict | undefined;
 
   /** `recorded` is what a record holds for this step, when it is replayed. */
-  constructor(recorded?: JsonObject, verdict?: ExternalVerdict) {
+  constructor(recorded?: JsonObject, verdict?: ExternalVerdict, caller?: Caller) {
+    this.caller = caller;
     this.#recorded = recorded;
     this.#verdict = verdict;
   }

@@ -129,10 +129,16 @@ function unaryHandler(
   request: Codec<never>,
   response: Codec,
 ): grpc.handleUnaryCall<Buffer, Buffer> {
-  const serve = async (bytes: Buffer): Promise<Buffer> =>
-    response.encode(await gym.call(name, decode(request, bytes)));
+  const serve = async (call: grpc.ServerUnaryCall<Buffer, Buffer>): Promise<Buffer> => {
+    const caller = {
+      get gone(): boolean {
+        return call.cancelled;
+      },
+    };
+    return response.encode(await gym.call(name, decode(request, call.request), caller));
+  };
   return (call, respond) => {
-    serve(call.request).then(
+    serve(call).then(
       (bytes) => respond(null, bytes),
       (error) => respond(statusOf(GymError.from(error))),
     );

@@ -38,6 +38,7 @@ type Answer = { readonly response: FrameResponse; readonly weight: number };
 export class PlaySession {
   readonly #gym: Gym;
   readonly #flow: Flow;
+  readonly #caller = { gone: false };
   #inbox: Frame[] = [];
   /** By encoding, since a WebSocket is answered in the form that it asked in. */
   readonly #outbox = new Map<Encode, Answer[]>();
@@ -77,8 +78,9 @@ export class PlaySession {
     this.#schedule();
   }
 
-  /** Forgets the connection. Requests under way finish, and their episodes stay. */
+  /** Forgets the connection. Its episodes stay, and code that runs for it is stopped. */
   close(): void {
+    this.#caller.gone = true;
     this.#closed = true;
     this.#inbox = [];
     this.#outbox.clear();
@@ -101,7 +103,7 @@ export class PlaySession {
     try {
       const name = callOf(request, id);
       if (BULKY.has(name)) weight = BULKY_WEIGHT;
-      const result = this.#gym.serve(name, (request as Record<CallName, never>)[name]);
+      const result = this.#gym.serve(name, (request as Record<CallName, never>)[name], this.#caller);
       if (result instanceof Promise) {
         result.then(
           (value) => this.#answer(frame, success(id, name, value), weight),

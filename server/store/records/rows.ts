@@ -91,6 +91,7 @@ export function conditionOf(filter: RecordFilter): Condition {
     terms.push("(env = ? OR env_name = ?)");
     values.push(filter.env, filter.env);
   }
+  if (filter.role) terms.push(filter.role === "propose" ? "role = 'propose'" : "role <> 'propose'");
   for (const column of ["family", "buffer", "outcome"] as const) {
     const value = filter[column];
     if (!value) continue;

@@ -19,6 +19,8 @@ export type Result = {
 export class Session {
   readonly #gym: Gym;
   readonly #env: string;
+  /** Of the running episode. */
+  #caller = { gone: false };
   #episodeId: string | undefined;
   #label: string | undefined;
 
@@ -53,7 +55,11 @@ export class Session {
       notes = objectOf(metadata ?? {}, "an action's metadata");
       if (Object.keys(notes).length === 0) notes = undefined;
     }
-    const { outcome } = await this.#gym.call("step", { episode_id, action, notes });
+    // A bridge that parses a reply as JSON sends the reply `42` as a number.
+    if (action.text !== undefined && typeof action.text !== "string" && Object.keys(action).length === 1) {
+      action = { text: JSON.stringify(action.text) };
+    }
+    const { outcome } = await this.#gym.call("step", { episode_id, action, notes }, this.#caller);
     return resultOf(outcome, undefined);
   }
 
@@ -76,6 +82,8 @@ export class Session {
     const episode_id = this.#episodeId;
     if (episode_id === undefined) return;
     this.#episodeId = undefined;
+    this.#caller.gone = true;
+    this.#caller = { gone: false };
     // Closing fails only on a server that is stopping, which frees every episode itself.
     this.#gym.call("close", { episode_id }).catch(() => {});
   }

@@ -580,6 +580,7 @@ class StepRequest(_message.Message):
     FINISH_REASON_FIELD_NUMBER: _builtins.int
     TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
     TOKENS_FIELD_NUMBER: _builtins.int
+    LABELS_JSON_FIELD_NUMBER: _builtins.int
     episode_id: _builtins.str
     index: _builtins.int
     """How many steps came before this one. It makes a retry safe: a repeat gives the first result, and
@@ -597,6 +598,8 @@ class StepRequest(_message.Message):
     """What the caller's own tools gave. A step that needs this fails with TOOL_RESULT_NEEDED, whose details hold
     `calls`, each a {key, tool, input}. It is an object with each call's output, as text, under its key.
     """
+    labels_json: _builtins.str
+    """Labels that the caller did not know at the reset. They are added to the episode's when the step is played."""
     @_builtins.property
     def verdict(self) -> Global___Verdict: ...
     @_builtins.property
@@ -615,10 +618,11 @@ class StepRequest(_message.Message):
         finish_reason: _builtins.str = ...,
         tool_results_json: _builtins.str = ...,
         tokens: Global___TokenCounts | None = ...,
+        labels_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "index", b"index", "move", b"move", "text", b"text", "tokens", b"tokens", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "labels_json", b"labels_json", "move", b"move", "notes_json", b"notes_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__index: _TypeAlias = _typing.Literal["index"]  # noqa: Y015
     _WhichOneofArgType__index: _TypeAlias = _typing.Literal["_index", b"_index"]  # noqa: Y015
@@ -1257,6 +1261,7 @@ class RecordFilter(_message.Message):
     BUFFER_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     LABELS_JSON_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
     env: _builtins.str
     """Bare or versioned."""
     family: _builtins.str
@@ -1265,6 +1270,8 @@ class RecordFilter(_message.Message):
     """`excellent`, `partial`, `failed` or `unfinished`."""
     labels_json: _builtins.str
     """An object. A record must have each of these labels."""
+    role: _builtins.str
+    """`propose` for proposals, or `solve` for every other episode."""
     def __init__(
         self,
         *,
@@ -1273,10 +1280,11 @@ class RecordFilter(_message.Message):
         buffer: _builtins.str = ...,
         outcome: _builtins.str = ...,
         labels_json: _builtins.str = ...,
+        role: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["buffer", b"buffer", "env", b"env", "family", b"family", "labels_json", b"labels_json", "outcome", b"outcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["buffer", b"buffer", "env", b"env", "family", b"family", "labels_json", b"labels_json", "outcome", b"outcome", "role", b"role"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

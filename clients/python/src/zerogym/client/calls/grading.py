@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from zerogym._wire.connection import FRAME_BYTES
@@ -20,6 +20,8 @@ from zerogym.outcome import Outcome
 CALL_ITEMS = 256
 # At most this many items wait on the servers at once, so that one batch does not overload them by itself.
 ROUND_ITEMS = 8192
+# A round is held several times over while it is sent, so its size bounds the memory that a batch takes.
+ROUND_BYTES = 96 * 2**20
 # A character takes up to 4 bytes, and an item's other fields under 200.
 CHARACTER_BYTES = 4
 ITEM_BYTES = 200
@@ -82,8 +84,8 @@ def _grouped(starts: Sequence[Start]) -> list[Labels]:
 
 async def _send_all(pool: Pool, items: list[Item]) -> list[Outcome | GymError]:
     results: list[Outcome | GymError] = []
-    for first in range(0, len(items), ROUND_ITEMS):
-        results += await _send_round(pool, items[first : first + ROUND_ITEMS])
+    for places in _split(items, range(len(items)), ROUND_ITEMS, ROUND_BYTES):
+        results += await _send_round(pool, items[places[0] : places[-1] + 1])
     return results
 
 
@@ -94,7 +96,7 @@ async def _send_round(pool: Pool, items: list[Item]) -> list[Outcome | GymError]
     waiting = list(range(len(items)))
     backoff = pool.backoff()
     while True:
-        calls = list(_split(items, waiting, limit))
+        calls = list(_split(items, waiting, CALL_ITEMS, limit))
         requests = [{"grade": {"items": [items[place] for place in call]}} for call in calls]
         replies = await pool.deliver(requests, [Resident(pool.pick()) for _ in calls])
         sent, waiting = len(waiting), []
@@ -110,21 +112,26 @@ async def _send_round(pool: Pool, items: list[Item]) -> list[Outcome | GymError]
                 results[place] = read_error(result.error)
                 if result.error.retryable:
                     waiting.append(place)
-        if not waiting or not await backoff.wait(progressed=len(waiting) < sent):
+        if not waiting or not await backoff.wait(len(waiting) < sent, str(results[waiting[0]])):
             return results
 
 
-def _split(items: list[Item], places: list[int], limit: int) -> Iterator[list[int]]:
-    call: list[int] = []
+def _split(items: list[Item], places: Iterable[int], most_items: int, most_bytes: int) -> Iterator[list[int]]:
+    part: list[int] = []
     total = 0
     for place in places:
-        item = items[place]
-        characters = len(item.get("text") or item.get("action_json", "")) + len(item["reset"]["options_json"])
-        characters += len(item.get("tool_results_json", "")) + len(item["reset"].get("labels_json", ""))
-        size = ITEM_BYTES + CHARACTER_BYTES * characters
-        if call and (len(call) == CALL_ITEMS or total + size > limit):
-            yield call
-            call, total = [], 0
-        call.append(place)
+        size = _size(items[place])
+        if part and (len(part) == most_items or total + size > most_bytes):
+            yield part
+            part, total = [], 0
+        part.append(place)
         total += size
-    yield call
+    if part:
+        yield part
+
+
+def _size(item: Item) -> int:
+    reset = item["reset"]
+    characters = len(item.get("text") or item.get("action_json", "")) + len(item.get("tool_results_json", ""))
+    characters += len(reset["options_json"]) + len(reset.get("labels_json", ""))
+    return ITEM_BYTES + CHARACTER_BYTES * characters

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym.client.calls.actions import Action, action_fields, now
 from zerogym.client.calls.callbacks import Callbacks, asks_caller, supply
-from zerogym.client.calls.labels import Labels
+from zerogym.client.calls.labels import Labels, read_labels
 from zerogym.client.calls.recovery import Session, rebuild
 from zerogym.client.calls.tokens import Tokens, add_tokens
 from zerogym.errors import GymError, read_error, unavailable
@@ -90,6 +91,7 @@ async def step(
     actions: Sequence[Action],
     notes: Notes | None = None,
     tokens: Sequence[Tokens | None] | None = None,
+    labels: Sequence[Mapping[str, Any] | None] | None = None,
 ) -> list[Outcome | GymError]:
     moves = [
         action_fields(action) if type(action) is str else action_fields(action, session._start.spec_json)
@@ -97,6 +99,12 @@ async def step(
     ]
     if tokens is not None:
         add_tokens(moves, tokens)
+    if labels is not None:
+        if isinstance(labels, Mapping) or len(labels) != len(moves):
+            raise ValueError(f"labels needs a list of {len(moves)} dicts, one for each action")
+        for move, more in zip(moves, labels, strict=True):
+            if more:
+                move["labels_json"] = to_json(read_labels(more))
     if notes:
         notes_json = to_json(notes)
         for move in moves:
@@ -134,6 +142,10 @@ async def _send_moves(
         else:
             outcome = Outcome(reply.step.outcome)
             session._moves.append(move)
+            if "labels_json" in move:
+                session._labels = to_json(
+                    json.loads(session._labels or "{}") | json.loads(move["labels_json"])
+                )
             session._outcomes.append(outcome)
             session._in_doubt = False
             results.append(outcome)
