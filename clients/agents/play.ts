@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../envs/core/json.js";
 import type { GivenLabels } from "../../proto/labels.js";
-import type { Outcome } from "../../proto/record.js";
+import type { Outcome, TokenCounts } from "../../proto/record.js";
 import type { Client, Episode } from "../typescript/exports.js";
 import type { Agent, Decision } from "./agent.js";
 
@@ -17,6 +17,7 @@ export type PlaySettings = {
   readonly samplingSeed?: number;
   /** Added to the record's notes. */
   readonly notes?: JsonObject;
+  /** With labels, each step has the model's token counts too. */
   readonly labels?: GivenLabels | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onReset?: (episode: Episode) => void;
@@ -50,7 +51,8 @@ export async function playEpisode(
       signal?.throwIfAborted();
       if (next.done) break;
       const { action, calls, reasoning } = next.value;
-      const outcome = await episode.step(action, { notes: calls ? { calls } : { reasoning } });
+      const tokens = settings.labels && calls && tokensOf(calls);
+      const outcome = await episode.step(action, { notes: calls ? { calls } : { reasoning }, tokens });
       const step = { ...next.value, index: steps.length, outcome };
       steps.push(step);
       observation = outcome.observation;
@@ -61,4 +63,11 @@ export async function playEpisode(
     await episode.close();
     throw error;
   }
+}
+
+/** A model's server that counts nothing gives 0. */
+function tokensOf(calls: NonNullable<Decision["calls"]>): TokenCounts | undefined {
+  const prompt = calls.reduce((sum, call) => sum + call.prompt_tokens, 0);
+  const completion = calls.reduce((sum, call) => sum + call.completion_tokens, 0);
+  return prompt + completion > 0 ? { prompt, completion } : undefined;
 }

@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { digest } from "../../../envs/core/digest.js";
 import type { JsonObject } from "../../../envs/core/json.js";
+import type { Labels } from "../../../proto/labels.js";
 import type { Client } from "../../typescript/index.js";
 import type { Agent } from "../agent.js";
 import { type Baseline, baselineAgent, modelAgent } from "../create.js";
@@ -34,6 +35,8 @@ export type BenchSettings = {
   readonly runs: number;
   readonly firstCase: number;
   readonly concurrency: number;
+  /** Added to those that each episode gets: `run`, `agent` and `group`. */
+  readonly labels?: Labels | undefined;
   readonly out?: string | undefined;
   readonly signal?: AbortSignal | undefined;
   /** Called as each agent starts and after each of its episodes. `done` includes those of an earlier run. */
@@ -102,6 +105,8 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
       await playJobs(client, left, {
         concurrency: settings.concurrency,
         signal: settings.signal,
+        // A server from before there were labels may refuse them.
+        labelsOf: "labels" in listing.limits ? (job) => labelsOf(folder, job, settings.labels) : undefined,
         onRecord(record) {
           appendRecord(folder, record);
           const result = resultOf(record);
@@ -120,6 +125,14 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
   const seen = await model?.placement().catch(() => undefined);
   if (seen && !(placement && seen.kind === "unloaded")) placement = seen;
   return { folder, report: await save(), kept, stoppedBy };
+}
+
+/** Each agent has a run of its own, and its plays of one seed are a group. */
+function labelsOf(folder: string, job: Job, given?: Labels): Labels {
+  // Without a remark such as "(model-free)".
+  const agent = job.agent.label.replace(/ \(.*/, "").slice(0, 100);
+  const group = `${agent}/${job.env}/${fileName(job.group)}/${job.seed}`;
+  return { run: `${fileName(basename(resolve(folder)))}/${agent}`, agent, group, ...given };
 }
 
 /** Lets the server refuse bad options before a folder is made for them. */

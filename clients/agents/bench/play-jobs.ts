@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ErrorCode, GymError, messageOf } from "../../../envs/core/errors.js";
 import { Random } from "../../../envs/core/random.js";
+import type { Labels } from "../../../proto/labels.js";
 import type { EpisodeRecord } from "../../../proto/record.js";
 import type { Client } from "../../typescript/index.js";
 import type { Agent } from "../agent.js";
@@ -27,6 +28,7 @@ export type Job = Case & { readonly agent: Agent; readonly run: number };
 export type JobSettings = {
   readonly concurrency: number;
   readonly signal?: AbortSignal | undefined;
+  readonly labelsOf?: ((job: Job) => Labels) | undefined;
   onRecord(record: EpisodeRecord): void;
   onLoss(loss: Loss): void;
 };
@@ -39,7 +41,7 @@ export function slotOf({ agent, env, group, seed, run }: Job): Slot {
 export async function playJobs(client: Client, jobs: readonly Job[], settings: JobSettings): Promise<void> {
   let lossesInARow = 0;
   await concurrently(jobs, settings.concurrency, settings.signal, async (job, signal) => {
-    const ending = await playWithRetries(client, job, signal);
+    const ending = await playWithRetries(client, job, settings.labelsOf?.(job), signal);
     // Ctrl-C reaches the sandbox's processes too, so what ends after it is not trusted.
     signal.throwIfAborted();
     if ("record" in ending) {
@@ -58,6 +60,7 @@ export async function playJobs(client: Client, jobs: readonly Job[], settings: J
 async function playWithRetries(
   client: Client,
   job: Job,
+  labels: Labels | undefined,
   signal: AbortSignal,
 ): Promise<{ record: EpisodeRecord } | { loss: Loss }> {
   const { agent, env, group, seed, options, run } = job;
@@ -72,6 +75,7 @@ async function playWithRetries(
         options,
         samplingSeed,
         notes,
+        labels,
         signal,
       });
       return { record: await episode.record().finally(() => episode.close()) };

@@ -8,6 +8,7 @@ import { BASELINES } from "../../agents/create.js";
 import { DEFAULT_MODEL } from "../../agents/models/open.js";
 import { type AgentOptions, addAgentOptions, connectModel, readInstructions } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
+import { labelOption } from "../options/labels.js";
 import { whole } from "../options/settings.js";
 import { interruptible } from "../terminal/interrupt.js";
 import { formatTable, print } from "../terminal/output.js";
@@ -31,6 +32,7 @@ export function define(command: Command): void {
     .option("--runs <n>", "how often the model plays each seed", whole(1, 1000), 1)
     .option("--seed <n>", "the first seed", whole(0, 2 ** 52), 0)
     .option("--concurrency <n>", "episodes played at once", whole(1), 4)
+    .addOption(labelOption("a label for every record, such as run=first; may be repeated"))
     .option("--out <folder>", "where the run is kept; a run in it is continued (default: under runs/)");
   addAgentOptions(command, "play only this baseline (default: both)");
   addConnectionOptions(command);
@@ -63,6 +65,7 @@ async function run(options: BenchOptions): Promise<void> {
         runs: options.runs,
         firstCase: options.seed,
         concurrency: options.concurrency,
+        labels: options.label,
         out: options.out,
         signal,
         onProgress: (agent, done, total) => progress.show(agent, done, total),

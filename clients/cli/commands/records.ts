@@ -3,8 +3,9 @@ import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import type { Client, RecordFilter } from "../../typescript/index.js";
-import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
-import { oneOf, whole } from "../options/settings.js";
+import { type ConnectionOptions, withClient } from "../options/connection.js";
+import { filtered, filterOf } from "../options/record-filter.js";
+import { whole } from "../options/settings.js";
 import { formatTable, print } from "../terminal/output.js";
 
 export function define(command: Command): void {
@@ -16,22 +17,6 @@ export function define(command: Command): void {
     .action((file: string | undefined, options: ConnectionOptions) =>
       withClient(options, (client) => exportTo(file, client, filterOf(options))),
     );
-}
-
-function filtered(command: Command): Command {
-  return addConnectionOptions(command)
-    .option("--env <name>", "only this environment")
-    .option("--family <name>", "only this family")
-    .option("--buffer <name>", "only episodes on this buffer")
-    .option(
-      "--outcome <outcome>",
-      "only excellent, partial, failed or unfinished",
-      oneOf("excellent", "partial", "failed", "unfinished"),
-    );
-}
-
-function filterOf({ env, family, buffer, outcome }: ConnectionOptions): RecordFilter {
-  return { env, family, buffer, outcome };
 }
 
 async function list(client: Client, options: ConnectionOptions): Promise<void> {

@@ -5,6 +5,7 @@ import { decimal, signed } from "../../agents/bench/figures.js";
 import { type PlayedStep, playEpisode } from "../../agents/play.js";
 import { type AgentOptions, addAgentOptions, chooseAgent } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
+import { labelOption } from "../options/labels.js";
 import { whole } from "../options/settings.js";
 import { indent, print } from "../terminal/output.js";
 
@@ -14,6 +15,7 @@ export function define(command: Command): void {
   command
     .argument("[env]", "the environment", "selfevo")
     .option("--seed <n>", "the episode's seed (default: the server picks one)", whole(0))
+    .addOption(labelOption("a label for the record, such as run=first; may be repeated"))
     .option("--record <file>", "append the episode's record, for zerogym replay");
   addAgentOptions(command, "the model-free agent (default: scripted, unless --model is given)");
   addConnectionOptions(command);
@@ -27,6 +29,7 @@ async function run(env: string, options: RunOptions): Promise<void> {
       env,
       seed: options.seed,
       options: options.option,
+      labels: options.label,
       onReset({ spec, observation }) {
         print(`${spec.env}, seed ${spec.seed}, played by ${agent.label}`);
         print(`options ${JSON.stringify(spec.options)}\n\n${indent(observation.prompt, "  | ")}`);
