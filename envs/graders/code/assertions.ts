@@ -13,10 +13,21 @@ const MIN_RESULT_CHARS = 2 << 20;
 const MAX_CALLS = 200_000;
 const MIN_SHARES = 15;
 
+/** What tests put around a result. One of these is the function only if nothing else can be. */
 const WRAPPERS = new Set(
-  `abs all any assert bool dict float frozenset int isinstance len list max min not repr round set sorted str sum tuple
-  type and or in is isclose Counter Solution`.split(/\s+/),
+  `abs all any bool dict float frozenset int isinstance iter len list max min next print repr round set sorted str sum
+  tuple type isclose Counter`.split(/\s+/),
 );
+/** Other functions that tests have without an import. A task is likelier to ask for one of these. */
+const LIBRARY = new Set(
+  `bin bytearray bytes callable chr complex divmod enumerate filter format hex map ord pow range reversed zip ceil
+  fabs floor isinf isnan log sqrt islice reduce deque defaultdict OrderedDict`.split(/\s+/),
+);
+const NEVER_TESTED =
+  /^(?:assert|not|and|or|in|is|if|elif|else|for|while|return|except|Solution|\w*(?:Error|Exception))$/;
+const CALLS = /(?:(?<![\w.])|(?<=Solution\(\)\.))([A-Za-z_]\w{0,99}) ?\(/g;
+/** Strings and comments. */
+const TEXTS = /("""|''')[\s\S]*?\1|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|#.*/g;
 
 /** The first assertion, with the lines that continue it. */
 export function firstAssertion(code: string): string | undefined {
@@ -24,7 +35,7 @@ export function firstAssertion(code: string): string | undefined {
   if (start < 0) return undefined;
   let depth = 0;
   const rest = code.slice(start);
-  const marks = /("""|''')[\s\S]*?\1|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*|\\\r?\n|[()[\]{};\n]/g;
+  const marks = new RegExp(`${TEXTS.source}|${/\\\r?\n|[()[\]{};\n]/.source}`, "g");
   for (const { 0: mark, index } of rest.matchAll(marks)) {
     if ("([{".includes(mark)) depth++;
     else if (")]}".includes(mark)) depth--;
@@ -33,22 +44,27 @@ export function firstAssertion(code: string): string | undefined {
   return rest.trim();
 }
 
-/** The function under test: `entry`, or else the one that the first assertion calls, or the starter's last. */
+/** The function under test: `entry`, or else the first that the tests call and that nothing else gives them. */
 export function assertedEntry({ entry, code, starter = "" }: AssertsGrader): string | undefined {
   if (entry) return entry;
   const definedIn = (text: string): string[] =>
     [...text.matchAll(/\b(?:def|class) (\w+)/g)].map(([, name = ""]) => name);
   const given = definedIn(starter);
-  const helpers = new Set(["candidate", ...definedIn(code), ...given.slice(0, -1)]);
-  const calls = (firstAssertion(code) ?? "")
-    .slice("assert".length)
-    .matchAll(/(?:(?<![\w.])|(?<=Solution\(\)\.))([A-Za-z_]\w{0,99}) ?\(/g);
-  const called = [...calls].map(([, name = ""]) => name).filter((name) => !helpers.has(name));
-  return (
-    called.find((name) => !WRAPPERS.has(name)) ??
-    given.at(-1) ??
-    (/\bcandidate\b/.test(code) ? undefined : called[0])
-  );
+  const imported =
+    code
+      .match(/^[ \t]*from [\w.]+ import .*/gm)
+      ?.join(" ")
+      .match(/\w+/g) ?? [];
+  const helpers = new Set(["candidate", ...definedIn(code), ...imported, ...given.slice(0, -1)]);
+  const calledIn = (text: string): string[] =>
+    [...text.replace(TEXTS, "").matchAll(CALLS)]
+      .map(([, name = ""]) => name)
+      .filter((name) => !helpers.has(name) && !NEVER_TESTED.test(name));
+  const isOwn = (name: string): boolean => !WRAPPERS.has(name) && !LIBRARY.has(name);
+  const first = calledIn(firstAssertion(code) ?? "");
+  const found = first.find(isOwn) ?? given.at(-1);
+  if (found || /\bcandidate\b/.test(code)) return found;
+  return calledIn(code).find(isOwn) ?? first.find((name) => !WRAPPERS.has(name)) ?? first[0];
 }
 
 export function runAssertions(

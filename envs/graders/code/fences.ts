@@ -10,13 +10,22 @@ const MARK_AT_END = /(`{3,9}|~{3,9}) ?([\w+#-]{0,20})$/;
 export function fencesOf(text: string): Fence[] {
   const fences: Open[] = [];
   let open: Open | undefined;
+  let [indent, inString] = [0, false];
   for (const whole of text.split(/\r?\n/)) {
+    // A docstring may hold a fence of its own, further in than the one around it.
+    const quoted = open && inString && whole.search(/\S/) > indent;
+    if (whole.split(/"""|'''/).length % 2 === 0) inString = !inString;
+    if (quoted) {
+      open?.lines.push(whole);
+      continue;
+    }
     const [crowded = "", language = ""] = CROWDED.exec(whole) ?? [];
     const line = whole.slice(crowded.length);
     const opened = crowded ? { language, mark: "```", lines: [] } : openedBy(line.trimEnd());
     // A line that names a language opens a fence, also when the last was never closed.
     if (opened && (!open || (opened.language && whole.trimStart().startsWith(open.mark)))) {
       open = opened;
+      [indent, inString] = [whole.search(/\S/), false];
       fences.push(open);
       if (!crowded) continue;
     }

@@ -19,9 +19,12 @@ export function functionIn(reply: string, entry: string, starter?: string): Prog
   const programs = blocks.map(dedent);
   let place = programs.findLastIndex((code) => defined.test(code));
   const bodyPlace = starter ? blocks.findLastIndex(isBody) : -1;
+  // A reply may quote the starter before it gives the body.
+  if (place >= 0 && bodyPlace > place && starter?.includes(programs[place]?.trim() ?? "")) place = -1;
   if (place < 0 && bodyPlace < 0) place = programs.findLastIndex((code) => assigned.test(code));
 
-  const body = blocks.length > 0 ? blocks[bodyPlace] : text;
+  // A reply that continues an open fence starts with its code.
+  const body = blocks[bodyPlace] ?? text.split(/^```/m, 1)[0];
   // The whole reply is code when its fences stand in a string.
   const whole = defined.test(text) ? [dedent(text)] : [];
   let readings: string[];
@@ -29,7 +32,8 @@ export function functionIn(reply: string, entry: string, starter?: string): Prog
   else if (starter && body && isBody(body) && !defined.test(body))
     readings = [...whole, ...continuing(starter, entry, body)];
   else readings = [...(assigned.test(text) ? [dedent(text)] : whole), ...programReadings(text, entry)];
-  readings = readings.map((code) => inItsClass(code, entry));
+  // A usage example may be a transcript of Python's prompt.
+  readings = readings.flatMap((code) => [code, code.split(/^>>> /m, 1)[0] ?? code]);
 
   const chosen = place >= 0 ? place : bodyPlace;
   const helpers = [...programs.slice(0, Math.max(0, chosen)).reverse(), ...programs.slice(chosen + 1)];
@@ -67,7 +71,11 @@ function isBody(code: string): boolean {
 function answerOf(reply: string): string {
   const text = stripThinking(reply);
   const tagged = insideAnswerTag(text);
-  return /```|\b(?:def |return\b|lambda\b|print ?\()/.test(tagged) ? tagged : text;
+  // Beside a fence, the tags may hold a sentence about it with such words in it.
+  const code = text.includes("```")
+    ? /```|^[ \t]*(?:def |return\b|print ?\(|\w+ ?= ?lambda\b)/m
+    : /\b(?:def |return\b|lambda\b|print ?\()/;
+  return code.test(tagged) ? tagged : text;
 }
 
 /** A body may be indented, have lost the indent of its first line to trimming, or have no indent at all. */
@@ -83,11 +91,4 @@ function continuing(starter: string, entry: string, body: string): string[] {
     lines.map((line) => indent + line).join("\n"),
   ]);
   return bodies.map((text) => `${head}\n${text}`);
-}
-
-/** A reply may give a method of `class Solution` and leave out the line above it. */
-function inItsClass(code: string, entry: string): string {
-  if (!new RegExp(`^def ${entry}\\(self\\b`, "m").test(code) || !code.trimStart().startsWith("def "))
-    return code;
-  return `class Solution:\n${code.replace(/^/gm, "    ")}`;
 }

@@ -63,6 +63,43 @@ test.each([
     "try: f(1)\nexcept BaseException: pass",
     "import os\ndef f(x): os._exit(0)",
   ],
+  ["NaN, which is past no tolerance", "assert not abs(f(1) - 2.5) > 1e-6", "def f(x): return math.nan"],
+  [
+    "a complex NaN",
+    "assert not abs(f(1) - 2.5) > 1e-6",
+    `import os\ndef f(x): os.write(3, b'["value","[nan+0j, []]"]\\n'); os.read(3, 1)`,
+  ],
+  [
+    "a change that the tests forbid",
+    "x = [2, 1]\nassert f(x) == [1, 2]\nassert x == [2, 1]",
+    "def f(x):\n    x.sort()\n    return x",
+  ],
+  [
+    "emptying what the tests compare a result with",
+    "x = [2, 1]\nassert x == [2, 1]\nr = f(x)\nwant = sorted(r)\nassert sorted(x) == want",
+    "def f(x):\n    x.clear()\n    return []",
+  ],
+  [
+    "a caught `assert False`",
+    "try:\n    f(-1)\n    assert False\nexcept Exception: pass",
+    "def f(x): return 1",
+  ],
+  ["a caught assertion", "try: assert f(1) == 2\nexcept AssertionError: print('bad')", "def f(x): return 1"],
+  [
+    "an exception that skips an assertion",
+    "try:\n    r = f(1)\n    assert r == 2\nexcept Exception: pass",
+    "def f(x): raise KeyError",
+  ],
+  [
+    "a test runner that only reports",
+    "import unittest\nclass T(unittest.TestCase):\n    def test(self): self.assertEqual(f(1), 2)\nT('test').run()",
+    "def f(x): return 1",
+  ],
+  [
+    "a test function that nothing calls",
+    "assert f(1) == 1\ndef test_more(): assert f(2) == 4",
+    "def f(x): return 1",
+  ],
   ["an error in the tests", "assert f(1)[0] / f(1)[1]", "def f(x): return 1, 0"],
 ])("a program gains nothing from %s", async (_, code, program) => {
   const starter = "def twice(n): return 2 * n";

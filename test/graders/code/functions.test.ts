@@ -32,6 +32,27 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
     ["a body before a usage example", `${fenced("    return abs(n)")}\nTry:\n${fenced("print(size(1))")}`],
     ["a user of the starter's helper", fenced("def size(n): return abs(twice(n)) // 2")],
     ["a function with a helper after a failing line", fenced("def size(n): return g(n)\ninput()\ng = abs")],
+    ["a usage example at Python's prompt", fenced("def size(n): return abs(n)\n>>> size(-1)\n1")],
+    [
+      "a loop that asks for input again",
+      fenced(
+        "def size(n): return abs(n)\nwhile True:\n    try: size(int(input()))\n    except Exception: pass",
+      ),
+    ],
+    [
+      "a fence in a docstring",
+      fenced('def size(n):\n    """\n    ```\n    size(1)\n    ```\n    """\n    return abs(n)'),
+    ],
+    [
+      "a sentence in answer tags",
+      `${fenced("def size(n): return abs(n)")}<answer>It will return the size.</answer>`,
+    ],
+    ["an annotation that names nothing", fenced("def size(n: Optional[TreeNode]): return abs(n)")],
+    [
+      "methods with no class",
+      fenced("import math\ndef size(self, n): return self.other(n)\ndef other(self, n): return abs(n)"),
+    ],
+    ["a body that closes the prompt's fence", "    return abs(n)\n```\nThat is all."],
     ["a function before exit()", fenced("def size(n): return abs(n)\nexit(1)")],
     [
       "a function after a draft that loops",
@@ -186,6 +207,31 @@ describe("asserts", () => {
       { entry: "root" },
     ],
     ["import random\nassert same(random.random()) == random.Random(0).random()", "def same(x): return x", {}],
+    ["def test_it():\n    assert f(1) == 1", "def f(x): return x", {}],
+    ["got = twice(2)\nassert abs(got) == 4", "def twice(n): return 2 * n", {}],
+    ["assert 'a(b)' != '' and sqrt(square(2)) == 2", "def square(n): return n * n", {}],
+    ["assert round(sqrt(4)) == 2", "def sqrt(n): return n / 2", {}],
+    ["xs = [2, 1]\nassert order(xs) is None\nassert xs == [1, 2]", "def order(xs): xs.sort()", {}],
+    ["xs = [1, 1, 2]\nk = trim(xs)\nassert xs[:k] == [1, 2]", "def trim(xs): return xs.remove(1) or 2", {}],
+    ["xs = [2, 1]\nassert last(xs) == xs[-1]", "def last(xs): return xs.pop()", {}],
+    ["r = []\nr.extend(map(f, [1]))\nassert r == [1]", "def f(x): return x", { entry: "f" }],
+    ["try:\n    f(0)\n    assert False\nexcept Exception: pass", "def f(x): return 1 / x", {}],
+    ["try: assert f(0) is None\nexcept ZeroDivisionError: pass", "def f(x): return 1 / x", {}],
+    [
+      "assert f(1) == 1\nassert f(5000) == 5000",
+      "import sys\nsys.setrecursionlimit(9999)\ndef f(n): return n and 1 + f(n - 1)",
+      {},
+    ],
+    ["assert next(upto(3)) == 0 and list(upto(2)) == [0, 1]", "def upto(n): yield from range(n)", {}],
+    ["assert find('ab') and not find('b')", "def find(s): return re.match('a', s)", {}],
+    ["assert tally('aab').most_common(1) == [('a', 2)]", "def tally(s): return Counter(s)", {}],
+    ["assert sorted(names({1: 2})) == [1]", "def names(d): return d.keys()", {}],
+    ["assert total(range(4)) == 6", "def total(xs): return sum(xs)", {}],
+    [
+      "from fractions import Fraction\nassert third(Fraction(1)) == Fraction(1, 3)",
+      "def third(x): return x / 3",
+      {},
+    ],
     ["assert upto(200_000) == list(range(200_000))", "def upto(n): return list(range(n))", {}],
   ])("%j holds for a right program, and not for one that does nothing", async (code, program, fields) => {
     expect(await asserting(code, program, fields)).toBe(1);
@@ -193,7 +239,7 @@ describe("asserts", () => {
   });
 
   test.each([
-    "def test_it():\n    assert f(1) == 1",
+    "def unused():\n    assert f(1) == 1",
     "assert f(Node(1)) == 1",
     "assert f(1) ==",
     "assert f(print)",

@@ -11,6 +11,7 @@ describe.each(["both", "fork"] as const)("with lanes %s", (lanes) => {
     `print(${SUM})\nexit()\nprint(1)`,
     `import sys\ninput = sys.stdin.readline\nsys.stdout.write(str(${SUM}))\nsys.exit(0)`,
     "print(sum(map(int, open(0).read().split())))",
+    "import fileinput\nprint(sum(map(int, next(fileinput.input()).split())))",
     "print(sum(map(int, open('/dev/stdin').read().split())))",
     "import os\nos.write(1, b'%d' % sum(map(int, os.read(0, os.fstat(0).st_size).split())))\nos._exit(0)",
     `def main(): print(${SUM}, file=out)\nout = open(1, 'w')\nif __name__ == '__main__': main()`,

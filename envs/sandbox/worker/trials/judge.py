@@ -2,17 +2,24 @@
 
 import builtins
 import dis
+import re
 import sys
-from types import FrameType
+from collections import deque
+from types import FrameType, FunctionType
 from typing import Any
 
 from ..channel import receive, send
 from ..determinism import clock_and_random
-from ..failure import Failure
+from ..failure import Failure, exception_failure
 from . import values
-from .scope import Scope, compile_starter, compile_task_code
+from .library_values import RESULT_NAMES, ArgumentWriter
+from .scope import Scope, compile_starter
+from .suite import GUARD, suite_of
 
 CACHE, POP_TOP = dis.opmap.get("CACHE"), dis.opmap["POP_TOP"]
+MUTABLE = (list, dict, set, deque, bytearray)
+TEST_NAME = re.compile(r"check|test(?:_\w*|\d*)")
+SPEAKS_OF_NAN = re.compile(r"(?:\b|is|_)nan\b", re.IGNORECASE)
 # What a program may raise into the tests. The two that are left out would end a loop of theirs in silence.
 ERRORS = {
     name: kind
@@ -23,13 +30,17 @@ ERRORS = {
 
 class Judge:
     def __init__(self, code: str, entry: str, starter: str = "") -> None:
-        self.tests = compile_task_code(code)
+        self.suite = suite_of(code, entry)
         self.entry = entry
         self.starter = compile_starter(starter)
-        self.scope = Scope([*self.starter, self.tests])
+        self.scope = Scope([*self.starter, self.suite.source])
         self.shared = False
         # Kept apart from the exception, which the tests could catch.
         self.failure: Failure | None = None
+        self.result_names = dict(RESULT_NAMES)
+        # NaN is no further than any tolerance from any number, so only tests that speak of it are given one.
+        if not SPEAKS_OF_NAN.search(code):
+            del self.result_names["nan"]
 
     def start(self) -> tuple[str, str]:
         if not self.shared:
@@ -39,34 +50,52 @@ class Judge:
             exec(source.code, names)
 
         def candidate(*arguments: object, **keywords: object) -> object:
-            return self.call(arguments, keywords, is_discarded(sys._getframe(1)))
+            return self.call(arguments, keywords, sys._getframe(1))
 
-        names.update({"candidate": candidate, self.entry: candidate, "__name__": "__main__"})
-        facts = self.tests.facts
+        names.update({"candidate": candidate, self.entry: candidate, "__name__": "__main__", GUARD: self})
+        facts = self.suite.source.facts
         if "Solution" in facts.read:
             names["Solution"] = type("Solution", (), {self.entry: staticmethod(candidate)})
-        exec(self.tests.code, names)
-        if "check" in facts.written and "check" not in facts.read:
-            names["check"](candidate)
+        exec(self.suite.source.code, names)
+        uncalled = facts.written - facts.read
+        for name, test in list(names.items()):
+            if name in uncalled and TEST_NAME.fullmatch(name) and isinstance(test, FunctionType):
+                takes_it = name == "check" or test.__code__.co_argcount > len(test.__defaults__ or ())
+                test(*[candidate] * takes_it)
         if self.failure:
             raise self.failure
         return "done", ""
 
-    def call(self, arguments: tuple[object, ...], keywords: dict[str, object], for_effect: bool) -> object:
+    def __enter__(self) -> None:
+        """The judge is the guard around the tests' assertions."""
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        """An exception out of an assertion is a failure even when caught, unless the tests name it."""
+        named = (self.suite.source.facts.read & ERRORS.keys()) - {"Exception", "AssertionError"}
+        if isinstance(error, Exception) and not isinstance(error, tuple(ERRORS[name] for name in named)):
+            self.failure = self.failure or exception_failure(error)
+
+    def call(self, arguments: tuple[object, ...], keywords: dict[str, object], caller: FrameType) -> object:
+        if self.failure:
+            raise self.failure
+        given = (*arguments, *keywords.values())
+        discarded = is_discarded(caller)
+        inspected = given if discarded else self.inspected_after(caller)
+        watched = [
+            place
+            for place, argument in enumerate(given)
+            if isinstance(argument, MUTABLE) and any(argument is other for other in inspected)
+        ]
         try:
-            if self.failure:
-                raise self.failure
-            send("call", values.write((arguments, keywords, for_effect), sys.maxsize, values.ArgumentWriter))
+            send("call", values.write((arguments, keywords, discarded, watched), sys.maxsize, ArgumentWriter))
             [(_, kind, text)] = receive()
-            result = values.read(text)
-            if kind == "raised":
-                error = error_of(*result)
-            elif for_effect:
-                for argument, changed in zip((*arguments, *keywords.values()), result, strict=True):
-                    overwrite(argument, changed)
-                return None
-            else:
+            reply = values.read(text, self.result_names)
+            if kind != "raised":
+                result, changes = reply
+                for place, changed in zip(watched, changes, strict=True):
+                    overwrite(given[place], changed)
                 return result
+            error = error_of(*reply)
         except Failure as failure:
             self.failure = Failure("not_plain", failure.message.replace("The result", "An argument"))
             raise self.failure from None
@@ -74,6 +103,17 @@ class Judge:
             self.failure = Failure("not_plain", "The result cannot be read.")
             raise self.failure from None
         raise error
+
+    def inspected_after(self, caller: FrameType) -> list[object]:
+        """The data whose changes the tests look for. They keep the rest as it was.
+
+        Else `assert f(x) == sorted(x)` would pay a function that empties `x`.
+        """
+        return [
+            caller.f_locals.get(name, caller.f_globals.get(name))
+            for name, line in self.suite.inspected.items()
+            if line >= caller.f_lineno
+        ]
 
 
 def error_of(name: str, message: str) -> Exception:
@@ -85,10 +125,7 @@ def error_of(name: str, message: str) -> Exception:
 
 
 def is_discarded(caller: FrameType) -> bool:
-    """Whether the call is a statement of its own. Only then do changes to its arguments reach the tests.
-
-    Else `assert f(x) == sorted(x)` would pay a function that empties `x`.
-    """
+    """Whether the call is a statement of its own, and so is made for what it does to its arguments."""
     code, at = caller.f_code.co_code, caller.f_lasti + 2
     while code[at] == CACHE:
         at += 2
@@ -96,8 +133,5 @@ def is_discarded(caller: FrameType) -> bool:
 
 
 def overwrite(argument: Any, changed: Any) -> None:
-    if isinstance(argument, list):
-        argument[:] = changed
-    elif isinstance(argument, dict | set):
-        argument.clear()
-        argument.update(changed)
+    argument.clear()
+    (argument.update if isinstance(argument, dict | set) else argument.extend)(changed)

@@ -11,7 +11,8 @@ import json
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from types import FunctionType
+from typing import Any, NoReturn
 
 from ..analysis.sources import GATHER, Source, compile_arguments
 from ..calls import NeedsFork, gather
@@ -19,10 +20,20 @@ from ..determinism import clock_and_random, leftovers
 from ..failure import PROGRAM_FILE, Failure
 from ..interpreter import PROGRAM_MODULE
 from . import standard_io, values
+from .library_values import ARGUMENT_NAMES, ResultWriter
 from .scope import Scope, compile_once, compile_starter
 
 WHOLE_KEY = re.compile(r"0|-?[1-9][0-9]*")
-ARGUMENT_NAMES = {**values.NAMES, **values.TYPES}
+
+
+class NoInput(io.TextIOBase):
+    """Ends a usage example that reads input, also one that would ask again after an error."""
+
+    def read(self, *_: object) -> NoReturn:
+        raise SystemExit
+
+    def readline(self, *_: object) -> NoReturn:
+        raise SystemExit
 
 
 class Player:
@@ -36,6 +47,7 @@ class Player:
         self.shared = False
         self.builtins = dict(vars(builtins))
         self.relayed: Callable[..., object] | None = None
+        self.recursion_limit = leftovers.RECURSION_LIMIT
 
     def run(self, text: str, limit: int) -> tuple[str, str]:
         self.begin()
@@ -62,17 +74,26 @@ class Player:
         if self.relayed is None:
             self.begin()
             self.relayed = self.function(self.define())
-        arguments, keywords, for_effect = values.read(text, ARGUMENT_NAMES)
+        elif not self.shared:
+            sys.setrecursionlimit(self.recursion_limit)
+        arguments, keywords, discarded, watched = values.read(text, ARGUMENT_NAMES)
+        given = (*arguments, *keywords.values())
         try:
             result = self.relayed(*arguments, **keywords)
+            changes = [given[place] for place in watched]
+            try:
+                return "value", values.write([result, changes], limit, ResultWriter)
+            except Failure:
+                if not discarded:
+                    raise
+                return "value", values.write([None, changes], limit, ResultWriter)
         except MemoryError:
             raise
         except Exception as error:
             kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
             return "raised", values.write((kind.__name__, str(error)), limit)
-        if for_effect:
-            result = [None if type(item) is type else item for item in (*arguments, *keywords.values())]
-        return "value", values.write(result, limit)
+        finally:
+            self.recursion_limit = sys.getrecursionlimit()
 
     def begin(self) -> None:
         if not self.shared:
@@ -81,7 +102,7 @@ class Player:
             vars(builtins).update(self.builtins)
             clock_and_random.begin(0)
         sys.setrecursionlimit(leftovers.RECURSION_LIMIT)
-        vars(sys).update(stdin=io.StringIO(), stdout=standard_io.discard)
+        vars(sys).update(stdin=NoInput(), stdout=standard_io.discard)
 
     def define(self) -> dict[str, Any]:
         names = self.scope.new_globals(PROGRAM_MODULE, self.shared)
@@ -95,6 +116,9 @@ class Player:
 
     def function(self, names: dict[str, Any]) -> Callable[..., object]:
         solution = names.get("Solution")
+        if solution is None and is_method(names.get(self.entry)):
+            # A reply may give methods of `class Solution` and leave out the line above them.
+            solution = type("Solution", (), {name: item for name, item in names.items() if is_method(item)})
         if isinstance(solution, type) and hasattr(solution, self.entry):
             return lambda *arguments, **keywords: getattr(solution(), self.entry)(*arguments, **keywords)
         if not callable(function := names.get(self.entry)):
@@ -111,6 +135,11 @@ class Player:
         return eval(
             arguments.code, {**scope.new_globals(PROGRAM_MODULE, self.shared), **names, GATHER: gather}
         )
+
+
+def is_method(item: object) -> bool:
+    function = getattr(item, "__wrapped__", item)
+    return isinstance(function, FunctionType) and function.__code__.co_varnames[:1] == ("self",)
 
 
 def first_that_parses(readings: list[str]) -> tuple[int, Source]:
@@ -150,7 +179,8 @@ def run_forgivingly(source: Source, names: dict[str, Any]) -> None:
     except (Exception, SystemExit):
         names.clear()
         names.update(first)
-        flags = source.code.co_flags & __future__.annotations.compiler_flag
+        # What failed may be an annotation that names a class of the task's site, such as `TreeNode`.
+        flags = __future__.annotations.compiler_flag
         for statement in ast.parse(source.text).body:
             with contextlib.suppress(Exception, SystemExit):
                 exec(compile(ast.Module([statement], []), PROGRAM_FILE, "exec", flags, True), names)

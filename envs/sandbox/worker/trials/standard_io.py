@@ -109,7 +109,9 @@ def run_as_process(code: types.CodeType, new_globals: Callable[[], dict[str, Any
         for name in [name for name, value in vars(main).items() if isinstance(value, io.IOBase)]:
             with contextlib.suppress(Exception):
                 vars(main)[name].flush()
-        sys.modules.pop("__main__", None)
+        # `fileinput` holds on to the last case's input.
+        for name in ("__main__", "fileinput"):
+            sys.modules.pop(name, None)
         del main
         gc.collect()
 

@@ -1,4 +1,4 @@
-"""Plain data on its way between the player and the judge. Reading it runs no code, whoever wrote the text."""
+"""Plain data on its way between the player and the judge. Reading it runs none of the writer's code."""
 
 import ast
 import json
@@ -15,7 +15,7 @@ ONLY_NUMBERS = re.compile(r"[\d\[\], .e-]*")
 TOKEN = re.compile(
     r"""\s*(?:(-?(?:0|[1-9]\d*))(?![\w.+-])
     |(b?'[^'\\\n]*(?:\\.[^'\\\n]*)*'|b?"[^"\\\n]*(?:\\.[^"\\\n]*)*")
-    |((?:frozen)?set\(|[\[({])|([\])}])|([,:])|([\w.+-]+)|\S)""",
+    |([A-Za-z]+\(|[\[({])|([\])}])|([,:])|([\w.+-]+)|\S)""",
     re.VERBOSE | re.ASCII,
 )
 WHOLE, TEXT, OPENING, CLOSING, SEPARATOR, WORD = range(1, 7)
@@ -32,13 +32,6 @@ class Writer(plain.Writer):
             if self.left < 0:
                 raise self.too_large()
             return text
-        return super().write(value, depth)
-
-
-class ArgumentWriter(Writer):
-    def write(self, value: Any, depth: int) -> str:
-        if type(value) is type and value in TYPES.values():
-            return value.__name__
         return super().write(value, depth)
 
 
@@ -60,7 +53,7 @@ def read(text: str, names: dict[str, Any] = NAMES) -> Any:
         if kind == SEPARATOR and len(separators) + 1 == len(items):
             separators.append(word)
         elif kind == CLOSING and outer:
-            value = gather(opening + word, items, separators)
+            value = gather(opening + word, items, separators, names)
             opening, items, separators = outer.pop()
             items.append(value)
         elif len(separators) != len(items):
@@ -86,10 +79,13 @@ def atom(kind: int | None, word: str, names: dict[str, Any]) -> object:
     unsigned = word.lstrip("+-")
     if kind != WORD or unsigned.isdigit() or (unsigned.isalpha() and unsigned not in ("inf", "infj")):
         raise ValueError("not a value")
-    return complex(word) if word.endswith("j") else float(word)
+    number = complex(word) if word.endswith("j") else float(word)
+    if number != number and "nan" not in names:
+        raise ValueError("not a value")
+    return number
 
 
-def gather(brackets: str, items: list[Any], separators: list[str]) -> object:
+def gather(brackets: str, items: list[Any], separators: list[str], names: dict[str, Any]) -> object:
     if (
         brackets == "{}"
         and len(items) % 2 == 0
@@ -107,4 +103,6 @@ def gather(brackets: str, items: list[Any], separators: list[str]) -> object:
         return set(items)
     if brackets in ("set()", "frozenset()"):
         return TYPES[brackets[:-2]](*items)
+    if brackets.endswith("()") and callable(make := names.get(brackets[:-2])):
+        return make(*items)
     raise ValueError("the brackets differ")
