@@ -1,4 +1,5 @@
 import { type AzrNeeds, createAzr } from "./azr/environment.js";
+import { V2 as AZR_V2 } from "./azr/v2.js";
 import type { Environment } from "./core/environment.js";
 import { createSelfEvo, type SelfEvoParts } from "./selfevo/environment.js";
 import { V2 as SELFEVO_V2 } from "./selfevo/v2.js";
@@ -13,5 +14,6 @@ export function builtInEnvironments(parts: SelfEvoParts & AzrNeeds): Environment
     createWorkspace(),
     createSelfEvo(parts, SELFEVO_V2),
     createWorkspace(WORKSPACE_V2),
+    createAzr(parts, AZR_V2),
   ];
 }

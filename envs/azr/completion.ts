@@ -1,3 +1,4 @@
+import { withoutThinking } from "../graders/answers/thinking.js";
 import type { Mode } from "./task.js";
 
 export type Label = "python" | "input" | "output" | "message";
@@ -13,6 +14,9 @@ type Fence = { readonly label: string; readonly content: string };
 type AnswerBlock = { readonly body: string; readonly fences: readonly Fence[] };
 type Mark = { readonly text: string; readonly start: number; readonly end: number };
 
+/** `prefilled`: the chat template has opened a thinking block. `open`: `</answer>` may be missing. */
+export type Reading = { readonly prefilled?: boolean; readonly open?: boolean };
+
 /** Writes a fenced block that the parser reads back as `content`, whatever backticks that holds. */
 export function fence(label: Label, content: string): string {
   let ticks = "```";
@@ -26,8 +30,8 @@ export function fence(label: Label, content: string): string {
  * A solver's answer. The fence that the prompt asks for is preferred, but another one, or none, is only
  * spelling. Of several answers the last counts.
  */
-export function readAnswer(completion: string, mode: Mode): string | undefined {
-  const block = lastAnswerBlock(completion);
+export function readAnswer(completion: string, mode: Mode, reading: Reading = {}): string | undefined {
+  const block = lastAnswerBlock(completion, reading);
   if (!block) return undefined;
   const labelled = mode === "induction" ? programIn(block) : contents(block, ANSWER_LABEL[mode]).at(-1);
   return labelled ?? block.fences.at(-1)?.content ?? bare(block.body);
@@ -39,15 +43,21 @@ export function readTyped(answer: string, mode: Mode): string {
   return readAnswer(`<answer>${answer}</answer>`, mode) ?? answer;
 }
 
-export function readTriplet(completion: string): { program: string; input: string } | undefined {
-  const block = lastAnswerBlock(completion);
+export function readTriplet(
+  completion: string,
+  reading: Reading = {},
+): { program: string; input: string } | undefined {
+  const block = lastAnswerBlock(completion, reading);
   const program = block && programIn(block);
   const input = block && contents(block, "input").at(-1);
   return program === undefined || input === undefined ? undefined : { program, input };
 }
 
-export function readInputs(completion: string): { inputs: string[]; message: string } | undefined {
-  const block = lastAnswerBlock(completion);
+export function readInputs(
+  completion: string,
+  reading: Reading = {},
+): { inputs: string[]; message: string } | undefined {
+  const block = lastAnswerBlock(completion, reading);
   const message = block && contents(block, "message").at(-1);
   return block && message !== undefined ? { inputs: contents(block, "input"), message } : undefined;
 }
@@ -68,8 +78,9 @@ function contents(block: AnswerBlock, label: Label): string[] {
   return block.fences.filter((item) => item.label === label).map((item) => item.content);
 }
 
-/** The last closed `<answer>` outside thinking. One pass: tags inside a fence are the fence's text. */
-function lastAnswerBlock(text: string): AnswerBlock | undefined {
+/** The last `<answer>` outside thinking. One pass: tags inside a fence are the fence's text. */
+function lastAnswerBlock(completion: string, reading: Reading): AnswerBlock | undefined {
+  const text = reading.prefilled ? withoutThinking(completion, true).text : completion;
   let found: AnswerBlock | undefined;
   let open: { start: number; fences: Fence[] } | undefined;
   let mark = nextMark(text, 0);
@@ -88,7 +99,10 @@ function lastAnswerBlock(text: string): AnswerBlock | undefined {
     } else if (mark.text.startsWith("`")) position = readFence(text, mark, open.fences);
     mark = nextMark(text, position);
   }
-  return found;
+  // After a closed answer, a tag with no fence is only a mention.
+  if (!reading.open || !open || (found && open.fences.length === 0)) return found;
+  const body = text.slice(open.start);
+  return body.lastIndexOf("<think>") > body.lastIndexOf("</think>") ? found : { body, fences: open.fences };
 }
 
 /** Adds the fence that `opener` starts, if it starts one, and returns where reading goes on. */

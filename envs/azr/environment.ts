@@ -2,17 +2,17 @@ import type { Environment, Outside, Start } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import { aboutVersion } from "../core/manifest.js";
 import type { Random } from "../core/random.js";
-import type { Sandbox } from "../sandbox/sandbox.js";
 import { type ReadsRows, rowReader } from "../tasks/layouts/reader.js";
-import type { TaskSets } from "../tasks/task-set.js";
-import type { Buffers } from "./buffers/draws.js";
 import type { Manifest } from "./manifest.js";
-import { inputsRequest, solverObservation, tripletRequest } from "./prompts.js";
-import { type Proposing, propose, type Rating, rate } from "./propose.js";
+import { type AzrNeeds, type Parts, partsOf, readingOf } from "./parts.js";
+import { inputsRequest, proposerRules, tripletRequest } from "./prompts.js";
+import { type Proposing, propose, type Rating } from "./propose.js";
+import { rate } from "./rate.js";
 import {
   type Action,
   actionSchema,
   DIFFICULTIES,
+  MAX_LEVEL,
   type Options,
   observationSchema,
   optionsSchemaOf,
@@ -25,15 +25,10 @@ import { invalidTask, type Source } from "./sources/source.js";
 import { taskSetSource } from "./sources/task-set.js";
 import { MODES } from "./task.js";
 import { V1 } from "./v1.js";
-import { overLimit, Validator } from "./validator.js";
+import { overLimit } from "./validator.js";
 
-export interface AzrNeeds {
-  readonly sandbox: Sandbox;
-  readonly taskSets: TaskSets;
-  readonly buffers: Buffers;
-}
+export type { AzrNeeds };
 
-type Parts = AzrNeeds & { readonly validator: Validator };
 type State = Solving | Proposing | Rating;
 
 /** Absolute Zero self-play: a model proposes Python tasks and solves them, and running them is the judge. */
@@ -41,8 +36,7 @@ export function createAzr(
   needs: AzrNeeds,
   manifest: Manifest = V1,
 ): Environment<Options, Action, State> & ReadsRows {
-  const { sandbox } = needs;
-  const parts: Parts = { ...needs, validator: Validator.of(sandbox) };
+  const parts = partsOf(needs, manifest);
   return {
     name: "azr",
     ...aboutVersion(manifest),
@@ -52,26 +46,37 @@ export function createAzr(
       action: actionSchema,
       observation: observationSchema,
     },
-    catalog: { roles: ["solve", "propose"], modes: MODES, difficulties: DIFFICULTIES },
+    catalog: { roles: ["solve", "propose"], modes: MODES, difficulties: DIFFICULTIES, max_level: MAX_LEVEL },
 
-    reset(random, options, outside) {
+    reset(random, given, outside) {
+      const options = withDefaults(given, manifest);
       const source = openSource(parts, random, options, outside);
       return options.role === "solve"
-        ? startSolving(source, options)
-        : startProposing(sandbox, source, random, options);
+        ? startSolving(parts, source, options)
+        : startProposing(parts, source, random, options);
     },
 
     step(state, action, outside) {
-      if (state.phase === "solve") return solve(sandbox, state, action);
-      return state.phase === "propose"
-        ? propose(parts, state, action, outside)
-        : rate(sandbox, state, action);
+      if (state.phase === "solve") return solve(parts, state, action);
+      return state.phase === "propose" ? propose(parts, state, action, outside) : rate(parts, state, action);
     },
 
     describe(state) {
       const role = state.phase === "solve" ? "solve" : "propose";
       return { role, mode: state.phase === "propose" ? state.mode : state.task.mode, phase: state.phase };
     },
+  };
+}
+
+/** Only `max_new` reads `slot`, so a self-play loop can always send it and change no other specification. */
+function withDefaults({ slot, ...given }: Options, { defaults }: Manifest): Options {
+  const draw = given.draw ?? (given.buffer === undefined ? undefined : defaults.draw);
+  const thinking = given.thinking ?? defaults.thinking;
+  return {
+    ...given,
+    ...(draw && { draw }),
+    ...(thinking && { thinking }),
+    ...(draw === "max_new" && slot !== undefined && { slot }),
   };
 }
 
@@ -83,22 +88,28 @@ function openSource(parts: Parts, random: Random, options: Options, outside: Out
   if (options.buffer_version !== undefined && buffer === undefined) {
     throw new GymError("INVALID_OPTIONS", "buffer_version needs buffer");
   }
+  if (options.level !== undefined && (task ?? task_set ?? buffer) !== undefined) {
+    throw new GymError(
+      "INVALID_OPTIONS",
+      "level is for generated tasks; leave out task, task_set and buffer",
+    );
+  }
   if (options.index !== undefined && task_set === undefined) {
     throw new GymError("INVALID_OPTIONS", "index needs task_set");
   }
-  if (task) return inlineSource(parts.validator, random, task);
+  if (task) return inlineSource(parts.checks, random, task);
   if (task_set) return taskSetSource(parts, random, { ...options, task_set }, outside);
   if (buffer) return bufferSource(parts, random, { ...options, buffer }, outside);
-  return generatedSource(parts.sandbox, random, options);
+  return generatedSource(parts, random, options);
 }
 
-async function startSolving(source: Source, options: Options): Promise<Start<State, Options>> {
+async function startSolving(parts: Parts, source: Source, options: Options): Promise<Start<State, Options>> {
   const { value: task, settled, digests } = await source.task(options.mode);
-  const observation = solverObservation(task);
+  const observation = parts.checks.observe(task);
   const excess = overLimit(task, options.max_prompt_chars, observation.prompt);
   if (excess) throw invalidTask("the task", excess);
   return {
-    state: { phase: "solve", task, reward: options.reward },
+    state: { phase: "solve", task, reward: options.reward, reading: readingOf(parts, options) },
     observation,
     options: { ...options, ...settled, mode: task.mode },
     digests,
@@ -106,7 +117,7 @@ async function startSolving(source: Source, options: Options): Promise<Start<Sta
 }
 
 async function startProposing(
-  sandbox: Sandbox,
+  { sandbox, manifest }: Parts,
   source: Source,
   random: Random,
   given: Options,
@@ -114,18 +125,25 @@ async function startProposing(
   // A task with no single input can only be the program of an induction proposal.
   const fitting = given.task && given.task.input === undefined ? "induction" : undefined;
   const mode = given.mode ?? fitting ?? random.stream("mode").pick(MODES);
+  const rules = proposerRules(manifest, mode);
   if (mode === "induction") {
     const { value: program, settled, digests } = await source.program();
     const options = { ...given, ...settled, mode };
     return {
       state: { phase: "propose", options, mode, program },
-      observation: inputsRequest(program),
+      observation: inputsRequest(program, rules),
       options,
       digests,
     };
   }
   const { value: references, settled, digests } = await source.references(mode);
   const options = { ...given, ...settled, mode };
-  const observation = tripletRequest(mode, references, sandbox.info.allowedImports, options.max_prompt_chars);
+  const observation = tripletRequest(
+    mode,
+    references,
+    sandbox.info.allowedImports,
+    options.max_prompt_chars,
+    rules,
+  );
   return { state: { phase: "propose", options, mode }, observation, options, digests };
 }

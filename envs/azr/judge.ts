@@ -1,6 +1,7 @@
 import { parseLiteral, sameLiteral } from "../sandbox/literals/literal.js";
 import type { Failure, Sandbox } from "../sandbox/sandbox.js";
 import { argumentList } from "./arguments.js";
+import type { Checks } from "./checks.js";
 import type { Options } from "./schemas.js";
 import type { Task } from "./task.js";
 
@@ -17,9 +18,14 @@ export const REWARDS: Readonly<Record<Options["reward"], Readonly<Record<Judgeme
 const RIGHT: Judgement = { verdict: "right" };
 const NO_ANSWER: Judgement = { verdict: "no_answer" };
 const DIFFERENT: Judgement = { verdict: "wrong", reason: "different_output" };
+const SEARCHED: Judgement = { verdict: "wrong", reason: "forbidden_input" };
 
 /** Judges a solver's answer. Values are compared here, outside any process that runs the answer. */
-export async function judge(sandbox: Sandbox, task: Task, answer: string | undefined): Promise<Judgement> {
+export async function judge(
+  { sandbox, checks }: { sandbox: Sandbox; checks: Checks },
+  task: Task,
+  answer: string | undefined,
+): Promise<Judgement> {
   if (answer === undefined) return NO_ANSWER;
   // An empty argument list is an answer only to a task whose own input is one.
   if (answer.trim() === "" && !(task.mode === "abduction" && task.input === "")) return NO_ANSWER;
@@ -33,7 +39,8 @@ export async function judge(sandbox: Sandbox, task: Task, answer: string | undef
       const input = argumentList(answer);
       const judgement = await judgeCall(sandbox, task.program, input, true, task.output);
       // A caller's task may have an input that the guard refuses, such as `f(3) + 1`. It is still right.
-      return judgement !== RIGHT && [input, answer.trim()].includes(task.input) ? RIGHT : judgement;
+      if ([input, answer.trim()].includes(task.input)) return RIGHT;
+      return judgement === RIGHT && (await checks.searches(task.program, input)) ? SEARCHED : judgement;
     }
     case "induction":
       // One pair at a time, so that a program that never ends costs one time limit.

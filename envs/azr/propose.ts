@@ -1,15 +1,14 @@
 import { CUT_OFF, isCutOff } from "../core/cut-off.js";
 import type { Outside, TextAction, Transition } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
-import type { Sandbox } from "../sandbox/sandbox.js";
 import { argumentList } from "./arguments.js";
-import type { Buffers } from "./buffers/draws.js";
-import { readAnswer, readInputs, readTriplet } from "./completion.js";
-import { type Judgement, judge, REWARDS } from "./judge.js";
-import { PROPOSED_INPUTS, solverObservation } from "./prompts.js";
+import type { Keys } from "./buffers/relatives.js";
+import { type Reading, readInputs, readTriplet } from "./completion.js";
+import { type Parts, readingOf } from "./parts.js";
+import { PROPOSED_INPUTS } from "./prompts.js";
 import type { Action, Options } from "./schemas.js";
 import type { Draft, Task, Triplet } from "./task.js";
-import { type Refused, refuse, type Validator } from "./validator.js";
+import { type Refused, refuse } from "./validator.js";
 
 type Request = { readonly mode: Triplet["mode"] } | { readonly mode: "induction"; readonly program: string };
 
@@ -20,19 +19,21 @@ export type Rating = {
   readonly phase: "attempts";
   readonly options: Options;
   readonly task: Task;
-  readonly duplicate: boolean;
-};
+} & Novelty;
+
+/** `form` and `relatives` are there when tasks are compared by canonical form. */
+type Novelty = { readonly duplicate: boolean; readonly form?: string; readonly relatives?: number };
 
 /** The proposer's first step. */
 export async function propose(
-  { validator, buffers }: { validator: Validator; buffers: Buffers },
+  parts: Parts,
   state: Proposing,
   action: Action | TextAction,
   outside: Outside,
 ): Promise<Transition<Proposing | Rating>> {
   const { options, mode } = state;
-  const draft = draftFrom(action, state);
-  const checked = "kind" in draft ? draft : await validator.proposal(draft, options.max_prompt_chars);
+  const draft = draftFrom(action, state, readingOf(parts, options));
+  const checked = "kind" in draft ? draft : await parts.checks.proposal(draft, options.max_prompt_chars);
   if (checked.kind === "refused") {
     const { reason, message } = checked;
     return {
@@ -44,24 +45,37 @@ export async function propose(
       metadata: { valid: false, reason, message },
     };
   }
-  const { task, hash } = checked;
-  const { buffer, buffer_version: version = 0 } = options;
-  const duplicate =
-    buffer !== undefined && (await outside.embed("duplicate", () => buffers.has(buffer, version, hash)));
+  const { task } = checked;
+  const novelty = await noveltyOf(parts, checked, options, outside);
   return {
-    state: { phase: "attempts", options, task, duplicate },
-    observation: { ...solverObservation(task), attempts: options.attempts },
+    state: { phase: "attempts", options, task, ...novelty },
+    observation: { ...parts.checks.observe(task), attempts: options.attempts },
     rewardParts: { validity: 0 },
     score: 0,
     terminated: false,
-    metadata: { valid: true, task, duplicate },
+    metadata: { valid: true, task, ...novelty },
   };
 }
 
-function draftFrom(action: Action | TextAction, request: Request): Draft | Refused {
+async function noveltyOf(
+  { manifest, buffers, relatives }: Parts,
+  { task, hash }: { task: Task; hash: string },
+  { buffer, buffer_version: version = 0 }: Options,
+  outside: Outside,
+): Promise<Novelty> {
+  const duplicate =
+    buffer !== undefined && (await outside.embed("duplicate", () => buffers.has(buffer, version, hash)));
+  if (manifest.duplicates === "text") return { duplicate };
+  const [keys] = (await relatives.keysOf([task])) as [Keys];
+  if (buffer === undefined) return { duplicate, form: keys.form, relatives: 0 };
+  const kin = await outside.embed("relatives", () => relatives.kinOf(keys, task.mode, buffer, version));
+  return { duplicate: duplicate || kin.duplicate, form: keys.form, relatives: kin.relatives };
+}
+
+function draftFrom(action: Action | TextAction, request: Request, reading: Reading): Draft | Refused {
   if (isCutOff(action)) return refuse("malformed", CUT_OFF);
   if (request.mode === "induction") {
-    const given = "text" in action ? readInputs(action.text) : typed(action, "inputs", "message");
+    const given = "text" in action ? readInputs(action.text, reading) : typed(action, "inputs", "message");
     if (!given) return refuse("malformed", "no input blocks and message block were found in <answer> tags");
     if (given.inputs.length !== PROPOSED_INPUTS) {
       return refuse(
@@ -72,7 +86,7 @@ function draftFrom(action: Action | TextAction, request: Request): Draft | Refus
     const { mode, program } = request;
     return { mode, program, inputs: given.inputs.map(argumentList), message: given.message };
   }
-  const given = "text" in action ? readTriplet(action.text) : typed(action, "program", "input");
+  const given = "text" in action ? readTriplet(action.text, reading) : typed(action, "program", "input");
   if (!given) return refuse("malformed", "no python block and input block were found in <answer> tags");
   return { mode: request.mode, program: given.program, input: argumentList(given.input) };
 }
@@ -94,50 +108,4 @@ function typed<Name extends keyof Fields>(action: Action, ...names: Name[]): Pic
     "INVALID_ACTION",
     `in this mode a proposer first sends {"type":"propose",${shape}} or text`,
   );
-}
-
-/** The proposer's second step, which pays for learnability. */
-export async function rate(
-  sandbox: Sandbox,
-  state: Rating,
-  action: Action | TextAction,
-): Promise<Transition<Rating>> {
-  const { task, duplicate } = state;
-  const { attempts, reward } = state.options;
-  if ("text" in action || action.type !== "attempts" || action.completions.length !== attempts) {
-    throw new GymError(
-      "INVALID_ACTION",
-      `a valid proposal is followed by {"type":"attempts","completions":[...]} with ${attempts} completions ` +
-        "of its prompt (option `attempts` sets how many)",
-    );
-  }
-  const judged = new Map<string | undefined, Promise<Judgement>>();
-  const judgements = await Promise.all(
-    action.completions.map((completion) => {
-      const attempt = typeof completion === "string" ? { text: completion } : completion;
-      const answer = isCutOff(attempt) ? undefined : readAnswer(attempt.text, task.mode);
-      const judgement = judged.get(answer) ?? judge(sandbox, task, answer);
-      judged.set(answer, judgement);
-      return judgement;
-    }),
-  );
-  const right = judgements.filter(({ verdict }) => verdict === "right").length;
-  const learnability = right === 0 || duplicate ? 0 : 1 - right / attempts;
-  const note = duplicate ? " The buffer already has this task." : "";
-  return {
-    state,
-    observation: {
-      prompt: `${right} of ${attempts} attempts were right.${note}`,
-      role: "propose",
-      mode: task.mode,
-    },
-    rewardParts: { learnability },
-    score: learnability,
-    terminated: true,
-    metadata: {
-      verdicts: judgements.map((judgement) => ({ ...judgement, reward: REWARDS[reward][judgement.verdict] })),
-      solve_rate: right / attempts,
-      duplicate,
-    },
-  };
 }

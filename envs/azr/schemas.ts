@@ -6,12 +6,20 @@ export const DIFFICULTIES = ["easy", "medium", "hard"] as const;
 export type Difficulty = (typeof DIFFICULTIES)[number];
 export type Split = "train" | "test";
 
+export const DRAW_RULES = ["half_new", "max_new", "uniform"] as const;
+export type Draw = (typeof DRAW_RULES)[number];
+
+export const MAX_LEVEL = 30;
+
 export const PROMPT_CHARS = { default: 16_000, ceiling: 1_000_000 } as const;
 
 export type Defaults = {
   readonly attempts: number;
   readonly references: number;
   readonly reward: "paper" | "binary";
+  /** Where these are absent, an episode's specification has them only when it asks for them. */
+  readonly draw?: Draw;
+  readonly thinking?: "optional" | "prefilled";
 };
 
 export const optionsSchemaOf = (defaults: Defaults) =>
@@ -22,6 +30,12 @@ export const optionsSchemaOf = (defaults: Defaults) =>
       .enum(DIFFICULTIES)
       .optional()
       .describe("Of generated tasks; drawn from the seed when absent"),
+    level: z
+      .int()
+      .min(0)
+      .max(MAX_LEVEL, `the highest level is ${MAX_LEVEL}`)
+      .optional()
+      .describe("Of generated tasks, from 0; it takes the place of difficulty"),
     split: z.enum(["train", "test"]).default("train").describe("Of generated tasks"),
     attempts: z
       .int()
@@ -39,6 +53,11 @@ export const optionsSchemaOf = (defaults: Defaults) =>
       .enum(["paper", "binary"])
       .default(defaults.reward)
       .describe("A solver's: 1, -0.5 or -1; or 1 or 0"),
+    thinking: z
+      .enum(["optional", "prefilled"])
+      .optional()
+      .meta({ default: defaults.thinking })
+      .describe("`prefilled` when the chat template has opened a thinking block"),
     max_prompt_chars: z.int().min(1000).max(PROMPT_CHARS.ceiling).default(PROMPT_CHARS.default),
     buffer: z.string().min(1).max(200).optional(),
     buffer_version: z
@@ -47,6 +66,12 @@ export const optionsSchemaOf = (defaults: Defaults) =>
       .max(2 ** 31 - 1)
       .optional()
       .describe("The latest when absent"),
+    draw: z
+      .enum(DRAW_RULES)
+      .optional()
+      .meta({ default: defaults.draw })
+      .describe("How a solver's task is drawn from a buffer"),
+    slot: z.int().min(0).optional().describe("For max_new: the place in the batch; the seed when absent"),
     task_set: z.string().min(1).optional(),
     index: z.int().min(0).optional().describe("The row of the task set; drawn from the seed when absent"),
     task: taskFields.optional(),

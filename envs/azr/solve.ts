@@ -1,23 +1,28 @@
 import { CUT_OFF, isCutOff } from "../core/cut-off.js";
 import type { TextAction, Transition } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
-import type { Sandbox } from "../sandbox/sandbox.js";
-import { readAnswer, readTyped } from "./completion.js";
+import { type Reading, readAnswer, readTyped } from "./completion.js";
 import { type Judgement, judge, REWARDS } from "./judge.js";
+import type { Parts } from "./parts.js";
 import type { Action, Options } from "./schemas.js";
 import type { Task } from "./task.js";
 
-export type Solving = { readonly phase: "solve"; readonly task: Task; readonly reward: Options["reward"] };
+export type Solving = {
+  readonly phase: "solve";
+  readonly task: Task;
+  readonly reward: Options["reward"];
+  readonly reading: Reading;
+};
 
 /** The solver's one step. */
 export async function solve(
-  sandbox: Sandbox,
+  parts: Parts,
   state: Solving,
   action: Action | TextAction,
 ): Promise<Transition<Solving>> {
   const { task } = state;
   const cutOff = isCutOff(action);
-  const judgement = await judge(sandbox, task, cutOff ? undefined : answerOf(action, task));
+  const judgement = await judge(parts, task, cutOff ? undefined : answerOf(action, state));
   const reward = REWARDS[state.reward][judgement.verdict];
   return {
     state,
@@ -29,8 +34,8 @@ export async function solve(
   };
 }
 
-function answerOf(action: Action | TextAction, task: Task): string | undefined {
-  if ("text" in action) return readAnswer(action.text, task.mode);
+function answerOf(action: Action | TextAction, { task, reading }: Solving): string | undefined {
+  if ("text" in action) return readAnswer(action.text, task.mode, reading);
   if (action.type === "solve") return readTyped(action.answer, task.mode);
   throw new GymError(
     "INVALID_ACTION",

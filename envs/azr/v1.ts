@@ -7,4 +7,8 @@ export const V1: Manifest = {
   description: "Absolute Zero self-play: propose and solve Python deduction, abduction and induction tasks.",
   rows: "v1",
   defaults: { attempts: 8, references: 6, reward: "paper" },
+  forgivesOpenAnswer: false,
+  screens: false,
+  discountsLuck: false,
+  duplicates: "text",
 };

@@ -18,7 +18,9 @@ export type Reason =
   | "input_count"
   | "repeated_input"
   | "constant_output"
-  | "message_has_program";
+  | "message_has_program"
+  | "message_has_pairs"
+  | "hidden_use";
 
 export type Refused = { readonly kind: "refused"; readonly reason: Reason; readonly message: string };
 export type Valid = { readonly kind: "valid"; readonly task: Task };
@@ -106,14 +108,17 @@ export class Validator {
     if (excess) return excess;
     if (outputsOf(task)?.includes("None")) return refuse("returns_none", "f must not return None");
     const echoes = await Promise.all(inputsOf(task).map((input) => this.#echo(input)));
-    // One spelling for all the ways to write the same arguments. Those that are not data keep their own.
-    const values = inputsOf(task).map((input, i) =>
-      echoes[i]?.kind === "value" ? echoes[i].literal : input,
-    );
+    const values = await Promise.all(inputsOf(task).map((input) => this.spelling(input)));
     const fault = task.mode === "induction" && inductionFault(task, values, echoes);
     if (fault) return fault;
     const message = task.mode === "induction" ? task.message : "";
     return { ...checked, hash: digest([task.mode, task.program, values, message]), shape: program.shape };
+  }
+
+  /** One spelling for all the ways to write the same arguments. Those that are not data keep their own. */
+  async spelling(input: string): Promise<string> {
+    const echo = await this.#echo(input);
+    return echo.kind === "value" ? echo.literal : input;
   }
 
   #run(program: string, input: string, guardInput: boolean): Run | Promise<Run> {

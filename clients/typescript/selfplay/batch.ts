@@ -107,8 +107,9 @@ export class EpisodeBatch {
     seed: number,
     options: JsonObject,
     notes: JsonObject | undefined,
+    labels?: Readonly<Record<string, string>>,
   ): Promise<Episode> {
-    const episode = await this.#client.reset(env, { seed, options, notes });
+    const episode = await this.#client.reset(env, { seed, options, notes, labels });
     this.#episodes.push(episode);
     return episode;
   }

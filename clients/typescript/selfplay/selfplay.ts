@@ -129,11 +129,14 @@ export class SelfPlay<C extends Completion = Completion> {
     this.#state = { ...this.#state, ...placeOf(head), seeded: true };
 
     const scored = [...(await this.#propose(head)), ...(await this.#solve(head))];
-    const commit = await this.#commit(head, proposedTasks(scored));
+    const tasks = proposedTasks(scored);
+    const commit = await this.#commit(head, tasks);
+    const duplicates =
+      commit.duplicates + scored.filter(({ metadata }) => metadata.valid).length - tasks.length;
     const { buffer, version, sizes } = commit.version;
     const { shapes } = await this.#client.call("buffer_stats", { buffer, version });
     const bufferSize = MODES.reduce((sum, mode) => sum + (sizes[mode] ?? 0), 0);
-    const metrics = { ...ratesOf(scored), duplicates: commit.duplicates, shapes, bufferSize };
+    const metrics = { ...ratesOf(scored), duplicates, shapes, bufferSize };
     const iteration = this.#state.iteration + 1;
     this.#state = { ...this.#state, ...placeOf(commit.version), iteration };
     return { iteration, samples: withAdvantages(scored), metrics, commit };
@@ -222,8 +225,16 @@ export class SelfPlay<C extends Completion = Completion> {
       return batch.reset(
         this.#state.env ?? "azr",
         seed,
-        { ...this.#settings.options, role, mode, buffer, buffer_version: version },
+        {
+          ...this.#settings.options,
+          role,
+          mode,
+          buffer,
+          buffer_version: version,
+          ...(role === "solve" && { slot: i }),
+        },
         notes,
+        purpose === "seed" ? { purpose } : undefined,
       );
     });
     const prompts = episodes.map((episode) => promptOf(episode, purpose));
@@ -258,8 +269,14 @@ export class SelfPlay<C extends Completion = Completion> {
   }
 }
 
+/** A commit compares texts, so duplicates by canonical form, where a version gives one, are left out here. */
 function proposedTasks(scored: readonly Scored<Completion>[]): JsonObject[] {
-  return scored.filter(({ metadata }) => metadata.valid).map(({ metadata }) => metadata.task as JsonObject);
+  const forms = new Set<unknown>();
+  return scored.flatMap(({ metadata: { valid, task, form, duplicate } }) => {
+    const known = form !== undefined && (duplicate || forms.has(form));
+    forms.add(form);
+    return valid && !known ? [task as JsonObject] : [];
+  });
 }
 
 function placeOf({

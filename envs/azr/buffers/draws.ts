@@ -1,4 +1,4 @@
-import type { Random } from "../../core/random.js";
+import { Random } from "../../core/random.js";
 import type { Mode, Task } from "../task.js";
 
 /** What the environment reads of task buffers. An unknown buffer or version is a `NOT_FOUND` error. */
@@ -22,7 +22,7 @@ export interface PinnedBuffer {
 /** Draws reach back this many tasks of a mode. */
 const WINDOW = 16_384;
 
-function windowOf(pinned: PinnedBuffer, mode: Mode): { first: number; size: number } {
+export function windowOf(pinned: PinnedBuffer, mode: Mode): { first: number; size: number } {
   const size = pinned.sizes[mode] ?? 0;
   return { first: Math.max(0, size - WINDOW), size };
 }
@@ -32,6 +32,31 @@ export function solverPosition(random: Random, pinned: PinnedBuffer, mode: Mode)
   const { first, size } = windowOf(pinned, mode);
   const earlier = pinned.earlierSizes[mode] ?? 0;
   return random.int(random.chance(0.5) && earlier < size ? earlier : first, size - 1);
+}
+
+export function uniformPosition(random: Random, pinned: PinnedBuffer, mode: Mode): number {
+  const { first, size } = windowOf(pinned, mode);
+  return random.int(first, size - 1);
+}
+
+/** Slots from 0 get each task of the newest commit once, then each older one of the window, and start again. */
+export function slotPosition(slot: number, pinned: PinnedBuffer, mode: Mode): number {
+  const { first, size } = windowOf(pinned, mode);
+  const earlier = Math.max(first, pinned.earlierSizes[mode] ?? 0);
+  const place = slot % (size - first);
+  const random = new Random(`${pinned.digest} ${mode}`);
+  const added = size - earlier;
+  return place < added
+    ? earlier + shuffled(random, place, added)
+    : first + shuffled(random, place - added, earlier - first);
+}
+
+/** Above WINDOW, so that a stride of any of these meets every place once. */
+const PRIMES = [16_411, 20_011, 32_771, 49_157, 65_537, 78_007, 99_991, 104_729];
+
+/** Where `place` goes in a seeded order of `count` places, which is never written out. */
+function shuffled(random: Random, place: number, count: number): number {
+  return (random.int(0, count - 1) + place * random.pick(PRIMES)) % count;
 }
 
 /** Up to `count` different positions in the window, at a cost that depends on `count` alone. */

@@ -18,7 +18,7 @@ export interface Generated {
 }
 
 const PLAIN_STAGES = [...TEXT_STAGES, ...WORD_STAGES, ...NUMBER_STAGES, ...TABLE_STAGES];
-const ALL_STAGES = [...PLAIN_STAGES, ...RECURSIVE_STAGES];
+export const ALL_STAGES = [...PLAIN_STAGES, ...RECURSIVE_STAGES];
 
 const LEVELS = {
   easy: { length: 2, stages: PLAIN_STAGES, inputSize: 3 },
@@ -26,7 +26,7 @@ const LEVELS = {
   hard: { length: 5, stages: ALL_STAGES, inputSize: 5 },
 } as const;
 
-const VARIABLES: Readonly<Record<Kind, readonly string[]>> = {
+export const VARIABLES: Readonly<Record<Kind, readonly string[]>> = {
   text: ["text", "line", "label", "phrase", "code"],
   words: ["words", "parts", "names", "tokens", "pieces"],
   numbers: ["numbers", "values", "items", "scores", "series"],
@@ -79,9 +79,12 @@ function drawRecipe(random: Random, difficulty: Difficulty, split: Split): Stage
     }
     if (recipe.length < length) continue;
     if (difficulty === "hard" && !recipe.some((stage) => RECURSIVE_STAGES.includes(stage))) continue;
-    const heldOut = digest(recipe.map((stage) => stage.name)) < "4";
-    if (heldOut === (split === "test")) return recipe;
+    if (splitOf(recipe) === split) return recipe;
   }
+}
+
+export function splitOf(recipe: readonly Stage[]): Split {
+  return digest(recipe.map((stage) => stage.name)) < "4" ? "test" : "train";
 }
 
 /** The parameter, then the variable that each stage assigns. */

@@ -2,16 +2,23 @@ import type { Outside } from "../../core/environment.js";
 import { GymError } from "../../core/errors.js";
 import type { Json } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
-import { type Buffers, type PinnedBuffer, referencePositions, solverPosition } from "../buffers/draws.js";
-import { inputsRequest } from "../prompts.js";
+import {
+  type PinnedBuffer,
+  referencePositions,
+  slotPosition,
+  solverPosition,
+  uniformPosition,
+} from "../buffers/draws.js";
+import type { Parts } from "../parts.js";
+import { inputsRequest, proposerRules } from "../prompts.js";
 import type { Options } from "../schemas.js";
 import { MODES, type Mode, type Task, type Triplet } from "../task.js";
-import { overLimit, type Validator } from "../validator.js";
+import { overLimit, type Refused } from "../validator.js";
 import { DRAWS, type Drawn, invalidTask, type Source } from "./source.js";
 
 /** One version of a buffer. Its tasks were run when they were committed. */
 export function bufferSource(
-  { validator, buffers }: { validator: Validator; buffers: Buffers },
+  { checks, buffers, manifest }: Parts,
   random: Random,
   options: Options & { buffer: string },
   outside: Outside,
@@ -31,13 +38,17 @@ export function bufferSource(
 
   async function firstThatFits(
     mode: Mode,
-    position: () => number,
+    position: (tried: number) => number,
     fits: (task: Task) => boolean,
   ): Promise<Task> {
+    let refused: Refused | undefined;
     for (let i = 0; i < DRAWS; i++) {
-      const [task] = await buffers.tasksAt(buffer, mode, [position()]);
-      if (task && fits(task)) return task;
+      const [task] = await buffers.tasksAt(buffer, mode, [position(i)]);
+      const checked = task && (await checks.stored(task));
+      if (checked?.kind === "refused") refused = checked;
+      else if (checked && fits(checked.task)) return checked.task;
     }
+    if (refused) throw invalidTask(`no draw from buffer "${buffer}" gave a task; one of them`, refused);
     throw new GymError(
       "INVALID_OPTIONS",
       `the tasks in buffer "${buffer}" are too long; raise max_prompt_chars`,
@@ -47,27 +58,37 @@ export function bufferSource(
   /** A task may import a module that this server no longer allows, which is not the policy's fault. */
   async function runnable(drawn: Drawn<Task>): Promise<Drawn<Task>> {
     if (!/\bimport\b/.test(drawn.value.program)) return drawn;
-    const checked = await validator.task(drawn.value);
+    const checked = await checks.task(drawn.value);
     if (checked.kind === "valid") return drawn;
     throw invalidTask(`on this server, a task in buffer "${buffer}"`, checked);
   }
 
+  /** The task of a slot may be unfit, and any other then takes its place. */
+  function solvers(pinned: PinnedBuffer, mode: Mode, tried: number): number {
+    const { draw = "half_new", slot = Number(random.key) } = options;
+    if (draw === "max_new" && tried === 0) return slotPosition(slot, pinned, mode);
+    return (draw === "half_new" ? solverPosition : uniformPosition)(draws, pinned, mode);
+  }
+
   return {
     task(mode = random.stream("mode").pick(MODES)) {
-      const fits = (task: Task): boolean => !overLimit(task, maxChars);
-      return draw((pinned) => firstThatFits(mode, () => solverPosition(draws, pinned, mode), fits)).then(
+      const fits = (task: Task): boolean => !overLimit(task, maxChars, checks.observe(task).prompt);
+      return draw((pinned) => firstThatFits(mode, (tried) => solvers(pinned, mode, tried), fits)).then(
         runnable,
       );
     },
     references(mode) {
       return draw(async (pinned) => {
         const positions = referencePositions(draws, pinned, mode, options.references);
-        return (await buffers.tasksAt(buffer, mode, positions)) as Triplet[];
+        const tasks = await buffers.tasksAt(buffer, mode, positions);
+        const checked = await Promise.all(tasks.map((task) => checks.stored(task)));
+        return checked.flatMap((each) => (each.kind === "valid" ? [each.task as Triplet] : []));
       });
     },
     async program() {
       const mode = draws.pick(["deduction", "abduction"] as const);
-      const fits = (task: Task): boolean => inputsRequest(task.program).prompt.length <= maxChars;
+      const rules = proposerRules(manifest, "induction");
+      const fits = (task: Task): boolean => inputsRequest(task.program, rules).prompt.length <= maxChars;
       const drawn = await draw((pinned) =>
         firstThatFits(mode, () => referencePositions(draws, pinned, mode, 1)[0] as number, fits),
       ).then(runnable);

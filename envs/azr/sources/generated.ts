@@ -2,6 +2,8 @@ import { GymError } from "../../core/errors.js";
 import type { Random } from "../../core/random.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import { type Generated, generateProgram } from "../generator/program.js";
+import { growTask } from "../levels/grow.js";
+import type { Parts } from "../parts.js";
 import { PROPOSED_INPUTS } from "../prompts.js";
 import { DIFFICULTIES, type Options } from "../schemas.js";
 import { MODES, type Mode, type Task, type Triplet } from "../task.js";
@@ -11,12 +13,14 @@ import { DRAWS, type Source } from "./source.js";
 const GUESSABLE = new Set(["''", "[]", "{}", "0", "1"]);
 
 /** Generated programs are valid by construction, so they are run only for their outputs. */
-export function generatedSource(sandbox: Sandbox, random: Random, options: Options): Source {
+export function generatedSource({ sandbox, manifest }: Parts, random: Random, options: Options): Source {
   const difficulty = options.difficulty ?? random.stream("difficulty").pick(DIFFICULTIES);
-  const settled = { difficulty };
+  const level = options.level ?? manifest.levels?.[difficulty];
+  const settled = options.level === undefined ? { difficulty } : {};
 
   /** The first program of the stream whose outputs are telling and depend on the input. */
   async function generate(stream: Random, mode: Mode): Promise<Task> {
+    if (level !== undefined) return growTask(sandbox, stream, mode, level, options.split);
     for (let i = 0; i < DRAWS; i++) {
       const generated = generateProgram(stream, difficulty, options.split);
       const task = await (mode === "induction"

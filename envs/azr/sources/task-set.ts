@@ -3,10 +3,11 @@ import { GymError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
 import type { TaskSet, TaskSets } from "../../tasks/task-set.js";
+import type { Parts } from "../parts.js";
 import type { Reference } from "../prompts.js";
 import type { Options } from "../schemas.js";
 import { type Mode, rowFields, type Task, type TaskFields } from "../task.js";
-import { overLimit, type Refused, refuse, type Valid, type Validator } from "../validator.js";
+import { overLimit, type Refused, refuse, type Valid } from "../validator.js";
 import { checkFields } from "./inline.js";
 import { DRAWS, type Drawn, invalidTask, type Source } from "./source.js";
 
@@ -14,7 +15,7 @@ type Row = { readonly index: number; readonly fields: TaskFields };
 
 /** Rows of a file. Records embed the rows, not their outputs, so a replay runs them again. */
 export function taskSetSource(
-  { validator, taskSets }: { validator: Validator; taskSets: TaskSets },
+  { checks, taskSets, manifest }: Parts,
   random: Random,
   options: Options & { task_set: string },
   outside: Outside,
@@ -24,8 +25,9 @@ export function taskSetSource(
   async function check(row: JsonObject, mode: Mode | undefined): Promise<Valid | Refused> {
     const fields = rowFields.safeParse(row);
     if (!fields.success) return refuse("malformed", "a row needs a program, and an input or inputs, as text");
-    const checked = await checkFields(validator, random, fields.data, mode);
-    return (checked.kind === "valid" && overLimit(checked.task, options.max_prompt_chars)) || checked;
+    const checked = await checkFields(checks, random, fields.data, mode);
+    if (checked.kind === "refused") return checked;
+    return overLimit(checked.task, options.max_prompt_chars, checks.observe(checked.task).prompt) ?? checked;
   }
 
   /** The row that `index` names, or else up to `count` valid rows drawn from the seed. */
@@ -39,7 +41,7 @@ export function taskSetSource(
       const index = options.index ?? draws.int(0, set.size - 1);
       if (tried.has(index)) continue;
       tried.add(index);
-      const row = set.read(index, "v1")?.fields as JsonObject;
+      const row = set.read(index, manifest.rows)?.fields as JsonObject;
       const checked = await check(row, mode);
       if (checked.kind === "valid") rows.push({ index, fields: rowFields.parse(row) });
       else fault = invalidTask(`row ${index} of task set "${name}"`, checked);

@@ -116,14 +116,16 @@ class BaseSelfPlay(Generic[C]):
                 head = await self._seed(head)
             self._advance(head, seeded=True)
             samples = [*await self._propose(head), *await self._play_once(head, "solve", MODES, self._tasks)]
-            commit = await self._commit(head, _tasks_of(samples))
+            tasks = _tasks_of(samples)
+            commit = await self._commit(head, tasks)
             head = commit["version"]
             stats = await self._client._buffer_stats(head["buffer"], head["version"])
             self._advance(head, iteration=self._state["iteration"] + 1)
         finally:
             self._running = False
         set_advantages(samples)
-        counts = {"duplicates": commit["duplicates"], "shapes": stats["shapes"]}
+        left_out = sum("task" in sample.metadata for sample in samples) - len(tasks)
+        counts = {"duplicates": commit["duplicates"] + left_out, "shapes": stats["shapes"]}
         metrics = {**_rates(samples), **counts, "buffer_size": sum(head["sizes"].values())}
         return Iteration(self._state["iteration"], samples, metrics, commit)
 
@@ -195,8 +197,9 @@ class BaseSelfPlay(Generic[C]):
             (
                 self._state.get("env", DEFAULT_ENV),
                 derive_seed(self._state["seed"], version, purpose, mode, i),
-                to_json({**options, "mode": mode}),
+                to_json({**options, "mode": mode, **({"slot": i} if role == "solve" else {})}),
                 None,
+                {"purpose": purpose} if purpose == "seed" else {},
             )
             for mode in modes
             for i in range(count)
@@ -258,7 +261,14 @@ class AsyncSelfPlay(BaseSelfPlay[AsyncClient]):
 
 
 def _tasks_of(samples: Sequence[Sample]) -> list[dict[str, Any]]:
-    return [sample.metadata["task"] for sample in samples if "task" in sample.metadata]
+    """A commit compares texts, so duplicates by canonical form, where a version gives one, are left out."""
+    tasks, forms = [], set()
+    for metadata in (sample.metadata for sample in samples if "task" in sample.metadata):
+        form = metadata.get("form")
+        if form is None or not (metadata["duplicate"] or form in forms):
+            tasks.append(metadata["task"])
+        forms.add(form)
+    return tasks
 
 
 def _rates(samples: Sequence[Sample]) -> dict[str, Any]:

@@ -1,0 +1,146 @@
+import { type PlainValue, parseLiteral } from "../../sandbox/literals/literal.js";
+import type { Sandbox } from "../../sandbox/sandbox.js";
+import type { Analyst } from "../analysis/analyst.js";
+import { argumentList } from "../arguments.js";
+import { type InductionTask, shownCount, type Task } from "../task.js";
+import { keyOf, type Neighbours, neighboursOf } from "./neighbours.js";
+import { differences, joined, type Part, partsOf } from "./parts.js";
+
+/** Learnability is paid when guessing gives so many hits less often than this. */
+const SIGNIFICANCE = 0.05;
+/** A part of an output with a chance above this has few enough values to be worth a guess. */
+const GUESSABLE = 0.005;
+
+/** How often a guess is right, and what gave that figure. */
+export type Chance = {
+  readonly rate: number;
+  readonly cause: "few_values" | "constant" | "narrow_branch" | "laborious" | "hidden_pair";
+};
+
+export interface Judges {
+  readonly sandbox: Sandbox;
+  readonly analyst: Analyst;
+}
+
+/** Whether a solver that only guesses is likely enough to get `hits` or more of `attempts` right. */
+export function couldBeLuck(hits: number, attempts: number, rate: number): boolean {
+  if (rate >= 1) return true;
+  let fewer = 0;
+  let logWays = 0;
+  for (let count = 0; count < hits; count++) {
+    fewer += Math.exp(logWays) * rate ** count * (1 - rate) ** (attempts - count);
+    logWays += Math.log((attempts - count) / (count + 1));
+  }
+  return 1 - fewer >= SIGNIFICANCE;
+}
+
+/** `wrong` holds the different wrong answers of the attempts, which show where the solver is unsure. */
+export async function chanceOf(judges: Judges, task: Task, wrong: readonly string[]): Promise<Chance> {
+  const probed = await judges.analyst.ask("probed", task.program);
+  if (probed.kind === "refused") return { rate: 1, cause: "laborious" };
+  if (task.mode === "induction") return inductionChance(judges.sandbox, probed.value, task, wrong);
+  const around = await neighboursOf(judges.sandbox, probed.value, task.input);
+  if (!around) return { rate: 1, cause: "laborious" };
+  const { output, alike, all } = around;
+  if (task.mode === "deduction") {
+    return outputChance(
+      around,
+      wrong.flatMap((answer) => parseLiteral(answer.trim()) ?? []),
+    );
+  }
+  // An output that no changed input gives has to be worked out, however narrow its branch.
+  const hits = all.filter((other) => keyOf(other) === keyOf(output)).length;
+  const guesses = wrong.flatMap((answer) => parseLiteral(`[${argumentList(answer)}]`) ?? []);
+  return highest([
+    { rate: all.length === 0 ? 1 : hits / all.length, cause: "few_values" },
+    ...(alike.length > 0 ? [partChance(around, keyOf)] : []),
+    ...amongAnswers(around, guesses),
+  ]);
+}
+
+function outputChance(around: Neighbours, wrong: readonly PlainValue[]): Chance {
+  const { output, alike } = around;
+  if (alike.length === 0) return { rate: 1, cause: "narrow_branch" };
+  // Parts with many values may be easy, like the second of `(coin(n), n)`, so they lower no chance.
+  const guessable = partsOf(output).filter((part) => {
+    const { rate } = partChance(around, part);
+    return rate > GUESSABLE && rate < 1;
+  });
+  const fitting = wrong.filter((answer) => answer.kind === output.kind);
+  const parts = [keyOf, ...(guessable.length > 0 ? [joined(guessable)] : [])];
+  return highest([
+    ...parts.map((part) => partChance(around, part)),
+    ...whereWrong(around, fitting),
+    ...amongAnswers(around, fitting),
+  ]);
+}
+
+/**
+ * A wrong answer looks like a guess when other inputs give what it says where it is wrong. The chance is that
+ * of the middle answer, so that one slip neither hides a coin nor makes one.
+ */
+function whereWrong(around: Neighbours, wrong: readonly PlainValue[]): Chance[] {
+  const chances = wrong.map((answer): Chance => {
+    const part = joined(differences(around.output, answer));
+    const said = part(answer);
+    const isGuess = around.alike.some((other) => part(other) === said);
+    return partChance(around, isGuess ? part : keyOf);
+  });
+  const middle = Math.floor(chances.length / 2);
+  return chances.sort((a, b) => a.rate - b.rate).slice(middle, middle + 1);
+}
+
+/** Nobody follows a laborious run, so its right answer must beat a pick among the answers that were given. */
+function amongAnswers({ laborious }: Neighbours, wrong: readonly PlainValue[]): Chance[] {
+  const count = new Set(wrong.map(keyOf)).size;
+  return laborious && count > 0 ? [{ rate: 1 / (count + 1), cause: "laborious" }] : [];
+}
+
+function partChance({ output, alike }: Neighbours, part: Part): Chance {
+  const rate = guessRate(part(output), alike.map(part));
+  return { rate, cause: rate === 1 ? "constant" : "few_values" };
+}
+
+/** The share of `others` that equal `own`, or one in the number of possible values if that is more. */
+function guessRate(own: string, others: readonly string[]): number {
+  const counts = new Map([[own, 1]]);
+  for (const other of others) counts.set(other, (counts.get(other) ?? 0) + 1);
+  const seen = (times: number): number => [...counts.values()].filter((count) => count === times).length;
+  // Chao's estimate, which adds the values that a sample has probably missed.
+  const values = counts.size + (seen(1) * (seen(1) - 1)) / (2 * (seen(2) + 1));
+  return Math.max(((counts.get(own) as number) - 1) / Math.max(1, others.length), 1 / values);
+}
+
+/** The hidden outputs can be guessed together. So can those that a program misses which fits the shown pairs. */
+async function inductionChance(
+  sandbox: Sandbox,
+  probed: string,
+  task: InductionTask,
+  wrong: readonly string[],
+): Promise<Chance> {
+  const shown = shownCount(task);
+  const outputs = task.outputs.map((output) => keyOf(parseLiteral(output)));
+  const rates = outputs.map((own, i) => guessRate(own, outputs.toSpliced(i, 1)));
+  const together = rates.slice(shown).reduce((product, rate) => product * rate, 1);
+  const chances: Chance[] = [{ rate: together, cause: "few_values" }];
+  const measured = new Map<number, Neighbours | undefined>();
+  for (const program of wrong) {
+    let rate: number | undefined;
+    for (const [i, input] of task.inputs.entries()) {
+      const outcome = await sandbox.call({ program, input, pure: true });
+      const answer = outcome.kind === "value" ? parseLiteral(outcome.literal) : undefined;
+      if (keyOf(answer) === outputs[i]) continue;
+      if (i < shown || !answer) break;
+      if (!measured.has(i)) measured.set(i, await neighboursOf(sandbox, probed, input));
+      const around = measured.get(i);
+      // One unsettled rule can decide several pairs, so their chances do not multiply.
+      rate = Math.max(rate ?? 0, around ? outputChance(around, [answer]).rate : 1);
+    }
+    if (rate !== undefined) chances.push({ rate, cause: "hidden_pair" });
+  }
+  return highest(chances);
+}
+
+function highest(chances: readonly Chance[]): Chance {
+  return chances.reduce((best, chance) => (chance.rate > best.rate ? chance : best));
+}

@@ -1,0 +1,77 @@
+import { digest } from "../../core/digest.js";
+import { Random } from "../../core/random.js";
+import { type PlainValue, parseLiteral } from "../../sandbox/literals/literal.js";
+import type { Sandbox } from "../../sandbox/sandbox.js";
+import { type Change, changedInput } from "./changes.js";
+
+/** What a program gives on an input, and on seeded changes of it. */
+export interface Neighbours {
+  readonly output: PlainValue;
+  /** Whether the run is too long, or its numbers too large, to follow by hand. */
+  readonly laborious: boolean;
+  /** The outputs of the changed inputs that take the same branches. */
+  readonly alike: readonly PlainValue[];
+  /** The outputs of all changed inputs that have one. */
+  readonly all: readonly PlainValue[];
+}
+
+type Run = { readonly output: PlainValue; readonly branches: string; readonly laborious: boolean };
+
+/** Each round is tried only while too few changed inputs take the same branches. */
+const ROUNDS: readonly Change[] = [
+  { rate: 0.9, extraDigits: 0 },
+  { rate: 0.5, extraDigits: 0 },
+  { rate: 0.2, extraDigits: 0 },
+  { rate: 0.9, extraDigits: 2 },
+];
+const ROUND_SIZE = 64;
+const ENOUGH = 40;
+/** Runs at once. A time-out ends the search, so this bounds what a slow program costs. */
+const WIDTH = 4;
+
+/** `probed` is the program with its probes. Gives nothing when the input itself is too laborious to run. */
+export async function neighboursOf(
+  sandbox: Sandbox,
+  probed: string,
+  input: string,
+): Promise<Neighbours | undefined> {
+  async function run(text: string): Promise<Run | "failed" | "slow"> {
+    const outcome = await sandbox.call({ program: probed, entry: "probe", input: text, pure: true });
+    if (outcome.kind !== "value") return ["timeout", "memory"].includes(outcome.kind) ? "slow" : "failed";
+    const result = parseLiteral(outcome.literal);
+    const [output, branches, laborious] = result?.kind === "tuple" ? result.items : [];
+    if (!output || !branches || laborious?.kind !== "bool") return "failed";
+    return { output, branches: keyOf(branches), laborious: laborious.value };
+  }
+
+  const own = await run(input);
+  if (typeof own === "string") return undefined;
+  const random = new Random(digest([probed, input]));
+  const tried = new Set([input]);
+  const found = { ...own, alike: [] as PlainValue[], all: [] as PlainValue[] };
+  for (const change of ROUNDS) {
+    if (found.alike.length >= ENOUGH) break;
+    const drawn = new Set(Array.from({ length: ROUND_SIZE }, () => changedInput(random, input, change)));
+    const inputs = [...drawn].filter((text) => !tried.has(text));
+    for (const text of inputs) tried.add(text);
+    for (let at = 0; at < inputs.length; at += WIDTH) {
+      for (const other of await Promise.all(inputs.slice(at, at + WIDTH).map(run))) {
+        if (other === "slow") return found;
+        if (other === "failed") continue;
+        found.all.push(other.output);
+        if (other.branches === own.branches) found.alike.push(other.output);
+      }
+    }
+  }
+  return found;
+}
+
+/** Text that is the same for equal values. */
+export function keyOf(value: PlainValue | undefined): string {
+  if (value === undefined) return "absent";
+  if ("items" in value) return `${value.kind}[${value.items.map(keyOf).join()}]`;
+  if ("entries" in value) return `{${value.entries.map((entry) => entry.map(keyOf).join(":")).sort()}}`;
+  if (!("value" in value)) return JSON.stringify(value);
+  if (typeof value.value === "string") return JSON.stringify(value.value);
+  return String(value.kind === "bool" ? Number(value.value) : value.value);
+}

@@ -1,0 +1,107 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { SelfPlay } from "../../clients/typescript/index.js";
+import type { JsonObject } from "../../envs/core/json.js";
+import { type Azr, answer, openAzr } from "./gym.js";
+import { proposing, times } from "./proposing.js";
+
+const STORED = `import math
+def half(n):
+    return math.floor(n / 2)
+def twice(n):
+    return n * 2
+def f(xs, k):
+    note = 'SECRET'
+    return [half(x) * 31 + twice(k) for x in xs]`;
+
+let azr: Azr;
+const commit = (buffer: string, parent_version: number, tasks: JsonObject[]) =>
+  azr.client.call("commit", { buffer, parent_version, tasks });
+
+beforeAll(async () => {
+  azr = await openAzr({ env: "azr-v2" });
+  await azr.client.call("create_buffer", { buffer: "old" });
+  const ordered = { program: "def f(x):\n    return list({1, x})", input: "2" };
+  expect((await commit("old", 0, [{ program: STORED, input: "[10, 25], 3" }, ordered])).refused).toEqual([]);
+});
+afterAll(() => azr.close());
+
+async function rewardOf(program: string, input: string, buffer = "old") {
+  const { task, rate } = await proposing(azr, "deduction", { program, input }, { buffer });
+  return (await rate([...times(4, task.output), ...times(4, "None")])).reward;
+}
+
+test("names, annotations, unused code and the spelling of arguments do not make a new task", async () => {
+  const program = `from math import floor as down
+def double(v: int) -> int:
+    return v * 2
+def spare():
+    return 1
+def part(number):
+    return down(number / 2)
+def f(row: list, step, extra=0):
+    out: list = [part(number=item) * 31 + double(step) for item in row]
+    return out`;
+  expect(await rewardOf(program, "step=1 + 2, row=list((10, 0x19))")).toBe(0);
+});
+
+test("a task that differs only in constants earns less each time, and another program earns in full", async () => {
+  await azr.client.call("branch", { buffer: "old", version: 1, name: "grown" });
+  const rewards = [];
+  for (const [version, factor] of ["32", "-33", "3 * 11 + 1"].entries()) {
+    const task = { program: STORED.replace("31", `(${factor})`), input: "[10, 25], 3" };
+    rewards.push(await rewardOf(task.program, task.input, "grown"));
+    await commit("grown", version + 1, [task]);
+  }
+  expect(rewards).toEqual([0.5 / 2, 0.5 / 3, 0.5 / 4]);
+  expect(await rewardOf(STORED.replace("* 31", "- x * x"), "[10, 25], 3", "grown")).toBe(0.5);
+});
+
+test("stored tasks are screened when drawn, and azr-v1 still gets them as they are", async () => {
+  const options = { mode: "deduction", buffer: "old" };
+  const prompts = async (env: string, more: JsonObject = {}) => {
+    const resets = [0, 1, 2, 3, 4, 5].map((seed) =>
+      azr.client.reset(env, { seed, options: { ...options, ...more } }),
+    );
+    return (await Promise.all(resets)).map(({ observation }) => observation.prompt).join();
+  };
+  expect(await prompts("azr-v1", { draw: "max_new" })).toContain("SECRET");
+  for (const role of ["solve", "propose"]) {
+    const text = await prompts("azr-v2", { role });
+    expect(text).toContain("twice(k)");
+    expect(text).not.toMatch(/SECRET|list\(\{/);
+  }
+});
+
+test("max_new gives every new task once before any older one", async () => {
+  await azr.client.call("create_buffer", { buffer: "draws" });
+  const tasks = (inputs: string[]) => inputs.map((input) => ({ program: "def f(x):\n    return -x", input }));
+  await commit("draws", 0, tasks(["1", "2", "3"]));
+  await commit("draws", 1, tasks(["4", "5", "6", "7"]));
+  const inputs = [];
+  for (let slot = 0; slot < 8; slot++) {
+    inputs.push((await azr.reset({ mode: "deduction", buffer: "draws", slot }, 99)).observation.input);
+  }
+  expect(inputs.slice(0, 4).sort()).toEqual(["4", "5", "6", "7"]);
+  expect(inputs.slice(4).sort()).toEqual(["'Hello World'", "1", "2", "3"]);
+});
+
+test("an azr-v1 episode that asks for nothing new has no new option in its specification", async () => {
+  const episode = await azr.client.reset("azr", { options: { mode: "deduction", buffer: "old", slot: 3 } });
+  expect(Object.keys(episode.spec.options).sort().join(" ")).toBe(
+    "attempts buffer buffer_version max_prompt_chars mode references reward role split",
+  );
+});
+
+test("self-play commits one of the proposals that differ only in names", async () => {
+  let count = 0;
+  const generate = (prompts: readonly unknown[]) =>
+    prompts.map(() => answer(["python", `def f(v${++count}):\n    return v${count} * 3`], ["input", "14"]));
+  const run = new SelfPlay(azr.client, generate, {
+    env: "azr-v2",
+    buffer: "renamed",
+    tasks: 2,
+    seedTasks: 0,
+  });
+  expect((await run.iterate()).metrics).toMatchObject({ duplicates: 2, bufferSize: 5 });
+  expect((await run.iterate()).metrics).toMatchObject({ duplicates: 4, bufferSize: 5 });
+});

@@ -1,0 +1,75 @@
+"""Reports how many of the Absolute Zero paper's own proposals (Zhao et al.) lose learnability in azr-v2.
+
+Usage: proposals.py DATA_FOLDER. No model plays: half of the attempts give the task's own answer and the rest
+give none, for which azr-v1 pays every valid proposal 0.5.
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from conformance import FENCES, OWN_ANSWERS, read, report
+
+import zerogym
+
+KEPT_BAR = 0.75
+ATTEMPTS = 8
+INDUCTION_INPUTS = 10
+# Every second row of each file, which keeps the check under a minute.
+STRIDE = 2
+THREADS = 8
+
+
+def fate(client: zerogym.Client, mode: str, row: dict[str, Any]) -> str | None:
+    """`kept`, or why the proposal earns nothing. None for one that azr-v1 refuses too."""
+    program = "\n".join([*row.get("imports", []), row["snippet"]])
+    if mode == "induction":
+        options = {"task": {"program": program}}
+        action = {"type": "propose", "inputs": row["inputs"], "message": row["message"]}
+    else:
+        options, action = {"references": 0}, {"type": "propose", "program": program, "input": row["input"]}
+    try:
+        if client.env("azr-v1", role="propose", mode=mode, **options).reset(seed=0).step(action).terminated:
+            return None
+    except zerogym.GymError as error:
+        if error.code == "INVALID_OPTIONS":
+            return None
+        raise
+    episode = client.env("azr-v2", role="propose", mode=mode, **options).reset(seed=0)
+    first = episode.step(action)
+    if first.terminated:
+        return f"refused as {first.metadata['reason']}"
+    own = first.metadata["task"][OWN_ANSWERS[mode]]
+    fence = "`" * (3 + own.count("`"))
+    right = f"<answer>\n{fence}{FENCES[mode]}\n{own}\n{fence}\n</answer>"
+    rated = episode.step({"type": "attempts", "completions": [right, ""] * (ATTEMPTS // 2)})
+    return "kept" if rated.reward > 0 else f"luck ({rated.metadata['chance']['cause']})"
+
+
+def proposals(client: zerogym.Client, folder: Path) -> list[bool]:
+    rows = [row for path in sorted(folder.glob("*.jsonl")) for row in read(path)[::STRIDE]]
+    triplets = [row for row in rows if "input" in row]
+    by_mode = {
+        "deduction": triplets,
+        "abduction": triplets,
+        "induction": [row for row in rows if len(row.get("inputs", ())) == INDUCTION_INPUTS],
+    }
+    passed = []
+    for mode, own in by_mode.items():
+        with ThreadPoolExecutor(THREADS) as pool:
+            fates = Counter(filter(None, pool.map(fate, [client] * len(own), [mode] * len(own), own)))
+        total, kept = sum(fates.values()), fates.pop("kept", 0)
+        passed.append(report(f"Absolute Zero, {mode} proposals that earn in azr-v2", kept, total, KEPT_BAR))
+        for cause, count in fates.most_common():
+            print(f"        {count} ({count / total:.1%}): {cause}")
+    return passed
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("Name the data folder: proposals.py FOLDER")
+    with tempfile.TemporaryDirectory() as store, zerogym.launch(data=store) as launched:
+        sys.exit(0 if all(proposals(launched, Path(sys.argv[1]) / "azr")) else 1)
