@@ -67,6 +67,8 @@ export interface Outside {
   embed<T extends Json>(key: string, read: () => Awaitable<T>): Promise<T>;
   /** The caller's own verdict on `answer`. Throws `VERDICT_NEEDED` until the caller sends one. */
   verdict(answer: string): ExternalVerdict;
+  /** Who waits for this step. Code run through `sandbox.for(caller)` stops when they have gone. */
+  readonly caller?: { readonly gone: boolean };
 }
 
 export type ExternalVerdict = { readonly score: number; readonly reason?: string };

@@ -90,7 +90,13 @@ export function createSelfEvo(
       );
     },
 
-    step: (state, action, outside) => step(state, action, services, outside),
+    step: (state, action, outside) =>
+      step(
+        state,
+        action,
+        outside.caller ? { ...services, sandbox: sandbox.for(outside.caller) } : services,
+        outside,
+      ),
 
     describe: (state) => ({
       question: state.task.question,
