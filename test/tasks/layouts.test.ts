@@ -43,6 +43,28 @@ const PUBLISHED = [
     { grader: { type: "tests", cases: [{ input: '[[1], "a"]', output: '"b"' }] } },
   ],
   [
+    "verl, with the function named in each case",
+    verl(JSON.stringify([{ type: "function_call", fn_name: "add", input: [1, 2], output: [3] }])),
+    { grader: { type: "tests", entry: "add", cases: [{ input: "[1,2]", output: "[3]" }] } },
+  ],
+  [
+    "verl, with the function named in a case's metadata",
+    verl(JSON.stringify([{ input: "1", output: "2", testtype: "functional", metadata: { func_name: "g" } }])),
+    { grader: { type: "tests", entry: "g" } },
+  ],
+  ["verl, with assert lines", verl(ASSERTS.join("\n")), { grader: { type: "asserts" } }],
+  [
+    "verl, with a list of assertions",
+    verl(JSON.stringify(ASSERTS)),
+    { grader: { code: ASSERTS.join("\n") } },
+  ],
+  ["verl, with a check of a named function", verl(`${CHECK}\ncheck(twice)`), { grader: { type: "asserts" } }],
+  [
+    "APPS, with numbers that only Python's JSON has",
+    { question: "Q?", input_output: '{"fn_name": "f", "inputs": [["NaN", -Infinity]], "outputs": [NaN]}' },
+    { grader: { cases: [{ input: '["NaN", -Infinity]', output: "NaN" }] } },
+  ],
+  [
     "MATH, with only a solution",
     { problem: "Q?", solution: "\\boxed{1}, so \\boxed{\\frac12}." },
     { expected: "\\frac12" },
@@ -164,6 +186,23 @@ test.each([
   [{ ...HUMAN_EVAL, test: "pass" }, /assert nothing/],
 ])("%j is refused, since it could be misgraded", (row, cause) => {
   expect(() => read(row)).toThrow(cause);
+});
+
+test.each([
+  [
+    { problem: "Q?", solution: "We add one to one, as the question asks, and see that the sum is 2." },
+    /no .boxed/,
+  ],
+  [
+    {
+      question: "Q?",
+      starter_code: "class Solution:\n  def f(self):",
+      input_output: '{"inputs": ["N = 1"], "outputs": ["1"]}',
+    },
+    /asks for a method/,
+  ],
+])("%j loads with a warning, since a right answer may not be paid", (row, cause) => {
+  expect(read(row).warning).toMatch(cause);
 });
 
 test("an answer with several boxes expects them all, and columns a to d are choices only beside a letter", () => {

@@ -63,7 +63,8 @@ export function assertedEntry({ entry, code, starter = "" }: AssertsGrader): str
   const isOwn = (name: string): boolean => !WRAPPERS.has(name) && !LIBRARY.has(name);
   const first = calledIn(firstAssertion(code) ?? "");
   const found = first.find(isOwn) ?? given.at(-1);
-  if (found || /\bcandidate\b/.test(code)) return found;
+  if (found || /\bcandidate\b/.test(code))
+    return found ?? /^check\((?!candidate\b)([A-Za-z_]\w*)\)/m.exec(code)?.[1];
   return calledIn(code).find(isOwn) ?? first.find((name) => !WRAPPERS.has(name)) ?? first[0];
 }
 

@@ -10,6 +10,9 @@ const TOLERANCE = 1e-6;
 const CPU_SECONDS = 4;
 const CASES_TEXT = /^\s*(?:\[\s*)?\{\s*"/;
 const CASE_KEY = /"(?:inputs?|fn_name)"\s*:/;
+const ASSERTION = /^[ \t]*assert\b.*\(/m;
+/** A string, or a number that Python writes and JSON lacks. */
+const UNUSUAL_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|Infinity)/g;
 const SHAPE = 'write them as assert lines, or as JSON with the lists "inputs" and "outputs"';
 
 type Case = { readonly input: Node; readonly output: Node };
@@ -20,6 +23,11 @@ export function holdsCases(cell: Json): boolean {
   if (typeof cell === "string") return CASES_TEXT.test(cell) && CASE_KEY.test(cell);
   const first = Array.isArray(cell) ? cell[0] : cell;
   return isJsonObject(first) && ("inputs" in first || "input" in first);
+}
+
+/** Whether a cell that stands as the answer holds assert lines, as one text or as a list of them. */
+export function holdsAssertions(cell: Json): boolean {
+  return [unpacked(cell)].flat().some((part) => typeof part === "string" && ASSERTION.test(part));
 }
 
 /** `seconds` is the row's time limit as published, such as `1 - 2 seconds`. */
@@ -46,7 +54,10 @@ function caseGrader(tests: Json, parts: CodeParts): JsonObject {
   const root = treeOf(text);
   const source = ({ offset, length }: Node): string => text.slice(offset, offset + length);
   const found = casesOf(root);
-  const entry: unknown = field(root, "fn_name")?.value || parts.entry;
+  // In a list of cases, each names the function.
+  const holder = listIn(root)?.[0] ?? root;
+  const name = field(holder, "fn_name") ?? field(field(holder, "metadata") ?? holder, "func_name");
+  const entry: unknown = name?.value || parts.entry;
   if (!entry) {
     if (
       root.type === "array" &&
@@ -94,7 +105,11 @@ function caseGrader(tests: Json, parts: CodeParts): JsonObject {
 function treeOf(text: string): Node {
   const errors: ParseError[] = [];
   try {
-    const root = parseTree(text, errors);
+    // Digits of the same length keep every value's place in the text.
+    const plain = /NaN|Infinity/.test(text)
+      ? text.replace(UNUSUAL_NUMBER, (whole, word) => (word ? "1".repeat(word.length) : whole))
+      : text;
+    const root = parseTree(plain, errors);
     if (root && errors.length === 0) return root;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;

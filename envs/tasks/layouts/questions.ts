@@ -21,6 +21,8 @@ import {
 
 const HASHES = /(?:^|\s)####[ \t]*(.*)$/;
 const BOXES = /\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}/g;
+/** A longer `solution` is likelier to be the working than the answer. */
+const MAX_ANSWER_WORDS = 12;
 
 /** Reads a row that holds a question. With `external`, the caller grades it. */
 export function readQuestion(written: JsonObject, rules: RowRules, { external, columns }: Asked): Cells {
@@ -90,7 +92,12 @@ function warnOfLeftOut(row: Cells, named: Paths | undefined, external = false): 
 function readLastBox(row: Cells): void {
   const solution = row.text("expected")?.trim();
   const answer = solution && !HASHES.test(solution) ? lastMark(solution, "boxed")?.content : undefined;
-  if (!solution || answer === undefined) return;
+  if (!solution || HASHES.test(solution)) return;
+  if (answer === undefined) {
+    if ((solution.match(/\S+/g)?.length ?? 0) > MAX_ANSWER_WORDS)
+      row.warning ??= "the solution has no \\boxed{} answer, so its whole text is expected";
+    return;
+  }
   row.columns.set("expected", answer);
   row.extras.set("solution", solution);
   if (new Set([...solution.matchAll(BOXES)].map((box) => box[1])).size > 1) {

@@ -2,7 +2,7 @@
 import { isJsonObject, type Json } from "../../core/json.js";
 import { expectedChoice, LETTERS } from "../../graders/choice.js";
 import { type Cells, fault } from "./cells.js";
-import { codeGrader, holdsCases } from "./code-tests.js";
+import { codeGrader, holdsAssertions, holdsCases } from "./code-tests.js";
 import type { Role } from "./published.js";
 import { type Found, type Roles, unpacked } from "./roles.js";
 
@@ -74,7 +74,9 @@ export function readTests(row: Cells, roles: Roles): void {
   const { columns } = row;
   const starter = textOf(take(row, roles, "starter"));
   const answer = columns.get("expected") ?? null;
-  const tests = take(row, roles, "tests")?.value ?? (holdsCases(answer) ? answer : undefined);
+  // Only where a layout or the user has placed the answer: in a plain column, an assertion may be the answer.
+  const isTests = holdsCases(answer) || (roles.get("expected") && holdsAssertions(answer));
+  const tests = take(row, roles, "tests")?.value ?? (isTests ? answer : undefined);
   if (tests !== undefined) {
     columns.delete("expected");
     // Solutions can be far larger than the task, and no grader needs them.
@@ -85,9 +87,17 @@ export function readTests(row: Cells, roles: Roles): void {
   }
   const grader = columns.get("grader");
   const question = row.text("question") ?? "";
+  if (isJsonObject(grader) && grader.type === "stdio" && asksForMethod(starter ?? "")) {
+    row.warning ??=
+      'the starter asks for a method, but the tests have no "fn_name", so they run the program on standard input';
+  }
   if (starter && !(isJsonObject(grader) && grader.starter) && !question.includes(starter.trim())) {
     columns.set("question", `${question}\n\n\`\`\`python\n${starter.trimEnd()}\n\`\`\``);
   }
+}
+
+function asksForMethod(starter: string): boolean {
+  return /^class Solution\b/m.test(starter) && !/\binput\(|\bstdin\b/.test(starter);
 }
 
 /** Lists the choices without their letters, and makes the answer a letter. */

@@ -132,6 +132,14 @@ test("a program cannot change the verdict on the next", async () => {
   expect(sandbox().stats().pending_jobs).toBe(0);
 });
 
+test("methods with no class cannot leave a finalizer for a later program", async () => {
+  const leaving =
+    "def __del__(self): print('left')\ndef f(self, x):\n    kept = [self]\n    kept.append(kept)\n    return x";
+  expect(await score({ type: "tests", cases: pairs(["1", "1"]) }, leaving)).toBe(1);
+  const collecting = "print(len([[] for _ in range(200_000)]))";
+  expect(await score({ type: "stdio", cases: pairs(["", "200000"]) }, collecting)).toBe(1);
+});
+
 test("a program under test is confined as any other", async () => {
   const denied = (statement) =>
     `import os, signal, _socket\ntry: ${statement}\nexcept OSError: print('denied')`;

@@ -52,6 +52,7 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
       "methods with no class",
       fenced("import math\ndef size(self, n): return self.other(n)\ndef other(self, n): return abs(n)"),
     ],
+    ["a body after the quoted starter", `${fenced(starter)}\nSo:\n${fenced("    return abs(n)")}`],
     ["a body that closes the prompt's fence", "    return abs(n)\n```\nThat is all."],
     ["a function before exit()", fenced("def size(n): return abs(n)\nexit(1)")],
     [
@@ -137,6 +138,12 @@ describe("tests", () => {
     ["1", "[1]", { json: true, starter: "class Solution:\n    def f(self):\n        " }, 0],
   ])("%s against %s with %j scores %d", async (result, output, fields, expected) => {
     expect(await giving(result, output, fields)).toBe(expected);
+  });
+
+  test("NaN is right only where JSON cases expect it", async () => {
+    const expecting = (output) => ({ type: "tests", json: true, cases: pairs(["[]", output]), tolerance: 1 });
+    expect(await score(expecting("[NaN]"), "def f(): return math.nan")).toBe(1);
+    expect(await score(expecting("[0.5]"), "def f(): return math.nan")).toBe(0);
   });
 
   test("in v1 floats stay exact and nothing is imported", async () => {

@@ -42,7 +42,8 @@ class Comparison:
             raise Failure("syntax", "The expected output cannot be read.") from None
 
     def same(self, value: Any, expected: Any) -> bool:
-        if value == expected:
+        # JSON as Python writes it can expect NaN.
+        if value == expected or (value != value and expected != expected):
             return True
         kind = type(expected)
         if kind in (list, tuple):

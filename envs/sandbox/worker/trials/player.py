@@ -118,6 +118,8 @@ class Player:
         solution = names.get("Solution")
         if solution is None and is_method(names.get(self.entry)):
             # A reply may give methods of `class Solution` and leave out the line above them.
+            if self.shared:
+                raise NeedsFork("run")
             solution = type("Solution", (), {name: item for name, item in names.items() if is_method(item)})
         if isinstance(solution, type) and hasattr(solution, self.entry):
             return lambda *arguments, **keywords: getattr(solution(), self.entry)(*arguments, **keywords)
