@@ -11,6 +11,7 @@ const COMMANDS: readonly (readonly [name: string, summary: string, load: Load])[
   ["run", "play one episode and print each step", () => import("./commands/run.js")],
   ["replay", "play records again and check them", () => import("./commands/replay.js")],
   ["records", "list and export records", () => import("./commands/records.js")],
+  ["runs", "list, show and compare training runs", () => import("./commands/runs.js")],
   ["bench", "benchmark a model or the baselines", () => import("./commands/bench.js")],
   ["selfplay", "run Absolute Zero self-play", () => import("./commands/selfplay.js")],
   ["improve", "let an agent improve its own instructions", () => import("./commands/improve.js")],

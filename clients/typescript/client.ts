@@ -11,10 +11,12 @@ import type {
 } from "../../proto/calls.js";
 import type { GivenLabels } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
+import type { RunComparison, RunFigures, RunInfo, RunSummary } from "../../proto/runs.js";
 import { jsonBytes } from "./connection.js";
 import { type Action, Episode, moveOf, type StepSettings } from "./episode.js";
 import type { Transport } from "./link.js";
 import { Replicas, type RetrySettings } from "./replicas.js";
+import { metricsOf, type Run, type RunFilter, runFilter } from "./runs.js";
 
 /** The most items, and bytes, in one `Grade` call. */
 const BATCH_ITEMS = 256;
@@ -92,9 +94,44 @@ export class Client {
     let cursor: string | undefined;
     do {
       const page = await this.call("list_records", { filter, cursor, limit: 200, whole: true });
-      for (const { record } of page.records) yield record as EpisodeRecord;
+      for (const { record } of page.records) {
+        // Over gRPC a server from before there were labels passes over them, and matches every record.
+        if (!record?.labels && Object.keys(filter.labels ?? {}).length > 0) {
+          throw new GymError("INVALID_REQUEST", "this server keeps no labels; upgrade zerogym there");
+        }
+        yield record as EpisodeRecord;
+      }
       cursor = page.next_cursor;
     } while (cursor);
+  }
+
+  /** The runs, the latest first. */
+  async runs(filter: RunFilter = {}): Promise<readonly RunInfo[]> {
+    return (await this.call("list_runs", { filter })).runs;
+  }
+
+  /** The figures of a run: in total, by step and by family. */
+  runSummary(run: Run, filter?: RunFilter): Promise<RunSummary> {
+    return this.call("summarize_run", { filter: runFilter(run, filter) });
+  }
+
+  /** The figures of a run, or of `{ run, step }`, as a flat object for any logger. */
+  async runMetrics(run: Run, filter?: RunFilter): Promise<Record<string, number>> {
+    return metricsOf(await this.runSummary(run, filter));
+  }
+
+  /** The figures of each group of a run, or of `{ run, step }`. */
+  async runGroups(run: Run, filter?: RunFilter): Promise<RunFigures[]> {
+    const groups: RunFigures[] = [];
+    for (;;) {
+      const page = await this.call("list_groups", { filter: runFilter(run, filter), offset: groups.length });
+      if (groups.push(...page.groups) >= page.total || page.groups.length === 0) return groups;
+    }
+  }
+
+  /** Compares two runs on the tasks that both played. */
+  compareRuns(first: Run, second: Run, filter?: RunFilter): Promise<RunComparison> {
+    return this.call("compare_runs", { first: runFilter(first, filter), second: runFilter(second, filter) });
   }
 
   /** Makes any call of the protocol, with retries. For episodes use `reset`, which makes retries safe. */

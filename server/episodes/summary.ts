@@ -1,6 +1,7 @@
 // What the store indexes of a record.
 
 import { hash } from "node:crypto";
+import { SOLVED_SCORE } from "../../envs/core/environment.js";
 import { isJsonObject, type Json } from "../../envs/core/json.js";
 import { bareName } from "../../envs/core/names.js";
 import type { EpisodeRecord, RecordedStep, Spec } from "../../proto/record.js";
@@ -68,9 +69,15 @@ function measuresOf({ spec, steps }: EpisodeRecord): Measures {
   return measures;
 }
 
-/** An environment gives the kind itself as `metadata.verdict`, or as its `kind`. */
+/** `metadata.verdict` is the kind itself, or holds it. One that holds only a score has the kind of that score. */
 function verdictKind({ action, metadata: { verdict } }: RecordedStep): VerdictKind | undefined {
   if (action.finish_reason === "length") return "cut_off";
-  const kind = isJsonObject(verdict) ? verdict.kind : verdict;
+  const kind = isJsonObject(verdict) ? (verdict.kind ?? kindOfScore(verdict.score)) : verdict;
   return VERDICT_KINDS.find((known) => known === kind);
+}
+
+function kindOfScore(score: Json | undefined): VerdictKind | undefined {
+  if (typeof score !== "number") return undefined;
+  if (score >= SOLVED_SCORE) return "right";
+  return score > 0 ? "partial" : "wrong";
 }

@@ -9,7 +9,7 @@ import { WebSocket } from "ws";
 const definition = loadSync("proto/zerogym/v1/gym.proto", { keepCase: true, longs: Number, defaults: true });
 export const { Gym } = grpc.loadPackageDefinition(definition).zerogym.v1;
 const packr = new Packr({ useRecords: false, int64AsType: "number" });
-const JSON_FIELDS = ["columns", "options", "spec", "notes", "action", "record", "tasks", "rows"];
+const JSON_FIELDS = ["columns", "options", "spec", "notes", "labels", "action", "record", "tasks", "rows"];
 
 function toProto(value) {
   if (Array.isArray(value)) return value.map(toProto);

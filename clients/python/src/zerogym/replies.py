@@ -32,6 +32,20 @@ class RecordSummary(TypedDict):
     labels: dict[str, str]
 
 
+class RecordTotals(TypedDict):
+    env: str
+    family: str
+    role: str
+    mode: str
+    started_at: int
+    episodes: int
+    finished: int
+    solved: int
+    ended_at_once: int
+    unplayed: int
+    total_reward: float
+
+
 class Replay(TypedDict):
     confirmed: bool
     #: The first step that differs, counted from 1. 0 is the reset.

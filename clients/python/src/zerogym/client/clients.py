@@ -10,6 +10,7 @@ from zerogym._wire.pool import Pool
 from zerogym.client.calls import grading, playing
 from zerogym.client.calls.actions import Action
 from zerogym.client.calls.callbacks import Grader
+from zerogym.client.calls.runs import RunCalls
 from zerogym.client.calls.store import StoreCalls
 from zerogym.client.calls.tokens import Tokens
 from zerogym.client.env import BaseEnv
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 V = TypeVar("V", bound=BaseEnv[Any])
 
 
-class BaseClient(StoreCalls, Generic[V]):
+class BaseClient(RunCalls, Generic[V]):
     """What `Client` and `AsyncClient` share. A pickled or forked copy makes its own connections."""
 
     _env: type[V]
@@ -141,6 +142,12 @@ class Client(BaseClient[Env]):
     record = blocking(StoreCalls._record)
     records = blocking(StoreCalls._records)
     list_records = blocking(StoreCalls._list_records)
+    record_totals = blocking(StoreCalls._record_totals)
+    runs = blocking(RunCalls._runs)
+    run_summary = blocking(RunCalls._run_summary)
+    run_metrics = blocking(RunCalls._run_metrics)
+    run_groups = blocking(RunCalls._run_groups)
+    compare_runs = blocking(RunCalls._compare_runs)
     replay = blocking(StoreCalls._replay)
     create_buffer = blocking(StoreCalls._create_buffer)
     list_buffers = blocking(StoreCalls._list_buffers)
@@ -175,6 +182,12 @@ class AsyncClient(BaseClient[AsyncEnv]):
     record = StoreCalls._record
     records = StoreCalls._records
     list_records = StoreCalls._list_records
+    record_totals = StoreCalls._record_totals
+    runs = RunCalls._runs
+    run_summary = RunCalls._run_summary
+    run_metrics = RunCalls._run_metrics
+    run_groups = RunCalls._run_groups
+    compare_runs = RunCalls._compare_runs
     replay = StoreCalls._replay
     create_buffer = StoreCalls._create_buffer
     list_buffers = StoreCalls._list_buffers

@@ -13,7 +13,15 @@ from zerogym._wire.messages import read_fields, write_fields
 from zerogym._wire.pool import Pool
 from zerogym.client.calls.labels import read_labels
 from zerogym.errors import GymError
-from zerogym.replies import BufferStats, BufferVersion, Commit, EnvironmentInfo, RecordSummary, Replay
+from zerogym.replies import (
+    BufferStats,
+    BufferVersion,
+    Commit,
+    EnvironmentInfo,
+    RecordSummary,
+    RecordTotals,
+    Replay,
+)
 from zerogym.v1 import gym_pb2 as pb
 
 CALLS = {field.name: field.message_type for field in pb.Request.DESCRIPTOR.fields if field.message_type}
@@ -56,14 +64,26 @@ class StoreCalls:
         """Gives summaries of the records that `records` gives."""
         return await self._list(limit, await self._filter(labels, fields), "summary")
 
+    async def _record_totals(
+        self, *, labels: Mapping[str, Any] | None = None, **fields: str
+    ) -> list[RecordTotals]:
+        """Counts the records that `records` gives, for each environment, family, role and mode."""
+        matching = await self._filter(labels, fields)
+        return list((await self._call("summarize_records", filter=matching, points=1))["groups"])
+
     async def _filter(self, labels: Mapping[str, Any] | None, fields: Mapping[str, Any]) -> dict[str, Any]:
-        """Gives a `RecordFilter`. A server from before there were labels would match every record."""
         if not labels:
             return dict(fields)
         checked = read_labels(labels)
+        if len(checked) < len(labels):
+            raise GymError("INVALID_REQUEST", f"a label to look for cannot be None: {labels!r:.200}")
+        await self._need_labels()
+        return {**fields, "labels": checked}
+
+    async def _need_labels(self) -> None:
+        """A server from before there were labels would match every record."""
         if "labels" not in await self._pool.limits():
             raise GymError("INVALID_REQUEST", "this server keeps no labels; upgrade zerogym there")
-        return {**fields, "labels": checked}
 
     async def _list(self, limit: int | None, matching: dict[str, Any], part: str) -> list[Any]:
         found: list[dict[str, Any]] = []

@@ -1,0 +1,14 @@
+"""The figures of runs, as `client.run_summary` and its neighbours give them."""
+
+from zerogym.runs.metrics import metrics_of
+from zerogym.runs.replies import PairedFigure, PairedTasks, RunComparison, RunFigures, RunInfo, RunSummary
+
+__all__ = [
+    "PairedFigure",
+    "PairedTasks",
+    "RunComparison",
+    "RunFigures",
+    "RunInfo",
+    "RunSummary",
+    "metrics_of",
+]
