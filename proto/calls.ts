@@ -196,6 +196,19 @@ export interface Calls {
   list_records: Call<ListRecordsRequest, ListRecordsResponse>;
   summarize_records: Call<SummarizeRecordsRequest, SummarizeRecordsResponse>;
   replay: Call<{ readonly record: EpisodeRecord }, ReplayResponse>;
+  regrade: Call<
+    {
+      readonly record: EpisodeRecord;
+      readonly env?: string;
+      readonly options?: JsonObject;
+      readonly grader?: JsonObject;
+    },
+    Pick<StateResponse, "status" | "total_reward"> & {
+      readonly steps: number;
+      readonly score: number;
+      readonly verdict?: JsonObject[string];
+    }
+  >;
   list_runs: Call<{ readonly filter?: RecordFilter }, { readonly runs: readonly RunInfo[] }>;
   summarize_run: Call<{ readonly filter?: RecordFilter; readonly families_by_step?: boolean }, RunSummary>;
   list_groups: Call<

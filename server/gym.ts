@@ -30,6 +30,7 @@ import { EpisodeService } from "./episodes/service.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
 import { listSplit, readCallerRows } from "./read-rows.js";
+import { regrade } from "./regrade/regrade.js";
 import { GRADE_ITEM, REQUESTS } from "./requests.js";
 import type { Store } from "./store/store.js";
 
@@ -104,6 +105,10 @@ export class Gym {
       list_groups: async ({ filter = {}, offset = 0, limit = 1000 }) =>
         (await archive.runs()).listGroups(filter, offset, limit),
       compare_runs: async ({ first, second }) => (await archive.runs()).compareRuns(first, second),
+      regrade: async (request) => {
+        checkedSize(request, limits.json_depth + RECORD_DEPTH, "record");
+        return regrade(this.#registry, runtime, request);
+      },
       create_buffer: (request) => buffers.create(request),
       list_buffers: () => buffers.list(),
       buffer_stats: (request) => buffers.stats(request),

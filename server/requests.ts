@@ -127,6 +127,12 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
   }),
   summarize_records: z.strictObject({ filter: filter.optional(), points: page }),
   replay: z.strictObject({ record }),
+  regrade: z.strictObject({
+    record,
+    env: z.string().optional(),
+    options: object.optional(),
+    grader: object.optional(),
+  }),
   list_runs: z.strictObject({ filter: runFilter.optional() }),
   summarize_run: z.strictObject({ filter: runFilter.optional(), families_by_step: z.boolean().optional() }),
   list_groups: z.strictObject({ filter: runFilter.optional(), offset: count.optional(), limit: page }),

@@ -10,6 +10,7 @@ const COMMANDS: readonly (readonly [name: string, summary: string, load: Load])[
   ["serve", "serve the environments and the web page", () => import("./commands/serve.js")],
   ["run", "play one episode and print each step", () => import("./commands/run.js")],
   ["replay", "play records again and check them", () => import("./commands/replay.js")],
+  ["regrade", "play stored completions under other rules", () => import("./commands/regrade.js")],
   ["records", "list and export records", () => import("./commands/records.js")],
   ["runs", "list, show and compare training runs", () => import("./commands/runs.js")],
   ["bench", "benchmark a model or the baselines", () => import("./commands/bench.js")],

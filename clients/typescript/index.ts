@@ -5,6 +5,7 @@ import { type LocalGym, localTransport } from "./local-transport.js";
 import { webSocketTransport } from "./websocket-transport.js";
 
 export * from "./exports.js";
+export { type RegradeFinding, type RegradeSettings, type RegradeSummary, regrade } from "./regrade.js";
 
 export interface ConnectSettings extends ClientSettings {
   /** A PEM certificate to trust, for a server with TLS. */

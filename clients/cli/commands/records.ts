@@ -1,8 +1,6 @@
-import { once } from "node:events";
-import { createWriteStream } from "node:fs";
-import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import type { Client, RecordFilter } from "../../typescript/index.js";
+import type { Client } from "../../typescript/index.js";
+import { addExportOptions, exportRecords } from "../export/export.js";
 import { type ConnectionOptions, withClient } from "../options/connection.js";
 import { filtered, filterOf } from "../options/record-filter.js";
 import { whole } from "../options/settings.js";
@@ -12,10 +10,10 @@ export function define(command: Command): void {
   filtered(command.command("list").description("list the newest records"))
     .option("--limit <number>", "how many", whole(1, 1000), 20)
     .action((options: ConnectionOptions) => withClient(options, (client) => list(client, options)));
-  filtered(command.command("export").description("write records as JSON lines, newest first"))
+  addExportOptions(filtered(command.command("export").description("write records to a file, newest first")))
     .argument("[file]", "a new file; standard output when absent")
     .action((file: string | undefined, options: ConnectionOptions) =>
-      withClient(options, (client) => exportTo(file, client, filterOf(options))),
+      withClient(options, (client) => exportRecords(file, client.records(filterOf(options)), options)),
     );
 }
 
@@ -37,21 +35,4 @@ async function list(client: Client, options: ConnectionOptions): Promise<void> {
     ]),
   ];
   print(formatTable(rows, 6));
-}
-
-async function exportTo(file: string | undefined, client: Client, filter: RecordFilter): Promise<void> {
-  let count = 0;
-  async function* lines(): AsyncGenerator<string> {
-    for await (const record of client.records(filter)) {
-      count++;
-      yield `${JSON.stringify(record)}\n`;
-    }
-  }
-  if (file === undefined) return pipeline(lines, process.stdout, { end: false });
-  const output = createWriteStream(file, { flags: "wx" });
-  await once(output, "open").catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "EEXIST" ? new Error(`${file} exists; remove it, or name another file`) : error;
-  });
-  await pipeline(lines, output);
-  console.log(`Wrote ${count} records to ${file}`);
 }

@@ -11,6 +11,7 @@ from zerogym.errors import BatchError, GymError
 from zerogym.launcher import launch
 from zerogym.launcher.auditing import Audit, audit
 from zerogym.launcher.checking import check
+from zerogym.launcher.regrading import Regrade, regrade
 from zerogym.outcome import Outcome, Verdict
 from zerogym.pass_rates import PassRates, evaluate
 from zerogym.rollouts import Evaluation, Rollout, Rollouts, rollout
@@ -43,6 +44,7 @@ __all__ = [
     "Outcome",
     "PassRates",
     "Prompt",
+    "Regrade",
     "Rollout",
     "Rollouts",
     "Sample",
@@ -59,6 +61,7 @@ __all__ = [
     "find_answer",
     "grade",
     "launch",
+    "regrade",
     "rollout",
     "run_code",
     "tool",

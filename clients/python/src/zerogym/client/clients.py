@@ -10,6 +10,7 @@ from zerogym._wire.pool import Pool
 from zerogym.client.calls import grading, playing
 from zerogym.client.calls.actions import Action
 from zerogym.client.calls.callbacks import Grader
+from zerogym.client.calls.exporting import ExportCalls
 from zerogym.client.calls.runs import RunCalls
 from zerogym.client.calls.store import StoreCalls
 from zerogym.client.calls.tokens import Tokens
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 V = TypeVar("V", bound=BaseEnv[Any])
 
 
-class BaseClient(RunCalls, Generic[V]):
+class BaseClient(RunCalls, ExportCalls, Generic[V]):
     """What `Client` and `AsyncClient` share. A pickled or forked copy makes its own connections."""
 
     _env: type[V]
@@ -149,6 +150,8 @@ class Client(BaseClient[Env]):
     run_groups = blocking(RunCalls._run_groups)
     compare_runs = blocking(RunCalls._compare_runs)
     replay = blocking(StoreCalls._replay)
+    export = blocking(ExportCalls._export)
+    to_pandas = blocking(ExportCalls._to_pandas)
     create_buffer = blocking(StoreCalls._create_buffer)
     list_buffers = blocking(StoreCalls._list_buffers)
     buffer_stats = blocking(StoreCalls._buffer_stats)
@@ -189,6 +192,8 @@ class AsyncClient(BaseClient[AsyncEnv]):
     run_groups = RunCalls._run_groups
     compare_runs = RunCalls._compare_runs
     replay = StoreCalls._replay
+    export = ExportCalls._export
+    to_pandas = ExportCalls._to_pandas
     create_buffer = StoreCalls._create_buffer
     list_buffers = StoreCalls._list_buffers
     buffer_stats = StoreCalls._buffer_stats

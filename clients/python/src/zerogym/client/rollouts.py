@@ -17,6 +17,7 @@ from zerogym.client.chat import Message, Turn, opening, read_reply
 from zerogym.client.env_names import find_environment
 from zerogym.client.episode import BaseEpisode
 from zerogym.errors import all_or_raise
+from zerogym.export.rollouts import ExportsRollouts
 from zerogym.outcome import SOLVED_SCORE, Outcome
 from zerogym.replies import EnvironmentInfo
 
@@ -64,6 +65,8 @@ class Rollout:
     score: float = 0.0
     #: As its record has them.
     labels: dict[str, str] = field(default_factory=dict)
+    #: The function definitions that the reset gave, under `native_tools`.
+    tools: list[Any] = field(default_factory=list)
 
     @property
     def solved(self) -> bool:
@@ -71,7 +74,7 @@ class Rollout:
 
 
 @dataclass(repr=False)
-class Rollouts:
+class Rollouts(ExportsRollouts):
     """Rollouts in the order of their seeds. `groups` holds those of each seed together."""
 
     groups: list[list[Rollout]]
@@ -180,6 +183,7 @@ async def play(
                     played[episode].messages.append({**turn.answer, "content": outcome.prompt})
     await playing.close(episodes)
     for episode, result in played.items():
+        result.tools = episode.outcomes[0].observation.get("tools", [])
         result.outcomes, result.reward, result.score = (
             episode.outcomes[1:],
             episode.total_reward,

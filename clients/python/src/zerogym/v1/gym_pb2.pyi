@@ -117,6 +117,7 @@ class Request(_message.Message):
     LIST_RECORDS_FIELD_NUMBER: _builtins.int
     SUMMARIZE_RECORDS_FIELD_NUMBER: _builtins.int
     REPLAY_FIELD_NUMBER: _builtins.int
+    REGRADE_FIELD_NUMBER: _builtins.int
     CREATE_BUFFER_FIELD_NUMBER: _builtins.int
     LIST_BUFFERS_FIELD_NUMBER: _builtins.int
     BUFFER_STATS_FIELD_NUMBER: _builtins.int
@@ -154,6 +155,8 @@ class Request(_message.Message):
     def summarize_records(self) -> Global___SummarizeRecordsRequest: ...
     @_builtins.property
     def replay(self) -> Global___ReplayRequest: ...
+    @_builtins.property
+    def regrade(self) -> Global___RegradeRequest: ...
     @_builtins.property
     def create_buffer(self) -> Global___CreateBufferRequest: ...
     @_builtins.property
@@ -195,6 +198,7 @@ class Request(_message.Message):
         list_records: Global___ListRecordsRequest | None = ...,
         summarize_records: Global___SummarizeRecordsRequest | None = ...,
         replay: Global___ReplayRequest | None = ...,
+        regrade: Global___RegradeRequest | None = ...,
         create_buffer: Global___CreateBufferRequest | None = ...,
         list_buffers: Global___ListBuffersRequest | None = ...,
         buffer_stats: Global___BufferStatsRequest | None = ...,
@@ -209,11 +213,11 @@ class Request(_message.Message):
         list_groups: Global___ListGroupsRequest | None = ...,
         compare_runs: Global___CompareRunsRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -235,6 +239,7 @@ class Response(_message.Message):
     LIST_RECORDS_FIELD_NUMBER: _builtins.int
     SUMMARIZE_RECORDS_FIELD_NUMBER: _builtins.int
     REPLAY_FIELD_NUMBER: _builtins.int
+    REGRADE_FIELD_NUMBER: _builtins.int
     CREATE_BUFFER_FIELD_NUMBER: _builtins.int
     LIST_BUFFERS_FIELD_NUMBER: _builtins.int
     BUFFER_STATS_FIELD_NUMBER: _builtins.int
@@ -272,6 +277,8 @@ class Response(_message.Message):
     def summarize_records(self) -> Global___SummarizeRecordsResponse: ...
     @_builtins.property
     def replay(self) -> Global___ReplayResponse: ...
+    @_builtins.property
+    def regrade(self) -> Global___RegradeResponse: ...
     @_builtins.property
     def create_buffer(self) -> Global___CreateBufferResponse: ...
     @_builtins.property
@@ -315,6 +322,7 @@ class Response(_message.Message):
         list_records: Global___ListRecordsResponse | None = ...,
         summarize_records: Global___SummarizeRecordsResponse | None = ...,
         replay: Global___ReplayResponse | None = ...,
+        regrade: Global___RegradeResponse | None = ...,
         create_buffer: Global___CreateBufferResponse | None = ...,
         list_buffers: Global___ListBuffersResponse | None = ...,
         buffer_stats: Global___BufferStatsResponse | None = ...,
@@ -330,11 +338,11 @@ class Response(_message.Message):
         compare_runs: Global___CompareRunsResponse | None = ...,
         error: Global___Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
@@ -1589,6 +1597,71 @@ class ReplayResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__step) -> _WhichOneofReturnType__step | None: ...
 
 Global___ReplayResponse: _TypeAlias = ReplayResponse  # noqa: Y015
+
+@_typing.final
+class RegradeRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORD_JSON_FIELD_NUMBER: _builtins.int
+    ENV_FIELD_NUMBER: _builtins.int
+    OPTIONS_JSON_FIELD_NUMBER: _builtins.int
+    GRADER_JSON_FIELD_NUMBER: _builtins.int
+    record_json: _builtins.str
+    env: _builtins.str
+    """Another version of the record's environment. Its own when empty."""
+    options_json: _builtins.str
+    """The options that change."""
+    grader_json: _builtins.str
+    """A grader to stand in for the task's own."""
+    def __init__(
+        self,
+        *,
+        record_json: _builtins.str = ...,
+        env: _builtins.str = ...,
+        options_json: _builtins.str = ...,
+        grader_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["env", b"env", "grader_json", b"grader_json", "options_json", b"options_json", "record_json", b"record_json"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RegradeRequest: _TypeAlias = RegradeRequest  # noqa: Y015
+
+@_typing.final
+class RegradeResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    TOTAL_REWARD_FIELD_NUMBER: _builtins.int
+    VERDICT_JSON_FIELD_NUMBER: _builtins.int
+    status: _builtins.str
+    """`terminated`, `truncated`, or `open` when the actions ran out first."""
+    steps: _builtins.int
+    """How many of the record's actions were played."""
+    score: _builtins.float
+    total_reward: _builtins.float
+    verdict_json: _builtins.str
+    """Of the last step that has one."""
+    def __init__(
+        self,
+        *,
+        status: _builtins.str = ...,
+        steps: _builtins.int = ...,
+        score: _builtins.float = ...,
+        total_reward: _builtins.float = ...,
+        verdict_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["score", b"score", "status", b"status", "steps", b"steps", "total_reward", b"total_reward", "verdict_json", b"verdict_json"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RegradeResponse: _TypeAlias = RegradeResponse  # noqa: Y015
 
 @_typing.final
 class ListRunsRequest(_message.Message):

@@ -73,6 +73,10 @@ class GymStub:
                 '/zerogym.v1.Gym/Replay',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.ReplayRequest.SerializeToString,
                 response_deserializer=zerogym_dot_v1_dot_gym__pb2.ReplayResponse.FromString)
+        self.Regrade = channel.unary_unary(
+                '/zerogym.v1.Gym/Regrade',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.RegradeRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.RegradeResponse.FromString)
         self.ListRuns = channel.unary_unary(
                 '/zerogym.v1.Gym/ListRuns',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.ListRunsRequest.SerializeToString,
@@ -216,6 +220,14 @@ class GymServicer:
 
     def Replay(self, request, context):
         """Plays a record's actions again and compares. It stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Regrade(self, request, context):
+        """Plays a record's actions on its own task under other rules. It stores nothing. Where the task or a verdict
+        cannot be had again, the error is SPEC_MISMATCH.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -369,6 +381,11 @@ def add_GymServicer_to_server(servicer, server):
                     servicer.Replay,
                     request_deserializer=zerogym_dot_v1_dot_gym__pb2.ReplayRequest.FromString,
                     response_serializer=zerogym_dot_v1_dot_gym__pb2.ReplayResponse.SerializeToString,
+            ),
+            'Regrade': grpc.unary_unary_rpc_method_handler(
+                    servicer.Regrade,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.RegradeRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.RegradeResponse.SerializeToString,
             ),
             'ListRuns': grpc.unary_unary_rpc_method_handler(
                     servicer.ListRuns,
@@ -792,6 +809,32 @@ class Gym:
             '/zerogym.v1.Gym/Replay',
             zerogym_dot_v1_dot_gym__pb2.ReplayRequest.SerializeToString,
             zerogym_dot_v1_dot_gym__pb2.ReplayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def Regrade(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/Regrade',
+            zerogym_dot_v1_dot_gym__pb2.RegradeRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.RegradeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -70,6 +70,10 @@ class GymStub:
     SummarizeRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRecordsRequest, _gym_pb2.SummarizeRecordsResponse]
     Replay: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ReplayRequest, _gym_pb2.ReplayResponse]
     """Plays a record's actions again and compares. It stores nothing."""
+    Regrade: _grpc.UnaryUnaryMultiCallable[_gym_pb2.RegradeRequest, _gym_pb2.RegradeResponse]
+    """Plays a record's actions on its own task under other rules. It stores nothing. Where the task or a verdict
+    cannot be had again, the error is SPEC_MISMATCH.
+    """
     ListRuns: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListRunsRequest, _gym_pb2.ListRunsResponse]
     """Lists the values of the label `run`, the latest first."""
     SummarizeRun: _grpc.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRunRequest, _gym_pb2.SummarizeRunResponse]
@@ -128,6 +132,10 @@ class GymAsyncStub(GymStub):
     SummarizeRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRecordsRequest, _gym_pb2.SummarizeRecordsResponse]  # type: ignore[assignment]
     Replay: _aio.UnaryUnaryMultiCallable[_gym_pb2.ReplayRequest, _gym_pb2.ReplayResponse]  # type: ignore[assignment]
     """Plays a record's actions again and compares. It stores nothing."""
+    Regrade: _aio.UnaryUnaryMultiCallable[_gym_pb2.RegradeRequest, _gym_pb2.RegradeResponse]  # type: ignore[assignment]
+    """Plays a record's actions on its own task under other rules. It stores nothing. Where the task or a verdict
+    cannot be had again, the error is SPEC_MISMATCH.
+    """
     ListRuns: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListRunsRequest, _gym_pb2.ListRunsResponse]  # type: ignore[assignment]
     """Lists the values of the label `run`, the latest first."""
     SummarizeRun: _aio.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRunRequest, _gym_pb2.SummarizeRunResponse]  # type: ignore[assignment]
@@ -267,6 +275,16 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gym_pb2.ReplayResponse, _abc.Awaitable[_gym_pb2.ReplayResponse]]:
         """Plays a record's actions again and compares. It stores nothing."""
+
+    @_abc_1.abstractmethod
+    def Regrade(
+        self,
+        request: _gym_pb2.RegradeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.RegradeResponse, _abc.Awaitable[_gym_pb2.RegradeResponse]]:
+        """Plays a record's actions on its own task under other rules. It stores nothing. Where the task or a verdict
+        cannot be had again, the error is SPEC_MISMATCH.
+        """
 
     @_abc_1.abstractmethod
     def ListRuns(

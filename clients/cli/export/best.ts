@@ -1,0 +1,35 @@
+import Database from "libsql";
+import { digest } from "../../../envs/core/digest.js";
+import type { EpisodeRecord } from "../../../proto/record.js";
+import { groupOf } from "../../typescript/regrade.js";
+
+const PAGE_ROWS = 100;
+
+/**
+ * The record with the highest return in each group; of equals, the first. A group's records can lie far apart,
+ * so the leaders wait in a temporary database, which SQLite keeps on disk and removes itself.
+ */
+export async function* bestOfEachGroup(records: AsyncIterable<EpisodeRecord>): AsyncGenerator<EpisodeRecord> {
+  const database = new Database("");
+  try {
+    database.exec("CREATE TABLE best (name TEXT UNIQUE, reward REAL, record TEXT); BEGIN");
+    const offer = database.prepare(
+      `INSERT INTO best VALUES (?, ?, ?) ON CONFLICT (name)
+       DO UPDATE SET reward = excluded.reward, record = excluded.record WHERE excluded.reward > reward`,
+    );
+    for await (const record of records) {
+      if (record.steps.length > 0) offer.run(digest(groupOf(record)), record.return, JSON.stringify(record));
+    }
+    const page = database.prepare("SELECT rowid, record FROM best WHERE rowid > ? ORDER BY rowid LIMIT ?");
+    for (let last = 0, more = true; more; ) {
+      const rows = page.all(last, PAGE_ROWS) as { rowid: number; record: string }[];
+      for (const row of rows) {
+        last = row.rowid;
+        yield JSON.parse(row.record);
+      }
+      more = rows.length === PAGE_ROWS;
+    }
+  } finally {
+    database.close();
+  }
+}
