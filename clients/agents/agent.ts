@@ -1,6 +1,6 @@
 import type { Observation } from "../../envs/core/environment.js";
 import type { JsonObject } from "../../envs/core/json.js";
-import type { Message, ModelInfo } from "./model.js";
+import type { Message, Mistake, ModelInfo, OnText } from "./model.js";
 
 /** A policy for one environment. It sees observations and nothing else of an episode. */
 export interface Agent {
@@ -17,6 +17,15 @@ export type PlayContext = {
   /** Seeds the model's sampling. It is not the episode's seed. */
   readonly samplingSeed: number;
   readonly signal?: AbortSignal | undefined;
+  readonly onText?: OnText | undefined;
+  /** The episode's options that say how to talk to it. None of them tells of the task. */
+  readonly terms?: Terms;
+};
+
+export type Terms = {
+  readonly strategy?: JsonObject;
+  readonly thinking?: string;
+  readonly thinking_cost?: number;
 };
 
 /** Yields each decision and gets the observation that follows it. Returning leaves the episode unfinished. */
@@ -41,4 +50,6 @@ export type ModelCall = {
   readonly cut_off: boolean;
   readonly prompt_tokens: number;
   readonly completion_tokens: number;
+  readonly mistake?: Mistake;
+  readonly seconds?: number;
 };

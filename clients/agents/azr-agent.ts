@@ -15,11 +15,15 @@ export async function* playAzr(
   const replies = await Promise.all(
     Array.from({ length: Number(task.attempts) }, (_, attempt) => {
       const samplingSeed = context.samplingSeed + attempt + 1;
-      return new Chat(model, instructions, task, { ...context, samplingSeed }).ask(effort);
+      // The attempts are written at the same time, so they are not streamed.
+      return new Chat(model, instructions, task, { ...context, samplingSeed, onText: undefined }).ask(effort);
     }),
   );
+  const completions = replies.map(({ message, call }) =>
+    call.cut_off || call.mistake ? "" : message.content,
+  );
   yield {
-    action: { type: "attempts", completions: replies.map(({ message }) => message.content) },
+    action: { type: "attempts", completions },
     calls: replies.map(({ call }): ModelCall => call),
   };
 }

@@ -1,7 +1,17 @@
 import type { Observation } from "../../envs/core/environment.js";
+import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
 import { Random } from "../../envs/core/random.js";
+import { stripThinking } from "../../envs/graders/answers/thinking.js";
 import type { Decision, ModelCall, Play, PlayContext } from "./agent.js";
-import type { AssistantMessage, Message, Model, ToolCall, ToolDefinition } from "./model.js";
+import type {
+  AssistantMessage,
+  Message,
+  Mistake,
+  Model,
+  ModelReply,
+  ToolCall,
+  ToolDefinition,
+} from "./model.js";
 
 export type Effort = { readonly maxTokens: number; readonly think: boolean; readonly useTools: boolean };
 
@@ -9,25 +19,49 @@ export function fullEffort(model: Model): Effort {
   return { maxTokens: model.info.sampling.max_tokens, think: true, useTools: true };
 }
 
+const TOLD: Readonly<Record<Mistake, string>> = {
+  empty: "Your reply was empty: it had no text and no valid tool call.",
+  malformed_call: "Your tool call was malformed, so it was not run.",
+  repetition: "Your reply repeated itself and was stopped, so it has no answer.",
+  refusal: "Your reply was a refusal, so it has no answer.",
+};
+
+/** With native tools any text is an answer. A call that names no tool uses a step and submits nothing. */
+const NO_CALL = { type: "use_tool", tool: "" };
+
 /** One episode's talk with a model. It only grows, so a server can reuse its cache of the start. */
 export class Chat {
   readonly #model: Model;
-  readonly #signal: AbortSignal | undefined;
+  readonly #context: PlayContext;
   readonly #seeds: Random;
-  readonly #messages: Message[] = [];
+  readonly #native: boolean;
+  #messages: Message[] = [];
   #reported = 0;
   #tools: readonly ToolDefinition[] = [];
+  #toolsSent = "";
 
   constructor(model: Model, instructions: string, first: Observation, context: PlayContext) {
     this.#model = model;
-    this.#signal = context.signal;
+    this.#context = context;
     this.#seeds = new Random(context.samplingSeed);
-    if (instructions.trim()) this.#messages.push({ role: "system", content: instructions });
-    this.observe(first);
+    this.#native = first.tools !== undefined;
+    this.#noteTools(first);
+    const given = Array.isArray(first.messages) ? first.messages.filter(isJsonObject) : [];
+    const chat = given.length > 0 ? given : [{ role: "user", content: first.prompt }];
+    const isSystem = ({ role }: JsonObject): boolean => role === "system" || role === "developer";
+    // Many chat templates take one system message, at the start.
+    const system = [instructions, ...chat.filter(isSystem).map(({ content }) => String(content))]
+      .filter((text) => text.trim())
+      .join("\n\n");
+    if (system) this.#messages.push({ role: "system", content: system });
+    for (const { role, content } of chat.filter((message) => !isSystem(message))) {
+      if (role === "assistant") this.#messages.push({ role, content: String(content) });
+      else this.tell(String(content));
+    }
   }
 
   observe(observation: Observation): void {
-    this.#tools = (observation.tools as readonly ToolDefinition[] | undefined) ?? this.#tools;
+    this.#noteTools(observation);
     this.tell(observation.prompt);
   }
 
@@ -40,46 +74,79 @@ export class Chat {
 
   async ask(effort: Effort): Promise<{ message: AssistantMessage; call: ModelCall }> {
     const tools = effort.useTools ? this.#tools : [];
+    const names = tools.map((tool) => tool.function.name);
+    if (names.join() !== this.#toolsSent) {
+      // A signature may cover all that came before its thinking, the tools included.
+      this.#messages = this.#messages.map((old) => ("opaque" in old ? { ...old, opaque: undefined } : old));
+      this.#toolsSent = names.join();
+    }
+    const { thinking, sampling } = this.#model.info;
     const settings = {
       max_tokens: effort.maxTokens,
       seed: this.#seeds.int(0, 2 ** 31 - 2),
-      think: effort.think && this.#model.info.thinking,
+      think: (sampling.think ?? effort.think) && thinking,
     };
     const request = { messages: [...this.#messages], tools, ...settings };
-    const { message, ...usage } = await this.#model.chat(request, this.#signal);
+    const reply = await this.#model.chat(request, this.#context.signal, this.#context.onText);
+    const { message: written, ...usage } = reply;
+    const mistake = mistakeOf(reply);
+    // Calls that are not played get no results, and servers refuse a chat that holds such calls.
+    const message = reply.cut_off || mistake ? { ...written, tool_calls: undefined } : written;
     this.#messages.push(message);
-    const call: ModelCall = {
-      messages: this.#messages.slice(this.#reported),
-      tools: tools.map((tool) => tool.function.name),
-      ...settings,
-      ...usage,
-    };
+    const messages = this.#messages.slice(this.#reported);
     this.#reported = this.#messages.length;
-    return { message, call };
+    return { message, call: { messages, tools: names, ...settings, ...usage, mistake } };
   }
 
   /** Calls the model once and plays its reply: each native tool call is a step, and plain text is one. */
   async *turn(effort: Effort): Play<Observation> {
     const { message, call } = await this.ask(effort);
     const [firstCall, ...laterCalls] = message.tool_calls ?? [];
-    if (!firstCall) {
-      const observation = yield {
-        action: { text: message.content },
-        reasoning: message.thinking,
-        calls: [call],
-      };
-      this.observe(observation);
-      return observation;
-    }
+    if (!firstCall) return yield* this.#say(message, call);
     const reasoning = [message.thinking, message.content].filter(Boolean).join("\n\n");
-    let observation = yield* this.#useTool(firstCall, { reasoning, calls: [call] });
+    // A completion is charged only when it is sent as text.
+    const written = `<tool_call>${JSON.stringify({ name: firstCall.name, arguments: firstCall.input })}</tool_call>`;
+    const charged = this.#context.terms?.thinking_cost
+      ? { action: { text: this.#text(reasoning, written) } }
+      : {};
+    let observation = yield* this.#useTool(firstCall, { reasoning, calls: [call], ...charged });
     for (const toolCall of laterCalls) observation = yield* this.#useTool(toolCall, {});
     return observation;
   }
 
-  async *#useTool({ id, name, input }: ToolCall, about: Omit<Decision, "action">): Play<Observation> {
+  async *#say({ content, thinking = "" }: AssistantMessage, call: ModelCall): Play<Observation> {
+    const { mistake } = call;
+    const stopped = call.cut_off || mistake === "repetition";
+    const noCall = this.#native && mistake && !stopped;
+    const text = this.#text(thinking, mistake && !stopped ? "" : content);
+    const action = noCall ? NO_CALL : { text, ...(stopped && { finish_reason: "length" }) };
+    const observation = yield { action, reasoning: thinking, calls: [call] };
+    if (mistake) this.tell(TOLD[mistake]);
+    if (noCall) this.tell("Go on with the task.");
+    else this.observe(observation);
+    return observation;
+  }
+
+  async *#useTool({ id, name, input }: ToolCall, about: Partial<Decision>): Play<Observation> {
     const observation = yield { action: { type: "use_tool", tool: name, input }, ...about };
+    this.#noteTools(observation);
     this.#messages.push({ role: "tool", content: observation.prompt, tool_name: name, call_id: id });
     return observation;
   }
+
+  /** A server hands the thinking over apart. It is put back where the episode prices it or looks for its end. */
+  #text(thinking: string, content: string): string {
+    const { terms } = this.#context;
+    const wanted = terms?.thinking_cost || terms?.thinking === "prefilled";
+    return wanted && thinking ? `<think>${thinking}</think>${content}` : content;
+  }
+
+  #noteTools({ tools }: Observation): void {
+    this.#tools = (tools as readonly ToolDefinition[] | undefined) ?? this.#tools;
+  }
+}
+
+function mistakeOf({ mistake, cut_off, message }: ModelReply): Mistake | undefined {
+  if (mistake || cut_off || message.tool_calls?.length) return mistake;
+  return stripThinking(message.content).trim() ? undefined : "empty";
 }

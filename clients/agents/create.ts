@@ -5,7 +5,7 @@ import { floor } from "./baselines/floor.js";
 import { scripted } from "./baselines/scripted.js";
 import { playChat } from "./chat-agent.js";
 import type { Model } from "./model.js";
-import { playSelfEvo } from "./selfevo-agent.js";
+import { playLevelled, playSelfEvo } from "./selfevo-agent.js";
 
 export const BASELINES = ["floor", "scripted"] as const;
 export type Baseline = (typeof BASELINES)[number];
@@ -20,12 +20,10 @@ export function modelAgent(model: Model, env: string, instructions = ""): Agent 
   const about = { label: model.info.name, model: model.info };
   const options = { interface: model.info.tools ? "native_tools" : "text" };
   switch (bareName(env)) {
-    case "selfevo":
-      return {
-        ...about,
-        options,
-        play: (first, context) => playSelfEvo(model, instructions, first, context),
-      };
+    case "selfevo": {
+      const play = env === "selfevo" || env === "selfevo-v1" ? playSelfEvo : playLevelled;
+      return { ...about, options, play: (first, context) => play(model, instructions, first, context) };
+    }
     case "azr":
       return { ...about, play: (first, context) => playAzr(model, instructions, first, context) };
     case "workspace":

@@ -10,5 +10,7 @@ export {
   type ModelInfo,
   type ModelReply,
   type ModelRequest,
+  type OnText,
+  type Piece,
 } from "./model.js";
 export { type PlayedStep, playEpisode } from "./play.js";

@@ -4,8 +4,14 @@ import type { Json, JsonObject } from "../../envs/core/json.js";
 export interface Model {
   readonly info: ModelInfo;
   /** Throws a `ModelError` when the model gives no reply. */
-  chat(request: ModelRequest, signal?: AbortSignal): Promise<ModelReply>;
+  chat(request: ModelRequest, signal?: AbortSignal, onText?: OnText): Promise<ModelReply>;
 }
+
+/** The next piece of a completion. After `restart` the call is made again, and the earlier pieces are void. */
+export type Piece = { readonly kind: "thinking" | "content" | "restart"; readonly text: string };
+
+/** Hears a completion as it is written. The reply holds all of it again. */
+export type OnText = (piece: Piece) => void;
 
 /** What a record may say about a model: no key and no address. */
 export type ModelInfo = {
@@ -25,6 +31,8 @@ export type Sampling = {
   readonly max_tokens: number;
   /** The model's own default when absent. */
   readonly temperature?: number;
+  /** Set when thinking is switched on or off for every request. */
+  readonly think?: boolean;
   /** The context window in tokens, where the client sets it. */
   readonly context?: number;
 };
@@ -70,7 +78,13 @@ export type ModelReply = {
   readonly cut_off: boolean;
   readonly prompt_tokens: number;
   readonly completion_tokens: number;
+  readonly mistake?: Mistake;
+  /** How long the completion took to write. */
+  readonly seconds?: number;
 };
+
+/** Why a reply is of no use, through the model's own fault. It is scored, unlike a `ModelError`. */
+export type Mistake = "empty" | "repetition" | "malformed_call" | "refusal";
 
 /** Every kind of model failure, and whether the same request can succeed later. */
 const RETRYABLE = {
@@ -91,10 +105,13 @@ export class ModelError extends Error {
   override readonly name = "ModelError";
   readonly kind: ModelErrorKind;
   readonly retryable: boolean;
+  /** The wait that the server asks for before another try. */
+  readonly retryAfterMs: number | undefined;
 
-  constructor(kind: ModelErrorKind, message: string) {
+  constructor(kind: ModelErrorKind, message: string, retryAfterMs?: number) {
     super(message);
     this.kind = kind;
+    this.retryAfterMs = retryAfterMs;
     this.retryable = RETRYABLE[kind];
   }
 }

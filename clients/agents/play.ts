@@ -2,7 +2,8 @@ import type { JsonObject } from "../../envs/core/json.js";
 import type { GivenLabels } from "../../proto/labels.js";
 import type { Outcome, TokenCounts } from "../../proto/record.js";
 import type { Client, Episode } from "../typescript/exports.js";
-import type { Agent, Decision } from "./agent.js";
+import type { Agent, Decision, Terms } from "./agent.js";
+import type { OnText } from "./model.js";
 
 /** Stops an agent in an environment that has no step limit of its own. */
 const MOST_STEPS = 1000;
@@ -21,6 +22,8 @@ export type PlaySettings = {
   readonly labels?: GivenLabels | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onReset?: (episode: Episode) => void;
+  /** Hears the completion of the coming step as it is written. */
+  readonly onText?: OnText | undefined;
   /** The next step waits for it. */
   readonly onStep?: (step: PlayedStep) => unknown;
 };
@@ -45,7 +48,9 @@ export async function playEpisode(
   try {
     settings.onReset?.(episode);
     let { observation } = episode.outcome;
-    const play = agent.play(observation, { samplingSeed, signal });
+    const { strategy, thinking, thinking_cost } = episode.spec.options as Terms;
+    const terms = { strategy, thinking, thinking_cost };
+    const play = agent.play(observation, { samplingSeed, signal, onText: settings.onText, terms });
     while (!episode.done && steps.length < MOST_STEPS) {
       const next = await play.next(observation);
       signal?.throwIfAborted();

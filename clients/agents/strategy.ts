@@ -16,11 +16,10 @@ const MAX_DEPTH = 5;
 export function recommend(question: string, attempts: readonly Attempt[]): Recommendation {
   const last = attempts.at(-1);
   if (!last) return firstChoice(question);
-  const { reasoning_depth: depth, use_tools: tools } = last.strategy;
+  const { use_tools: tools } = last.strategy;
   const score = `The last answer scored ${last.score.toFixed(2)}`;
-  const deeper = Math.min(MAX_DEPTH, depth + (last.score >= 0.5 ? 1 : 2));
   const ladder = [
-    reasoned(deeper, true, `${score}, so reason more deeply and check with tools.`),
+    deepen(last),
     ...[5, 4, 3].flatMap((other) => [
       reasoned(other, !tools, `${score}, so try again ${tools ? "without" : "with"} tools.`),
       reasoned(other, tools, `${score}, so try another depth.`),
@@ -29,6 +28,15 @@ export function recommend(question: string, attempts: readonly Attempt[]): Recom
   const isNew = ({ strategy }: Recommendation): boolean =>
     !attempts.some((attempt) => sameStrategy(attempt.strategy, strategy));
   return ladder.find(isNew) ?? reasoned(MAX_DEPTH, !tools, `${score}, and every strategy has been tried.`);
+}
+
+export function deepen({ strategy, score }: Attempt): Recommendation {
+  const depth = Math.min(MAX_DEPTH, strategy.reasoning_depth + (score >= 0.5 ? 1 : 2));
+  return reasoned(
+    depth,
+    true,
+    `The last answer scored ${score.toFixed(2)}, so reason more deeply and check with tools.`,
+  );
 }
 
 function firstChoice(question: string): Recommendation {

@@ -87,6 +87,20 @@ describe("the protocol", () => {
     expect(await size({ messages: [...story, call, result], tools })).toBeGreaterThan(withTools + 40);
   });
 
+  test("tool definitions reach the prompt as JSON", async () => {
+    const options = { num_ctx: 2048 };
+    const body = JSON.stringify({
+      model: "tools",
+      messages: story,
+      tools,
+      options,
+      _debug_render_only: true,
+    });
+    const shown = await (await fetch(`${ollama.url}/api/chat`, { method: "POST", body })).json();
+    const line = shown._debug_info.rendered_template.split("\n").find((text) => text.includes("calculator"));
+    expect(JSON.parse(line)).toMatchObject(tools[0]);
+  });
+
   test.each([{ format: "yaml" }, { options: { seed: "1" } }])(
     "the 500 for %j is not worth a retry",
     async (bad) => {
@@ -109,6 +123,11 @@ describe("the protocol", () => {
       cut_off: true,
       completion_tokens: 3,
     });
+    let heard = "";
+    const streamed = await model.chat({ messages: story, max_tokens: 3 }, undefined, ({ text }) => {
+      heard += text;
+    });
+    expect(streamed).toMatchObject({ cut_off: true, completion_tokens: 3, message: { content: heard } });
   });
 });
 
@@ -118,7 +137,7 @@ describe("the commands", () => {
   test("doctor finds the model, and says that it runs on the CPU", async () => {
     const { stdout, stderr, code } = await cli(scratchFolder(), `doctor ${flags("plain")}`);
     expect(code, stderr).toBe(0);
-    expect(stdout).toMatch(/ok +Ollama.*ok +model +plain replies.*warn +GPU +the model runs on CPU.*AMD/s);
+    expect(stdout).toMatch(/ok +Ollama.*ok +model +plain replies.*warn +GPU +the model runs on CPU/s);
   });
 
   test("bench scores every environment, and its records hold the model and replay", async () => {

@@ -4,7 +4,7 @@ import { openModel } from "../../clients/agents/models/open.js";
 import { recommend } from "../../clients/agents/strategy.js";
 import { type Client, connect } from "../../clients/typescript/index.js";
 import { testServer } from "../server.js";
-import { standIn } from "./stand-in.js";
+import { failure, lines, standIn } from "./stand-in.js";
 
 let server: Awaited<ReturnType<typeof testServer>>;
 let client: Client;
@@ -126,6 +126,72 @@ test("the workspace agent's system prompt is its AGENTS.md", async () => {
   expect(chats[0].messages[0]).toEqual({ role: "system", content: "Read first." });
   expect(chats[1].messages.at(-1)).toMatchObject({ role: "tool", content: expect.stringMatching(/notes/i) });
   expect(episode.done).toBe(true);
+});
+
+describe("in the second versions", () => {
+  const boxed = (text) => ({ content: `\\boxed{${text}}` });
+  const native = { capabilities: ["tools", "thinking"] };
+
+  test("the model gets the task's own chat, under one system message", async () => {
+    const earlier = [
+      { role: "user", content: "Hi" },
+      { role: "assistant", content: "Hello" },
+    ];
+    const options = { task: { ...task, messages: earlier }, system: "Be exact." };
+    const { chats, episode } = await play("selfevo-v2", options, [boxed(2108)], { instructions: "Check." });
+    expect(chats[0].messages.slice(0, 3)).toMatchObject([{ content: "Check.\n\nBe exact." }, ...earlier]);
+    expect(episode.totalReward).toBeCloseTo(1.1);
+  });
+
+  test("a wrong answer deepens the strategy, and every try has all tokens and tools", async () => {
+    const { steps, chats } = await play("selfevo-v2", { task }, [boxed(1), boxed(2108)], native);
+    expect(steps.map(({ action }) => action.strategy?.reasoning_depth)).toEqual([undefined, 5, undefined]);
+    expect(chats.map(({ tools, options }) => [tools.length, options.num_predict])).toEqual([
+      [3, 800],
+      [3, 800],
+    ]);
+  });
+
+  test("a family's own tools are offered and played", async () => {
+    const call = calling(["run_tests", { commit: 1 }], ["run_tests", { commit: 2 }]);
+    const options = { family: "first_bad_commit", level: 0, max_steps: 3 };
+    const { steps, chats } = await play("selfevo-v2", options, [call, boxed(0)], native);
+    expect(chats[0].tools.map((tool) => tool.function.name)).toContain("run_tests");
+    const [first, second] = steps.map(({ outcome }) => outcome.observation.budget_remaining);
+    expect(second).toBeLessThan(first);
+  });
+
+  test.each([boxed(2108), calling(["calculator", { expression: "1" }])])(
+    "thinking that the server hands over apart is charged in %j",
+    async (reply) => {
+      const options = { task, thinking_cost: 1, budget: 10, max_steps: 2 };
+      const { steps } = await play("selfevo-v2", options, [{ ...reply, thinking: "x".repeat(2000) }], native);
+      expect(steps[0].outcome.observation.budget_remaining).toBeLessThan(8);
+    },
+  );
+});
+
+describe.each(["selfevo-v1", "selfevo-v2", "workspace-v1", "workspace-v2"])("in %s", (env) => {
+  test.each([[[]], [["tools"]]])(
+    "with capabilities %j a useless reply costs a step, is named, and is never submitted",
+    async (capabilities) => {
+      const replies = [
+        { content: " " },
+        { ...answer(2108), ...calling(["submit", { answer: "2108" }]), done_reason: "length" },
+        failure(500, "error parsing tool call"),
+        lines({ message: answer(2108) }, { error: "token repeat limit reached" }),
+        calling(["give_up", {}], ["submit", {}]),
+      ];
+      const options = env.startsWith("selfevo") ? { task } : {};
+      const { steps, chats } = await play(env, options, replies, { capabilities });
+      const told = chats.slice(1, 5).map(({ messages }) => messages.at(-1).content);
+      expect(told).toEqual(
+        [/empty/, /cut off/, /malformed/, /repeated/].map((why) => expect.stringMatching(why)),
+      );
+      expect(steps.filter(({ outcome }) => "submission_score" in outcome.observation)).toEqual([]);
+      expect(chats.at(-1).messages.some(({ tool_calls }) => tool_calls)).toBe(false);
+    },
+  );
 });
 
 describe("the baselines", () => {

@@ -1,10 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { rocmHints } from "../../clients/cli/commands/rocm-hints.js";
+import { openModel } from "../../clients/agents/models/open.js";
+import { hasAmdCard, rocmHints } from "../../clients/cli/commands/rocm-hints.js";
+import { probeTools } from "../../clients/cli/doctor/tool-check.js";
 import { testServer } from "../server.js";
 import { cli, readLines, scratchFolder, startCli } from "./cli.js";
-import { standIn } from "./stand-in.js";
+import { failure, standIn } from "./stand-in.js";
 
 let server: Awaited<ReturnType<typeof testServer>>;
 beforeAll(async () => {
@@ -65,6 +67,22 @@ test("doctor passes a working machine with its model on the GPU", async () => {
   expect(code).toBe(0);
 });
 
+test("a real call tells whether a model calls tools natively, in text or not at all", async () => {
+  const written = { content: '<tool_call>{"name":"calculator","arguments":{}}</tool_call>' };
+  const native = { tool_calls: [{ function: { name: "calculator", arguments: {} } }] };
+  const found = [];
+  for (const reply of [
+    () => native,
+    ({ tools }) => (tools ? {} : written),
+    ({ tools }) => (tools ? failure(400, "no tool parser") : written),
+    () => ({ content: "7006652" }),
+  ]) {
+    const { url } = await modelServer({ reply, capabilities: ["tools"] });
+    found.push(await probeTools(await openModel({ model: "stand-in", url })));
+  }
+  expect(found).toEqual(["native", "text", "text", "none"]);
+});
+
 test("doctor fails on a bad Python, and goes on to warn of the missing default model", async () => {
   const { url } = await modelServer();
   const { stdout, code } = await cli(scratchFolder(), `doctor --python ./absent --model-url ${url}`);
@@ -74,6 +92,12 @@ test("doctor fails on a bad Python, and goes on to warn of the missing default m
 
 test("ROCm hints follow what the driver's files say", () => {
   const root = scratchFolder();
+  expect(hasAmdCard(root)).toBe(false);
+  const card = join(root, "sys/bus/pci/devices/0000:03:00.0");
+  mkdirSync(card, { recursive: true });
+  writeFileSync(join(card, "vendor"), "0x1002\n");
+  writeFileSync(join(card, "class"), "0x030000\n");
+  expect(hasAmdCard(root)).toBe(true);
   expect(rocmHints(root, {}).join(" ")).toMatch(/no \/dev\/kfd/);
   mkdirSync(join(root, "dev"));
   writeFileSync(join(root, "dev/kfd"), "");

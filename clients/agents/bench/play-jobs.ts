@@ -83,7 +83,9 @@ async function playWithRetries(
       signal.throwIfAborted();
       const cause = causeOfLoss(error);
       const delay = cause === "context" || cause === "refused" ? undefined : RETRY_DELAYS_MS[retries];
-      if (delay === undefined) return { loss: { ...slotOf(job), cause, message: messageOf(error) } };
+      const crowded = cause === "busy" || cause === "timeout" ? " A lower --concurrency may help." : "";
+      if (delay === undefined)
+        return { loss: { ...slotOf(job), cause, message: messageOf(error) + crowded } };
       await sleep(delay, undefined, { signal });
     }
   }

@@ -2,14 +2,13 @@ import Anthropic from "@anthropic-ai/sdk";
 import { messageOf } from "../../../envs/core/errors.js";
 import type { Json } from "../../../envs/core/json.js";
 import { type Message, ModelError, type ModelReply } from "../model.js";
-import { classify, type Fixes } from "./endpoint.js";
+import { classify, type Fixes, retryAfterMs } from "./endpoint.js";
 import type { Provider, ProviderSettings } from "./provider.js";
 
 const FIXES: Fixes = {
   unreachable: "Check the network, and ANTHROPIC_BASE_URL or --model-url if you set one.",
   denied: "Set ANTHROPIC_API_KEY in the environment or in .env.",
   missing: "Check the model's name.",
-  busy: "Lower --concurrency.",
 };
 
 export async function open({ name, url, key, sampling, signal }: ProviderSettings): Promise<Provider> {
@@ -32,16 +31,19 @@ export async function open({ name, url, key, sampling, signal }: ProviderSetting
       name: id,
       digest: "",
       tools: true,
-      thinking: false,
-      sampling: { max_tokens: sampling.max_tokens },
+      thinking: sampling.think !== undefined,
+      sampling: { max_tokens: sampling.max_tokens, think: sampling.think },
     },
 
-    chat: (request, signal) =>
+    chat: (request, signal, onText) =>
       client.messages
         .stream(
           {
             model: id,
             max_tokens: request.max_tokens,
+            ...(sampling.think !== undefined && {
+              thinking: { type: sampling.think ? "adaptive" : "disabled" },
+            }),
             system: request.messages.find((message) => message.role === "system")?.content,
             messages: request.messages.flatMap(toAnthropic),
             tools: request.tools?.map(({ function: tool }) => ({
@@ -52,16 +54,23 @@ export async function open({ name, url, key, sampling, signal }: ProviderSetting
           },
           { signal },
         )
+        .on("thinking", (text) => onText?.({ kind: "thinking", text }))
+        .on("text", (text) => onText?.({ kind: "content", text }))
         .finalMessage()
         .then(toReply, translate),
   };
 }
 
 function translate(error: unknown): never {
-  const status = error instanceof Anthropic.APIError ? error.status : undefined;
+  const { status, headers } =
+    error instanceof Anthropic.APIError ? error : { status: 500, headers: undefined };
   const kind =
     error instanceof Anthropic.APIConnectionError ? "unreachable" : classify(status ?? 500, messageOf(error));
-  throw new ModelError(kind, `Anthropic's API failed (${messageOf(error)}). ${FIXES[kind] ?? ""}`.trim());
+  throw new ModelError(
+    kind,
+    `Anthropic's API failed (${messageOf(error)}). ${FIXES[kind] ?? ""}`.trim(),
+    retryAfterMs(headers),
+  );
 }
 
 /** The API joins neighbouring messages of one role itself, and refuses empty ones. */
@@ -103,6 +112,7 @@ function toReply({ content, stop_reason, usage }: Anthropic.Message): ModelReply
         .map((block) => ({ ...block })),
     },
     cut_off: stop_reason === "max_tokens" || stop_reason === "model_context_window_exceeded",
+    mistake: stop_reason === "refusal" ? "refusal" : undefined,
     prompt_tokens:
       usage.input_tokens + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0),
     completion_tokens: usage.output_tokens,

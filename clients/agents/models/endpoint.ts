@@ -1,7 +1,7 @@
 import { Agent, fetch, type RequestInit } from "undici";
 import { messageOf } from "../../../envs/core/errors.js";
 import { isJsonObject } from "../../../envs/core/json.js";
-import { ModelError, type ModelErrorKind } from "../model.js";
+import { type Mistake, ModelError, type ModelErrorKind } from "../model.js";
 
 // Node's own fetch gives up after 300 silent seconds, which a queued request on a CPU can exceed.
 // The caller's signal is the only time limit here.
@@ -40,17 +40,26 @@ export class Endpoint {
     });
     if (response.ok) return response as Response;
     const reason = reasonIn(await response.text().catch(() => ""));
-    throw this.failure(classify(response.status, reason), `${response.status} ${reason}`);
+    const wait = retryAfterMs(response.headers);
+    throw this.failure(classify(response.status, reason), `${response.status} ${reason}`, wait);
   }
 
-  failure(kind: ModelErrorKind, reason: string): ModelError {
+  failure(kind: ModelErrorKind, reason: string, wait?: number): ModelError {
     const verb = kind === "unreachable" ? "cannot be reached" : "failed";
     const cause = `The model server at ${this.url} ${verb} (${reason.trim()}).`;
-    return new ModelError(kind, `${cause} ${this.#fixes[kind] ?? ""}`.trim());
+    return new ModelError(kind, `${cause} ${this.#fixes[kind] ?? ""}`.trim(), wait);
   }
 }
 
-/** Model servers tell some failures apart only in words, so this is the one place that reads them. */
+/** `Retry-After` holds seconds or a date. */
+export function retryAfterMs(headers: { get(name: string): string | null } | undefined): number | undefined {
+  const text = headers?.get("retry-after");
+  if (!text) return undefined;
+  const wait = Number.isNaN(Number(text)) ? Date.parse(text) - Date.now() : Number(text) * 1000;
+  return wait > 0 ? wait : undefined;
+}
+
+/** Model servers tell some failures apart only in words. */
 export function classify(status: number, reason: string): ModelErrorKind {
   if (status === 401 || status === 403) return "denied";
   if (status === 404) return "missing";
@@ -59,6 +68,14 @@ export function classify(status: number, reason: string): ModelErrorKind {
   // Ollama answers 500 to some bad requests, and to a model that does not fit in memory.
   if (status < 500 || /invalid format|must be of type|requires more/i.test(reason)) return "refused";
   return "crashed";
+}
+
+/** The model's own mistakes that a server reports as an error. */
+export function mistakeIn(reason: string): Mistake | undefined {
+  if (/token repeat limit/i.test(reason)) return "repetition";
+  const unparsed =
+    /(pars\w+|invalid|malformed) tool.call|tool.call pars|XML syntax error|failed to parse JSON/i;
+  return unparsed.test(reason) ? "malformed_call" : undefined;
 }
 
 function reasonIn(body: string): string {

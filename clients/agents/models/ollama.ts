@@ -1,16 +1,21 @@
 import { type ChatRequest, type Fetch, Ollama, type Message as OllamaMessage, type Tool } from "ollama";
 import type { RequestInit } from "undici";
 import { messageOf } from "../../../envs/core/errors.js";
-import { type Message, ModelError, type ToolCall } from "../model.js";
+import { type Message, ModelError } from "../model.js";
+import { cardSampling } from "./card.js";
 import { Endpoint } from "./endpoint.js";
 import { ollamaUrl } from "./ollama-host.js";
+import { readReply } from "./ollama-reply.js";
 import type { Provider, ProviderSettings } from "./provider.js";
+
+/** The first release that can refuse a chat longer than the context. */
+const OLDEST_VERSION = "0.12.6";
 
 export async function open({ name, url, sampling, signal }: ProviderSettings): Promise<Provider> {
   const endpoint = new Endpoint(ollamaUrl(url), undefined, {
     unreachable: "Start it with `ollama serve`, or name its address in OLLAMA_HOST or --model-url.",
     missing: `Fetch the model with \`ollama pull ${name}\`; \`ollama list\` shows the ones you have.`,
-    busy: "Lower --concurrency, or raise OLLAMA_MAX_QUEUE.",
+    busy: "Wait, or raise OLLAMA_MAX_QUEUE.",
     context: "Raise --context, or lower --max-tokens.",
     crashed: "Ollama's log says why.",
   });
@@ -37,7 +42,19 @@ export async function open({ name, url, sampling, signal }: ProviderSettings): P
   )?.[1];
   const context = Math.min(sampling.context, Number(trained) || Infinity);
 
+  if (sampling.think && !thinking) {
+    throw new ModelError("refused", `${name} has no thinking mode. Leave out --think on.`);
+  }
+  // A proxy may not pass this path on, and a build from source calls itself 0.0.0.
+  const { version } = await call(signal, (client) => client.version()).catch(() => ({ version: "0.0.0" }));
+  const old = version !== "0.0.0" && version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0;
+
   return {
+    warnings: old
+      ? [
+          `Ollama ${version} drops the start of a long chat, the task, in silence. Update to ${OLDEST_VERSION} or later.`,
+        ]
+      : [],
     info: {
       provider: "ollama",
       name,
@@ -47,8 +64,9 @@ export async function open({ name, url, sampling, signal }: ProviderSettings): P
       sampling: { ...sampling, context },
     },
 
-    chat: (request, signal) =>
+    chat: (request, signal, onText) =>
       call(signal, async (client) => {
+        const card = cardSampling(name, thinking && request.think !== false);
         const body: ChatRequest & { stream: true; truncate: boolean; shift: boolean } = {
           model: name,
           messages: request.messages.map(toOllama),
@@ -57,7 +75,8 @@ export async function open({ name, url, sampling, signal }: ProviderSettings): P
           options: {
             num_ctx: context,
             num_predict: request.max_tokens,
-            temperature: sampling.temperature,
+            ...card,
+            temperature: sampling.temperature ?? card.temperature,
             seed: request.seed,
           },
           stream: true,
@@ -65,25 +84,7 @@ export async function open({ name, url, sampling, signal }: ProviderSettings): P
           truncate: false,
           shift: false,
         };
-        const message = {
-          role: "assistant" as const,
-          content: "",
-          thinking: "",
-          tool_calls: [] as ToolCall[],
-        };
-        const ending = { cut_off: false, prompt_tokens: 0, completion_tokens: 0 };
-        for await (const part of await client.chat(body)) {
-          message.content += part.message.content ?? "";
-          message.thinking += part.message.thinking ?? "";
-          for (const { function: called } of part.message.tool_calls ?? []) {
-            const id = `call_${request.messages.length}_${message.tool_calls.length}`;
-            message.tool_calls.push({ id, name: called.name, input: called.arguments });
-          }
-          ending.cut_off = part.done_reason === "length";
-          ending.prompt_tokens = part.prompt_eval_count ?? 0;
-          ending.completion_tokens = part.eval_count ?? 0;
-        }
-        return { message, ...ending };
+        return readReply(() => client.chat(body), request.messages.length, signal, onText);
       }),
 
     placement: (signal) =>

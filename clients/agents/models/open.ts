@@ -2,15 +2,19 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseEnv } from "node:util";
 import { messageOf } from "../../../envs/core/errors.js";
-import { type Model, ModelError } from "../model.js";
-import type { Placement } from "./provider.js";
+import { type Model, ModelError, type ModelReply, type OnText } from "../model.js";
+import type { Placement, Provider } from "./provider.js";
 
 export const DEFAULT_MODEL = "qwen3:8b";
-export const DEFAULT_MAX_TOKENS = 4096;
-export const DEFAULT_CONTEXT = 16_384;
+export const DEFAULT_MAX_TOKENS = 16_384;
+export const DEFAULT_CONTEXT = 32_768;
 export const DEFAULT_TIMEOUT_SECONDS = 1800;
 
+/** Episodes at once, for a server that takes several requests at a time. */
+export const DEFAULT_CONCURRENCY = 4;
+
 const CHECK_SECONDS = 30;
+const LONGEST_RETRY_AFTER_MS = 300_000;
 const RETRY_DELAYS_MS = [500, 2000, 6000];
 /** Servers keep 32 bits of a seed, and Ollama reads 2^32 - 1 as "random". */
 const SEED_RANGE = 2 ** 31 - 1;
@@ -29,7 +33,11 @@ export type ModelSettings = {
   readonly maxTokens?: number;
   /** Ollama's context window, in tokens. */
   readonly context?: number;
-  /** For one completion, with its wait in the server's queue. */
+  /** `auto` leaves thinking to each request. */
+  readonly think?: "on" | "off" | "auto";
+  /** `text` sends no tool definitions, even to a model that takes them. */
+  readonly interface?: "text" | "auto";
+  /** For one completion. Its wait behind this model's other calls does not count. */
   readonly timeoutSeconds?: number;
   /** The wait before each retry of a call that can succeed later. */
   readonly retryDelaysMs?: readonly number[];
@@ -38,6 +46,9 @@ export type ModelSettings = {
 };
 
 export interface ConnectedModel extends Model {
+  /** How many requests its server works on at once. */
+  readonly concurrency: number;
+  readonly warnings: readonly string[];
   placement(): Promise<Placement>;
 }
 
@@ -61,7 +72,7 @@ export async function openModel(settings: ModelSettings = {}): Promise<Connected
   async function limited<T>(
     seconds: number,
     fix: string,
-    call: (signal: AbortSignal) => Promise<T>,
+    call: (signal: AbortSignal, timer: NodeJS.Timeout) => Promise<T>,
     outer?: AbortSignal,
   ): Promise<T> {
     const controller = new AbortController();
@@ -70,14 +81,15 @@ export async function openModel(settings: ModelSettings = {}): Promise<Connected
     outer?.addEventListener("abort", abort);
     try {
       outer?.throwIfAborted();
-      return await call(controller.signal);
+      return await call(controller.signal, timer);
     } catch (error) {
       outer?.throwIfAborted();
       if (controller.signal.aborted) {
         throw new ModelError("timeout", `${model} gave no reply in ${seconds} s. ${fix}`);
       }
       const message = key ? messageOf(error).replaceAll(key, "[key]") : messageOf(error);
-      throw new ModelError(error instanceof ModelError ? error.kind : "refused", shorten(message));
+      const known = error instanceof ModelError ? error : undefined;
+      throw new ModelError(known?.kind ?? "refused", shorten(message), known?.retryAfterMs);
     } finally {
       clearTimeout(timer);
       outer?.removeEventListener("abort", abort);
@@ -85,32 +97,71 @@ export async function openModel(settings: ModelSettings = {}): Promise<Connected
   }
 
   const { open } = await source.load();
-  const sampling = { max_tokens: maxTokens, temperature, context };
+  const think = { on: true, off: false, auto: undefined }[settings.think ?? "auto"];
+  const sampling = { max_tokens: maxTokens, temperature, think, context };
   const provider = await limited(CHECK_SECONDS, `Check --model-url or ${source.url}.`, (signal) =>
-    open({ name, url, key, sampling, signal }),
+    open({ name, url, key, sampling, defaultLimit: maxTokens === DEFAULT_MAX_TOKENS, signal }),
   );
 
-  return {
-    info: provider.info,
+  const info = { ...provider.info, tools: provider.info.tools && settings.interface !== "text" };
+  /** The time limits of the calls that have written nothing yet, and so may be in the server's queue. */
+  const queued = new Set<NodeJS.Timeout>();
 
-    async chat(request, signal) {
+  async function attempt(
+    request: Parameters<Provider["chat"]>[0],
+    signal: AbortSignal,
+    timer: NodeJS.Timeout,
+    onText?: OnText,
+  ): Promise<ModelReply> {
+    const started = performance.now();
+    const hear: OnText = (piece) => {
+      queued.delete(timer);
+      onText?.(piece);
+    };
+    queued.add(timer);
+    try {
+      const reply = await provider.chat(request, signal, onText || prefix === "ollama" ? hear : undefined);
+      for (const waiting of queued) waiting.refresh();
+      return { ...reply, seconds: reply.seconds ?? (performance.now() - started) / 1000 };
+    } finally {
+      queued.delete(timer);
+    }
+  }
+
+  return {
+    info,
+    concurrency:
+      prefix === "ollama"
+        ? Math.max(1, Math.floor(Number(variables.OLLAMA_NUM_PARALLEL)) || 1)
+        : DEFAULT_CONCURRENCY,
+    warnings: provider.warnings ?? [],
+
+    async chat(request, signal, onText) {
       const bounded = {
         ...request,
         tools: request.tools?.length ? request.tools : undefined,
-        max_tokens: Math.min(request.max_tokens ?? maxTokens, maxTokens),
+        max_tokens: Math.min(request.max_tokens ?? Infinity, info.sampling.max_tokens),
         seed: request.seed === undefined ? undefined : request.seed % SEED_RANGE,
+        think: think ?? request.think,
       };
-      if (bounded.tools && !provider.info.tools) {
+      if (bounded.tools && !info.tools) {
         throw new ModelError("refused", `${model} takes no tool definitions. Use the text interface.`);
       }
-      const fix = "Raise --model-timeout, or lower --concurrency.";
+      const fix = "Raise --model-timeout, or lower --max-tokens.";
       for (let retries = 0; ; retries++) {
         try {
-          return await limited(timeoutSeconds, fix, (limit) => provider.chat(bounded, limit), signal);
+          return await limited(
+            timeoutSeconds,
+            fix,
+            (limit, timer) => attempt(bounded, limit, timer, onText),
+            signal,
+          );
         } catch (error) {
           const delay = retryDelaysMs[retries];
           if (!(error instanceof ModelError && error.retryable) || delay === undefined) throw error;
-          await sleep(delay, undefined, { signal });
+          onText?.({ kind: "restart", text: error.message });
+          const asked = Math.min(error.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
+          await sleep(Math.max(delay, asked), undefined, { signal });
         }
       }
     },

@@ -1,30 +1,25 @@
 import { z } from "zod";
 import { messageOf } from "../../../envs/core/errors.js";
-import type { Json, JsonObject } from "../../../envs/core/json.js";
+import type { JsonObject } from "../../../envs/core/json.js";
 import { type Message, ModelError } from "../model.js";
+import { cardSampling } from "./card.js";
 import { Endpoint } from "./endpoint.js";
+import { readReply } from "./openai-reply.js";
 import type { Provider, ProviderSettings } from "./provider.js";
 
-const modelList = z.object({ data: z.array(z.object({ id: z.string() })) });
-
-const choice = z.object({
-  finish_reason: z.string().nullish(),
-  message: z.object({
-    content: z.string().nullish(),
-    reasoning: z.string().nullish(),
-    reasoning_content: z.string().nullish(),
-    tool_calls: z
-      .array(z.object({ id: z.string(), function: z.object({ name: z.string(), arguments: z.string() }) }))
-      .nullish(),
-  }),
+/** vLLM tells a model's context in `max_model_len`. */
+const modelList = z.object({
+  data: z.array(z.object({ id: z.string(), max_model_len: z.number().nullish() })),
 });
 
-const completion = z.object({
-  choices: z.tuple([choice], choice),
-  usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).nullish(),
-});
-
-export async function open({ name, url, key, sampling, signal }: ProviderSettings): Promise<Provider> {
+export async function open({
+  name,
+  url,
+  key,
+  sampling,
+  defaultLimit,
+  signal,
+}: ProviderSettings): Promise<Provider> {
   if (!url) {
     throw new ModelError(
       "refused",
@@ -36,27 +31,25 @@ export async function open({ name, url, key, sampling, signal }: ProviderSetting
     missing: "Check the model's name, and that the address ends in /v1.",
     denied: "Set OPENAI_API_KEY in the environment or in .env.",
     refused: "If the server takes no tool definitions, pass --interface text.",
-    busy: "Lower --concurrency.",
     context: "Lower --max-tokens, or serve the model with a longer context.",
   });
 
-  async function call<T>(path: string, schema: z.ZodType<T>, signal: AbortSignal, body?: object): Promise<T> {
-    const init = body && { method: "POST", body: JSON.stringify(body) };
-    const response = await endpoint.fetch(endpoint.url + path, { ...init, signal });
-    const parsed = schema.safeParse(
-      await response.json().catch((error) => Promise.reject(endpoint.failure("crashed", messageOf(error)))),
-    );
-    if (parsed.success) return parsed.data;
-    throw endpoint.failure("crashed", `its reply to ${path} is not in OpenAI's format`);
-  }
-
-  const served = (await call("/models", modelList, signal)).data.map((model) => model.id);
-  if (!served.includes(name) && !served.includes(`${name}:latest`)) {
-    throw endpoint.failure("missing", `it has no model ${name}; it serves ${served.slice(0, 20).join(", ")}`);
+  const listing = await endpoint.fetch(`${endpoint.url}/models`, { signal });
+  const served = modelList.safeParse(await listing.json().catch(() => undefined)).data?.data;
+  if (!served) throw endpoint.failure("crashed", "its reply to /models is not in OpenAI's format");
+  const listed = served.find(({ id }) => id === name || id === `${name}:latest`);
+  if (!listed) {
+    const names = served.slice(0, 20).map(({ id }) => id);
+    throw endpoint.failure("missing", `it has no model ${name}; it serves ${names.join(", ")}`);
   }
   // OpenAI's own service has dropped max_tokens, and several compatible servers know only that.
-  const limitField = new URL(url).hostname === "api.openai.com" ? "max_completion_tokens" : "max_tokens";
-  const { max_tokens, temperature } = sampling;
+  const isOpenAi = new URL(url).hostname === "api.openai.com";
+  const { temperature, think } = sampling;
+  if (isOpenAi && think !== undefined) {
+    throw new ModelError("refused", "OpenAI's API has no switch for thinking. Leave --think out.");
+  }
+  // Such a server refuses a limit that leaves no room for the prompt.
+  const room = defaultLimit && listed.max_model_len ? Math.floor(listed.max_model_len / 2) : Infinity;
 
   return {
     info: {
@@ -64,56 +57,53 @@ export async function open({ name, url, key, sampling, signal }: ProviderSetting
       name,
       digest: "",
       tools: true,
-      thinking: false,
-      sampling: { max_tokens, temperature },
+      thinking: think !== undefined,
+      sampling: { max_tokens: Math.min(sampling.max_tokens, room), temperature, think },
     },
 
-    async chat(request, signal) {
-      const { choices, usage } = await call("/chat/completions", completion, signal, {
+    async chat(request, signal, onText) {
+      const card = cardSampling(name, think !== false);
+      const body = JSON.stringify({
         model: name,
         messages: request.messages.map(toOpenAi),
         tools: request.tools,
-        [limitField]: request.max_tokens,
-        temperature,
+        [isOpenAi ? "max_completion_tokens" : "max_tokens"]: request.max_tokens,
+        ...card,
+        temperature: temperature ?? card.temperature,
         seed: request.seed,
+        ...(think !== undefined && { chat_template_kwargs: { enable_thinking: think } }),
+        ...(onText && { stream: true, stream_options: { include_usage: true } }),
       });
-      const [{ message, finish_reason }] = choices;
-      return {
-        message: {
-          role: "assistant",
-          content: message.content ?? "",
-          thinking: message.reasoning ?? message.reasoning_content ?? "",
-          tool_calls: message.tool_calls?.map(({ id, function: called }) => ({
-            id,
-            name: called.name,
-            input: readArguments(called.arguments),
-          })),
-        },
-        cut_off: finish_reason === "length",
-        prompt_tokens: usage?.prompt_tokens ?? 0,
-        completion_tokens: usage?.completion_tokens ?? 0,
-      };
+      try {
+        const response = await endpoint.fetch(`${endpoint.url}/chat/completions`, {
+          method: "POST",
+          body,
+          signal,
+        });
+        return await readReply(response, endpoint, onText);
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw endpoint.failure("crashed", messageOf(error));
+        // A reasoning model that spends its whole limit on thought is answered with a 400.
+        if (!/output limit was reached/i.test(error.message)) throw error;
+        const message = { role: "assistant" as const, content: "" };
+        return { message, cut_off: true, prompt_tokens: 0, completion_tokens: request.max_tokens };
+      }
     },
   };
-}
-
-/** Broken JSON is the model's own mistake, so it goes on to the environment as text. */
-function readArguments(text: string): Json {
-  try {
-    return JSON.parse(text || "{}") as Json;
-  } catch {
-    return text;
-  }
 }
 
 function toOpenAi(message: Message): JsonObject {
   const { role, content } = message;
   if (role === "tool") return { role, content, tool_call_id: message.call_id };
   if (role !== "assistant" || !message.tool_calls?.length) return { role, content };
+  // Between tool calls a model needs its own thinking back, in the field that the server sent it in.
+  const thinking = message.thinking
+    ? { [String(message.opaque?.[0] ?? "reasoning_content")]: message.thinking }
+    : {};
   const tool_calls = message.tool_calls.map(({ id, name, input }) => ({
     id,
     type: "function",
     function: { name, arguments: JSON.stringify(input) },
   }));
-  return { role, content, tool_calls };
+  return { role, content, tool_calls, ...thinking };
 }

@@ -1,9 +1,15 @@
-import type { ModelInfo, ModelReply, ModelRequest, Sampling } from "../model.js";
+import type { ModelInfo, ModelReply, ModelRequest, OnText, Sampling } from "../model.js";
 
 /** One vendor's protocol. `openModel` adds limits, retries and the hiding of keys around it. */
 export interface Provider {
   readonly info: ModelInfo;
-  chat(request: ModelRequest & { readonly max_tokens: number }, signal: AbortSignal): Promise<ModelReply>;
+  /** What is wrong with the server, short of a failure. */
+  readonly warnings?: readonly string[];
+  chat(
+    request: ModelRequest & { readonly max_tokens: number },
+    signal: AbortSignal,
+    onText?: OnText,
+  ): Promise<ModelReply>;
   placement?(signal: AbortSignal): Promise<Placement>;
 }
 
@@ -12,6 +18,8 @@ export type ProviderSettings = {
   readonly url: string | undefined;
   readonly key: string | undefined;
   readonly sampling: Sampling & { readonly context: number };
+  /** Whether `max_tokens` is only the default, which a provider may lower to fit the model. */
+  readonly defaultLimit: boolean;
   /** Ends the checks that opening a model makes. */
   readonly signal: AbortSignal;
 };

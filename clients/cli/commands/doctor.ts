@@ -1,14 +1,24 @@
 import type { Command, OptionValues } from "commander";
 import { messageOf } from "../../../envs/core/errors.js";
 import { ModelError } from "../../agents/model.js";
-import { type ConnectedModel, DEFAULT_MODEL } from "../../agents/models/open.js";
+import { type ConnectedModel, DEFAULT_MODEL, openModel } from "../../agents/models/open.js";
 import { describePlacement } from "../../agents/models/provider.js";
 import { checkServer, type Finding } from "../doctor/server-checks.js";
-import { addModelOptions, connectModel } from "../options/agent.js";
+import { probeTools } from "../doctor/tool-check.js";
+import { addModelOptions } from "../options/agent.js";
+import { modelSettings } from "../options/model.js";
 import { GYM_SETTINGS, gymSettings, SERVE_SETTINGS } from "../options/server.js";
 import { addSettings } from "../options/settings.js";
 import { print } from "../terminal/output.js";
-import { rocmHints } from "./rocm-hints.js";
+import { hasAmdCard, rocmHints } from "./rocm-hints.js";
+
+const CALLS = {
+  native: "calls tools natively",
+  text: "calls tools in text",
+  none: "made no tool call when asked",
+};
+
+const cardHints = (): string[] => (hasAmdCard() ? rocmHints() : []);
 
 export function define(command: Command): void {
   addModelOptions(command);
@@ -28,28 +38,29 @@ async function* checkModel(options: OptionValues): AsyncGenerator<Finding> {
   const level = options.model ? "FAIL" : "warn";
   const server = /^(openai|anthropic):/.test(options.model ?? "") ? "model server" : "Ollama";
   const answers: Finding = { level: "ok", subject: server, text: "answers" };
+  let calls: keyof typeof CALLS;
   let model: ConnectedModel | undefined;
   try {
-    model = await connectModel(options);
+    model = await openModel(modelSettings(options));
     yield answers;
-    // Ollama says where a model lies only once it is loaded.
-    await model.chat({ messages: [{ role: "user", content: "Say hi." }], max_tokens: 1, think: false });
+    for (const text of model.warnings) yield { level: "warn", subject: server, text };
+    // This also loads the model, and Ollama says where a model lies only once it is loaded.
+    calls = await probeTools(model);
   } catch (error) {
     const reached = model || (error instanceof ModelError && error.kind === "missing");
     if (reached && !model) yield answers;
     yield { level, subject: reached ? "model" : server, text: messageOf(error) };
     if (!reached) yield { level: "skip", subject: "model", text: options.model || DEFAULT_MODEL };
-    yield { level: "skip", subject: "GPU", text: ["needs a model that replies", ...rocmHints()].join("\n") };
+    yield { level: "skip", subject: "GPU", text: ["needs a model that replies", ...cardHints()].join("\n") };
     return;
   }
 
   const { name, tools, thinking, sampling } = model.info;
-  const traits = [
-    tools ? "native tools" : "tools as text",
-    thinking && "thinking",
-    sampling.context && `context ${sampling.context}`,
-  ];
+  const traits = [CALLS[calls], thinking && "thinking", sampling.context && `context ${sampling.context}`];
   yield { level: "ok", subject: "model", text: `${name} replies (${traits.filter(Boolean).join(", ")})` };
+  if (tools && calls === "text") {
+    yield { level: "warn", subject: "tools", text: "its native call failed. Pass --interface text." };
+  }
   yield await checkPlacement(model).catch((error) => ({
     level: "warn",
     subject: "GPU",
@@ -64,7 +75,7 @@ async function checkPlacement(model: ConnectedModel): Promise<Finding> {
     case "gpu":
       return { ...found, level: "ok" };
     case "cpu":
-      return { ...found, level: "warn", text: [found.text, ...rocmHints()].join("\n") };
+      return { ...found, level: "warn", text: [found.text, ...cardHints()].join("\n") };
     case "split":
       return { ...found, level: "warn", text: `${found.text}. Lower --context, or use a smaller model.` };
     default:

@@ -1,7 +1,10 @@
 import { accessSync, constants, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** What keeps Ollama on this machine off an AMD card, as far as the driver's files under `root` tell. */
+const AMD_VENDOR = "0x1002";
+const DISPLAY_CLASS = "0x03";
+
+/** What keeps Ollama off this machine's AMD card, as far as the files under `root` tell. */
 export function rocmHints(root = "/", variables: NodeJS.ProcessEnv = process.env): string[] {
   const device = join(root, "dev/kfd");
   if (!existsSync(device)) {
@@ -23,8 +26,24 @@ export function rocmHints(root = "/", variables: NodeJS.ProcessEnv = process.env
   return [
     ...hints,
     "Use Ollama's ROCm build. If its log calls the card unsupported, start it with",
-    "HSA_OVERRIDE_GFX_VERSION set to a near target (10.3.0 means gfx1030), or with OLLAMA_VULKAN=1.",
+    "HSA_OVERRIDE_GFX_VERSION set to a near target (10.3.0 means gfx1030), or use the default",
+    "build, which has Vulkan. An integrated GPU other than gfx1151 needs OLLAMA_IGPU_ENABLE=1.",
   ];
+}
+
+/** The bus lists a card whether or not its driver is installed. */
+export function hasAmdCard(root = "/"): boolean {
+  if (existsSync(join(root, "dev/kfd"))) return true;
+  const devices = join(root, "sys/bus/pci/devices");
+  const read = (device: string, file: string): string => readFileSync(join(devices, device, file), "utf8");
+  try {
+    return readdirSync(devices).some(
+      (device) =>
+        read(device, "vendor").startsWith(AMD_VENDOR) && read(device, "class").startsWith(DISPLAY_CLASS),
+    );
+  } catch {
+    return false;
+  }
 }
 
 /** The driver writes gfx1030 as 100300 and gfx90a as 90010, and gives a CPU the version 0. */

@@ -34,8 +34,10 @@ export function addAgentOptions(command: Command, baselineHelp: string): Command
   return addModelOptions(command);
 }
 
-export function connectModel(options: OptionValues): Promise<ConnectedModel> {
-  return openModel(modelSettings(options));
+export async function connectModel(options: OptionValues): Promise<ConnectedModel> {
+  const model = await openModel(modelSettings(options));
+  for (const warning of model.warnings) console.error(`Warning: ${warning}`);
+  return model;
 }
 
 /** The baseline that is named, else the model, else the scripted baseline. */

@@ -6,7 +6,7 @@ import {
   DEFAULT_TIMEOUT_SECONDS,
   type ModelSettings,
 } from "../../agents/models/open.js";
-import { type Parse, positive, type Setting, whole } from "./settings.js";
+import { oneOf, type Parse, positive, type Setting, whole } from "./settings.js";
 
 const nonNegative: Parse = (text) => {
   if (/^(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text);
@@ -30,6 +30,16 @@ export const MODEL_SETTINGS: readonly Setting[] = [
     parse: whole(1),
     default: DEFAULT_MAX_TOKENS,
   },
+  {
+    flags: "--think <mode>",
+    help: "on, off or auto (default: auto, as the agent chooses)",
+    parse: oneOf("on", "off", "auto"),
+  },
+  {
+    flags: "--interface <format>",
+    help: "text, to have tools called in text (default: auto, native calls where the model takes them)",
+    parse: oneOf("text", "auto"),
+  },
   { flags: "--context <tokens>", help: "Ollama's context window", parse: whole(1), default: DEFAULT_CONTEXT },
   {
     flags: "--model-timeout <seconds>",
@@ -42,5 +52,14 @@ export const MODEL_SETTINGS: readonly Setting[] = [
 /** Turns parsed flags into the settings of a model. */
 export function modelSettings(options: OptionValues): ModelSettings {
   const { model, modelUrl: url, temperature, maxTokens, context, modelTimeout: timeoutSeconds } = options;
-  return { model: model || undefined, url, temperature, maxTokens, context, timeoutSeconds };
+  return {
+    model: model || undefined,
+    url,
+    temperature,
+    maxTokens,
+    context,
+    timeoutSeconds,
+    think: options.think,
+    interface: options.interface,
+  };
 }

@@ -1,0 +1,177 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { retryAfterMs } from "../../clients/agents/models/endpoint.js";
+import { openModel } from "../../clients/agents/models/open.js";
+import { failure, lines, standIn } from "./stand-in.js";
+
+const messages = [{ role: "user" as const, content: "Hi" }];
+
+async function connected(behaviour, settings = {}) {
+  const server = await standIn(behaviour);
+  onTestFinished(server.close);
+  const base = { model: "stand-in", url: server.url, retryDelaysMs: [1], variables: {} };
+  return { server, model: await openModel({ ...base, ...settings }) };
+}
+
+describe("Ollama", () => {
+  const loop = Array(30).fill({ message: { content: " la" } });
+
+  test.each([
+    ["a loop that ends the stream", () => lines(...loop), "repetition"],
+    [
+      "a loop that is named",
+      () => lines({ error: "prediction aborted, token repeat limit reached" }),
+      "repetition",
+    ],
+    ["a call that does not parse", () => failure(500, "error parsing tool call: raw='{'"), "malformed_call"],
+    ["broken XML in a call", () => lines({ error: "XML syntax error on line 3" }), "malformed_call"],
+  ])("%s is the model's mistake, and is not retried", async (_, reply, mistake) => {
+    const { server, model } = await connected({ reply });
+    expect(await model.chat({ messages })).toMatchObject({ mistake });
+    expect(server.chats()).toHaveLength(1);
+  });
+
+  test("a crash during a loop is still the server's", async () => {
+    const { model } = await connected({ reply: () => lines(...loop, { error: "GPU hang" }) });
+    await expect(model.chat({ messages })).rejects.toMatchObject({ kind: "crashed" });
+  });
+
+  test("a listener hears the pieces, and that a retry voids them", async () => {
+    const replies = [
+      lines({ message: { content: "x" } }, { error: "hang" }),
+      { thinking: "t", content: "c" },
+    ];
+    const { model } = await connected({ reply: () => replies.shift() });
+    const kinds = [];
+    await model.chat({ messages }, undefined, ({ kind }) => kinds.push(kind));
+    expect(kinds).toEqual(["content", "restart", "thinking", "content"]);
+  });
+
+  test.each([
+    ["0.12.5", 1],
+    ["0.9.0", 1],
+    ["0.12.6", 0],
+    ["0.100.0", 0],
+    ["0.0.0", 0],
+  ])("version %s brings %i warnings", async (version, count) => {
+    const { model } = await connected({ routes: { "/api/version": () => ({ version }) } });
+    expect(model.warnings).toHaveLength(count);
+  });
+
+  test("one episode is played at a time, unless OLLAMA_NUM_PARALLEL says more", async () => {
+    expect((await connected({})).model.concurrency).toBe(1);
+    expect((await connected({}, { variables: { OLLAMA_NUM_PARALLEL: "3" } })).model.concurrency).toBe(3);
+  });
+
+  test("qwen3 gets its card's sampling for each mode, and --think overrides a request", async () => {
+    const routes = { "/api/show": () => ({ capabilities: ["thinking"] }) };
+    const sent = async (settings) => {
+      const { server, model } = await connected({ routes }, { model: "qwen3:8b", ...settings });
+      await model.chat({ messages, think: true });
+      return server.chats()[0];
+    };
+    expect(await sent({})).toMatchObject({
+      think: true,
+      options: { temperature: 0.6, top_p: 0.95, top_k: 20 },
+    });
+    expect(await sent({ think: "off" })).toMatchObject({
+      think: false,
+      options: { temperature: 0.7, top_p: 0.8 },
+    });
+    expect((await sent({ temperature: 0 })).options.temperature).toBe(0);
+    expect((await sent({ model: "qwen3-coder:30b" })).options).not.toHaveProperty("top_p");
+    await expect(connected({}, { think: "on" })).rejects.toThrow(/no thinking mode/);
+  });
+
+  test("--interface text keeps tool definitions from a model that takes them", async () => {
+    expect((await connected({ capabilities: ["tools"] }, { interface: "text" })).model.info.tools).toBe(
+      false,
+    );
+  });
+});
+
+describe("an OpenAI-style server", () => {
+  const open = (chat, settings = {}, listed = {}) =>
+    connected(
+      { routes: { "/models": () => ({ data: [{ id: "m", ...listed }] }), "/chat/completions": chat } },
+      { model: "openai:m", ...settings },
+    );
+  const ending =
+    (finish_reason, message = {}) =>
+    () => ({ choices: [{ finish_reason, message }] });
+  const events =
+    (...parts) =>
+    () =>
+      new Response(`${parts.map((part) => `data: ${JSON.stringify(part)}\n\n`).join("")}data: [DONE]\n\n`, {
+        headers: { "content-type": "text/event-stream" },
+      });
+  const delta = (fields, finish_reason = null) => ({ choices: [{ delta: fields, finish_reason }] });
+
+  test.each([
+    [ending("error", { content: "4" }), "crashed", /finish reason error/],
+    [ending("abort", { content: "4" }), "crashed", /finish reason abort/],
+    [ending("content_filter"), "refused", /content filter/],
+    [() => ({ error: { message: "upstream died" } }), "crashed", /upstream died/],
+    [events(delta({ content: "4" })), "crashed", /stops before the end/],
+  ])("failure %# inside a 200 reply is never an answer", async (chat, kind, cause) => {
+    const { model } = await open(chat);
+    await expect(model.chat({ messages })).rejects.toMatchObject({
+      kind,
+      message: expect.stringMatching(cause),
+    });
+  });
+
+  test("a refusal is the model's own result", async () => {
+    const { model } = await open(ending("stop", { refusal: "No." }));
+    expect(await model.chat({ messages })).toMatchObject({ mistake: "refusal", message: { content: "No." } });
+  });
+
+  test("a limit that a reasoning model used up is a cut-off reply", async () => {
+    const reason = "Could not finish the message because max_tokens or model output limit was reached.";
+    const { model } = await open(() => failure(400, { message: reason }));
+    expect((await model.chat({ messages })).cut_off).toBe(true);
+  });
+
+  test.each(["reasoning_content", "reasoning"])(
+    "a streamed call is joined, and its %s goes back",
+    async (field) => {
+      const { server, model } = await open(
+        events(
+          delta({ [field]: "Add" }),
+          delta({ [field]: "." }),
+          delta({ tool_calls: [{ index: 0, id: "c", function: { name: "calc", arguments: '{"a"' } }] }),
+          delta({ tool_calls: [{ index: 0, function: { arguments: ":1}" } }] }, "tool_calls"),
+          { choices: [], usage: { prompt_tokens: 2, completion_tokens: 9 } },
+        ),
+      );
+      const heard = [];
+      const { message, completion_tokens } = await model.chat({ messages }, undefined, ({ text }) =>
+        heard.push(text),
+      );
+      expect([heard, completion_tokens]).toEqual([["Add", "."], 9]);
+      expect(message.tool_calls).toEqual([{ id: "c", name: "calc", input: { a: 1 } }]);
+      await model.chat({ messages: [...messages, message] });
+      expect(server.chats()[1].messages[1][field]).toBe("Add.");
+    },
+  );
+
+  test("the default limit leaves room in a short context, and --think reaches the chat template", async () => {
+    const { server, model } = await open(ending("stop"), { think: "off" }, { max_model_len: 8192 });
+    await model.chat({ messages });
+    expect(server.chats()[0]).toMatchObject({
+      max_tokens: 4096,
+      chat_template_kwargs: { enable_thinking: false },
+    });
+  });
+
+  test("a retry waits as long as Retry-After asks", async () => {
+    const { server, model } = await open(
+      () => new Response("", { status: 429, headers: { "retry-after": "60" } }),
+    );
+    const stop = new AbortController();
+    const waiting = model.chat({ messages }, stop.signal, () => setTimeout(() => stop.abort(), 100));
+    await expect(waiting).rejects.toMatchObject({ name: "AbortError" });
+    expect(server.chats()).toHaveLength(1);
+    const date = new Date(Date.now() + 3_600_000).toUTCString();
+    expect(retryAfterMs(new Headers({ "retry-after": date }))).toBeGreaterThan(3_000_000);
+  });
+});
