@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { openModel } from "../../clients/agents/models/open.js";
-import { hasAmdCard, rocmHints } from "../../clients/cli/commands/rocm-hints.js";
+import { hasAmdCard, rocmHints } from "../../clients/cli/doctor/rocm-hints.js";
 import { probeTools } from "../../clients/cli/doctor/tool-check.js";
 import { testServer } from "../server.js";
 import { cli, readLines, scratchFolder, startCli } from "./cli.js";

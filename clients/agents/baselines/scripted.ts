@@ -1,7 +1,7 @@
 import type { Agent } from "../agent.js";
 import { playScriptedAzr } from "./scripted-azr.js";
-import { playScriptedSelfEvo } from "./scripted-selfevo.js";
 import { playScriptedWorkspace } from "./scripted-workspace.js";
+import { playScriptedSelfEvo } from "./selfevo/play.js";
 
 const SCRIPTS: Readonly<Record<string, Agent["play"]>> = {
   selfevo: playScriptedSelfEvo,

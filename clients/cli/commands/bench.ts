@@ -6,6 +6,7 @@ import { remarksOf, tablesOf } from "../../agents/bench/figures.js";
 import { FILES } from "../../agents/bench/folder.js";
 import { BASELINES } from "../../agents/create.js";
 import { DEFAULT_MODEL } from "../../agents/models/open.js";
+import { compareRuns } from "../bench/compare.js";
 import { type AgentOptions, addAgentOptions, connectModel, readInstructions } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { labelOption } from "../options/labels.js";
@@ -13,7 +14,6 @@ import { whole } from "../options/settings.js";
 import { interruptible } from "../terminal/interrupt.js";
 import { formatTable, print } from "../terminal/output.js";
 import { Progress } from "../terminal/progress.js";
-import { compareRuns } from "./bench-compare.js";
 
 type BenchOptions = AgentOptions &
   ConnectionOptions & {

@@ -3,6 +3,7 @@ import { messageOf } from "../../../envs/core/errors.js";
 import { ModelError } from "../../agents/model.js";
 import { type ConnectedModel, DEFAULT_MODEL, openModel } from "../../agents/models/open.js";
 import { describePlacement } from "../../agents/models/provider.js";
+import { hasAmdCard, rocmHints } from "../doctor/rocm-hints.js";
 import { checkServer, type Finding } from "../doctor/server-checks.js";
 import { probeTools } from "../doctor/tool-check.js";
 import { addModelOptions } from "../options/agent.js";
@@ -10,7 +11,6 @@ import { modelSettings } from "../options/model.js";
 import { GYM_SETTINGS, gymSettings, SERVE_SETTINGS } from "../options/server.js";
 import { addSettings } from "../options/settings.js";
 import { print } from "../terminal/output.js";
-import { hasAmdCard, rocmHints } from "./rocm-hints.js";
 
 const CALLS = {
   native: "calls tools natively",

@@ -1,0 +1,35 @@
+import type { Json } from "../../../../envs/core/json.js";
+import type { Play } from "../../agent.js";
+
+/** A way to work on one kind of question. It knows no answer: every figure comes from the question or a tool. */
+export type Method = {
+  /** The wording that it can read. */
+  readonly fits: RegExp;
+  /** Gives nothing when the tools do not lead to an answer. */
+  solve(question: string): Play<string | undefined>;
+};
+
+export async function* useTool(tool: string, input: Json, reasoning: string): Play<string> {
+  const { tool_output } = yield { action: { type: "use_tool", tool, input }, reasoning };
+  return String(tool_output);
+}
+
+const PRELUDE = String.raw`import re
+from fractions import Fraction
+from functools import cache
+from itertools import *
+
+def ints(text): return [int(n) for n in re.findall(r"-?\d+", text)]
+def rows(pattern): return [ints(row) for row in re.findall(pattern, q)]
+def say(*values): print("Answer:", ", ".join(map(str, values)))`;
+
+/** A method that is a Python program. It finds the question in `q`, and gives its answer to `say`. */
+export function program(fits: RegExp, reasoning: string, body: string): Method {
+  return {
+    fits,
+    async *solve(question) {
+      const source = `${PRELUDE}\n\nq = ${JSON.stringify(question)}${body}`;
+      return /^Answer: (.+)/.exec(yield* useTool("python_code_executor", source, reasoning))?.[1];
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import type { Observation } from "../../../../envs/core/environment.js";
+import type { Play } from "../../agent.js";
+import { INQUIRIES } from "./inquiries.js";
+import { MATHEMATICS } from "./mathematics.js";
+import { type Method, useTool } from "./method.js";
+import { PUZZLES } from "./puzzles.js";
+
+const LONGEST_QUESTION = 4000;
+/** A question up to this long may be no more than the expression that it holds. */
+const SHORT_QUESTION = 80;
+const NUMBER = /-?\d+(?:[./]\d+)?/;
+const OPERATION = /[\d)] ?(?:[-+*/^×÷−]+ ?-?|% of )[(\d]/;
+const CAREFUL = { prompt_style: "chain_of_thought", reasoning_depth: 5, use_tools: true };
+
+const CALCULATE: Method = {
+  fits: OPERATION,
+  async *solve(question) {
+    const expression = question
+      .replaceAll("−", "-")
+      .replace(/(?<=\d),(?=\d{3}\b)/g, "")
+      .replace(/% of /g, " / 100 * ")
+      .match(/(?:(?<!\w)-)?[(\d][-+*/^×÷().\d ]*[\d)]/g)
+      ?.filter((text) => OPERATION.test(text))
+      .sort((a, b) => b.length - a.length)[0];
+    if (!expression) return undefined;
+    const output = yield* useTool(
+      "calculator",
+      expression,
+      "The calculator is the cheapest tool, so try it first.",
+    );
+    return new RegExp(`^${NUMBER.source}`).exec(output)?.[0];
+  },
+};
+
+const SEARCH: Method = {
+  fits: /^\D*$/,
+  async *solve(question) {
+    const output = yield* useTool(
+      "search_tool",
+      question.slice(0, 200),
+      "The question gives no figures, so look it up.",
+    );
+    return NUMBER.exec(output.replace(/^\s*\d+\. /, "").split("\n")[0] ?? "")?.[0];
+  },
+};
+
+/** Tries the methods that fit the question's wording, and changes its strategy after a wrong answer. */
+export async function* playScriptedSelfEvo(first: Observation): Play {
+  const question = String(first.question).slice(0, LONGEST_QUESTION);
+  const fitting = (...methods: Method[]): Method[] => methods.filter(({ fits }) => fits.test(question));
+  const own = fitting(...INQUIRIES, ...PUZZLES, ...MATHEMATICS).slice(0, 1);
+  const mayGuess =
+    question.length <= SHORT_QUESTION && !question.includes("=") && /retry|another try/i.test(first.prompt);
+  const methods =
+    own.length === 0 ? fitting(CALCULATE, SEARCH) : [...(mayGuess ? fitting(CALCULATE) : []), ...own];
+  let sent: string | undefined;
+  for (const method of methods) {
+    if (sent !== undefined) {
+      const reasoning = `${sent} was wrong, so the question is more than its expression. Work more carefully.`;
+      yield { action: { type: "modify_strategy", strategy: CAREFUL }, reasoning };
+    }
+    sent = yield* method.solve(question);
+    if (sent !== undefined)
+      yield { action: { type: "submit", answer: sent }, reasoning: "Send what the tools gave." };
+  }
+  yield { action: { type: "give_up" }, reasoning: "No method is left that fits the question." };
+}

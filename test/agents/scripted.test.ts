@@ -1,0 +1,66 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { baselineAgent, playEpisode } from "../../clients/agents/index.js";
+import { type Client, connect } from "../../clients/typescript/index.js";
+import { testServer } from "../server.js";
+
+let server: Awaited<ReturnType<typeof testServer>>;
+let client: Client;
+beforeAll(async () => {
+  server = await testServer();
+  client = connect(server.grpcAddress);
+});
+afterAll(async () => {
+  await client.close();
+  await server.close();
+});
+
+async function played(options, env = "selfevo-v2", seed = 0) {
+  const { episode, steps } = await playEpisode(client, baselineAgent("scripted", env), {
+    env,
+    seed,
+    options,
+  });
+  await episode.close();
+  return { score: episode.outcome.score, actions: steps.map(({ action }) => action.tool ?? action.type) };
+}
+
+test.each("easy-1 easy-2 easy-3 easy-4 easy-5 medium-2 medium-3 hard-2 hard-3 hard-4".split(" "))(
+  "the script solves %s with a tool",
+  async (task_id) => {
+    expect(await played({ task_id })).toMatchObject({ score: 1, actions: [expect.any(String), "submit"] });
+  },
+);
+
+test.each([
+  ["What is -5 + 3?", "-2"],
+  ["What is 4 * -3 − 1?", "-13"],
+  ["What is -(2 + 3) * 1,000?", "-5000"],
+  ["Bo is older than Al. Cy is younger than Al. Who is the oldest?", "Bo"],
+  ["Tomorrow is a Sunday. What day was the day before yesterday?", "Thursday"],
+  ["In how many ways can 10 cents be paid with coins of 1 and 5 cents?", "3"],
+  ["Four people cross a bridge by night. At most two cross at once. They need 1, 2, 5 and 10 minutes.", "17"],
+])("it reads its figures from the question: %s", async (question, expected) => {
+  expect((await played({ task: { question, expected } })).score).toBe(1);
+});
+
+test("after a wrong answer it changes its strategy, and with one submission it does not guess", async () => {
+  const task = { question: "What is the remainder when 6^21 is divided by 112?", expected: "48" };
+  expect(await played({ task })).toEqual({
+    score: 1,
+    actions: ["calculator", "submit", "modify_strategy", "python_code_executor", "submit"],
+  });
+  expect((await played({ task, max_submissions: 1 })).score).toBe(1);
+});
+
+const FAMILIES = `arithmetic unit_conversion word_problem rates probability counting number_theory power_tower geometry
+linear_equations polynomial_remainder matrix_inverse sequence state_tracking flood_fill lineup knights_and_knaves
+take_away_game shortest_path knapsack scheduling fact_lookup odd_coin ranking first_bad_commit sorted_grid wiring
+graph_colouring subset_sum round_trip latin_square`;
+
+test.each(FAMILIES.split(/\s+/))("it solves %s at level 3", async (family) => {
+  expect((await played({ family, level: 3 })).score).toBe(1);
+});
+
+test("its summary keeps every rule of workspace-v2", async () => {
+  expect((await played({}, "workspace-v2")).score).toBe(1);
+});
