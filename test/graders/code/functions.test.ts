@@ -233,6 +233,7 @@ describe("asserts", () => {
     ["assert find('ab') and not find('b')", "def find(s): return re.match('a', s)", {}],
     ["assert tally('aab').most_common(1) == [('a', 2)]", "def tally(s): return Counter(s)", {}],
     ["assert sorted(names({1: 2})) == [1]", "def names(d): return d.keys()", {}],
+    ["assert room((1, 2)) == sys.getsizeof((1, 2))", "import sys\ndef room(t): return sys.getsizeof(t)", {}],
     ["assert total(range(4)) == 6", "def total(xs): return sum(xs)", {}],
     [
       "from fractions import Fraction\nassert third(Fraction(1)) == Fraction(1, 3)",

@@ -13,7 +13,7 @@ from ..determinism import clock_and_random
 from ..failure import Failure, exception_failure
 from . import values
 from .library_values import RESULT_NAMES, ArgumentWriter
-from .scope import Scope, compile_starter
+from .scope import Scope, compile_starter, missing_imports
 from .suite import GUARD, suite_of
 
 CACHE, POP_TOP = dis.opmap.get("CACHE"), dis.opmap["POP_TOP"]
@@ -33,6 +33,7 @@ class Judge:
         self.suite = suite_of(code, entry)
         self.entry = entry
         self.starter = compile_starter(starter)
+        self.starter += missing_imports([*self.starter, self.suite.source], entry)
         self.scope = Scope([*self.starter, self.suite.source])
         self.shared = False
         # Kept apart from the exception, which the tests could catch.
