@@ -147,7 +147,7 @@ describe("the commands", () => {
     expect(code, stderr).toBe(0);
     expect(stdout).toMatch(/plain \(ollama, \w{12}.* ran on CPU/);
     const played = readLines(join(cwd, "run/records.jsonl")).filter(({ notes }) => notes.agent === "plain");
-    expect(played.map(({ spec }) => spec.env).sort()).toEqual(["azr-v1", "selfevo-v1", "workspace-v1"]);
+    expect(played.map(({ spec }) => spec.env).sort()).toEqual(["azr-v2", "selfevo-v2", "workspace-v2"]);
     for (const { notes, observation, steps, status } of played) {
       const [first] = steps.flatMap((step) => step.notes.calls ?? []);
       expect(notes.model.digest).toHaveLength(64);

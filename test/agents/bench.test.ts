@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { bench } from "../../clients/agents/bench/bench.js";
+import { remarksOf } from "../../clients/agents/bench/remarks.js";
 import { openModel } from "../../clients/agents/models/open.js";
 import { type Client, connect } from "../../clients/typescript/index.js";
 import { testServer } from "../server.js";
@@ -98,6 +99,49 @@ test("a completion cut off at its limit is scored and counted", async () => {
     means: { return: { mean: 0 }, completion_tokens: 5 },
   });
   expect(ollama.chats()).toHaveLength(4);
+});
+
+test("the report says when the limit or the format explains a score, and names flags that exist", async () => {
+  const cut = remarksOf((await run(() => ({ content: "1", done_reason: "length" }))).report).join();
+  const empty = remarksOf((await run(() => ({}))).report).join();
+  const wrong = remarksOf((await run(() => ({ content: "1" }))).report).join();
+  expect(cut).toMatch(/4 of its 4 unsolved.*the limit, not the task.*--max-tokens/);
+  expect(empty).toMatch(/4 of its 4 unsolved.*the format, not the task.*--instructions/);
+  expect(wrong).not.toMatch(/not the task/);
+});
+
+test("several models share a report, with pass@k, their speed and a paired difference", async () => {
+  let calls = 0;
+  const other = await standIn({
+    reply: (body) => (calls++ % 4 === 0 ? right(body) : { content: "0" }),
+    routes: { "/api/show": () => ({}) },
+  });
+  onTestFinished(other.close);
+  const otherModels = [await openModel({ model: "other", url: other.url })];
+  const { row, report, folder } = await run(right, { otherModels, runs: 4 });
+  expect(row).toMatchObject({ agent: "other", pass_at: { 2: 0.5, 4: 1 } });
+  expect(row.tokens_a_second).toBeGreaterThan(0);
+  expect(remarksOf(report).join()).toMatch(/other against stand-in.*4 shared seeds: solved -75%/);
+  expect(readFileSync(join(folder, "report.html"), "utf8")).toMatch(/pass@4.*tokens\/s/);
+});
+
+test("with no environment named it plays the newest versions, and a stored run keeps its own", async () => {
+  const floor = { model: undefined, baselines: ["floor"], episodes: 1, options: { max_steps: 2 } };
+  const envsOf = ({ report }) => [...new Set(report.setup.groups.map(({ env }) => env))];
+  const newest = envsOf(await run(right, { ...floor, envs: [] }));
+  expect(newest).toEqual(expect.arrayContaining(["selfevo-v2", "workspace-v2", "doubling-v1"]));
+  expect(newest).not.toContain("selfevo-v1");
+  const { folder } = await run(right, { ...floor, envs: ["workspace"] });
+  expect(envsOf(await run(right, { ...floor, envs: [], out: folder }))).toEqual(["workspace-v1"]);
+});
+
+test("the level search stays out of the other figures, and is continued from its records", async () => {
+  const settings = { envs: ["selfevo-v2"], options: { family: "counting", max_steps: 1 }, episodes: 1 };
+  const { folder, report } = await run(() => ({}), { ...settings, levelEpisodes: 2 });
+  expect(report.levels).toMatchObject([{ family: "counting", episodes: 2, estimate: { level: -1 } }]);
+  expect(report.results).toHaveLength(1);
+  const again = await run(() => ({}), { ...settings, levelEpisodes: 3, out: folder });
+  expect([again.ollama.chats().length, again.report.levels[0].episodes]).toEqual([1, 3]);
 });
 
 test("a run stops when its model is gone, and keeps what it has", async () => {

@@ -31,6 +31,15 @@ test("run prints each step of a model-free agent, with no server, and marks cont
   expect(readLines(join(cwd, "r.jsonl"))).toMatchObject([{ score: 1 }]);
 });
 
+test("run plays selfevo-v2 by default, and prints a completion as it is written, once", async () => {
+  const { url } = await modelServer({ reply: () => ({ thinking: "Hm\u001b.", content: "\\boxed{1}" }) });
+  const words = `run --server ${server.url} --model stand-in --model-url ${url} -o task_id=easy-1 -o max_steps=1`;
+  const { stdout } = await cli(scratchFolder(), words);
+  expect(stdout).toMatch(
+    /^selfevo-v2.*thinks:\n +Hm\uFFFD\.\n.*writes:\n +\\boxed\{1\}\n\nStep 1: text\n {2}\|/s,
+  );
+});
+
 test("a key in .env is sent, and reaches neither the output nor the record", async () => {
   const routes = {
     "/models": () => ({ data: [{ id: "m" }] }),

@@ -13,20 +13,27 @@ import {
   nextFolder,
   openFolder,
   type Report,
+  readReport,
   readResults,
   replaceFile,
   type Setup,
 } from "./folder.js";
+import { jobsAt, levelRow, planSearches } from "./levels.js";
 import { renderPage } from "./page.js";
 import { type Job, playJobs, slotOf } from "./play-jobs.js";
 import { type Loss, resultOf, slotKey } from "./result.js";
+import { groupBy } from "./statistics.js";
 import { scopesOf, summarize } from "./summary.js";
 
 export type BenchSettings = {
   readonly baselines: readonly Baseline[];
   readonly model?: ConnectedModel | undefined;
+  /** More models, which play the same seeds. */
+  readonly otherModels?: readonly ConnectedModel[];
+  /** Episodes for each family in the search for its highest level. There is no search when absent. */
+  readonly levelEpisodes?: number | undefined;
   readonly instructions: string;
-  /** Every environment when empty. */
+  /** When empty, those of the run in `out`, or else the newest version of each. */
   readonly envs: readonly string[];
   readonly options: JsonObject;
   /** Seeds in each group. */
@@ -54,19 +61,29 @@ export type BenchEnding = {
 
 /** Plays the episodes that the run's folder lacks, and writes its records, figures and page. */
 export async function bench(client: Client, settings: BenchSettings): Promise<BenchEnding> {
-  const { model, instructions } = settings;
+  const { model, otherModels = [], instructions, levelEpisodes = 0 } = settings;
+  const models = model ? [model, ...otherModels] : [];
+  if (new Set(models.map(({ info }) => info.name)).size < models.length) {
+    throw new Error("Two of the models have one name. Bench them apart, and use zerogym bench compare.");
+  }
   const listing = await client.call("list_environments", {});
-  const groups = planGroups(listing, settings.envs, settings.options, "test");
+  const groups = planGroups(listing, await envsOf(settings), settings.options, "test");
   await Promise.all(groups.map((group) => checkOptions(client, group, settings.firstCase)));
-  const players = settings.baselines.map((name) =>
-    jobsOf((env) => baselineAgent(name, env), 1, groups, settings),
-  );
-  if (model)
-    players.push(jobsOf((env) => modelAgent(model, env, instructions), settings.runs, groups, settings));
+  const baselines = settings.baselines.map((name) => (env: string) => baselineAgent(name, env));
+  const modelAgents = models.map((each) => (env: string) => modelAgent(each, env, instructions));
+  const players = [
+    ...baselines.map((agentFor) => jobsOf(agentFor, 1, groups, settings)),
+    ...modelAgents.map((agentFor) => jobsOf(agentFor, settings.runs, groups, settings)),
+  ];
+  const seeds = Array.from({ length: levelEpisodes }, (_, number) => settings.firstCase + number);
+  const searches = levelEpisodes
+    ? planSearches(listing, groups, model ? modelAgents : baselines.slice(-1), seeds)
+    : [];
   const setup: Setup = {
     release: listing.release,
     agents: players.map(([job]) => job?.agent.label ?? ""),
     model: model?.info,
+    other_models: otherModels.length > 0 ? otherModels.map(({ info }) => info) : undefined,
     instructions,
     groups,
     task_sets: listing.task_sets
@@ -77,7 +94,8 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
 
   const name = `bench-${fileName(model?.info.name ?? "baselines")}-${digest(setup).slice(-6)}`;
   const folder = settings.out ?? (await nextFolder(join("runs", name)));
-  let placement = (await openFolder(folder, setup))?.placement;
+  const earlier = await openFolder(folder, setup);
+  const placements = [earlier?.placement, ...(earlier?.other_placements ?? [])];
   const scored = new Map((await readResults(folder)).map((result) => [slotKey(result), result]));
   const planned = players.flat().map((job) => slotKey(slotOf(job)));
   const kept = planned.filter((key) => scored.has(key)).length;
@@ -88,21 +106,24 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
     const rows = scopesOf(groups).flatMap((scope) =>
       setup.agents.map((agent) => summarize(agent, scope, results, losses)),
     );
-    const report: Report = { format: 1, setup, placement, planned: planned.length, rows, results, losses };
+    const [placement, ...other_placements] = placements;
+    const levels = searches.map((search) => levelRow(search, scored));
+    const report: Report = {
+      ...{ format: 1, setup, placement, other_placements, planned: planned.length },
+      ...{ rows, results, losses, levels },
+    };
     await replaceFile(join(folder, FILES.report), `${JSON.stringify(report, null, 1)}\n`);
     await replaceFile(join(folder, FILES.page), renderPage(report));
     return report;
   }
 
-  await save();
-  let stoppedBy: unknown;
-  try {
-    for (const [place, jobs] of players.entries()) {
-      const left = jobs.filter((job) => !scored.has(slotKey(slotOf(job))));
-      let done = jobs.length - left.length;
-      const advance = (): void => settings.onProgress?.(setup.agents[place] ?? "", done++, jobs.length);
-      advance();
-      await playJobs(client, left, {
+  /** Gives a function that plays some of `total` episodes, of which `left` are not yet scored. */
+  function counted(label: string, left: number, total: number, lost: Loss[]): (jobs: Job[]) => Promise<void> {
+    let done = total - left;
+    const advance = (): void => settings.onProgress?.(label, done++, total);
+    advance();
+    return (jobs) =>
+      playJobs(client, jobs, {
         concurrency: settings.concurrency,
         signal: settings.signal,
         // A server from before there were labels may refuse them.
@@ -114,17 +135,45 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
           advance();
         },
         onLoss(loss) {
-          losses.push(loss);
+          lost.push(loss);
           advance();
         },
       });
+  }
+
+  /** Ollama tells a model's place only while it is loaded, and the next model may push it out. */
+  async function notePlacements(): Promise<void> {
+    for (const [place, each] of models.entries()) {
+      const seen = await each.placement().catch(() => undefined);
+      placements[place] = seen && !(placements[place] && seen.kind === "unloaded") ? seen : placements[place];
+    }
+  }
+
+  await save();
+  let stoppedBy: unknown;
+  try {
+    for (const [place, jobs] of players.entries()) {
+      const left = jobs.filter((job) => !scored.has(slotKey(slotOf(job))));
+      await counted(setup.agents[place] ?? "", left.length, jobs.length, losses)(left);
+      if (otherModels.length > 0) await notePlacements();
+      await save();
+    }
+    for (const [label, own] of groupBy(searches, ({ agent }) => agent.label)) {
+      const left = seeds.flatMap((seed) => jobsAt(own, seed, scored)).length;
+      const play = counted(`${label}, levels`, left, own.length * seeds.length, []);
+      for (const seed of seeds) await play(jobsAt(own, seed, scored));
     }
   } catch (error) {
     stoppedBy = error;
   }
-  const seen = await model?.placement().catch(() => undefined);
-  if (seen && !(placement && seen.kind === "unloaded")) placement = seen;
+  await notePlacements();
   return { folder, report: await save(), kept, stoppedBy };
+}
+
+async function envsOf({ envs, out }: BenchSettings): Promise<readonly string[]> {
+  if (envs.length > 0 || out === undefined) return envs;
+  const earlier = await readReport(out).catch(() => undefined);
+  return earlier?.setup.groups.map(({ env }) => env) ?? [];
 }
 
 /** Each agent has a run of its own, and its plays of one seed are a group. */

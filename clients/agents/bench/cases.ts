@@ -36,7 +36,7 @@ export function caseOf(group: Group, number: number): Case {
   return { env: group.env, group: group.label, seed: group.first_seed + number, options };
 }
 
-/** Divides the named environments, or all of them, into groups. Each gets the options that it knows. */
+/** Divides the named environments, or the newest version of each, into groups. Each gets the options that it knows. */
 export function planGroups(
   listing: Listing,
   names: readonly string[],
@@ -47,7 +47,7 @@ export function planGroups(
   if (source && names.length === 0) {
     throw new GymError("INVALID_OPTIONS", `Option "${source}" is for one environment. Name it with --env.`);
   }
-  const wanted = names.length > 0 ? names : listing.environments.map(({ name }) => name);
+  const wanted = names.length > 0 ? names : newestVersions(listing);
   const environments = [...new Set(wanted.map((name) => findEnvironment(listing, name)))];
   const known = new Set(environments.flatMap((info) => Object.keys(optionsOf(info))));
   const unknown = Object.keys(options).find((name) => !known.has(name));
@@ -55,6 +55,12 @@ export function planGroups(
     throw new GymError("INVALID_OPTIONS", `Unknown option "${unknown}" (known: ${[...known].join(", ")}).`);
   }
   return environments.flatMap((info) => groupsOf(info, listing, options, split));
+}
+
+function newestVersions({ environments }: Listing): string[] {
+  return environments
+    .filter((info) => !environments.some(({ name, version }) => name === info.name && version > info.version))
+    .map(versionedName);
 }
 
 function groupsOf(info: EnvironmentInfo, listing: Listing, given: JsonObject, split: string): Group[] {
@@ -65,7 +71,7 @@ function groupsOf(info: EnvironmentInfo, listing: Listing, given: JsonObject, sp
   const rows = "index" in own ? undefined : listing.task_sets.find(({ name }) => name === own.task_set)?.rows;
   const group = { env: versionedName(info), label: "", options, first_seed: 0, rows };
 
-  const byDifficulty = generated && !("family" in own);
+  const byDifficulty = generated && !("family" in own) && !("level" in own);
   const axis = "mode" in schema ? "mode" : byDifficulty ? "difficulty" : "";
   const property = schema[axis];
   const labels = isJsonObject(property) && Array.isArray(property.enum) ? property.enum : [];

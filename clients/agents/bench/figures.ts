@@ -1,10 +1,12 @@
-import { describePlacement } from "../models/provider.js";
 import type { Report } from "./folder.js";
+import type { LevelRow } from "./levels.js";
 import { type Estimate, groupBy } from "./statistics.js";
 import type { Row } from "./summary.js";
 
 /** Cells of text, the header first. The terminal and the page show the same ones. */
 export type Table = readonly (readonly string[])[];
+
+export const LEVELS_TITLE = "Highest level solved half of the time (80% interval)";
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
@@ -30,11 +32,19 @@ export function tablesOf({ rows, setup }: Report): { env: string; rows: Row[]; t
     const tokens: Column[] = [
       ["tokens in", (means) => decimal(means.prompt_tokens, 0)],
       ["tokens out", (means) => decimal(means.completion_tokens, 0)],
+      ["tokens/s", (_, row) => (row.tokens_a_second === undefined ? "-" : decimal(row.tokens_a_second, 1))],
       ["cut off", (_, row) => String(row.cut_off)],
     ];
+    const passes = Object.keys(Object.assign({}, ...own.map((row) => row.pass_at))).map(
+      (k): Column => [
+        `pass@${k}`,
+        (_, { pass_at = {} }) => (k in pass_at ? percent(pass_at[Number(k)] ?? 0) : "-"),
+      ],
+    );
     const columns: Column[] = [
       ["solved", (means) => percent(means.solve_rate.mean)],
       ["95% interval", (means) => interval(means.solve_rate, percent)],
+      ...passes,
       ["return", (means) => decimal(means.return.mean)],
       ...parts.map((name): Column => [name, (means) => decimal(means.parts[name] ?? 0, 3)]),
       ...(hasBudget ? budget : []),
@@ -56,27 +66,16 @@ export function tablesOf({ rows, setup }: Report): { env: string; rows: Row[]; t
   });
 }
 
-/** What a reader must know to trust the tables. */
-export function remarksOf({ setup, placement, planned, results, losses }: Report): string[] {
-  const remarks: string[] = [];
-  if (setup.model) {
-    const { name, provider, digest, sampling } = setup.model;
-    const settings = Object.entries(sampling).flatMap(([key, value]) =>
-      value === undefined ? [] : `${key} ${value}`,
-    );
-    const about = [provider, digest.slice(0, 12), ...settings].filter(Boolean).join(", ");
-    remarks.push(`${name} (${about}) ran on ${describePlacement(placement ?? { kind: "unloaded" })}.`);
-  }
-  const cutOff = results.reduce((sum, result) => sum + result.cut_off, 0);
-  if (cutOff > 0)
-    remarks.push(`Completions cut off at their length limit, and scored as they were: ${cutOff}.`);
-  for (const [cause, lost] of groupBy(losses, (loss) => loss.cause)) {
-    remarks.push(
-      `Episodes lost (${cause}), and left out of every figure: ${lost.length}. ${lost[0]?.message}`,
-    );
-  }
-  const unplayed = planned - results.length - losses.length;
-  if (unplayed > 0)
-    remarks.push(`The run is unfinished: ${unplayed} of ${planned} episodes are still to play.`);
-  return remarks;
+/** Each family's highest level, with a column for each agent. Absent when the run has no level search. */
+export function levelTable({ levels = [] }: Report): Table | undefined {
+  if (levels.length === 0) return undefined;
+  const agents = [...new Set(levels.map(({ agent }) => agent))];
+  const show = (level: number): string => (level < 0 ? "none" : String(level));
+  const cell = ({ estimate }: LevelRow): string =>
+    estimate ? `${show(estimate.level)} (${show(estimate.low)} to ${show(estimate.high)})` : "-";
+  const body = [...groupBy(levels, ({ env, family }) => `${env}/${family}`).values()].map((rows) => {
+    const [{ env, family, top }] = rows as [LevelRow];
+    return [env, family, String(top), ...rows.map(cell)];
+  });
+  return [["env", "family", "top", ...agents], ...body];
 }

@@ -8,6 +8,7 @@ import type { EpisodeRecord } from "../../../proto/record.js";
 import type { ModelInfo } from "../model.js";
 import type { Placement } from "../models/provider.js";
 import type { Group } from "./cases.js";
+import type { LevelRow } from "./levels.js";
 import { type Loss, type Result, resultOf } from "./result.js";
 import type { Row } from "./summary.js";
 
@@ -16,6 +17,8 @@ export type Setup = {
   readonly release: string;
   readonly agents: readonly string[];
   readonly model?: ModelInfo | undefined;
+  /** The models after the first. */
+  readonly other_models?: readonly ModelInfo[] | undefined;
   readonly instructions: string;
   readonly groups: readonly Group[];
   /** The digests of the task sets that the groups read. */
@@ -28,6 +31,10 @@ export type Report = {
   readonly format: 1;
   readonly setup: Setup;
   readonly placement?: Placement | undefined;
+  /** Of each of `other_models`. */
+  readonly other_placements?: readonly (Placement | undefined)[] | undefined;
+  /** The level search, whose episodes are in none of the other fields. */
+  readonly levels?: readonly LevelRow[] | undefined;
   /** How many episodes the run is to have. */
   readonly planned: number;
   readonly rows: readonly Row[];
@@ -48,13 +55,17 @@ export async function readReport(path: string): Promise<Report> {
   }
 }
 
+export function isUnfinished({ results, planned, levels = [] }: Report): boolean {
+  return results.length < planned || levels.some((row) => row.episodes < row.planned);
+}
+
 /** The first of `base`, `base-2`, … that is free or holds an unfinished run. */
 export async function nextFolder(base: string): Promise<string> {
   for (let number = 1; ; number++) {
     const path = number === 1 ? base : `${base}-${number}`;
     if (!existsSync(path)) return path;
     const report = await readReport(path).catch(() => undefined);
-    if (report && report.results.length < report.planned) return path;
+    if (report && isUnfinished(report)) return path;
   }
 }
 

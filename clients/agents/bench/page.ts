@@ -1,5 +1,6 @@
-import { decimal, interval, percent, remarksOf, type Table, tablesOf } from "./figures.js";
+import { decimal, interval, LEVELS_TITLE, levelTable, percent, type Table, tablesOf } from "./figures.js";
 import type { Report } from "./folder.js";
+import { remarksOf } from "./remarks.js";
 import { type Estimate, groupBy } from "./statistics.js";
 import type { Row } from "./summary.js";
 
@@ -17,15 +18,19 @@ th, td { padding: .25rem .5rem; text-align: right; white-space: nowrap; border-b
 td { font-variant-numeric: tabular-nums } :is(th, td):nth-child(-n + 2) { text-align: left }
 footer { margin-top: 2.5rem; color: var(--faint) }`;
 
-const COLOURS = ["#9aa0a6", "#e69f00", "#3b82d6"];
+const BASELINE_COLOURS = ["#9aa0a6", "#e69f00"];
+const MODEL_COLOURS = ["#3b82d6", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"];
 const PLOT = { width: 520, left: 80, right: 24, bar: 16, gap: 14, axis: 20 };
 
 /** A page that needs no script and no other file. */
 export function renderPage(report: Report): string {
-  const { agents, model, release } = report.setup;
-  const title = `zerogym bench: ${model?.name ?? "model-free baselines"}`;
+  const { agents, model, other_models = [], release } = report.setup;
+  const models = model ? [model, ...other_models].map(({ name }) => name) : [];
+  const title = `zerogym bench: ${models.join(", ") || "model-free baselines"}`;
   const colourOf = (agent: string): string =>
-    COLOURS.at(agents.indexOf(agent) - (model ? agents.length : 0)) ?? "";
+    MODEL_COLOURS[models.indexOf(agent) % MODEL_COLOURS.length] ??
+    BASELINE_COLOURS[agents.indexOf(agent)] ??
+    "";
   const legend = agents.map(
     (agent) => `<span><i style="background:${colourOf(agent)}"></i>${html(agent)}</span>`,
   );
@@ -38,6 +43,8 @@ ${plot("Return", rows, (row) => row.means?.return, decimal, colourOf)}
 </div>
 <div class="scroll">${renderTable(table)}</div>`,
   );
+  const levels = levelTable(report);
+  if (levels) sections.push(`<h2>${LEVELS_TITLE}</h2>\n<div class="scroll">${renderTable(levels)}</div>`);
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -1,6 +1,9 @@
 import { SOLVED_SCORE } from "../../../envs/core/environment.js";
+import { bareName } from "../../../envs/core/names.js";
 import type { EpisodeRecord } from "../../../proto/record.js";
 import type { ModelCall } from "../agent.js";
+
+const AZR_FORMAT_REWARD = -1;
 
 /** Names one episode of a benchmark. */
 export type Slot = {
@@ -29,6 +32,11 @@ export type Result = Slot &
     readonly return: number;
     /** How many completions reached their length limit. */
     readonly cut_off: number;
+    /** How many whole completions held nothing that the environment could use. */
+    readonly unusable?: number;
+    /** The time that its completions took to write. */
+    readonly seconds?: number;
+    readonly level?: number;
   };
 
 /** An episode that a model or server failure ended. It has no score. */
@@ -48,6 +56,7 @@ export function resultOf(record: EpisodeRecord): Result {
   }
   const spent =
     Number(record.observation.budget_remaining) - Number(record.steps.at(-1)?.observation.budget_remaining);
+  const { level } = record.spec.options;
   return {
     agent,
     env: record.spec.env,
@@ -63,5 +72,22 @@ export function resultOf(record: EpisodeRecord): Result {
     prompt_tokens: calls.reduce((sum, call) => sum + call.prompt_tokens, 0),
     completion_tokens: calls.reduce((sum, call) => sum + call.completion_tokens, 0),
     cut_off: calls.filter((call) => call.cut_off).length,
+    unusable: record.steps.filter((step) => isUnusable(record, step)).length,
+    seconds: calls.reduce((sum, call) => sum + (call.seconds ?? 0), 0) || undefined,
+    level: typeof level === "number" ? level : undefined,
   };
+}
+
+function isUnusable({ spec }: EpisodeRecord, step: EpisodeRecord["steps"][number]): boolean {
+  const [call, ...attempts] = (step.notes?.calls as ModelCall[] | undefined) ?? [];
+  if (!call || call.cut_off || attempts.length > 0) return false;
+  if (call.mistake) return true;
+  if (bareName(spec.env) === "azr") return step.reward === AZR_FORMAT_REWARD;
+  const { kind } = (step.metadata?.verdict ?? {}) as { kind?: string };
+  if (kind) return kind === "no_answer" || kind === "unreadable";
+  // Where an episode has an interface, a text that it can read brings a result or changes the strategy.
+  const { text } = step.action;
+  if (!spec.options.interface || typeof text !== "string" || text.includes("modify_strategy")) return false;
+  const { tool_output, submission_score } = step.observation;
+  return !step.terminated && tool_output === undefined && submission_score === undefined;
 }

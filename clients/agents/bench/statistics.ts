@@ -48,3 +48,10 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
   }
   return groups;
 }
+
+/** The chance that `k` of a task's runs, drawn without putting back, hold one that solved it. */
+export function passAt(k: number, runs: number, solved: number): number {
+  let allFail = 1;
+  for (let drawn = 0; drawn < k; drawn++) allFail *= Math.max(0, runs - solved - drawn) / (runs - drawn);
+  return 1 - allFail;
+}

@@ -1,6 +1,14 @@
 import type { Group } from "./cases.js";
 import type { Breakdown, Loss, Result, Slot } from "./result.js";
-import { type Estimate, groupBy, mean, meanEstimate, rateDifference, rateEstimate } from "./statistics.js";
+import {
+  type Estimate,
+  groupBy,
+  mean,
+  meanEstimate,
+  passAt,
+  rateDifference,
+  rateEstimate,
+} from "./statistics.js";
 
 /** The label of an environment's groups taken together. */
 export const ALL = "all";
@@ -15,6 +23,10 @@ export type Row = Scope & {
   readonly means?: Breakdown & { readonly solve_rate: Estimate; readonly return: Estimate };
   /** How many completions reached their length limit. */
   readonly cut_off: number;
+  /** Of one completion as it is written. Absent for a model-free agent. */
+  readonly tokens_a_second?: number | undefined;
+  /** pass@k by k, for the powers of two and the number of runs. */
+  readonly pass_at?: Readonly<Record<number, number>>;
 };
 
 /** Each group, and after them the whole of each environment that has several. */
@@ -53,6 +65,8 @@ export function summarize(agent: string, scope: Scope, all: readonly Result[], l
   const hasBudget = results.some(({ budget_spent }) => budget_spent !== undefined);
   return {
     ...row,
+    tokens_a_second: speedOf(results),
+    pass_at: passRates(results),
     means: {
       solve_rate: rateEstimate(samples(({ solved }) => Number(solved))),
       return: meanEstimate(samples((result) => result.return)),
@@ -65,6 +79,27 @@ export function summarize(agent: string, scope: Scope, all: readonly Result[], l
       completion_tokens: mean(samples((result) => result.completion_tokens)),
     },
   };
+}
+
+function speedOf(results: readonly Result[]): number | undefined {
+  const timed = results.filter(({ seconds }) => seconds);
+  if (timed.length === 0) return undefined;
+  return (
+    mean(timed.map((result) => result.completion_tokens)) / mean(timed.map(({ seconds = 0 }) => seconds))
+  );
+}
+
+/** A seed with fewer than k scored runs is left out of pass@k. */
+function passRates(results: readonly Result[]): Record<number, number> {
+  const seeds = [...groupBy(results, ({ group, seed }) => `${group}/${seed}`).values()];
+  const most = seeds.reduce((highest, runs) => Math.max(highest, runs.length), 0);
+  const rates: Record<number, number> = {};
+  for (let power = 2; power / 2 < most; power *= 2) {
+    const k = Math.min(power, most);
+    const enough = seeds.filter((runs) => runs.length >= k);
+    rates[k] = mean(enough.map((runs) => passAt(k, runs.length, runs.filter(({ solved }) => solved).length)));
+  }
+  return rates;
 }
 
 export type Change = { readonly before: number; readonly after: number; readonly difference: Estimate };

@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import type { Command } from "commander";
+import type { JsonObject } from "../../../envs/core/json.js";
 import { type BenchEnding, bench } from "../../agents/bench/bench.js";
 import { GROUP_SEEDS } from "../../agents/bench/cases.js";
-import { remarksOf, tablesOf } from "../../agents/bench/figures.js";
-import { FILES } from "../../agents/bench/folder.js";
+import { LEVELS_TITLE, levelTable, tablesOf } from "../../agents/bench/figures.js";
+import { FILES, isUnfinished, readReport } from "../../agents/bench/folder.js";
+import { remarksOf } from "../../agents/bench/remarks.js";
 import { BASELINES } from "../../agents/create.js";
-import { DEFAULT_MODEL } from "../../agents/models/open.js";
+import { DEFAULT_CONCURRENCY, DEFAULT_MODEL } from "../../agents/models/open.js";
+import type { Client } from "../../typescript/index.js";
 import { compareRuns } from "../bench/compare.js";
 import { type AgentOptions, addAgentOptions, connectModel, readInstructions } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
@@ -15,23 +18,37 @@ import { interruptible } from "../terminal/interrupt.js";
 import { formatTable, print } from "../terminal/output.js";
 import { Progress } from "../terminal/progress.js";
 
+const LEVEL_EPISODES = 8;
+
 type BenchOptions = AgentOptions &
   ConnectionOptions & {
     env?: string[];
     episodes: number;
     runs: number;
     seed: number;
-    concurrency: number;
+    levels?: number | boolean;
+    taskSet?: unknown[];
+    concurrency?: number;
     out?: string;
   };
 
 export function define(command: Command): void {
   command
-    .option("--env <names>", "environments, with commas between (default: all)", addNames)
+    .option(
+      "--env <names>",
+      "environments, with commas between (default: the newest version of each)",
+      addNames,
+    )
     .option("--episodes <n>", "seeds for each difficulty or mode", whole(1, GROUP_SEEDS), 20)
     .option("--runs <n>", "how often the model plays each seed", whole(1, 1000), 1)
     .option("--seed <n>", "the first seed", whole(0, 2 ** 52), 0)
-    .option("--concurrency <n>", "episodes played at once", whole(1), 4)
+    .option(
+      "--levels [episodes]",
+      `find each family's highest level, in ${LEVEL_EPISODES} episodes or so many (default: for a model, with no --env or -o)`,
+      whole(1, 200),
+    )
+    .option("--no-levels", "leave the level search out")
+    .option("--concurrency <n>", "episodes played at once (default: what the model's server takes)", whole(1))
     .addOption(labelOption("a label for every record, such as run=first; may be repeated"))
     .option("--out <folder>", "where the run is kept; a run in it is continued (default: under runs/)");
   addAgentOptions(command, "play only this baseline (default: both)");
@@ -51,20 +68,33 @@ function addNames(text: string, earlier: string[] = []): string[] {
 
 async function run(options: BenchOptions): Promise<void> {
   const instructions = await readInstructions(options.instructions);
-  const model = options.model ? await connectModel(options) : undefined;
+  const names = options.model ? addNames(options.model) : [];
+  const [model, ...otherModels] = await Promise.all(
+    names.map((name) => connectModel({ ...options, model: name })),
+  );
   const progress = new Progress();
   await interruptible((signal) =>
     withClient(options, async (client) => {
+      const given = { ...(await onlyTaskSet(client, options)), ...options.option };
+      const isPlain = !options.env && Object.keys(given).length === 0;
+      const { levels = Boolean(model) && isPlain && !(options.out && (await holdsNoSearch(options.out))) } =
+        options;
       const ending = await bench(client, {
         baselines: options.agent ? [options.agent] : BASELINES,
         model,
+        otherModels,
+        levelEpisodes: levels === true ? LEVEL_EPISODES : Number(levels),
         instructions,
-        envs: options.env ?? [],
-        options: options.option,
+        envs: options.env ?? (given.task_set ? ["selfevo-v2"] : []),
+        options: given,
         episodes: options.episodes,
         runs: options.runs,
         firstCase: options.seed,
-        concurrency: options.concurrency,
+        concurrency:
+          options.concurrency ??
+          (model
+            ? Math.min(...[model, ...otherModels].map((each) => each.concurrency))
+            : DEFAULT_CONCURRENCY),
         labels: options.label,
         out: options.out,
         signal,
@@ -80,12 +110,30 @@ async function run(options: BenchOptions): Promise<void> {
   );
 }
 
+/** A task set that is loaded only for this command is there to be played. */
+async function onlyTaskSet(client: Client, { taskSet, env, option }: BenchOptions): Promise<JsonObject> {
+  if (taskSet?.length !== 1 || env || ["task", "task_id", "family", "buffer"].some((name) => name in option))
+    return {};
+  const [only] = (await client.call("list_environments", {})).task_sets;
+  return only ? { task_set: only.name } : {};
+}
+
+/** A run that is continued gets no level search that it did not have. */
+async function holdsNoSearch(folder: string): Promise<boolean> {
+  return readReport(folder).then(
+    ({ levels }) => !levels?.length,
+    () => false,
+  );
+}
+
 function printEnding({ folder, report, kept }: BenchEnding): void {
   for (const { env, table } of tablesOf(report)) print(`\n${env}\n${formatTable(table, 2)}`);
+  const levels = levelTable(report);
+  if (levels) print(`\n${LEVELS_TITLE}\n${formatTable(levels, 2)}`);
   print();
   for (const remark of remarksOf(report)) print(remark);
   if (kept > 0) print(`Episodes kept from the earlier run in this folder: ${kept}.`);
-  if (report.results.length < report.planned) print("Run the same command again to play the rest.");
+  if (isUnfinished(report)) print("Run the same command again to play the rest.");
   if (!report.setup.model) {
     print(
       `These agents use no model. Add one with --model ${DEFAULT_MODEL}, or make bench MODEL=${DEFAULT_MODEL}.`,

@@ -7,13 +7,14 @@ import { type AgentOptions, addAgentOptions, chooseAgent } from "../options/agen
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { labelOption } from "../options/labels.js";
 import { whole } from "../options/settings.js";
+import { LiveText } from "../terminal/live-text.js";
 import { indent, print } from "../terminal/output.js";
 
 type RunOptions = AgentOptions & ConnectionOptions & { seed?: number; record?: string };
 
 export function define(command: Command): void {
   command
-    .argument("[env]", "the environment", "selfevo")
+    .argument("[env]", "the environment (default: selfevo-v2, and with no -o an easy task)")
     .option("--seed <n>", "the episode's seed (default: the server picks one)", whole(0))
     .addOption(labelOption("a label for the record, such as run=first; may be repeated"))
     .option("--record <file>", "append the episode's record, for zerogym replay");
@@ -22,20 +23,24 @@ export function define(command: Command): void {
   command.action(run);
 }
 
-async function run(env: string, options: RunOptions): Promise<void> {
+async function run(named: string | undefined, options: RunOptions): Promise<void> {
+  const env = named ?? "selfevo-v2";
+  const isPlain = !named && Object.keys(options.option).length === 0;
+  const live = new LiveText();
   const agent = await chooseAgent(options, env);
   await withClient(options, async (client) => {
     const { episode, steps } = await playEpisode(client, agent, {
       env,
       seed: options.seed,
-      options: options.option,
+      options: isPlain ? { difficulty: "easy" } : options.option,
       labels: options.label,
       onReset({ spec, observation }) {
         print(`${spec.env}, seed ${spec.seed}, played by ${agent.label}`);
         print(`options ${JSON.stringify(spec.options)}\n\n${indent(observation.prompt, "  | ")}`);
       },
-      onStep: printStep,
-    });
+      onText: (piece) => live.write(piece),
+      onStep: (step) => printStep(step, live.end()),
+    }).finally(() => live.end());
     const { score, truncated } = episode.outcome;
     // A proposal's score is its learnability, which no word for a solution fits.
     const word = episode.spec.options.role === "propose" ? "rated" : rating(score);
@@ -48,14 +53,16 @@ async function run(env: string, options: RunOptions): Promise<void> {
   });
 }
 
-function printStep({ index, reasoning, action, outcome }: PlayedStep): void {
+/** What was `streamed` is not printed again. */
+function printStep({ index, reasoning, action, outcome }: PlayedStep, streamed: boolean): void {
   const parts = Object.entries(outcome.reward_parts)
     .filter(([, value]) => value !== 0)
     .map(([name, value]) => `${name} ${signed(decimal(value, 3))}`);
   const { type = "text", ...fields } = action;
   print(`\nStep ${index + 1}: ${type}`);
-  if (reasoning) printField("reasoning", reasoning);
+  if (reasoning && !streamed) printField("reasoning", reasoning);
   for (const [name, value] of Object.entries(fields)) {
+    if (streamed && name === "text") continue;
     printField(name, typeof value === "string" ? value : JSON.stringify(value));
   }
   print(indent(outcome.observation.prompt, "  | "));

@@ -1,0 +1,86 @@
+import type { ModelInfo } from "../model.js";
+import { describePlacement, type Placement } from "../models/provider.js";
+import { interval, percent, signed } from "./figures.js";
+import type { Report } from "./folder.js";
+import type { Result } from "./result.js";
+import { groupBy } from "./statistics.js";
+import { compare } from "./summary.js";
+
+/** From this share of the unsolved episodes on, a cause is said to explain the score. */
+const TELLING_SHARE = 0.2;
+
+/** What a reader must know to trust the tables. */
+export function remarksOf(report: Report): string[] {
+  const { setup, placement, other_placements = [], planned, results, losses, levels = [] } = report;
+  const models = setup.model ? [setup.model, ...(setup.other_models ?? [])] : [];
+  const resultsOf = ({ name }: ModelInfo): Result[] => results.filter(({ agent }) => agent === name);
+  const remarks = models.flatMap((model, place) => [
+    describeModel(model, [placement, ...other_placements][place]),
+    ...causesOf(model, resultsOf(model)),
+  ]);
+  const [first, ...others] = models;
+  for (const other of first ? others : []) {
+    for (const [env, before] of groupBy(resultsOf(first as ModelInfo), (result) => result.env)) {
+      const found = compare(
+        before,
+        resultsOf(other).filter((result) => result.env === env),
+      );
+      if (!found) continue;
+      const { difference } = found.solve_rate;
+      const show = (share: number): string => signed(percent(share));
+      remarks.push(
+        `${other.name} against ${first?.name} in ${env}, on ${found.pairs} shared seeds: solved ${show(difference.mean)} (${interval(difference, show)}).`,
+      );
+    }
+  }
+  const cutOff = results.reduce((sum, result) => sum + result.cut_off, 0);
+  if (cutOff > 0)
+    remarks.push(`Completions cut off at their length limit, and so without an answer: ${cutOff}.`);
+  for (const [cause, lost] of groupBy(losses, (loss) => loss.cause)) {
+    remarks.push(
+      `Episodes lost (${cause}), and left out of every figure: ${lost.length}. ${lost[0]?.message}`,
+    );
+  }
+  const unplayed = planned - results.length - losses.length;
+  if (unplayed > 0)
+    remarks.push(`The run is unfinished: ${unplayed} of ${planned} episodes are still to play.`);
+  const unsearched = levels.reduce((sum, row) => sum + row.planned - row.episodes, 0);
+  if (unsearched > 0)
+    remarks.push(`Episodes of the level search that are lost or still to play: ${unsearched}.`);
+  return remarks;
+}
+
+function describeModel({ name, provider, digest, sampling }: ModelInfo, placement?: Placement): string {
+  const settings = Object.entries(sampling).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key} ${value}`,
+  );
+  const about = [provider, digest.slice(0, 12), ...settings].filter(Boolean).join(", ");
+  return `${name} (${about}) ran on ${describePlacement(placement ?? { kind: "unloaded" })}.`;
+}
+
+/** Says when the token limit or the format, and not the task, may explain a model's score. */
+function causesOf({ name, tools, thinking, sampling }: ModelInfo, results: readonly Result[]): string[] {
+  const unsolved = results.filter(({ solved }) => !solved);
+  const remark = (hit: (result: Result) => unknown, what: string, fix: string): string[] => {
+    const { length } = unsolved.filter(hit);
+    if (length === 0 || length < TELLING_SHARE * unsolved.length) return [];
+    return [
+      `In ${length} of its ${unsolved.length} unsolved episodes ${name} ${what}, not the task, may explain its score. ${fix}`,
+    ];
+  };
+  const room = sampling.context ? "--max-tokens and --context" : "--max-tokens";
+  return [
+    ...remark(
+      (result) => result.cut_off,
+      "was cut off, so the limit",
+      `Raise ${room}${thinking && sampling.think !== false ? ", or try --think off" : ""}.`,
+    ),
+    ...remark(
+      (result) => result.unusable,
+      "wrote an empty, malformed or unmarked reply, so the format",
+      tools
+        ? "Try --interface text, or show the format in --instructions."
+        : "Show the format in --instructions.",
+    ),
+  ];
+}
