@@ -177,7 +177,7 @@ describe("the commands", () => {
 
   test("improve has the model write a version, and decides on it", async () => {
     const cwd = scratchFolder();
-    const small = "--rounds 1 --cases 1 --runs 1 -o max_steps=2";
+    const small = "--rounds 1 --cases 1 --test-cases 1 --candidates 1 --runs 1 -o max_steps=2";
     const { stdout, stderr, code } = await cli(cwd, `improve ${flags("plain")} ${small} --out it`);
     expect(code, stderr).toBe(0);
     expect(stdout).toMatch(/Diagnosis.*(Kept|Rolled back) it-v1.*untouched test seeds/s);

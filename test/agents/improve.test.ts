@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { meanEstimate } from "../../clients/agents/bench/statistics.js";
 import { improve } from "../../clients/agents/improve/improve.js";
+import { isEvidence } from "../../clients/agents/improve/selection.js";
 import { modelAgent, playEpisode } from "../../clients/agents/index.js";
 import { openModel } from "../../clients/agents/models/open.js";
 import { type Client, connect } from "../../clients/typescript/index.js";
@@ -79,6 +81,76 @@ test("both versions play the same seeds, and no stage plays another's", async ()
   expect(evaluations.map(({ stage }) => stage[0]).join("")).toBe("dvvdvvtt");
   for (const place of [1, 4, 6]) expect(seeds[place]).toEqual(seeds[place + 1]);
   expect(new Set(seeds.flat()).size).toBe(5 * 3);
+});
+
+test("candidates that are each best on some case are combined, and the combination is what is validated", async () => {
+  const agentFor = (text) => ({
+    label: "",
+    async *play({ prompt }) {
+      const odd = Number(prompt.split(" ")[1]) % 2;
+      yield { action: { text: text.includes(odd ? "odd" : "even") ? doubled(prompt) : "0" } };
+    },
+  });
+  const { last, evaluations } = await run(
+    async (_, __, ___, number) => ({ text: ["odd", "none", "even"][number] }),
+    {
+      ...{ agentFor, candidates: 3, runs: 1 },
+      combine: async (texts) => texts.join(" and "),
+    },
+  );
+  expect(last.text).toBe("odd and even");
+  expect(evaluations.map(({ stage }) => stage[0]).join("")).toBe("dssssvvtt");
+});
+
+test("a gain on one seed alone is no evidence", () => {
+  const gained = (...gains) =>
+    isEvidence({ pairs: gains.length, return: { difference: meanEstimate(gains) } });
+  expect([gained(1, 0, 0, 0), gained(1), gained(1, -1, 1, 0), gained(1, 1, 1, 0)]).toEqual([
+    false,
+    false,
+    false,
+    true,
+  ]);
+});
+
+test("no round is begun that the budget might not cover", async () => {
+  const write = async (_, __, round) => ({ text: `Multiply ${round}` });
+  expect(await run(write, { rounds: 5, budget: 47 })).toMatchObject({ episodes: 30, rounds: { length: 1 } });
+  await expect(run(write, { budget: 29 })).rejects.toThrow(/30 episodes. Raise --budget/);
+});
+
+test("a run that was stopped goes on, and repeats no episode and no revision", async () => {
+  const [folder, stop] = [scratchFolder(), new AbortController()];
+  let [plays, writes] = [0, 0];
+  const agentFor = (text) => ({
+    label: "",
+    async *play({ prompt }) {
+      if (++plays === 9) stop.abort();
+      yield { action: { text: text ? doubled(prompt) : "0" } };
+    },
+  });
+  const write = async () => ({ text: `Multiply ${++writes}` });
+  const settings = { folder, agentFor, concurrency: 1 };
+  await expect(run(write, { ...settings, signal: stop.signal })).rejects.toThrow();
+  await expect(run(write, { ...settings, cases: 4 })).rejects.toThrow(/differs in cases/);
+  const { last, episodes } = await run(write, settings);
+  expect([last.text, writes, episodes, plays]).toEqual(["Multiply 1", 1, 30, 31]);
+});
+
+test("a teacher writes the revisions, and is told what the agent never did", async () => {
+  const pupil = await standIn({ reply: () => ({ content: "Done." }), capabilities: ["tools"] });
+  onTestFinished(pupil.close);
+  const { ollama: teacher } = await obedientModel();
+  const models = `--model stand-in --model-url ${pupil.url} --teacher stand-in --teacher-url ${teacher.url}`;
+  const { stdout } = await cli(
+    scratchFolder(),
+    `improve --server ${server.url} ${models} --rounds 1 --cases 2 --runs 1`,
+  );
+  expect(teacher.chats()[0].messages[0].content).toContain(
+    "never called read_file in 2 of 2 unsolved episodes",
+  );
+  expect(JSON.stringify(pupil.chats())).not.toContain("Write better");
+  expect(stdout).toMatch(/at most \d+ episodes.*Rolled back/s);
 });
 
 test("an option that pins the task is refused", async () => {

@@ -16,14 +16,18 @@ export function rateEstimate(shares: readonly number[]): Estimate {
   return { mean: rate, ...wilson(rate, shares.length) };
 }
 
+/** Student's t at 97.5%. */
+export function studentsT(freedom: number): number {
+  // Beyond the table, this series in 1/freedom is right to three digits.
+  return SMALL_T[freedom - 1] ?? Z + 2.3723 / freedom + 2.8225 / freedom ** 2 + 2.5558 / freedom ** 3;
+}
+
 /** Student's interval for a mean. */
 export function meanEstimate(values: readonly number[]): Estimate {
   const centre = mean(values);
   const freedom = values.length - 1;
   if (freedom < 1) return { mean: centre };
-  // Beyond the table, this series in 1/freedom is right to three digits.
-  const t = SMALL_T[freedom - 1] ?? Z + 2.3723 / freedom + 2.8225 / freedom ** 2 + 2.5558 / freedom ** 3;
-  const half = t * Math.sqrt(mean(values.map((value) => (value - centre) ** 2)) / freedom);
+  const half = studentsT(freedom) * Math.sqrt(mean(values.map((value) => (value - centre) ** 2)) / freedom);
   return { mean: centre, low: centre - half, high: centre + half };
 }
 

@@ -2,26 +2,23 @@ import { existsSync, readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import type { JsonObject } from "../../../envs/core/json.js";
 import { packagePath } from "../../../envs/core/package-root.js";
 import { fileName } from "../../agents/bench/bench.js";
-import { decimal, interval, signed } from "../../agents/bench/figures.js";
-import { groupBy, mean, meanEstimate } from "../../agents/bench/statistics.js";
-import type { Comparison } from "../../agents/bench/summary.js";
 import { baselineAgent, modelAgent } from "../../agents/create.js";
-import {
-  type Evaluation,
-  type ImproveEvent,
-  type Improvement,
-  improve,
-} from "../../agents/improve/improve.js";
-import { revise } from "../../agents/improve/revise.js";
+import { type ImproveSettings, improve, setupOf } from "../../agents/improve/improve.js";
+import { JOURNAL, Journal } from "../../agents/improve/journal.js";
+import { combine, revise } from "../../agents/improve/revise.js";
+import { type ConnectedModel, DEFAULT_CONCURRENCY } from "../../agents/models/open.js";
 import { type AgentOptions, addAgentOptions, connectModel, readInstructions } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { whole } from "../options/settings.js";
+import { printEnding, printEvent } from "../terminal/improvement.js";
 import { interruptible } from "../terminal/interrupt.js";
-import { indent, print } from "../terminal/output.js";
+import { print } from "../terminal/output.js";
 
+const CANDIDATES = 3;
+const HISTORY = "history.json";
 const DISCIPLINE = "clients/agents/improve/discipline.md";
 
 type ImproveOptions = AgentOptions &
@@ -31,56 +28,96 @@ type ImproveOptions = AgentOptions &
     cases: number;
     runs: number;
     edit?: string | true;
-    concurrency: number;
+    candidates?: number;
+    testCases?: number;
+    budget?: number;
+    teacher?: string;
+    teacherUrl?: string;
+    modelUrl?: string;
+    concurrency?: number;
     out?: string;
   };
 
 export function define(command: Command): void {
   command
-    .option("--env <name>", "the environment", "workspace")
-    .option("--rounds <n>", "revisions to try (default: 3, or 1 with --edit)", whole(1, 1000))
+    .option("--env <name>", "the environment", "workspace-v2")
+    .option("--rounds <n>", "rounds of revision (default: 3, or 1 with --edit)", whole(1, 1000))
     .option("--cases <n>", "seeds in each evaluation", whole(1, 10_000), 6)
     .option("--runs <n>", "runs of each case", whole(1, 1000), 3)
     .option(
       "--edit [file]",
       "try this text in the first round (default: a working discipline that is built in)",
     )
-    .option("--concurrency <n>", "episodes played at once", whole(1), 4)
-    .option("--out <folder>", "a new folder for the versions (default: under runs/)");
+    .option("--candidates <n>", `revisions written in each round (default: ${CANDIDATES})`, whole(1, 20))
+    .option("--test-cases <n>", "seeds of the last comparison (default: twice --cases)", whole(1, 10_000))
+    .option("--budget <episodes>", "the most episodes to play (default: what the rounds take)", whole(1))
+    .option("--teacher <model>", "a stronger model that writes the revisions (default: the model itself)")
+    .option("--teacher-url <url>", "the teacher's server")
+    .option("--concurrency <n>", "episodes played at once (default: what the model's server takes)", whole(1))
+    .option(
+      "--out <folder>",
+      "a folder for the versions; an unfinished run in it is continued (default: under runs/)",
+    );
   addAgentOptions(command, "a model-free agent, which ignores its instructions; needs --edit");
   addConnectionOptions(command);
   command.action(run);
 }
 
 async function run(options: ImproveOptions): Promise<void> {
-  const { env, edit, cases, runs, concurrency, rounds = edit ? 1 : 3 } = options;
-  if (options.agent && (!edit || rounds > 1)) {
+  const { env, edit, cases, runs, rounds = edit ? 1 : 3 } = options;
+  if (options.agent && !options.teacher && (!edit || rounds > 1)) {
     throw new Error("A baseline cannot write instructions. Give it --edit and one round, or use --model.");
   }
   const instructions = await readInstructions(options.instructions);
   const given = await readInstructions(edit === true ? packagePath(DISCIPLINE) : edit);
   const model = options.agent ? undefined : await connectModel(options);
-  const folder = newFolder(options.out, fileName(`${env}-${model?.info.name ?? options.agent}`));
+  const teacher = options.teacher ? await connectTeacher(options, options.teacher) : model;
+  const { budget, testCases = 2 * cases, candidates = edit && rounds === 1 ? 1 : CANDIDATES } = options;
+  const concurrency = options.concurrency ?? model?.concurrency ?? DEFAULT_CONCURRENCY;
+  const setup = { agent: model?.info ?? options.agent, teacher: teacher?.info, edit: given };
 
   await interruptible((signal) =>
     withClient(options, async (client) => {
-      const improvement = await improve(client, {
-        ...{ env, options: options.option, instructions, rounds, cases, runs, concurrency, folder, signal },
+      const settings: Omit<ImproveSettings, "folder"> = {
+        ...{ env, options: options.option, instructions, rounds, cases, runs, concurrency, signal },
+        ...{ candidates, testCases, budget, setup },
         agentFor: (text) =>
           model ? modelAgent(model, env, text) : baselineAgent(options.agent ?? "floor", env),
-        write: async (current, records, round) =>
-          model && !(edit && round === 1) ? revise(model, current, records, round, signal) : { text: given },
+        write: async (current, records, round, number) =>
+          teacher && !(edit && round === 1)
+            ? revise(teacher, current, records, round, signal, number)
+            : { text: given },
+        combine: teacher && ((texts, round) => combine(teacher, texts, round, signal)),
         onEvent: printEvent,
+      };
+      const name = fileName(`${env}-${model?.info.name ?? options.agent}`);
+      const folder = await chooseFolder(options.out, name, setupOf(settings));
+      if (isUnfinished(folder)) print(`Continuing the run in ${folder}.`);
+      const improvement = await improve(client, { ...settings, folder }).catch((error) => {
+        if (signal.aborted) print("\nStopped. Run the same command again to go on from here.");
+        throw error;
       });
-      await writeFile(join(folder, "history.json"), `${JSON.stringify(improvement, null, 1)}\n`);
+      await writeFile(join(folder, HISTORY), `${JSON.stringify(improvement, null, 1)}\n`);
       printEnding(improvement, folder);
     }),
   );
 }
 
-function newFolder(out: string | undefined, name: string): string {
+/** The teacher takes the model's limits but not its sampling, and its address only if both are of one kind. */
+function connectTeacher(options: ImproveOptions, model: string): Promise<ConnectedModel> {
+  const kindOf = (name = ""): string | undefined => /^(openai|anthropic):/.exec(name)?.[1];
+  const modelUrl =
+    options.teacherUrl ?? (kindOf(model) === kindOf(options.model) ? options.modelUrl : undefined);
+  return connectModel({ ...options, model, modelUrl, temperature: undefined, think: undefined });
+}
+
+const isUnfinished = (folder: string): boolean =>
+  existsSync(join(folder, JOURNAL)) && !existsSync(join(folder, HISTORY));
+
+/** A new folder, or one whose run has this setup and is unfinished. */
+async function chooseFolder(out: string | undefined, name: string, setup: JsonObject): Promise<string> {
   if (out !== undefined) {
-    if (!existsSync(out) || readdirSync(out).length === 0) return out;
+    if (!existsSync(out) || readdirSync(out).length === 0 || isUnfinished(out)) return out;
     throw new Error(
       `${out} is not empty. Give --out a new folder; --instructions starts from an earlier version.`,
     );
@@ -88,59 +125,6 @@ function newFolder(out: string | undefined, name: string): string {
   for (let number = 1; ; number++) {
     const path = join("runs", `${name}-${number}`);
     if (!existsSync(path)) return path;
+    if (isUnfinished(path) && (await Journal.open(path, setup).catch(() => false))) return path;
   }
-}
-
-function printEvent(event: ImproveEvent): void {
-  if (event.kind === "evaluated") {
-    printEvaluation(event);
-    return;
-  }
-  const { current, candidate } = event;
-  if (event.kind === "revised") {
-    const diff = createTwoFilesPatch(
-      current.id,
-      candidate.id,
-      current.text,
-      candidate.text,
-      undefined,
-      undefined,
-      {
-        headerOptions: FILE_HEADERS_ONLY,
-      },
-    );
-    print(`\nDiagnosis\n${indent(event.diagnosis)}\n\n${diff.trimEnd()}`);
-    return;
-  }
-  const why = event.comparison
-    ? describeChange(event.comparison)
-    : "it is blank or unchanged, or has no scored seed";
-  print(`\n${event.kept ? "Kept" : "Rolled back"} ${candidate.id}: ${why}`);
-}
-
-function printEvaluation({ version, stage, results, losses }: Evaluation): void {
-  print(`\n${version.id} on the ${stage} seeds`);
-  const means = [...groupBy(results, ({ seed }) => String(seed))].map(([seed, runs]) => {
-    const returns = runs.map((result) => result.return);
-    print(
-      `  seed ${seed}: ${returns.map((value) => decimal(value)).join(" ")}, mean ${decimal(mean(returns))}`,
-    );
-    return mean(returns);
-  });
-  for (const loss of losses) print(`  seed ${loss.seed}: a run was lost, and is not scored. ${loss.message}`);
-  const estimate = meanEstimate(means);
-  print(`  mean return ${decimal(estimate.mean, 3)} (${interval(estimate, (value) => decimal(value, 3))})`);
-}
-
-function describeChange({ pairs, return: { before, after, difference } }: Comparison): string {
-  const show = (value: number): string => signed(decimal(value, 3));
-  const change = `${show(difference.mean)} (95% interval: ${interval(difference, show)})`;
-  return `mean return ${decimal(before, 3)} -> ${decimal(after, 3)} on ${pairs} seed${pairs === 1 ? "" : "s"}, change ${change}`;
-}
-
-function printEnding({ first, last, test }: Improvement, folder: string): void {
-  const outcome = test ? describeChange(test) : "no seed was scored for both";
-  print(`\nFirst (${first.id}) against last (${last.id}) on untouched test seeds:\n  ${outcome}`);
-  if (last === first) print("No revision was kept, so the two are the same.");
-  print(`Every version is in ${folder}. Use the last with --instructions ${last.file}`);
 }

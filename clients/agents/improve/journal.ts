@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { messageOf } from "../../../envs/core/errors.js";
+import { differences, type JsonObject } from "../../../envs/core/json.js";
+import { replaceFile } from "../bench/folder.js";
+
+export const JOURNAL = "progress.json";
+
+type Content = { readonly setup: JsonObject; readonly done: Record<string, unknown> };
+
+/** What a run has settled. A run that is started again takes the same path, and pays for none of it twice. */
+export class Journal {
+  readonly #file: string;
+  readonly #content: Content;
+
+  private constructor(file: string, content: Content) {
+    this.#file = file;
+    this.#content = content;
+  }
+
+  /** Refuses a folder whose run has another setup. */
+  static async open(folder: string, setup: JsonObject): Promise<Journal> {
+    const file = join(folder, JOURNAL);
+    if (!existsSync(file)) {
+      const content = { setup, done: {} };
+      await mkdir(folder, { recursive: true });
+      await replaceFile(file, JSON.stringify(content));
+      return new Journal(file, content);
+    }
+    const content: Content = await readFile(file, "utf8")
+      .then(JSON.parse)
+      .catch((error) => {
+        throw new Error(`Cannot read ${file} (${messageOf(error)}). Give --out a new folder.`);
+      });
+    const changed = differences(content.setup, setup).map(({ path }) => path);
+    if (changed.length === 0) return new Journal(file, content);
+    throw new Error(`${folder} holds a run that differs in ${changed.join(", ")}. Give --out a new folder.`);
+  }
+
+  /** Gives what `work` gave under this key before, or runs it and keeps its result. */
+  async once<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const { done } = this.#content;
+    if (!(key in done)) {
+      done[key] = await work();
+      await replaceFile(this.#file, JSON.stringify(this.#content));
+    }
+    return done[key] as T;
+  }
+}
