@@ -9,8 +9,21 @@ import { describe, expect, test } from "vitest";
 import { packagePath } from "../../envs/core/package-root.js";
 import { storeRules } from "./rules.js";
 import { batchOf, listAll, record, records, task, tempFolder, testStore, version } from "./samples.js";
+import { upgradeRules } from "./upgrade-rules.js";
 
 storeRules(async () => ({ data: tempFolder() }));
+
+upgradeRules(async () => {
+  const data = tempFolder();
+  cpSync(packagePath("test/store/fixtures/format-1"), data, { recursive: true });
+  async function query(sql: string) {
+    const file = new Libsql(join(data, "records.db"));
+    const rows = file.prepare(sql).all();
+    file.close();
+    return rows;
+  }
+  return { place: { data }, query };
+});
 
 /** The arguments for a Node process that runs `body` with an open `store` and a function `commit`. */
 function storeProcess(data: string, body: string) {

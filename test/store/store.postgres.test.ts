@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { inspect } from "node:util";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { storeRules } from "./rules.js";
 import { batchOf, listAll, record, task, testStore, version } from "./samples.js";
+import { upgradeRules } from "./upgrade-rules.js";
 
 const server = process.env.ZEROGYM_TEST_POSTGRES;
 if (!server) throw new Error("Run these tests with `make test-postgres`, which starts a PostgreSQL.");
@@ -24,6 +26,13 @@ async function emptyDatabase() {
 }
 
 storeRules(emptyDatabase);
+
+upgradeRules(async () => {
+  const place = await emptyDatabase();
+  const client = await connect(place.url);
+  await client.query(readFileSync(new URL("fixtures/format-1/postgres.sql", import.meta.url), "utf8"));
+  return { place, query: async (sql: string) => (await client.query(sql)).rows };
+});
 
 describe("faults", () => {
   test("locked records refuse an append, and hold up no commit", async () => {
