@@ -44,7 +44,6 @@ export type Move = {
 export type StepRequest = Move & {
   readonly episode_id: string;
   readonly index?: number;
-  readonly labels?: GivenLabels;
 };
 
 export type StateResponse = {

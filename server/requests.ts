@@ -93,7 +93,7 @@ export const GRADE_ITEM: z.ZodType<GradeItem> = z.strictObject({ reset, ...move 
 /** The shape of each call's request. */
 export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>> } = {
   reset,
-  step: z.strictObject({ episode_id: id, index: count.optional(), labels: labels.optional(), ...move }),
+  step: z.strictObject({ episode_id: id, index: count.optional(), ...move }),
   state: z.strictObject({ episode_id: id }),
   fork: z.strictObject({
     parent_id: id,

@@ -124,14 +124,11 @@ export class Episode {
   readonly identity: Identity;
   readonly opening: Opening;
   readonly turns: Turns;
-  /** Those of its identity, and those that its steps added. */
-  labels: Labels;
 
   constructor(identity: Identity, opening: Opening, turns = new Turns()) {
     this.identity = identity;
     this.opening = opening;
     this.turns = turns;
-    this.labels = identity.labels ?? NO_LABELS;
   }
 
   get latest(): Opening | Turn {
@@ -185,7 +182,7 @@ export class Episode {
       spec,
       embedded,
       notes: this.identity.notes,
-      labels: this.labels,
+      labels: this.identity.labels ?? NO_LABELS,
       observation: outcome.observation,
       metadata: outcome.metadata,
       steps: this.turns.all().map(recordedStep),

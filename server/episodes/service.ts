@@ -13,7 +13,7 @@ import type {
   StateResponse,
   StepRequest,
 } from "../../proto/calls.js";
-import { faultInLabels, type GivenLabels, type Labels, labelsAsText } from "../../proto/labels.js";
+import { labelsAsText } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
 import { type Action, Episode, type Identity, type Opening, type Runtime, stateSize } from "./episode.js";
@@ -73,7 +73,6 @@ export class EpisodeService {
       if (request.index !== undefined && request.index !== episode.turns.length) {
         return { outcome: repeatedStep(episode, request.index, action) };
       }
-      const labels = request.labels ? withMore(episode.labels, request.labels) : episode.labels;
       return andThen(episode.next(action), (turn) => {
         const { outcome } = turn;
         const last = outcome.terminated || outcome.truncated;
@@ -81,7 +80,6 @@ export class EpisodeService {
           given + ownSize(outcome.observation) + ownSize(outcome.metadata) + ownSize(turn.embedded);
         this.held.grow(lease, TURN_BYTES + bytes + stateSize(episode.opening.environment, turn.state), last);
         episode.turns.add(turn, bytes);
-        episode.labels = labels;
         if (last) this.#finish(lease);
         return { outcome };
       });
@@ -182,8 +180,8 @@ export class EpisodeService {
     if (kept > steps) {
       throw new GymError("INVALID_REQUEST", `cannot keep ${kept} steps: the parent has taken ${steps}`);
     }
-    const names = { notes: episode.identity.notes, labels: episode.labels };
-    const copy = new Episode({ ...identity, ...names }, episode.opening, episode.turns.first(kept));
+    const { notes, labels } = episode.identity;
+    const copy = new Episode({ ...identity, notes, labels }, episode.opening, episode.turns.first(kept));
     const lease = this.held.add(copy, request, bytes, shares);
     if (copy.status !== "open") this.#finish(lease);
     return lease;
@@ -218,13 +216,6 @@ export class EpisodeService {
 /** Options count as the same only when they are one object, as the decoder and a local caller make them. */
 function sameStart(a: ResetRequest, b: ResetRequest): boolean {
   return a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
-}
-
-function withMore(labels: Labels, more: GivenLabels): Labels {
-  const all = labelsAsText({ ...labels, ...more });
-  const fault = faultInLabels(all);
-  if (fault) throw new GymError("INVALID_REQUEST", fault);
-  return all;
 }
 
 function actionOf(

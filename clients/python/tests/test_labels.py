@@ -82,14 +82,6 @@ def test_bad_token_counts_leave_the_episode_as_it_was(env):
         assert episode.step(RIGHT).score == 1
 
 
-def test_a_step_adds_labels_that_were_not_known_at_the_reset(client):
-    episode = client.env("selfevo-v2", task=TASK).with_labels(run="late").reset(1)
-    client.step_many([episode], ["<answer>4</answer>"], labels=[{"step": 3}])
-    client.call("close", episode_id=episode.id)
-    episode.step(RIGHT, labels={"group": "g"})
-    assert episode.record()["labels"] == {"run": "late", "step": "3", "group": "g"} == episode.labels
-
-
 def test_grade_groups_the_completions_of_a_seed_and_labels_find_them(client, env):
     env.with_labels(run="graded", step=1).grade([5, 6, 5], [RIGHT] * 3, tokens=[(9, 2), None, None])
     env.with_labels(run="graded", step=2, group="mine").grade([5], [RIGHT])

@@ -109,14 +109,22 @@ function figuresOf(members: readonly StoredSummary[]): number[] {
 }
 
 async function recount(session: Session, cohort: number): Promise<void> {
-  const rows = await session.all<RecordRow>("SELECT * FROM records WHERE cohort > 0 AND cohort = ?", [cohort]);
-  const members = rows.map((row) => ({ ...row, measures: row.measures ? JSON.parse(row.measures) : undefined }));
+  const rows = await session.all<RecordRow>("SELECT * FROM records WHERE cohort > 0 AND cohort = ?", [
+    cohort,
+  ]);
+  const members = rows.map((row) => ({
+    ...row,
+    measures: row.measures ? JSON.parse(row.measures) : undefined,
+  }));
   const columns = FIGURES.map((name) => `${name} = ?`).join(", ");
   await session.run(`UPDATE record_cohorts SET ${columns} WHERE cohort = ?`, [...figuresOf(members), cohort]);
 }
 
 /** The labels of each of these cohorts. */
-export async function labelsOfCohorts(session: Session, cohorts: Iterable<number>): Promise<Map<number, Labels>> {
+export async function labelsOfCohorts(
+  session: Session,
+  cohorts: Iterable<number>,
+): Promise<Map<number, Labels>> {
   const found = new Map<number, Labels>();
   for (const run of runsOf([...new Set(cohorts)].filter(Boolean))) {
     const rows = await session.all<{ cohort: number; labels: string }>(
@@ -131,10 +139,15 @@ export async function labelsOfCohorts(session: Session, cohorts: Iterable<number
 /** Drops the cohorts, with their labels, of the blocks before this one. It is the first of its segment. */
 export async function dropCohorts(session: Session, firstBlock: number): Promise<void> {
   const first = firstBlock * BLOCK_SLOTS;
-  const rows = await session.all<{ labels: string }>("SELECT labels FROM record_cohorts WHERE cohort < ?", [first]);
+  const rows = await session.all<{ labels: string }>("SELECT labels FROM record_cohorts WHERE cohort < ?", [
+    first,
+  ]);
   const keys = new Set(rows.flatMap(({ labels }) => labelKeys(JSON.parse(labels))));
   for (const run of runsOf([...keys])) {
-    await session.run(`DELETE FROM record_labels WHERE label IN ${slots(1, run.length)} AND cohort < ?`, [...run, first]);
+    await session.run(`DELETE FROM record_labels WHERE label IN ${slots(1, run.length)} AND cohort < ?`, [
+      ...run,
+      first,
+    ]);
   }
   await session.run("DELETE FROM record_cohorts WHERE cohort < ?", [first]);
 }

@@ -7,11 +7,15 @@ import type { Session } from "../database.js";
 import { NO_KIND, NO_SPREAD } from "./figures.js";
 import { everyMatch } from "./matching.js";
 
-const MEASURES = { reward: "total_reward", solved: `CASE WHEN score >= ${SOLVED_SCORE} THEN 1.0 ELSE 0.0 END` };
+const MEASURES = {
+  reward: "total_reward",
+  solved: `CASE WHEN score >= ${SOLVED_SCORE} THEN 1.0 ELSE 0.0 END`,
+};
 type Measure = keyof typeof MEASURES;
 
 const PAIRED = "reward_1 IS NOT NULL AND reward_2 IS NOT NULL";
-const sumWhere = (condition: string, value = "1"): string => `sum(CASE WHEN ${condition} THEN ${value} ELSE 0 END)`;
+const sumWhere = (condition: string, value = "1"): string =>
+  `sum(CASE WHEN ${condition} THEN ${value} ELSE 0 END)`;
 const momentsOf = <Name extends Measure>(name: Name) =>
   ({
     [`${name}_first`]: sumWhere(PAIRED, `${name}_1`),
@@ -31,7 +35,11 @@ const SUMS = {
 };
 type Sums = Record<keyof typeof SUMS, number>;
 
-export async function compareRuns(session: Session, first: RecordFilter, second: RecordFilter): Promise<RunComparison> {
+export async function compareRuns(
+  session: Session,
+  first: RecordFilter,
+  second: RecordFilter,
+): Promise<RunComparison> {
   const sides = [await everyMatch(session, first), await everyMatch(session, second)];
   const episodes = sides.map(
     ({ sql }, index) =>
@@ -50,13 +58,18 @@ export async function compareRuns(session: Session, first: RecordFilter, second:
     sides.flatMap(({ values }) => values),
   );
   const names = Object.keys(SUMS) as (keyof Sums)[];
-  const total = Object.fromEntries(names.map((name) => [name, rows.reduce((sum, row) => sum + row[name], 0)]));
+  const total = Object.fromEntries(
+    names.map((name) => [name, rows.reduce((sum, row) => sum + row[name], 0)]),
+  );
   return { total: pairedTasks({ ...NO_KIND, ...(total as Sums) }), families: rows.map(pairedTasks) };
 }
 
 function pairedTasks(row: TaskKind & Sums): PairedTasks {
   const { env, family, role, mode, tasks, only_first, only_second, better, worse } = row;
-  const figures = tasks > 0 && { reward: pairedFigure(row, "reward"), solve_rate: pairedFigure(row, "solved") };
+  const figures = tasks > 0 && {
+    reward: pairedFigure(row, "reward"),
+    solve_rate: pairedFigure(row, "solved"),
+  };
   return { env, family, role, mode, tasks, only_first, only_second, better, worse, ...figures };
 }
 
@@ -65,5 +78,10 @@ function pairedFigure(sums: Sums, name: Measure): PairedFigure {
   const [first, second] = [sums[`${name}_first`] / tasks, sums[`${name}_second`] / tasks];
   const difference = second - first;
   const variance = Math.max(0, sums[`${name}_squares`] / tasks - difference ** 2);
-  return { first, second, difference, ...(tasks > 1 && { standard_error: Math.sqrt(variance / (tasks - 1)) }) };
+  return {
+    first,
+    second,
+    difference,
+    ...(tasks > 1 && { standard_error: Math.sqrt(variance / (tasks - 1)) }),
+  };
 }

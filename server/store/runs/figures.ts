@@ -49,7 +49,11 @@ export async function listRuns(session: Session, filter: RecordFilter): Promise<
   }));
 }
 
-export async function summarizeRun(session: Session, filter: RecordFilter, familiesByStep: boolean): Promise<RunSummary> {
+export async function summarizeRun(
+  session: Session,
+  filter: RecordFilter,
+  familiesByStep: boolean,
+): Promise<RunSummary> {
   const { sql, values } = await everyMatch(session, filter);
   const rows = await session.all<Row>(
     `SELECT step, ${KIND}, ${ADDED_UP}, sum(${IS_GROUP}) AS group_count, sum(${IS_FLAT}) AS flat_count
@@ -69,7 +73,12 @@ export async function summarizeRun(session: Session, filter: RecordFilter, famil
   };
 }
 
-export async function listGroups(session: Session, filter: RecordFilter, offset: number, limit: number): Promise<GroupPage> {
+export async function listGroups(
+  session: Session,
+  filter: RecordFilter,
+  offset: number,
+  limit: number,
+): Promise<GroupPage> {
   const { sql, values } = await everyMatch(session, filter);
   const groups = `FROM record_cohorts WHERE ${sql} AND episodes > 0 AND group_name <> ''
     GROUP BY run, step, group_name, ${KIND}`;
@@ -140,7 +149,9 @@ function figuresOf(row: Row): RunFigures {
 }
 
 /** A mean of nothing is left out. */
-function means<Name extends keyof RunFigures>(parts: Record<Name, [sum: number, count: number]>): Partial<Record<Name, number>> {
+function means<Name extends keyof RunFigures>(
+  parts: Record<Name, [sum: number, count: number]>,
+): Partial<Record<Name, number>> {
   const found: Partial<Record<Name, number>> = {};
   for (const name in parts) {
     const [sum, count] = parts[name];

@@ -22,7 +22,10 @@ function hasLabels(keys: readonly string[], table: string): Condition {
 }
 
 /** A condition on `cohort`, led by the rarest label. `common` says that even that one has many cohorts. */
-async function inCohorts(session: Session, keys: readonly string[]): Promise<Condition & { common: boolean }> {
+async function inCohorts(
+  session: Session,
+  keys: readonly string[],
+): Promise<Condition & { common: boolean }> {
   let [rarest, fewest] = ["", Infinity];
   for (const key of keys) {
     const [row] = await session.all<{ cohorts: number }>(
@@ -31,7 +34,10 @@ async function inCohorts(session: Session, keys: readonly string[]): Promise<Con
     );
     if (row && row.cohorts < fewest) [rarest, fewest] = [key, row.cohorts];
   }
-  const others = hasLabels(keys.filter((key) => key !== rarest), "rarest");
+  const others = hasLabels(
+    keys.filter((key) => key !== rarest),
+    "rarest",
+  );
   return {
     // `cohort > 0` admits the index that leaves out records with no labels.
     sql: `cohort > 0 AND cohort IN (SELECT cohort FROM record_labels AS rarest WHERE label = ? AND ${others.sql})`,

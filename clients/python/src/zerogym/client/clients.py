@@ -73,12 +73,11 @@ class BaseClient(RunCalls, ExportCalls, Generic[V]):
         *,
         notes: playing.Notes | None = None,
         tokens: Sequence[Tokens | None] | None = None,
-        labels: Sequence[Mapping[str, Any] | None] | None = None,
     ) -> list[Outcome]:
         """Plays one action in each episode, in one round trip."""
         if isinstance(actions, str | Mapping) or len(episodes) != len(actions):
             raise ValueError(f"step_many needs a list of {len(episodes)} actions, one for each episode")
-        return all_or_raise(await playing.step(self._pool, episodes, actions, notes, tokens, labels))
+        return all_or_raise(await playing.step(self._pool, episodes, actions, notes, tokens))
 
     async def _close_many(self, episodes: Iterable[BaseEpisode]) -> None:
         """Frees episodes, in one round trip."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from zerogym._wire.blocking import blocking
@@ -87,21 +86,14 @@ class BaseEpisode(Session):
         return f"<{type(self).__name__} {self._id} seed={self.seed} steps={self.step_count} done={self.done}>"
 
     async def _step(
-        self,
-        action: Action,
-        *,
-        notes: playing.Notes | None = None,
-        tokens: Tokens | None = None,
-        labels: Mapping[str, Any] | None = None,
+        self, action: Action, *, notes: playing.Notes | None = None, tokens: Tokens | None = None
     ) -> Outcome:
         """Plays a model's whole completion, or a typed action.
 
         `notes` go into the record, and so do `tokens`: the counts of the prompt and of the completion.
-        `labels` are added to the episode's.
         """
-        more = None if labels is None else [labels]
         [result] = await playing.step(
-            self._pool, [self], [action], notes, None if tokens is None else [tokens], more
+            self._pool, [self], [action], notes, None if tokens is None else [tokens]
         )
         return one_or_raise(result)
 

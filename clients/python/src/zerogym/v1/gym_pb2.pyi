@@ -588,7 +588,6 @@ class StepRequest(_message.Message):
     FINISH_REASON_FIELD_NUMBER: _builtins.int
     TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
     TOKENS_FIELD_NUMBER: _builtins.int
-    LABELS_JSON_FIELD_NUMBER: _builtins.int
     episode_id: _builtins.str
     index: _builtins.int
     """How many steps came before this one. It makes a retry safe: a repeat gives the first result, and
@@ -606,8 +605,6 @@ class StepRequest(_message.Message):
     """What the caller's own tools gave. A step that needs this fails with TOOL_RESULT_NEEDED, whose details hold
     `calls`, each a {key, tool, input}. It is an object with each call's output, as text, under its key.
     """
-    labels_json: _builtins.str
-    """Labels that the caller did not know at the reset. They are added to the episode's when the step is played."""
     @_builtins.property
     def verdict(self) -> Global___Verdict: ...
     @_builtins.property
@@ -626,11 +623,10 @@ class StepRequest(_message.Message):
         finish_reason: _builtins.str = ...,
         tool_results_json: _builtins.str = ...,
         tokens: Global___TokenCounts | None = ...,
-        labels_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "index", b"index", "move", b"move", "text", b"text", "tokens", b"tokens", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "labels_json", b"labels_json", "move", b"move", "notes_json", b"notes_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__index: _TypeAlias = _typing.Literal["index"]  # noqa: Y015
     _WhichOneofArgType__index: _TypeAlias = _typing.Literal["_index", b"_index"]  # noqa: Y015

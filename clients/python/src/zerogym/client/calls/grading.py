@@ -11,8 +11,8 @@ from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym.client.calls.actions import Action, action_fields, names, now
 from zerogym.client.calls.callbacks import asks_caller, supply
-from zerogym.client.calls.labels import Labels, in_new_group
-from zerogym.client.calls.playing import Notes, Start, labels_as_json, labels_of
+from zerogym.client.calls.labels import Labels, in_new_group, labels_as_json
+from zerogym.client.calls.playing import Notes, Start
 from zerogym.client.calls.tokens import Tokens, add_tokens
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
@@ -71,12 +71,11 @@ async def grade(
 def _grouped(starts: Sequence[Start]) -> list[Labels]:
     """The labels of each start. Those of one task are a group; with no seed each has a task of its own."""
     tasks = [
-        place if start[1] is None else (*start[:3], *labels_of(start).items())
-        for place, start in enumerate(starts)
+        place if start[1] is None else (*start[:3], *start[4].items()) for place, start in enumerate(starts)
     ]
     members = Counter(tasks)
     groups = {
-        task: in_new_group(labels_of(start), members[task])
+        task: in_new_group(start[4], members[task])
         for task, start in dict(zip(tasks, starts, strict=True)).items()
     }
     return [groups[task] for task in tasks]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import numbers
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from zerogym._wire.messages import to_json
 from zerogym.client.calls.actions import names
 from zerogym.errors import GymError
 
@@ -35,6 +36,17 @@ def in_new_group(labels: Labels, members: int) -> Labels:
     if "group" in labels or (members == 1 and not labels):
         return labels
     return {**labels, "group": names.new()}
+
+
+def labels_as_json(each: Iterable[Labels]) -> list[str | None]:
+    """Neighbours mostly share their labels, and then share the text."""
+    texts: list[str | None] = []
+    last = text = None
+    for labels in each:
+        if labels is not last:
+            last, text = labels, to_json(labels) if labels else None
+        texts.append(text)
+    return texts
 
 
 def _text_of(name: Any, value: Any) -> str:

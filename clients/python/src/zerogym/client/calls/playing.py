@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -11,7 +10,7 @@ from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym.client.calls.actions import Action, action_fields, now
 from zerogym.client.calls.callbacks import Callbacks, asks_caller, supply
-from zerogym.client.calls.labels import Labels, read_labels
+from zerogym.client.calls.labels import Labels, labels_as_json
 from zerogym.client.calls.recovery import Session, rebuild
 from zerogym.client.calls.tokens import Tokens, add_tokens
 from zerogym.errors import GymError, read_error, unavailable
@@ -21,24 +20,8 @@ from zerogym.v1 import gym_pb2 as pb
 S = TypeVar("S", bound=Session)
 Notes = Mapping[str, Any]
 #: What an episode starts from: environment, seed, options as JSON, the user's own functions, and labels.
-Start = tuple[str, int | None, str, Callbacks | None, Labels] | tuple[str, int | None, str, Callbacks | None]
-
+Start = tuple[str, int | None, str, Callbacks | None, Labels]
 MAX_REBUILDS = 20
-
-
-def labels_of(start: Start) -> Labels:
-    return start[4] if len(start) == 5 else {}
-
-
-def labels_as_json(each: Iterable[Labels]) -> list[str | None]:
-    """Neighbours mostly share their labels, and then share the text."""
-    texts: list[str | None] = []
-    last = text = None
-    for labels in each:
-        if labels is not last:
-            last, text = labels, to_json(labels) if labels else None
-        texts.append(text)
-    return texts
 
 
 async def reset(
@@ -48,8 +31,8 @@ async def reset(
         _check_room(pool, len(starts))
     started_at, notes_json = now(), to_json(notes) if notes else None
     sessions, requests = [], []
-    for start, labels_json in zip(starts, labels_as_json(map(labels_of, starts)), strict=True):
-        env, seed, options_json, callbacks = start[:4]
+    labels = labels_as_json(start[4] for start in starts)
+    for (env, seed, options_json, callbacks, _), labels_json in zip(starts, labels, strict=True):
         session = kind(pool, pool.pick(), started_at, notes_json, callbacks)
         sessions.append(session)
         fields = {
@@ -91,7 +74,6 @@ async def step(
     actions: Sequence[Action],
     notes: Notes | None = None,
     tokens: Sequence[Tokens | None] | None = None,
-    labels: Sequence[Mapping[str, Any] | None] | None = None,
 ) -> list[Outcome | GymError]:
     moves = [
         action_fields(action) if type(action) is str else action_fields(action, session._start.spec_json)
@@ -99,12 +81,6 @@ async def step(
     ]
     if tokens is not None:
         add_tokens(moves, tokens)
-    if labels is not None:
-        if isinstance(labels, Mapping) or len(labels) != len(moves):
-            raise ValueError(f"labels needs a list of {len(moves)} dicts, one for each action")
-        for move, more in zip(moves, labels, strict=True):
-            if more:
-                move["labels_json"] = to_json(read_labels(more))
     if notes:
         notes_json = to_json(notes)
         for move in moves:
@@ -142,10 +118,6 @@ async def _send_moves(
         else:
             outcome = Outcome(reply.step.outcome)
             session._moves.append(move)
-            if "labels_json" in move:
-                session._labels = to_json(
-                    json.loads(session._labels or "{}") | json.loads(move["labels_json"])
-                )
             session._outcomes.append(outcome)
             session._in_doubt = False
             results.append(outcome)
