@@ -1,12 +1,20 @@
 import type { Mark } from "./answers/marks.js";
+import { gradeMath, isMathematics } from "./math/index.js";
 import { plainText } from "./prose/markup.js";
 import { RIGHT, type Verdict, WRONG } from "./verdict.js";
 
 export const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
-const ANSWER_LINE =
-  /^[\s*_#>-]{0,12}(?:[\p{L}']+,? ){0,4}?answer(?:[*_]{0,3} ?[:：]| is\b[*_]{0,3}:?)(.+)$/iu;
-const LABEL = /^(?:\p{L}+ ){0,3}?(?:\p{L}{2,} ?[:：]|option|choice) ?/iu;
+/** A closed list, since other words may deny or hedge, as in "the wrong answer" and "B or option C". */
+const LEAD = "(?:(?:so|thus|therefore|hence|the|my|our|final|correct|right|best|most|likely)[*_]{0,3},? [*_]{0,3}){0,5}";
+const ANSWER_LINE = new RegExp(
+  String.raw`^[^\p{L}\d]{0,12}${LEAD}answer(?:[*_]{0,3} ?([:：])| is\b[*_]{0,3}:?)(.+)$`,
+  "iu",
+);
+const LABEL = new RegExp(
+  String.raw`^(?:(?:\p{L}{2,} ){0,3}\p{L}{2,} ?[:：] ?)?(?:${LEAD}(?:option|choice) ?)?`,
+  "iu",
+);
 /** A letter, and whatever follows it: `C`, `(C)`, `C) Nitrogen`, `C. Nitrogen`, `C (Nitrogen)`. */
 const LETTERED = /^(?:[([]([A-Za-z])[)\]][.:]?|([A-Za-z])(?:[).:]|$|(?= [-–(])))(?: ?[-–] (?=\S))?\s*(.*)$/s;
 /** Longer than any choice's own text by this much, a candidate is not read. */
@@ -18,11 +26,16 @@ const UNREADABLE: Verdict = {
   kind: "unreadable",
 };
 
-/** A last line such as `Answer: C`, which is how most models end a multiple-choice reply. */
-export function answerLine(text: string): Mark | undefined {
+/**
+ * A last line such as `Answer: C`, which is how most models end a multiple-choice reply. After another mark,
+ * a sentence such as "The answer is consistent with this" counts only if it names a choice.
+ */
+export function answerLine(text: string, isMarked: boolean, choices: readonly string[]): Mark | undefined {
   const start = text.lastIndexOf("\n") + 1;
-  const content = ANSWER_LINE.exec(text.slice(start))?.[1]?.replace(/^[\s*_]+/, "");
-  return content?.trim() ? { start, end: text.length, content: content.trim() } : undefined;
+  const [, colon, rest = ""] = ANSWER_LINE.exec(text.slice(start)) ?? [];
+  const content = rest.replace(/^[\s*_]+/, "").trim();
+  if (!content || (isMarked && !colon && chosenBy(content, choices) === undefined)) return undefined;
+  return { start, end: text.length, content };
 }
 
 /** The place, from 0, of the choice that `expected` names, or why it names none. */
@@ -40,8 +53,7 @@ export function expectedChoice(expected: string, choices: readonly string[]): nu
 }
 
 export function gradeChoice(candidate: string, expected: number, choices: readonly string[]): Verdict {
-  const readable = candidate.length <= SLACK_CHARS + 2 * Math.max(...choices.map(({ length }) => length));
-  const chosen = readable ? pick(candidate, choices, expected) : undefined;
+  const chosen = chosenBy(candidate, choices, expected);
   if (chosen === undefined) return UNREADABLE;
   return { ...(chosen === expected ? RIGHT : WRONG), read_as: `choice ${LETTERS[chosen]}` };
 }
@@ -53,6 +65,11 @@ export function isTwin(choices: readonly string[], one: number, other: number): 
 /** The choices as a prompt lists them. */
 export function listChoices(choices: readonly string[]): string {
   return choices.map((choice, place) => `${LETTERS[place]}. ${choice}`).join("\n");
+}
+
+function chosenBy(candidate: string, choices: readonly string[], expected = 0): number | undefined {
+  const readable = candidate.length <= SLACK_CHARS + 2 * Math.max(...choices.map(({ length }) => length));
+  return readable ? pick(candidate, choices, expected) : undefined;
 }
 
 /** A capital letter alone is a letter, even where it is also the text of a choice, since the prompt asks for one. */
@@ -67,9 +84,14 @@ function pick(candidate: string, choices: readonly string[], expected = 0): numb
     if (named !== undefined) return isTwin(choices, named, expected) ? expected : named;
     const own = [choices[letter] ?? ""];
     const restated = [rest, rest.replace(/^\((.*)\)$/s, "$1")].some((gloss) => withText(gloss, own) === 0);
-    if (letter >= 0 && (rest === "" || restated)) return letter;
+    if (letter >= 0 && (rest === "" || restated || hasValueOf(rest, choices[letter] ?? ""))) return letter;
   }
   return undefined;
+}
+
+/** `(C) 36` restates "36 minutes". */
+function hasValueOf(gloss: string, choice: string): boolean {
+  return isMathematics(choice) && gradeMath({ type: "math" }, gloss, choice, "").score === 1;
 }
 
 /** Letter case is forgiven unless it tells two choices apart, as in `Aa` and `AA`. */
@@ -82,5 +104,7 @@ function withText(text: string, choices: readonly string[]): number | undefined 
 
 /** Drops markup, a last full stop and spaces that do not part two numbers. Every sign and bracket stays. */
 function spelling(text: string): string {
-  return plainText(text).replace(/\.$|(?<!\d) | (?!\d)/g, "");
+  return plainText(text)
+    .replace(/√\((\w+)\)/g, "√$1")
+    .replace(/\.$|(?<!\d) | (?!\d)/g, "");
 }

@@ -5,7 +5,7 @@ import { stripThinking } from "./answers/thinking.js";
 import { answerLine, expectedChoice, gradeChoice } from "./choice.js";
 import { codeFault, gradeCode, isCodeGrader } from "./code/index.js";
 import type { CodeGrader } from "./code/schema.js";
-import { gradeMath, holdsSeveral } from "./math/index.js";
+import { countValues, gradeMath } from "./math/index.js";
 import { gradeFuzzy, gradeWholeText } from "./prose/fuzzy.js";
 import { gradeMathInProse } from "./prose/mathematics.js";
 import { gradeNumeric, isNumber, targetOf } from "./prose/numeric.js";
@@ -49,9 +49,10 @@ function questionOf({ row }: GradeContext): string {
 }
 
 function searchOf(grader: TextGrader, context: GradeContext): Search {
-  if (grader.type === "choice") return { otherMark: answerLine };
+  if (grader.type === "choice")
+    return { otherMark: (text, isMarked) => answerLine(text, isMarked, context.choices ?? []) };
   if (grader.type !== "math") return {};
-  return { isPartOfList: (content) => holdsSeveral(expectedOf(grader, context)) && !holdsSeveral(content) };
+  return { isPartOfList: (content) => countValues(content) < countValues(expectedOf(grader, context)) };
 }
 
 /** Looks for the answer anywhere in a text. The graders that are not named here take all of it. */

@@ -7,8 +7,8 @@ const UNCLOSED: Verdict = { score: 0, reason: "The last box is never closed.", k
 
 /** What a grader adds to the search for its answer. */
 export interface Search {
-  /** A further kind of mark. The later of the two counts. */
-  readonly otherMark?: (text: string) => Mark | undefined;
+  /** A further kind of mark. The later of the two counts. `isMarked` says that the usual kind is there. */
+  readonly otherMark?: (text: string, isMarked: boolean) => Mark | undefined;
   /** Whether a mark with this content is only one of the values that the task asks for. */
   readonly isPartOfList?: (content: string) => boolean;
 }
@@ -21,11 +21,14 @@ export async function gradeCandidate(
   judge: (candidate: string) => Awaitable<Verdict>,
   { otherMark, isPartOfList }: Search = {},
 ): Promise<Verdict> {
-  const [usual, other] = [lastMark(text, format), otherMark?.(text)];
+  const usual = lastMark(text, format);
+  const other = otherMark?.(text, usual !== undefined);
   const mark = other && other.start > (usual?.start ?? -1) ? other : usual;
   if (mark && mark.content === undefined) return UNCLOSED;
   const alone = mark?.content ?? (typed ? text.trim() : "");
   if (alone === "") return NO_ANSWER;
-  const candidate = (mark && isPartOfList?.(alone) && joinedMarks(text, format)) || alone;
+  const followsBox = mark !== undefined && text.slice(0, mark.start).includes("box");
+  const joined = followsBox && isPartOfList && joinedMarks(text, format);
+  const candidate = joined && isPartOfList?.(alone) ? joined : alone;
   return { candidate: shortened(candidate, KEPT_CHARS), ...(await judge(candidate)) };
 }

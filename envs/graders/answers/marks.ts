@@ -24,7 +24,7 @@ const LABEL = /(?<![\w\\])(\\?[A-Za-z]{1,10}(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s
 const LAYOUT = /\\(?:q?quad|text\w{0,2}|[()[\],;! \\])|[\s$,;.*&{}，、]+/g;
 
 /** The marks that are not empty, from the last to the first. Of two that nest, the inner one is the later. */
-function* marksFromEnd(text: string, format: MarkFormat): Generator<Mark> {
+export function* marksFromEnd(text: string, format: MarkFormat): Generator<Mark> {
   let nextTag = text.length;
   for (const { 0: opener, index: start } of [...text.matchAll(OPENERS[format])].reverse()) {
     const from = start + opener.length;

@@ -10,7 +10,7 @@ export type Visible = { readonly text: string; readonly open: boolean };
  * no opener hides all that came before. `prefilled` says that the chat template has opened a block.
  */
 export function withoutThinking(text: string, prefilled = false): Visible {
-  if (!text.includes("<") && !text.includes("["))
+  if (!text.includes("<") && !text.includes("K]") && !text.includes("k]"))
     return { text: prefilled ? "" : text.trim(), open: prefilled };
   let kept = "";
   let from = 0;

@@ -1,21 +1,23 @@
 // Reads a task's expected answer.
 
 import { LRUCache } from "lru-cache";
-import { lastMark } from "../answers/marks.js";
+import { marksFromEnd } from "../answers/marks.js";
 import { type Answer, answerOf } from "./parse/answer.js";
 import { plainLatex } from "./parse/markup.js";
 import { parse } from "./parse/statements.js";
-import { Unreadable } from "./tree.js";
+import { type Tree, Unreadable } from "./tree.js";
 
 /** A longer expected answer is compared as text. */
 const MAX_EXPECTED_CHARS = 4000;
 const PLAIN_NUMBER = /^[-+]?\$?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?%?$/;
+const JOINT = /[,;，、±或和∪]|or|and|\\pm|\\cup/;
 /** Each of these would parse. */
 const NOT_MATHEMATICS = [
   /^\d+(?:-\d+)+$|^\d{1,4}\/\d{1,2}\/\d{2,4}$|^\d{4}-\d\d-\d\d/, // a date, a score or a telephone number
   /^\d{1,2}:[0-5]\d(?::\d\d)?(?: ?[ap]\.?m\.?)?$|^\d{1,2} ?[ap]\.?m\.?$/i, // a time of day
   /^(?![xyzn]$)[\p{L}\s,;.'&]*$(?<![π∞ℝ].*)|^\(?[A-Z]\)?$/u, // words, or the letter of a choice
   /^[A-Z]+(?:[-/][A-Z]{2,})+$|^[A-Z]{2,}[-/]\w+$|^N\/A$|^[A-Z]-\d\d+$/, // an abbreviation
+  /^\d+ (?:BCE?|AD|CE)$/, // a year
   /^O\(/, // an order of growth, which has no value
   /\d,? ?\p{Lu}\p{Ll}{2}|\p{L}{3}:/u, // a name, a month or a heading
 ];
@@ -24,12 +26,11 @@ const NOT_MATHEMATICS = [
 export function expectedLatex(expected: string): string {
   if (!expected.includes("\\boxed")) return plainLatex(expected);
   const boxes = new Set<string>();
-  for (
-    let box = lastMark(expected, "boxed");
-    box?.content;
-    box = lastMark(expected.slice(0, box.start), "boxed")
-  ) {
-    boxes.add(box.content);
+  let laterStart = expected.length;
+  for (const { start, end, content } of marksFromEnd(expected, "boxed")) {
+    if (content === undefined || end > laterStart) break;
+    boxes.add(content);
+    laterStart = start;
   }
   return plainLatex([...boxes].reverse().join(", ") || expected);
 }
@@ -50,7 +51,8 @@ const mathematical = new LRUCache<string, boolean>({
   memoMethod(expected) {
     const latex = expectedLatex(expected);
     const text = latex.replace(/\\mathrm\{([^{}]*)\}/g, "$1").trim();
-    if (/^\$[a-z]+\$$/.test(expected)) return expectedAnswer(latex, "") !== undefined;
+    if (/^\$(?:[a-z]+|[a-zA-Z](?: [a-zA-Z])+)\$$/.test(expected))
+      return expectedAnswer(latex, "") !== undefined;
     if (NOT_MATHEMATICS.some((pattern) => pattern.test(text))) return false;
     // A formula that does not parse is still better compared with its signs than as prose.
     const isFormula =
@@ -66,9 +68,18 @@ export function isMathematics(expected: string): boolean {
   );
 }
 
+/** How many boxes a text could be spread over: one for each member of a list or a tuple, or piece of a union. */
+export function countValues(text: string): number {
+  if (text.length > MAX_EXPECTED_CHARS || !JOINT.test(text)) return 1;
+  const count = (node: Tree): number =>
+    node.op === "combine" && node.text === "∪" ? node.args.reduce((sum, part) => sum + count(part), 0) : 1;
+  const { items = [] } = expectedAnswer(expectedLatex(text), "") ?? {};
+  return items.reduce((sum, { value }) => sum + (value.text === "()" ? value.args.length : count(value)), 0);
+}
+
 /** Whether a text is a bare list of values, such as `1, -2`, or a set of them. */
 export function holdsSeveral(text: string): boolean {
-  if (text.length > MAX_EXPECTED_CHARS || !/[,;，、±或和]|or|and|\\pm/.test(text)) return false;
+  if (text.length > MAX_EXPECTED_CHARS || !JOINT.test(text)) return false;
   const answer = expectedAnswer(expectedLatex(text), "");
   return answer !== undefined && (answer.items.length > 1 || answer.whole.op === "list");
 }

@@ -2,22 +2,26 @@
 // `compare` says whether two trees are the same answer.
 
 import { HEDGED, RIGHT, type Verdict, WRONG } from "../verdict.js";
+import { candidateAnswer } from "./candidate.js";
 import { sameAnswer } from "./compare/answers.js";
 import { echoes, leavesWork } from "./compare/finished.js";
 import { isRegion } from "./compare/regions.js";
 import { Comparison } from "./compare/values.js";
 import { expectedAnswer, expectedLatex } from "./expected.js";
-import { type Answer, answerOf } from "./parse/answer.js";
+import type { Answer } from "./parse/answer.js";
 import { plainLatex, textKey } from "./parse/markup.js";
-import { parse } from "./parse/statements.js";
+import { currencyOf, isMeasure } from "./parse/units.js";
 import type { MathGrader } from "./schema.js";
-import { arg, holds, isVariable, spelling, type Tree, Unreadable, variablesOf } from "./tree.js";
+import { arg, holds, isVariable, spelling, type Tree, Unreadable } from "./tree.js";
 
-export { holdsSeveral, isMathematics } from "./expected.js";
+export { countValues, holdsSeveral, isMathematics } from "./expected.js";
 
 const WHOLE_NUMBER = /^(?:(-?)0*([1-9]\d*)|0+)$/;
 /** A candidate may be this much longer than twice the expected answer. */
 const MAX_CHARS = 400;
+/** Of a longer question, this much of its start and of its end is searched for units and formulas. */
+const QUESTION_CHARS = 3000;
+const AS_WRITTEN: Verdict = { ...RIGHT, read_as: "the expected text" };
 const UNFINISHED: Verdict = {
   score: 0,
   kind: "wrong",
@@ -36,7 +40,11 @@ export function gradeMath(
     return { ...(given[1] === wanted[1] && given[2] === wanted[2] ? RIGHT : WRONG), read_as: "a number" };
   }
   try {
-    return gradeText(grader, candidate, expected, question);
+    const isLong = question.length > 2 * QUESTION_CHARS;
+    const searched = isLong
+      ? `${question.slice(0, QUESTION_CHARS)}\n${question.slice(-QUESTION_CHARS)}`
+      : question;
+    return gradeText(grader, candidate, expected, searched);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     return { score: 0, kind: "unreadable", reason: error.message };
@@ -49,22 +57,30 @@ function gradeText(grader: MathGrader, candidate: string, expected: string, ques
       throw new Unreadable("The answer is too long to check.");
     return text;
   };
-  if (candidate === expected && expected.length > MAX_CHARS) return { ...RIGHT, read_as: "text" };
+  if (candidate === expected || textKey(bounded(candidate)) === textKey(expected)) return AS_WRITTEN;
   // One character may stand for many, so the length is checked again.
-  const [latex, target] = [bounded(plainLatex(bounded(candidate))), expectedLatex(expected)];
-  const isAsWritten = candidate === expected || (latex !== "" && textKey(latex) === textKey(target));
+  const [latex, target] = [bounded(plainLatex(candidate)), expectedLatex(expected)];
+  const [paid, owed] = [currencyOf(candidate), currencyOf(expected)];
+  if (paid && owed && paid !== owed) return WRONG;
+  if (latex !== "" && textKey(latex) === textKey(target)) return AS_WRITTEN;
   const wanted = expectedAnswer(target, question);
-  if (isAsWritten) return { ...RIGHT, read_as: wanted ? kindOf(wanted) : "text" };
   if (!wanted) return { ...WRONG, read_as: "text" };
-  const setting = {
-    question,
-    expected: target,
-    variables: variablesOf(wanted.whole),
-    wantsList: wanted.items.length > 1,
-  };
   const hasDecimalComma = grader.form === "any" && /^-?\d+\.\d+$/.test(target) && /^-?\d+,\d\d?$/.test(latex);
-  const given = answerOf(parse(hasDecimalComma ? latex.replace(",", ".") : latex, setting), true);
-  return { ...judge(wanted, given, new Comparison(grader, question)), read_as: kindOf(given) };
+  const given = candidateAnswer(hasDecimalComma ? latex.replace(",", ".") : latex, wanted, target, question);
+  const fits = isIn(owed, given) && isIn(paid, wanted);
+  return {
+    ...(fits ? judge(wanted, given, new Comparison(grader, question)) : WRONG),
+    read_as: kindOf(given),
+  };
+}
+
+/** Whether no unit of an answer speaks against the currency sign of the other side. */
+function isIn(currency: string | undefined, { whole }: Answer): boolean {
+  const differs = ({ op, text }: Tree): boolean => {
+    const [name = ""] = text.split(/[ ^]/);
+    return op === "unit" && isMeasure(name) && name !== currency;
+  };
+  return !currency || !holds(whole, differs);
 }
 
 function judge(expected: Answer, candidate: Answer, comparison: Comparison): Verdict {
@@ -73,8 +89,9 @@ function judge(expected: Answer, candidate: Answer, comparison: Comparison): Ver
       .map(({ value }) => spelling(value))
       .sort()
       .join();
-  if (comparison.finished && written(expected) !== written(candidate)) {
-    if (leavesWork(expected, candidate) || echoes(comparison.question, expected, candidate))
+  if (comparison.finished) {
+    if (leavesWork(expected, candidate)) return UNFINISHED;
+    if (written(expected) !== written(candidate) && echoes(comparison.question, expected, candidate))
       return UNFINISHED;
   }
   if (sameAnswer(expected, candidate, comparison)) return RIGHT;

@@ -17,6 +17,9 @@ import { isMeasure } from "./units.js";
 const NO_ANSWER: Verdict = { score: 0, reason: "No final answer was found." };
 const LABEL = /^[^\d:：=]{1,40}[:：=] ?/;
 const SIGN = /[-!'&()[\]{}]|(?<!\p{L})\p{L}(?!\p{L})/gu;
+const CLOCK = /\d:\d\d/;
+/** Letters that may be a formula although they are graded as a word, such as `k`, `ab` and `AB-CD`. */
+const SYMBOLS = /^(?:[a-z]|[a-dxyz]{2}|[b-df-hj-np-tv-z]{2}|[A-Z]{1,2}-(?:[A-Z]{2}|\d+))$/;
 const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,99})$/;
 const AMOUNT = /^(?:0|-?[1-9]\d{0,99})(?:\.\d{1,20})? ([a-z]{1,20})$/;
 
@@ -46,8 +49,19 @@ export function gradeWholeText(
 ): Verdict {
   if (candidate === expected.trim()) return RIGHT;
   if (candidate.length > WINDOW + 2 * expected.length) return WRONG;
+  if (CLOCK.test(expected)) {
+    const [given, wanted] = [candidate, expected].map(plainClock) as [string, string];
+    const isTime = CLOCK.test(given) && textKey(given.replace(LABEL, "")) === textKey(wanted);
+    if (isTime) return RIGHT;
+    if (!CLOCK.test(given) && !grader.aliases) return WRONG;
+  }
   const fits = matcher(grader, expected, question);
   return fits(candidate) || fits(plainText(candidate).replace(LABEL, "")) ? RIGHT : WRONG;
+}
+
+/** `04 : 30` as `4:30`. */
+function plainClock(text: string): string {
+  return plainText(text.replaceAll("{:}", ":")).replace(/(?:\b0(?=\d))?(\d) ?: ?(?=\d)/, "$1:");
 }
 
 function matcher(
@@ -68,6 +82,10 @@ function matcher(
 
 /** A key drops dashes, brackets and letter case, which are form in words and meaning in mathematics. */
 function keepsSigns(text: string, expected: string): boolean {
+  if (SYMBOLS.test(expected)) {
+    const signs = (one: string): string => plainText(one).replace(/^- |^'(.*)'$|[^-!']/g, "");
+    return signs(text) === signs(expected);
+  }
   if (!isMathematics(expected)) return true;
   const [given, wanted] = [signsOf(text), signsOf(expected)];
   const sameEnds = !given.ends || !wanted.ends || given.ends === wanted.ends;
@@ -75,7 +93,7 @@ function keepsSigns(text: string, expected: string): boolean {
 }
 
 function signsOf(text: string): { readonly ends: string; readonly signs: string } {
-  const plain = plainText(text).replace(/\.$/, "");
+  const plain = plainText(text).replace(/\.$|->/g, "");
   const [, opener = "", inside = plain, closer = ""] = /^([([{])([^()[\]{}]*)([)\]}])$/.exec(plain) ?? [];
   return { ends: opener + closer, signs: inside.match(SIGN)?.join("") ?? "" };
 }

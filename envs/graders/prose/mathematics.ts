@@ -1,10 +1,18 @@
-import { gradeMath } from "../math/index.js";
+import { joinedMarks } from "../answers/marks.js";
+import { stripThinking } from "../answers/thinking.js";
+import { gradeMath, holdsSeveral } from "../math/index.js";
 import type { MathGrader } from "../math/schema.js";
-import { HEDGED, type Verdict, WRONG } from "../verdict.js";
+import { HEDGED, RIGHT, type Verdict, WRONG } from "../verdict.js";
 import { extract, type Reader } from "./extract.js";
 import { gradeFuzzy } from "./fuzzy.js";
+import { plainText } from "./markup.js";
 import { countWords } from "./sentences.js";
 import { type Phrasings, textReader } from "./text-reader.js";
+
+const FORMULA = /\$([^$]{1,400})\$|\\\((.{1,400}?)\\\)/g;
+const LONG_LIST = /^\[[\d.-]+(?:, ?[\d.-]+){2,}\]$/;
+/** The expected answers that mean something else without their brackets and signs. */
+const SIGNED = /[()[\]{}^!<>]/;
 
 /**
  * Grades mathematics that the prose reader has found. The statement is read as it was written, then ever smaller
@@ -18,13 +26,20 @@ export async function gradeMathInProse(
   question: string,
 ): Promise<Verdict> {
   if (answer === expected) return gradeMath(grader, answer, expected, question);
+  // A lone letter may be a letter of the alphabet, whose case is form.
+  const asText = (): Verdict => gradeFuzzy({ type: "fuzzy" }, answer, expected, question);
+  if (/^[a-z]$/.test(expected) && asText().score === 1) return RIGHT;
+  const joined = joinedMarks(stripThinking(answer), "marked");
+  if (joined && holdsSeveral(expected) && gradeMath(grader, joined, expected, question).score === 1)
+    return RIGHT;
   const words = textReader(countWords(expected), question);
   const reader: Reader<Phrasings> = {
     isBare: words.isBare,
     same: words.same,
     read(statement, marked) {
       const reading = words.read(statement, marked);
-      return reading.kind === "answer" ? { kind: "answer", value: [statement, ...reading.value] } : reading;
+      if (reading.kind !== "answer") return reading;
+      return { kind: "answer", value: [statement, ...asWritten(reading.value, statement, expected)] };
     },
   };
   const reading = extract(answer, reader);
@@ -33,5 +48,13 @@ export async function gradeMathInProse(
     const verdict = await gradeMath(grader, phrasing, expected, question);
     if (verdict.kind !== "unreadable" || verdict.reason === HEDGED.reason) return verdict;
   }
-  return /[()[\]{}^!<>]/.test(expected) ? WRONG : gradeFuzzy({ type: "fuzzy" }, answer, expected, question);
+  return SIGNED.test(expected) && !LONG_LIST.test(expected) ? WRONG : asText();
+}
+
+/** The cuts are plain text, which has no matrices or unions. One that is a formula of the statement gets its LaTeX back. */
+function asWritten(cuts: Phrasings, statement: string, expected: string): Phrasings {
+  const formulas = [...statement.matchAll(FORMULA)].slice(-20).map((match) => match[1] ?? match[2] ?? "");
+  if (statement.includes(expected)) formulas.unshift(expected);
+  const latexOf = new Map(formulas.map((formula) => [plainText(formula), formula]));
+  return cuts.map((cut) => latexOf.get(cut.replace(/\.$/, "").trim()) ?? cut);
 }

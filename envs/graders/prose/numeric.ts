@@ -53,12 +53,17 @@ export function gradeNumeric(
 
 /**
  * "36 / 3" has the value that "What is 36 / 3?" asks for, but no work has been done on it. Nor has any on
- * "36.0 / 3", "72 / 6" or "3.6 / 0.3": only cancelling toward smaller whole terms is work.
+ * "36.0 / 3", "72 / 6" or "3.6 / 0.3": only cancelling toward smaller whole terms is work. A whole number
+ * is also left undone as a quotient of two of the question's numbers, or as one under a scale such as percent.
  */
-function isCopied({ unreduced }: Quantity, target: Quantity, question: string): boolean {
+function isCopied({ unreduced, scale }: Quantity, target: Quantity, question: string): boolean {
   if (unreduced === undefined || (target.unreduced && hasTerms(unreduced, target.unreduced))) return false;
   const asked = numberText(question.slice(0, 2000)).replace(/ ?÷ ?| divided by /g, "/");
-  return findQuantities(asked).some(({ unreduced: given }) => {
+  const givens = findQuantities(asked);
+  const isGiven = (term: Fraction): boolean => givens.some(({ value }) => value?.equals(term));
+  const isWhole = target.value?.d === 1n;
+  if (isWhole && (scale || (isGiven(unreduced.above) && isGiven(unreduced.below)))) return true;
+  return givens.some(({ unreduced: given }) => {
     if (!given || !unreduced.above.mul(given.below).equals(given.above.mul(unreduced.below))) return false;
     return unreduced.below.gte(given.below) || unreduced.above.d !== 1n || unreduced.below.d !== 1n;
   });

@@ -2,13 +2,14 @@
 
 import type { Answer, Item } from "../parse/answer.js";
 import { arg, holds, isScalar, isVariable, renamed, spelling, type Tree, tree } from "../tree.js";
+import { isPlain } from "./finished.js";
 import { isRegion, sameRegion } from "./regions.js";
 import type { Comparison } from "./values.js";
 
 export function sameAnswer(expected: Answer, candidate: Answer, comparison: Comparison): boolean {
   if (!candidate.items.every((item) => agreesWithItself(item, comparison))) return false;
   if (isRegion(expected.whole) || isRegion(candidate.whole)) {
-    const verdict = sameRegion(expected.whole, candidate.whole, comparison.sampler);
+    const verdict = sameRegion(expected.whole, candidate.whole, comparison);
     if (verdict !== undefined) return verdict;
   }
   const [wanted, given] = [expected.items, withVariablesOf(expected.items, candidate.items)];
@@ -36,9 +37,10 @@ export function sameAnswer(expected: Answer, candidate: Answer, comparison: Comp
   return comparison.inAnyOrder(sorted(wanted), sorted(mayRepeat ? distinct(given) : given), same);
 }
 
-/** A chain such as `41 = 42` must not carry a second answer. Under `any`, working after a label is not checked. */
+/** A chain such as `41 = 42` must not carry a second answer. Under `any`, a slip in labelled working is forgiven. */
 function agreesWithItself({ label, value, steps = [], rounding }: Item, comparison: Comparison): boolean {
-  if (label && !comparison.finished) return true;
+  const isWorking = steps[0] ? !isPlain(steps[0], false) : !isPlain(value, false) || value.op === "divide";
+  if (label && isWorking && !comparison.finished) return true;
   const bare = (node: Tree): Tree => (node.op === "unit" ? arg(node) : node);
   if (rounding && !comparison.roundsTo(bare(value), bare(rounding))) return false;
   return steps.every((step) => comparison.equal(bare(value), bare(step)));
@@ -67,6 +69,10 @@ function labelsAgree(expected: Tree | undefined, candidate: Tree | undefined): b
   if (!expected || !candidate || expected.op === "words" || candidate.op === "words") return true;
   if (expected.op === "name" && candidate.op === "name")
     return expected.text.split("_")[0] === candidate.text.split("_")[0];
+  if (expected.op === "unknown" && candidate.op === "unknown") {
+    const unnamed = (call: Tree): string => spelling({ ...call, text: call.text.slice(1) });
+    return unnamed(expected) === unnamed(candidate);
+  }
   if (expected.op === "unknown" || candidate.op === "unknown") return true;
   return spelling(expected) === spelling(candidate);
 }

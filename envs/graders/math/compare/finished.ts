@@ -8,14 +8,14 @@ import { arg, isScalar, partsOf, spelling, type Tree, Unreadable } from "../tree
 
 /** Formulas between `$`, `\(` or `\[`. */
 const DELIMITED = /\$([^$]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]/gs;
+const ENVIRONMENT = /\\(?:begin|end)\{(?:align|equation|gather|eqnarray)\*?\}/g;
 /** What parts the formulas of a question in plain text. */
 const PROSE =
-  /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)\p{L}{3,}|\b(?:is|of|as|to|in|if|by|at|or)\b|[?:$\n]|[.,](?!\d)|\p{Lo}/u;
+  /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)\p{L}{3,}|\b(?:is|of|as|to|in|if|by|at|or)\b|[?:$\n]|\\[()[\]]|[.,](?!\d)|\p{Lo}/u;
 /** The spelling of a fraction of π. */
-const RADIANS = /^-?(?:π|multiply\((?:\d+ )?(?:over\(\d+\) )?π\))$/;
+const RADIANS = /^-?(?:π|multiply\((?:(\d+) )?(?:over\((\d+)\) )?π\))$/;
 const ASKS_FOR_FORM = /\b(?:as|to|into) an? (?:\w+ )?(?:fraction|decimal|percent|mixed number)/i;
-/** These bound the work on a long question. */
-const MAX_QUESTION = 6000;
+/** This bounds the work on a long question. */
 const MAX_FORMULA_CHARS = 1000;
 
 function isWhole(node: Tree): boolean {
@@ -64,16 +64,25 @@ function entriesOf(node: Tree): Tree[] {
   return isScalar(node) ? [node] : node.args.flatMap(entriesOf);
 }
 
-/** Whether plain numbers are expected and something else is given. No value is looked at, so it tells of none. */
+/** Whether plain numbers are expected and something else is given. Nothing is worked out, so it tells of no value. */
 export function leavesWork(expected: Answer, candidate: Answer): boolean {
   const wanted = expected.items.flatMap(({ value }) => entriesOf(value));
   if (wanted.length === 0 || !wanted.every((entry) => isPlain(entry, false))) return false;
   const isAngle = wanted.some((entry) => unsigned(entry).op === "degrees");
-  return candidate.items
-    .flatMap(({ value }) => entriesOf(value))
-    .some(
-      (entry) => entry.op !== "based" && !isPlain(entry, true) && !(isAngle && RADIANS.test(spelling(entry))),
-    );
+  // A factor before a matrix goes into its cells, which are then products.
+  const isMatrix = expected.items[0]?.value.op === "matrix";
+  const isDone = (entry: Tree): boolean =>
+    entry.op === "based" ||
+    isPlain(entry, true) ||
+    ((isMatrix || isPlain(entry, false)) && wanted.some((own) => spelling(own) === spelling(entry))) ||
+    (isAngle && isInRadians(entry));
+  return !candidate.items.flatMap(({ value }) => entriesOf(value)).every(isDone);
+}
+
+/** A fraction of π, in lowest terms. */
+function isInRadians(angle: Tree): boolean {
+  const [whole, above = "1", below = "1"] = RADIANS.exec(spelling(angle)) ?? [];
+  return whole !== undefined && gcd(BigInt(above), BigInt(below)) === 1n;
 }
 
 /** Whether the candidate is a formula of the question, in any order of its terms. */
@@ -87,7 +96,8 @@ export function echoes(question: string, expected: Answer, candidate: Answer): b
       // A plain number of a word problem may be its answer too. It is the task where it stands alone,
       // or where another form is asked for.
       if (!isPlain(value, true)) return true;
-      if (isWhole(unsigned(value))) return false;
+      // 360 is the task where its prime factors or its scientific form are expected.
+      if (isWhole(unsigned(value))) return /^-?(?:multiply|power)/.test(spelling(expected.whole));
       if (unsigned(value).op === "degrees" && !spelling(expected.whole).includes("π")) return false;
       if (ASKS_FOR_FORM.test(question)) return true;
       return (
@@ -99,19 +109,21 @@ export function echoes(question: string, expected: Answer, candidate: Answer): b
 }
 
 function echoKey(node: Tree): string {
-  return node.op === "relation" && node.text === "="
-    ? node.args.map(spelling).sort().join("=")
-    : spelling(node);
+  if (node.op !== "relation") return spelling(node);
+  const sides = node.args.map(spelling);
+  if (node.text === "=") return sides.sort().join("=");
+  return (/[>≥]/.test(node.text) ? sides.reverse() : sides).join("<");
 }
 
 /** The question's formulas and their sides. Only those that have the digits of a wanted key are parsed. */
 function formulasOf(question: string, keys: readonly string[]): Tree[] {
-  const text = question.slice(-MAX_QUESTION).replaceAll("\\$", "");
+  const text = question.replaceAll("\\$", "").replace(ENVIRONMENT, "$$");
   const delimited = [...text.matchAll(DELIMITED)].map((match) => match[1] ?? match[2] ?? match[3] ?? "");
   const wanted = [...new Set(keys.map((key) => [...new Set(key.match(/[3-9]/g))].join("")))];
   const formulas: Tree[] = [];
   let chars = 0;
-  for (const piece of new Set([...delimited, ...text.replace(DELIMITED, "?").split(PROSE)].reverse())) {
+  // Two prices look like delimiters, so the whole text is also read as prose.
+  for (const piece of new Set([...text.split(PROSE), ...delimited].reverse())) {
     const digits = piece.normalize("NFKC");
     if (piece.trim().length < 2 || !wanted.some((all) => [...all].every((digit) => digits.includes(digit))))
       continue;

@@ -5,6 +5,7 @@ import { type Arithmetic, Undefined, type Value } from "../evaluate/arithmetic.j
 import type { Sampler } from "../evaluate/sampler.js";
 import { membersOf } from "../parse/answer.js";
 import { arg, holds, isScalar, isVariable, spelling, type Tree, tree } from "../tree.js";
+import { isPlain } from "./finished.js";
 
 type Region =
   | { readonly kind: "bound"; readonly sign: string; readonly end: Tree }
@@ -121,7 +122,11 @@ function bare(node: Tree): Tree {
 }
 
 /** Undefined when either value is not a region of one variable. */
-export function sameRegion(expected: Tree, candidate: Tree, sampler: Sampler): boolean | undefined {
+export function sameRegion(
+  expected: Tree,
+  candidate: Tree,
+  { sampler, finished }: { readonly sampler: Sampler; readonly finished: boolean },
+): boolean | undefined {
   const [wanted, given] = [new Reading(), new Reading()];
   let regions: readonly [Region, Region];
   try {
@@ -137,11 +142,20 @@ export function sameRegion(expected: Tree, candidate: Tree, sampler: Sampler): b
   return sampler.holds(wanted.ends, given.ends, (samples, math) =>
     samples.every((sample) => {
       const places = placesOf(ends, [...sample.expected, ...sample.candidate], math);
-      const isBackwards = ([low, high]: readonly Tree[]): boolean =>
-        !holds(tree("list", [low as Tree, high as Tree]), isVariable) &&
-        (places.get(low as Tree) ?? 0) > (places.get(high as Tree) ?? 0);
-      if ([...wanted.intervals, ...given.intervals].some(isBackwards)) throw new Undefined();
-      math.work.spend(ends.length * 4);
+      const placeOf = (end: Tree): number => places.get(end) ?? 0;
+      const isEmpty = ([low, high]: readonly [Tree, Tree]): boolean =>
+        !holds(tree("list", [low, high]), isVariable) && placeOf(low) >= placeOf(high);
+      if ([...wanted.intervals, ...given.intervals].some(isEmpty)) throw new Undefined();
+      math.work.spend(ends.length * (4 + ends.length / 16));
+      // Pairs may be points, so each of their numbers must come back as an end.
+      const isKept = (end: Tree): boolean => given.ends.some((other) => placeOf(other) === placeOf(end));
+      if (!isRegion(expected) && !wanted.ends.every(isKept)) return false;
+      // A further end, as in [1,5] ∩ [2,7], or a sum for a plain one, is work left undone.
+      const isDone = (end: Tree): boolean =>
+        wanted.ends.some(
+          (own) => placeOf(own) === placeOf(end) && (!isPlain(own, true) || isPlain(end, true)),
+        );
+      if (finished && wanted.ends.length > 0 && !given.ends.every(isDone)) return false;
       const all = (1n << BigInt(2 * ends.length + 1)) - 1n;
       return covered(regions[0], places, all) === covered(regions[1], places, all);
     }),

@@ -11,6 +11,9 @@ import { arg, holds, isScalar, isVariable, spelling, type Tree, tree } from "../
 import { isPlain } from "./finished.js";
 import { isRegion, sameRegion } from "./regions.js";
 
+/** From base 2 on. */
+const BASE_NAMES = "two|binary three|ternary four five six seven eight|octal nine ten|decimal".split(" ");
+
 /** The comparisons of one verdict. In every method the expected value comes first. */
 export class Comparison {
   readonly sampler = new Sampler();
@@ -29,7 +32,7 @@ export class Comparison {
     if (spelling(expected) === spelling(candidate)) return true;
     if (expected.op === "unit" || candidate.op === "unit") return this.sameQuantity(expected, candidate);
     if (isRegion(expected) || isRegion(candidate)) {
-      const verdict = sameRegion(expected, candidate, this.sampler);
+      const verdict = sameRegion(expected, candidate, this);
       if (verdict !== undefined) return verdict;
     }
     if (isScalar(expected) && isScalar(candidate)) return this.sameNumber(expected, candidate);
@@ -146,8 +149,9 @@ export class Comparison {
         this.same(wanted.number, given.number)
       );
     }
-    if ((wanted.mark || this.says(/%|per ?cent|百分/i)) && this.same(wanted.number, given.number))
-      return true;
+    // A number under 1 may be the share itself, so a mere % somewhere in the question is not enough.
+    const cue = /^-?0\./.test(spelling(expected)) ? /per ?cent|百分|in \\?%/i : /%|per ?cent|百分/i;
+    if ((wanted.mark || this.says(cue)) && this.same(wanted.number, given.number)) return true;
     return (
       !(this.finished && isPlain(expected, false) && !isPlain(candidate, true)) &&
       this.equal(expected, candidate)
@@ -158,7 +162,12 @@ export class Comparison {
   private sameDigits(expected: Tree, candidate: Tree): boolean {
     if (expected.text === candidate.text) {
       if (candidate.op === "number") return true;
-      if (expected.op === "number" && this.says(/base|binary|ternary|octal/i)) return true;
+      if (expected.op === "number" && this.says(/base|binary|ternary|octal|进制/i)) {
+        const base = spelling(arg(candidate));
+        const name = BASE_NAMES[Number(base) - 2];
+        if (/^\d+$/.test(base) && this.says(new RegExp(`\\b(?:${base}|${name ?? base})\\b`, "i")))
+          return true;
+      }
     }
     const isDecimal = (node: Tree): boolean =>
       node.op === "number" || (node.op === "based" && arg(node).text === "10");
@@ -201,7 +210,7 @@ function marked(node: Tree): { number: Tree; mark?: "degrees" | "percent" } {
 
 function isVector(node: Tree): boolean {
   if (node.op === "matrix") return node.text === "1" || node.text === String(node.args.length);
-  return node.op === "brackets" && node.text === "()";
+  return node.op === "brackets" && (node.text === "()" || (node.text === "[]" && node.args.length > 2));
 }
 
 /** `a > b` as `b < a`. */

@@ -77,7 +77,7 @@ export class Evaluator {
         return math.add(a, math.divide(decimal(node.text), whole(nines)));
       }
       case "based": {
-        const digits = [...node.text].map((digit) => whole(Number(digit)));
+        const digits = [...node.text].map((digit) => whole(Number.parseInt(digit, 16)));
         if (arg(node).op === "number" && digits.some((digit) => math.compare(digit, a) >= 0))
           throw new Undefined();
         return digits.reduce((sum, digit) => math.add(math.multiply(sum, a), digit));

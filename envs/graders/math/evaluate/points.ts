@@ -21,7 +21,7 @@ const RANGES = [
 const MANY_POINTS = 24;
 const COUNTING_LETTER = /^[jkmnN]$/;
 const STEPS = new Set(["floor", "ceil", "gcd", "lcm", "!!"]);
-const KINKS = new Set(["abs", "min", "max", "root", "floor", "ceil"]);
+const KINKS = new Set(["abs", "min", "max", "root", "floor", "ceil", "gcd", "lcm"]);
 
 export type Points = {
   readonly near: readonly Point[];
@@ -53,11 +53,15 @@ export function pointsFor(expected: readonly Tree[], candidate: readonly Tree[])
   const length = counts.size > 0 || hasCases ? MANY_POINTS : RANGES.length;
   const near = Array.from({ length }, (_, index) => point(index, RANGES[index % RANGES.length] ?? [0, 1], 2));
   if (kinks.length === 0) return { near, far: [] };
-  const numbers = [...new Set(kinks.flatMap((kink) => partsOf(kink)))]
-    .filter(({ op }) => op === "number")
-    .map(({ text }) => Math.ceil(Number(text)));
+  const numbers = [...new Set(kinks.flatMap((kink) => partsOf(kink)))].map(sizeOf);
   const edge = 2 * Math.min(1e9, Math.max(6, ...numbers));
   return { near, far: [point(0, [edge, 2 * edge], edge), point(1, [-2 * edge, -edge], 3 * edge)] };
+}
+
+/** About how large a numeral or a power of numerals is, and 0 for anything else. */
+function sizeOf(node: Tree): number {
+  if (node.op === "number") return Math.ceil(Number(node.text));
+  return node.op === "power" ? sizeOf(arg(node)) ** Math.min(1000, sizeOf(arg(node, 1))) : 0;
 }
 
 function coordinate(hash: number, low: number, high: number, sign: number): Value {

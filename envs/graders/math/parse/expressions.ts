@@ -31,11 +31,16 @@ export abstract class Expressions extends Cursor {
       if (this.seesUnit()) break;
       if (this.take("/")) value = over(value, this.signed());
       else if (this.take("*")) value = times(value, this.signed());
-      else if (this.seesFactor()) value = times(value, this.power());
+      else if (this.seesFactor()) value = times(value, this.factor());
       else break;
     }
     if (sign === "-") return negated(value);
     return sign === "±" || sign === "∓" ? tree("signs", [value], sign) : value;
+  }
+
+  private factor(): Tree {
+    const value = this.power();
+    return value.op === "relation" ? this.fail() : value;
   }
 
   private signed(): Tree {
@@ -161,6 +166,9 @@ export abstract class Expressions extends Cursor {
   private named(letter: string): Tree {
     let name = this.take("_") ? `${letter}_${this.groupText()}` : letter;
     if (this.sees("^", "{", "'") && this.take("^")) name += this.groupText();
+    // `f^{-1}(x)` and `A^{-1} =` are inverses, and no powers.
+    const mayInvert = this.peek(5)?.text === (/^[fgh]$/.test(name) ? "(" : /^[A-Z]$/.test(name) && "=");
+    if (mayInvert && this.sees("^", "{", "-", "#", "}") && this.take("^")) name += `^${this.groupText()}`;
     const [first, second] = [this.peek(1), this.peek(2)];
     const holdsOne = first?.kind !== "sign" && (second?.text === ")" || second?.text === ",");
     const isCall = this.sees("(") && !"πei".includes(name) && (holdsOne || /^[fg]|'$/.test(name));
@@ -193,6 +201,10 @@ export abstract class Expressions extends Cursor {
   private bracketed(opener: string): Tree {
     const content = this.inner();
     const brackets = opener + this.need(")", "]", "⟩");
+    if (brackets === "[]" && areRows(content.args) && content.op === "list") {
+      const cells = content.args.flatMap((row) => row.args);
+      return tree("matrix", cells, String(arg(content).args.length));
+    }
     if (content.op === "list") return tree("brackets", content.args, brackets === "⟨⟩" ? "()" : brackets);
     return brackets === "()" || brackets === "[]" ? content : this.fail();
   }
@@ -204,6 +216,11 @@ export abstract class Expressions extends Cursor {
     this.need("^");
     return tree("series", [...start.args, this.group(), this.product()], kind);
   }
+}
+
+/** `[[1, 2], [3, 4]]` is a matrix in plain text. */
+function areRows(items: readonly Tree[]): boolean {
+  return items.every(({ text, args }) => text === "[]" && args.length === items[0]?.args.length);
 }
 
 function times(left: Tree, right: Tree): Tree {

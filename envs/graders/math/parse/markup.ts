@@ -3,24 +3,29 @@
 const SUPERSCRIPTS = /[⁰¹²³⁴-⁹⁺⁻ⁿ]+/g;
 const SUBSCRIPTS = /[₀-₉ₙ]+/g;
 
+/** Most answers are of this kind, which no rewrite touches. */
+const ALREADY_PLAIN = /^(?:[\d{}+-]|\\(?:frac|sqrt)\{|\\pi|(?<=[\d}]) [+-] (?=[\d\\])|\.(?=\d))+$/;
+
 /** Applied in order. */
 const REWRITES: readonly (readonly [RegExp, string])[] = [
   // Data sets that were escaped once too often, or once too seldom.
-  [/(?<!\\)\\\\(?=frac|sqrt|text|left|right|boxed|infty|pi\b)/g, "\\"],
+  [/(?<!\\)\\\\(?=frac|sqrt|text|left|right|big|boxed|infty|pi\b)/g, "\\"],
   [/\f(?=rac)/g, "\\f"],
   [/\t(?=ext|imes)/g, "\\t"],
   // Wrappers and spacing.
-  [/(?<!\\)\\[()[\]]|\\?\$|`|\\(?:displaystyle|textstyle|limits)/g, " "],
+  [/(?<!\\)\\[()[\]]|\\?\$|`|\\(?:displaystyle|textstyle|limits|therefore)/g, " "],
+  [/\\(?:[lL]arge|[hH]uge)(?![a-z])|\\(?:(?:text)?color|hspace)\{[\w.]*\}/g, " "],
   [/(?<![\w)}])\*\*([^*]+)\*\*(?![\w(])/g, " $1 "],
   [/^\s*([*_]{1,2})([^*_]+)\1/, "$2"],
   [/\\(?:left|right)\.|\\(?:left|right|middle|[bB]igg?[lr]?)(?![a-z])/g, ""],
   [/(?<=\d)(?:\{,\}|,\\! ?|\\,)(?=\d{3}(?!\d))/g, ""],
   [/(?<=\d)\{,\}(?=\d)/g, "."],
-  [/(?<!\\)\\(?:[,;:! ]|q?quad)|~|\s/g, " "],
+  [/(?<!\\)\\(?:[,;:! ]|q?quad)|(?<!~)~(?!~)|\s/g, " "],
   [/ {2,}/g, " "],
   [/\\(?:text(?:bf|it|rm|sf|tt|normal)?|mbox|operatorname|math(?:rm|sf|tt)) ?(?=\{)/g, "\\mathrm"],
   [/\\(?:boxed|fbox|mathbf|mathit|boldsymbol|bm|underline)(?![a-zA-Z])/g, ""],
-  [/\\[dtc](frac|binom)/g, "\\$1"],
+  [/\\(?:[dtc]|nice)(frac|binom)/g, "\\$1"],
+  [/\{(?:small)?([pb]?matrix)\*?\}(?:\[[lcr]\])?/g, "{$1}"],
   [/<sup>([^<]*)<\/sup>/g, "^{$1}"],
   [/<sub>([^<]*)<\/sub>/g, "_{$1}"],
   // A system of equations is a list of them. A function in pieces has an `&` before its conditions, and stays.
@@ -29,7 +34,15 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
   // One spelling for each sign.
   [/[−–‐‑]/g, "-"],
   [/、/g, ","],
-  [/(?:\{\})?\^ ?(?:\\circ|\{ ?\\circ ?\})|\\(?:text)?degree/g, "°"],
+  [/\\colon|∶|\{:\}/g, ":"],
+  [/\bm ?(?=\\angle|∠)/g, ""],
+  [/(?<=^[fg]\([a-z]\) ?|[,}] ?[fg]\([a-z]\) ?)\\equiv(?!.*mod)/g, "="],
+  [
+    /(?:\\[pb]?mod ?(?:\{(\w+)\}|(\w+))|\( ?(?:mod|\\mathrm\{ ?mod ?\}|\\b?mod) ?(\w+) ?\))$/g,
+    "\\pmod{$1$2$3}",
+  ],
+  [/≡/g, "\\equiv "],
+  [/(?:\{\})?\^ ?(?:°|\\circ|\{ ?(?:\\circ|o) ?\})|\\(?:text)?degree/g, "°"],
   [/\\?%/g, "\\%"],
   [/\*\*/g, "^"],
   [/<=/g, "≤"],
@@ -38,6 +51,14 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
   [/\+\/-/g, "±"],
   [/(?<=[)\]]) ?U ?(?=[([])/g, "∪"],
   [/\((\d+)\)(?=_)/g, "$1"],
+  [/(?<=^\d+) ?(?:\\mathrm\{ ?)?\(?(?:in )?base (\d+)\)?\}?$/g, "_{$1}"],
+  [/(?<=\d) ?x ?(?=10\^)/g, "×"],
+  [/(?<![\\a-z])log(\d+)(?=\()/g, "\\log_{$1}"],
+  // Repeating decimals.
+  [/\\dot ?\{?(\d)\}?(?:(\d*)\\dot ?\{?(\d)\}?)?(?=$| )/g, "\\overline{$1$2$3}"],
+  [/(?<=^-?\d*\.\d{0,6})(\d{1,6}?)\1{2,}(?:\.\.\.|\\[lc]?dots)$/g, "\\overline{$1}"],
+  // The full stop of a short unit.
+  [/(?<=\b(?:sq|cu|ft|in|cm|km|kg|lbs?|oz|min|sec|hrs?))\./g, ""],
   [/\\mathbb ?(?:\{R\}|R)/g, "ℝ"],
   [/√|(?<![\\a-z])sqrt/g, "\\sqrt"],
   [/∛|(?<![\\a-z])cbrt/g, "\\sqrt[3]"],
@@ -49,6 +70,7 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
 ];
 
 export function plainLatex(text: string): string {
+  if (ALREADY_PLAIN.test(text)) return text;
   let latex = /^[ -~]*$/.test(text) ? text : withoutLookalikes(text);
   for (const [pattern, replacement] of REWRITES) latex = latex.replace(pattern, replacement);
   return bracedArguments(latex.trim().replace(/(?<!\.) ?[.。]$/, ""));
@@ -61,7 +83,8 @@ function withoutLookalikes(text: string): string {
     .replace(SUBSCRIPTS, "_{$&}")
     .replace(/[¼-¾⅐-⅞]/g, (fraction) => `\\frac{${fraction.normalize("NFKC").replace("⁄", "}{")}}`)
     .replace(/ℝ/g, "\\mathbb{R}")
-    .replace(/º/g, "°")
+    .replace(/[º˚]/g, "°")
+    .replace(/[\u200B-\u200D\u2060\uFEFF]/g, "")
     .normalize("NFKC")
     .replace(/⁄/g, "/");
 }

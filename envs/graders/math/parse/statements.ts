@@ -25,10 +25,15 @@ const SCALES = new Map([
 ]);
 /** "for all real x" and ", k ∈ ℤ" after a formula. They hold no number, so no second answer. */
 const RANGE_OF_LETTERS =
-  /(?:,? ?(?:\\mathrm\{ ?)?(?:for (?:all|any|every|some)\b|\\forall)[^\d=]*|(?:,|\\mathrm\{ ?(?:for|where) ?\}) ?[a-zA-Z] ?\\in ?(?:ℝ|\\mathbb\{[ZN]\})|\([a-z] ?\\in ?\\mathbb\{Z\}\))$/;
+  /(?:,? ?(?:\\mathrm\{ ?)?(?:for (?:all|any|every|some)\b|where\b|\\forall)[^\d=]*(?:(?:>|≥|\\geq?) ?[01])?|(?:,|\\mathrm\{ ?(?:for|where) ?\}) ?[a-zA-Z] ?\\in ?(?:ℝ|\\mathbb\{[ZN]\})|\([a-z] ?\\in ?\\mathbb\{Z\}\))$/;
+/** A numeral with letters for digits, which would else be a product. */
+const LETTERED_NUMERAL = /^(?:\\mathrm\{)?((?=\d*[A-F])[\dA-F]{2,}|\d+[a-f][\da-f]*)\}?(?:_\{(1[1-6])\})?$/;
 
 /** Parses all of a text that `plainLatex` gave, or throws `Unreadable`. */
 export function parse(latex: string, setting: Setting): Tree {
+  const [, digits, base = LETTERED_NUMERAL.exec(setting.expected ?? "")?.[2]] =
+    LETTERED_NUMERAL.exec(latex) ?? [];
+  if (digits && base) return tree("based", [leaf("number", base)], digits.toUpperCase());
   const formula = latex.replace(RANGE_OF_LETTERS, "");
   const tokens = withThousands(withWords(tokensOf(formula)), setting.wantsList ?? false);
   return new Statements(tokens, setting).whole(formula !== latex);

@@ -3,18 +3,18 @@
 /** For each dimension, its units. Each unit's spellings are joined by `|`, and the first is its name. */
 const DIMENSIONS = [
   "ms|millisecond s|sec|second min|minute h|hr|hour day week month yr|year",
-  "mm|millimeter|millimetre cm|centimeter|centimetre dm m|meter|metre km|kilometer|kilometre " +
+  "nm mm|millimeter|millimetre cm|centimeter|centimetre|厘米 dm m|meter|metre km|kilometer|kilometre " +
     "in|inch|inche ft|foot|feet yd|yard mi|mile",
   "mg|milligram g|gram kg|kilogram ton|tonne oz|ounce lb|pound",
   "ml|milliliter|millilitre l|liter|litre gal|gallon quart pint cup",
-  "cent dollar|usd euro|eur yuan rupee",
+  "cent dollar|usd euro|eur yuan|yen|元 rupee",
   "mph kph|kmh",
   "byte kb|kilobyte mb|megabyte gb|gigabyte",
   "c|celsius f|fahrenheit k|kelvin",
   "rad|radian",
-  "j|joule kj cal|calorie kcal",
+  "j|joule kj cal|calorie kcal ev kwh",
   "w|watt kw",
-  "n|newton v|volt ohm pa|pascal hz|hertz mol|mole acre hectare unit",
+  "n|newton v|volt ohm amp|ampere pa|pascal kpa atm hz|hertz mol|mole acre hectare unit",
 ];
 
 const MEASURES = new Map(
@@ -25,6 +25,8 @@ const MEASURES = new Map(
     }),
   ),
 );
+
+const CURRENCIES = new Map(Object.entries({ "€": "euro", "£": "lb", "¥": "yuan", "₹": "rupee" }));
 
 const POWERS = new Map([
   ["square", "2"],
@@ -48,7 +50,7 @@ function singular(word: string): string {
 }
 
 function measureOf(word: string): { name: string; dimension: number } | undefined {
-  if (word.length === 1 && !LETTERS.includes(word)) return undefined;
+  if (/^[a-z]$/i.test(word) && !LETTERS.includes(word)) return undefined;
   return MEASURES.get(word.toLowerCase()) ?? MEASURES.get(singular(word));
 }
 
@@ -62,6 +64,7 @@ export function isMeasure(word: string): boolean {
  * no unit. A word off the closed list must be in `source`, unless that is absent.
  */
 export function unitOf(words: readonly string[], source: string | undefined): string | undefined {
+  if (words.length > 3 * MAX_WORDS) return undefined;
   const names: string[] = [];
   let power = "";
   for (const word of words) {
@@ -97,8 +100,16 @@ export function sameUnit(first: string, second: string): boolean {
   const [a, b] = [first.split(" "), second.split(" ")];
   const measures = (names: string[]): string =>
     names.filter((name) => MEASURES.has(name.split("^")[0] ?? "")).join();
-  if (measures(a) && measures(b)) return measures(a) === measures(b);
-  return a.every((name) => b.includes(name)) || b.every((name) => a.includes(name));
+  if (measures(a) && measures(b) && measures(a) !== measures(b)) return false;
+  const isPartOf = (part: string[], all: string[]): boolean =>
+    part.every((name) => name === "/" || all.includes(name));
+  return isPartOf(a, b) || isPartOf(b, a);
+}
+
+/** The currency that a sign before or after a number names. A bare `$` may open a formula, so it must stand alone. */
+export function currencyOf(text: string): string | undefined {
+  const sign = /[€£¥₹]|\\\$|^[^$]*\$(?=\d)[^$]*$/.exec(text)?.[0];
+  return sign && (CURRENCIES.get(sign) ?? "dollar");
 }
 
 /** Whether the question asks for another unit of the same dimension, as "How many hours" does against seconds. */
