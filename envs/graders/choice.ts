@@ -6,9 +6,10 @@ import { RIGHT, type Verdict, WRONG } from "./verdict.js";
 export const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
 /** A closed list, since other words may deny or hedge, as in "the wrong answer" and "B or option C". */
-const LEAD = "(?:(?:so|thus|therefore|hence|the|my|our|final|correct|right|best|most|likely)[*_]{0,3},? [*_]{0,3}){0,5}";
+const LEAD =
+  "(?:(?:so|thus|therefore|hence|the|my|our|final|correct|right|best|most|likely)[*_]{0,3},? [*_]{0,3}){0,5}";
 const ANSWER_LINE = new RegExp(
-  String.raw`^[^\p{L}\d]{0,12}${LEAD}answer(?:[*_]{0,3} ?([:：])| is\b[*_]{0,3}:?)(.+)$`,
+  String.raw`(?:^|[.!。] ?)[^\p{L}\d]{0,12}${LEAD}(?:answer|答案|(?<=correct )(?:option|choice))(?:[*_]{0,3} ?([:：])| is\b[*_]{0,3}:?)(.+)$`,
   "iu",
 );
 const LABEL = new RegExp(
@@ -19,6 +20,7 @@ const LABEL = new RegExp(
 const LETTERED = /^(?:[([]([A-Za-z])[)\]][.:]?|([A-Za-z])(?:[).:]|$|(?= [-–(])))(?: ?[-–] (?=\S))?\s*(.*)$/s;
 /** Longer than any choice's own text by this much, a candidate is not read. */
 const SLACK_CHARS = 200;
+const LINE_CHARS = 2000;
 
 const UNREADABLE: Verdict = {
   score: 0,
@@ -31,8 +33,15 @@ const UNREADABLE: Verdict = {
  * a sentence such as "The answer is consistent with this" counts only if it names a choice.
  */
 export function answerLine(text: string, isMarked: boolean, choices: readonly string[]): Mark | undefined {
-  const start = text.lastIndexOf("\n") + 1;
-  const [, colon, rest = ""] = ANSWER_LINE.exec(text.slice(start)) ?? [];
+  // A line that ends in a colon goes on in the next.
+  const tail = text
+    .slice(-LINE_CHARS)
+    .replace(/(?<=[:：][*_]{0,3})\s{1,8}/g, (space) => " ".repeat(space.length));
+  const line = tail.slice(tail.lastIndexOf("\n") + 1);
+  const found = ANSWER_LINE.exec(line);
+  if (!found) return undefined;
+  const [whole, colon, rest = ""] = found;
+  const start = text.length - whole.length;
   const content = rest.replace(/^[\s*_]+/, "").trim();
   if (!content || (isMarked && !colon && chosenBy(content, choices) === undefined)) return undefined;
   return { start, end: text.length, content };
@@ -69,12 +78,16 @@ export function listChoices(choices: readonly string[]): string {
 
 function chosenBy(candidate: string, choices: readonly string[], expected = 0): number | undefined {
   const readable = candidate.length <= SLACK_CHARS + 2 * Math.max(...choices.map(({ length }) => length));
-  return readable ? pick(candidate, choices, expected) : undefined;
+  if (!readable) return undefined;
+  const picked = pick(candidate, choices, expected);
+  if (picked !== undefined || !/^-?[\d.,]+$/.test(candidate)) return picked;
+  const alike = choices.filter((choice) => hasValueOf(candidate, choice));
+  return alike.length === 1 ? choices.indexOf(alike[0] as string) : undefined;
 }
 
 /** A capital letter alone is a letter, even where it is also the text of a choice, since the prompt asks for one. */
 function pick(candidate: string, choices: readonly string[], expected = 0): number | undefined {
-  const text = plainText(candidate).replace(/\.$/, "");
+  const text = plainText(candidate.replace(/\\math[a-z]+ (?=\w)/, "")).replace(/\.$/, "");
   for (const form of [text, text.replace(LABEL, "")]) {
     const [, bracketed, bare = bracketed, rest = ""] = LETTERED.exec(form) ?? [];
     const letter = LETTERS.slice(0, choices.length).indexOf(bare?.toUpperCase() ?? "");
@@ -89,7 +102,7 @@ function pick(candidate: string, choices: readonly string[], expected = 0): numb
   return undefined;
 }
 
-/** `(C) 36` restates "36 minutes". */
+/** `36` restates "36 minutes". */
 function hasValueOf(gloss: string, choice: string): boolean {
   return isMathematics(choice) && gradeMath({ type: "math" }, gloss, choice, "").score === 1;
 }

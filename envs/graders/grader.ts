@@ -52,7 +52,12 @@ function searchOf(grader: TextGrader, context: GradeContext): Search {
   if (grader.type === "choice")
     return { otherMark: (text, isMarked) => answerLine(text, isMarked, context.choices ?? []) };
   if (grader.type !== "math") return {};
-  return { isPartOfList: (content) => countValues(content) < countValues(expectedOf(grader, context)) };
+  return {
+    missing(content) {
+      const wanted = countValues(expectedOf(grader, context));
+      return wanted > 1 ? wanted - countValues(content) : 0;
+    },
+  };
 }
 
 /** Looks for the answer anywhere in a text. The graders that are not named here take all of it. */

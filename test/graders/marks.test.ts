@@ -15,6 +15,7 @@ test.each([
   [r`$\boxed 7$`, "7"],
   [r`\boxed{2}, as you asked for \boxed{} or <answer></answer>`, "2"],
   ["I will use <answer> tags. <answer>2</answer>", "2"],
+  [r`\boxed{2}, in your \boxed{\text{}} or \boxed{...}`, "2"],
   ["The stop sequence is dropped: <answer>2", "2"],
 ])("the candidate is the last mark that is not empty: %s", (text, content) => {
   expect(lastMark(text, "marked").content).toBe(content);
@@ -67,6 +68,50 @@ test("any text has a mark or none, and a long one is read in one pass", () => {
 
 const verdict = (grader, text, more) => grade(grader, text, { format: "marked", ...more });
 
+test.each([
+  ["(3,2)", r`$x=\boxed{3}$, $y=\boxed{2}$`, 1],
+  [r`3, 1\pm\sqrt2`, r`\boxed{3} and \boxed{1\pm\sqrt2}`, 1],
+  [r`(-\infty,1)\cup(3,\infty)`, r`\boxed{x<1} or \boxed{x>3}`, 1],
+  ["1, 2", "- \\boxed{1} cm and\n- \\boxed{2} cm", 1],
+  ["1, 2", r`\boxed{9}, and so \boxed{1} and \boxed{2}`, 1],
+  ["(1,2)", r`\boxed{9} so \boxed{1<x<2}`, 1],
+  ["1, 2", r`\boxed{9}, \boxed{1}, \boxed{2}`, 0],
+  ["1, 2", r`\boxed{1} fails, which leaves only \boxed{2}`, 0],
+])("boxes are joined when the last holds fewer values than %s: %s", async (expected, text, score) => {
+  expect((await verdict({ type: "math", expected }, text)).score).toBe(score);
+});
+
+test.each([
+  ["k", "-k", 0],
+  ["k", "k!", 0],
+  ["ab", "-ab", 0],
+  ["AB-CD", "ABCD", 0],
+  ["3:10", "3, 10", 0],
+  ["k", "'K'", 1],
+  ["4:30 p.m.", r`04{:}30\text{ PM}`, 1],
+])("letters and clock times keep their signs: %s and %s", async (expected, candidate, score) => {
+  expect((await verdict({ type: "fuzzy", expected }, `\\boxed{${candidate}}`)).score).toBe(score);
+});
+
+test.each([
+  [r`30^\circ`, r`Adding up, the result is \(30^\circ\).`],
+  [r`(0,9) \cup (9,36)`, r`Thus $(0,9) \cup (9,36)$ is the result.`],
+  [r`\begin{pmatrix}1\\2\end{pmatrix}`, r`So the result is $\begin{pmatrix} 1 \\ 2 \end{pmatrix}$.`],
+  ["(1, 2), (3, 4)", r`\boxed{(1, 2)} and \boxed{(3, 4)}`],
+  ["x", "The letter is X."],
+  ["3, 1, 2", "3 -> 1 -> 2"],
+])("the prose reader finds %s in %s", async (expected, text) => {
+  expect((await grade({ type: "math", expected }, text, {})).score).toBe(1);
+});
+
+test.each(["154/7", "15400/7 %", "154/7000 thousand"])(
+  "the prose reader does not divide %s",
+  async (text) => {
+    const row = { question: "7 children share 154 sweets. How many does each get?" };
+    expect((await grade({ type: "numeric", expected: "22" }, text, { row })).score).toBe(0);
+  },
+);
+
 test("a box that is never closed is unreadable, and hides the one before", async () => {
   const { kind } = await verdict({ type: "math", expected: "41" }, r`\boxed{41}. No, \boxed{42`);
   expect(kind).toBe("unreadable");
@@ -110,6 +155,9 @@ describe("a choice", () => {
     "**Answer:** C) Nitrogen",
     "So the correct answer is (C).",
     "Final answer: $C$",
+    "**Answer:**\nC",
+    "It is 78% of air. The correct option is C.",
+    "\\boxed{C}\nThe answer is consistent with this.",
     "Answer: A\nOn reflection:\n\\boxed{C}",
   ])("is right as %s", async (text) => expect(await kindOf(text)).toBe("right"));
 
@@ -117,6 +165,9 @@ describe("a choice", () => {
     [r`\boxed{B}`, "wrong"],
     ["\\boxed{C}\nAnswer: B", "wrong"],
     [r`\boxed{B or C}`, "unreadable"],
+    [r`\boxed{B or option C}`, "unreadable"],
+    [r`\boxed{not option C}`, "unreadable"],
+    ["Wrong answer: C", "no_answer"],
     [r`\boxed{C, D}`, "unreadable"],
     [r`\boxed{A: C}`, "unreadable"],
     [r`\boxed{C) Neon}`, "unreadable"],
@@ -131,6 +182,13 @@ describe("a choice", () => {
     const texts = ["-x", "[1,2]", "AA", "aa"].map((text) => `\\boxed{${text}}`);
     const kinds = await Promise.all(texts.map((text, place) => kindOf(text, "BCFF"[place], among)));
     expect(kinds).toEqual(["right", "wrong", "right", "unreadable"]);
+  });
+
+  test("is named by its number without the unit, if no other choice has that number", async () => {
+    const among = ["24 minutes", "24 hours", "36 minutes"];
+    const texts = ["36", r`\textbf{(C) }36`, "(C) 24", "24"].map((text) => `\\boxed{${text}}`);
+    const kinds = await Promise.all(texts.map((text) => kindOf(text, "C", among)));
+    expect(kinds).toEqual(["right", "right", "unreadable", "unreadable"]);
   });
 
   test("that is listed twice is right by its text and by its own letter", async () => {

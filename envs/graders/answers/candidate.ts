@@ -9,8 +9,8 @@ const UNCLOSED: Verdict = { score: 0, reason: "The last box is never closed.", k
 export interface Search {
   /** A further kind of mark. The later of the two counts. `isMarked` says that the usual kind is there. */
   readonly otherMark?: (text: string, isMarked: boolean) => Mark | undefined;
-  /** Whether a mark with this content is only one of the values that the task asks for. */
-  readonly isPartOfList?: (content: string) => boolean;
+  /** How many of the values that the task asks for are not in a mark with this content. */
+  readonly missing?: (content: string) => number;
 }
 
 /** Finds the one candidate of a text that has no thinking, and has `judge` score it. */
@@ -19,7 +19,7 @@ export async function gradeCandidate(
   format: MarkFormat,
   { typed }: Pick<GradeContext, "typed">,
   judge: (candidate: string) => Awaitable<Verdict>,
-  { otherMark, isPartOfList }: Search = {},
+  { otherMark, missing }: Search = {},
 ): Promise<Verdict> {
   const usual = lastMark(text, format);
   const other = otherMark?.(text, usual !== undefined);
@@ -28,7 +28,7 @@ export async function gradeCandidate(
   const alone = mark?.content ?? (typed ? text.trim() : "");
   if (alone === "") return NO_ANSWER;
   const followsBox = mark !== undefined && text.slice(0, mark.start).includes("box");
-  const joined = followsBox && isPartOfList && joinedMarks(text, format);
-  const candidate = joined && isPartOfList?.(alone) ? joined : alone;
+  const more = followsBox ? (missing?.(alone) ?? 0) : 0;
+  const candidate = (more > 0 && joinedMarks(text, format, more)) || alone;
   return { candidate: shortened(candidate, KEPT_CHARS), ...(await judge(candidate)) };
 }

@@ -21,7 +21,9 @@ const TAG_END = /<\/answer\s{0,4}>/i;
 /** No list of answers is longer. It bounds the work on a text that is all boxes. */
 const MAX_JOINED = 200;
 const LABEL = /(?<![\w\\])(\\?[A-Za-z]{1,10}(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s{0,4}=[\s$]{0,4}$/;
-const LAYOUT = /\\(?:q?quad|text\w{0,2}|[()[\],;! \\])|[\s$,;.*&{}，、]+/g;
+const LAYOUT = /\^\{?\\circ|\\(?:q?quad|text\w{0,2}|[()[\],;!% \\])|\n *(?:-|\d\d?[.)]) |[\s$,;.*&{}°，、]/g;
+/** A box that holds only this is a picture of a box. */
+const BLANK = /^(?:\\(?:q?quad|text|[lc]?dots|[,;! ])|[\s{}…]|\.\.\.){0,20}$/;
 
 /** The marks that are not empty, from the last to the first. Of two that nest, the inner one is the later. */
 export function* marksFromEnd(text: string, format: MarkFormat): Generator<Mark> {
@@ -31,7 +33,7 @@ export function* marksFromEnd(text: string, format: MarkFormat): Generator<Mark>
     const isTag = opener.startsWith("<");
     const mark = isTag ? tagAt(text, start, from, nextTag) : boxAt(text, start, from, opener.endsWith("{"));
     if (isTag) nextTag = start;
-    if (mark.content !== "") yield mark;
+    if (mark.content === undefined || !BLANK.test(mark.content)) yield mark;
   }
 }
 
@@ -67,13 +69,15 @@ export function lastMark(text: string, format: MarkFormat): Mark | undefined {
 /**
  * The last mark joined with the boxes that stand beside it, for a task with several values. Between two of them
  * there may be punctuation, one word of any language, and a label such as `x =`, which stays with its value.
+ * Until `missing` more boxes are found there may be two words, as in "cm and".
  */
-export function joinedMarks(text: string, format: MarkFormat): string | undefined {
+export function joinedMarks(text: string, format: MarkFormat, missing = 0): string | undefined {
   const values: string[] = [];
   let laterStart: number | undefined;
   for (const { start, end, content } of marksFromEnd(text, format)) {
     if (content === undefined || values.length === MAX_JOINED) break;
-    if (laterStart !== undefined && (text[start] === "<" || !isJoint(text, end, laterStart))) break;
+    const words = values.length <= missing ? 2 : 1;
+    if (laterStart !== undefined && (text[start] === "<" || !isJoint(text, end, laterStart, words))) break;
     const label = LABEL.exec(text.slice(Math.max(0, start - 40), start));
     values.unshift(label ? `${label[1]} = ${content}` : content);
     laterStart = start - (label?.[0].length ?? 0);
@@ -81,7 +85,8 @@ export function joinedMarks(text: string, format: MarkFormat): string | undefine
   return values.length > 1 ? values.join(", ") : undefined;
 }
 
-function isJoint(text: string, from: number, to: number): boolean {
+function isJoint(text: string, from: number, to: number, words: number): boolean {
   if (to < from || to - from > 60) return false;
-  return /^\p{L}{0,12}$/u.test(text.slice(from, to).replace(LAYOUT, " ").trim());
+  const between = text.slice(from, to).replace(LAYOUT, " ").trim().split(/ +/);
+  return between.length <= words && between.every((word) => /^\p{L}{0,12}$/u.test(word));
 }

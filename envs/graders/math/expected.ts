@@ -8,7 +8,9 @@ import { parse } from "./parse/statements.js";
 import { type Tree, Unreadable } from "./tree.js";
 
 /** A longer expected answer is compared as text. */
-const MAX_EXPECTED_CHARS = 4000;
+const MAX_EXPECTED_CHARS = 1500;
+/** The same with the worked solution around its box. */
+const MAX_SOLUTION_CHARS = 4000;
 const PLAIN_NUMBER = /^[-+]?\$?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?%?$/;
 const JOINT = /[,;，、±或和∪]|or|and|\\pm|\\cup/;
 /** Each of these would parse. */
@@ -64,22 +66,28 @@ const mathematical = new LRUCache<string, boolean>({
 /** Whether an expected answer is mathematics, and not a word, a name, a date or a time of day. */
 export function isMathematics(expected: string): boolean {
   return (
-    PLAIN_NUMBER.test(expected) || (expected.length <= MAX_EXPECTED_CHARS && mathematical.memo(expected))
+    PLAIN_NUMBER.test(expected) || (expected.length <= MAX_SOLUTION_CHARS && mathematical.memo(expected))
   );
 }
 
-/** How many boxes a text could be spread over: one for each member of a list or a tuple, or piece of a union. */
+/** How many values a text holds, over all its lists, tuples and unions. An inequality has two, as its interval has. */
 export function countValues(text: string): number {
-  if (text.length > MAX_EXPECTED_CHARS || !JOINT.test(text)) return 1;
-  const count = (node: Tree): number =>
-    node.op === "combine" && node.text === "∪" ? node.args.reduce((sum, part) => sum + count(part), 0) : 1;
+  if (text.length > MAX_SOLUTION_CHARS || !(JOINT.test(text) || /[<>≤≥]|\\[lg]e/.test(text))) return 1;
+  const count = (node: Tree): number => {
+    if (node.op === "relation") return /[<>≤≥]/.test(node.text) ? 2 : 1;
+    const hasParts = node.op === "brackets" || node.text === "∪";
+    return hasParts ? node.args.reduce((sum, part) => sum + count(part), 0) : 1;
+  };
   const { items = [] } = expectedAnswer(expectedLatex(text), "") ?? {};
-  return items.reduce((sum, { value }) => sum + (value.text === "()" ? value.args.length : count(value)), 0);
+  return Math.max(
+    1,
+    items.reduce((sum, { value }) => sum + count(value), 0),
+  );
 }
 
 /** Whether a text is a bare list of values, such as `1, -2`, or a set of them. */
 export function holdsSeveral(text: string): boolean {
-  if (text.length > MAX_EXPECTED_CHARS || !JOINT.test(text)) return false;
+  if (text.length > MAX_SOLUTION_CHARS || !JOINT.test(text)) return false;
   const answer = expectedAnswer(expectedLatex(text), "");
   return answer !== undefined && (answer.items.length > 1 || answer.whole.op === "list");
 }

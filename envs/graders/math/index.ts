@@ -52,14 +52,15 @@ export function gradeMath(
 }
 
 function gradeText(grader: MathGrader, candidate: string, expected: string, question: string): Verdict {
-  const bounded = (text: string): string => {
-    if (text.length > MAX_CHARS + 2 * expected.length)
-      throw new Unreadable("The answer is too long to check.");
+  const bounded = (text: string, model: string): string => {
+    if (text.length > MAX_CHARS + 2 * model.length) throw new Unreadable("The answer is too long to check.");
     return text;
   };
-  if (candidate === expected || textKey(bounded(candidate)) === textKey(expected)) return AS_WRITTEN;
+  if (candidate === expected || textKey(bounded(candidate, expected)) === textKey(expected))
+    return AS_WRITTEN;
+  const target = expectedLatex(expected);
   // One character may stand for many, so the length is checked again.
-  const [latex, target] = [bounded(plainLatex(candidate)), expectedLatex(expected)];
+  const latex = bounded(plainLatex(bounded(candidate, target)), target);
   const [paid, owed] = [currencyOf(candidate), currencyOf(expected)];
   if (paid && owed && paid !== owed) return WRONG;
   if (latex !== "" && textKey(latex) === textKey(target)) return AS_WRITTEN;

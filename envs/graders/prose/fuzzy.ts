@@ -19,7 +19,7 @@ const LABEL = /^[^\d:：=]{1,40}[:：=] ?/;
 const SIGN = /[-!'&()[\]{}]|(?<!\p{L})\p{L}(?!\p{L})/gu;
 const CLOCK = /\d:\d\d/;
 /** Letters that may be a formula although they are graded as a word, such as `k`, `ab` and `AB-CD`. */
-const SYMBOLS = /^(?:[a-z]|[a-dxyz]{2}|[b-df-hj-np-tv-z]{2}|[A-Z]{1,2}-(?:[A-Z]{2}|\d+))$/;
+const SYMBOLS = /^(?:[a-zF-Z]|[a-dxyz]{2}|[b-df-hj-np-tv-z]{2}|[A-Z]{1,2}-(?:[A-Z]{2}|\d+))$/;
 const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,99})$/;
 const AMOUNT = /^(?:0|-?[1-9]\d{0,99})(?:\.\d{1,20})? ([a-z]{1,20})$/;
 

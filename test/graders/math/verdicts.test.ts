@@ -28,6 +28,7 @@ function misjudged(table, score, grader = {}) {
 const RIGHT = {
   "in markup": raw`
     42 ¦ $42$ ¦ **42** ¦ 42. ¦ \boxed{42} ¦ \text{42} ¦ \(42\) ¦ \textbf{42} ¦ ４２ ¦ +42 ¦ 42.0 ¦ 042 ¦ **42**. ¦ 42nd
+    42 ¦ \textcolor{red}{42} ¦ \Large 42 ¦ \therefore x=42 ¦ 42\text{ sq. ft.}
     1,000 ¦ 1000 ¦ 1 000 ¦ 1{,}000 ¦ 1,\!000 ¦ \$1,000.00 ¦ 1000€ ¦ 1e3 ¦ 1 \times 10^3 ¦ 1 thousand
     -5 ¦ −5 ¦ -\$5 ¦ \$-5 ¦ (-5) ¦ - 5`,
   "as another plain number": raw`
@@ -38,10 +39,14 @@ const RIGHT = {
     28 ¦ 28\% ?? What percent is left?
     33\frac13\% ¦ \frac{100}{3}\% ¦ 100/3%
     52_8 ¦ 52 ¦ 52_{8} ¦ 52₈ ¦ (52)_8
-    52 ¦ 52_8 ?? Give it in base 8.`,
+    52 ¦ 52_8 ¦ 52 \text{ (base 8)} ?? Give it in base 8.
+    1A_{16} ¦ 1A ¦ \text{1A}_{16}
+    \frac13 ¦ 0.\dot{3} ¦ 0.333... ¦ 0.333\ldots
+    1.41 ¦ \sqrt2 \approx 1.41 ¦ x = \sqrt2 ≈ 1.41`,
   "after a label": raw`
     42 ¦ x = 42 ¦ 42 = x ¦ Total: 42 ¦ \text{Final answer: } 42 ¦ m+n=42 ¦ a_{10} = 42 ¦ f(3) = 42 ¦ 答案：42 ¦ 6 \cdot 7 = 42
     42 ¦ **Answer:** 42 ¦ Réponse : 42 ¦ \angle ABC = 42^\circ ¦ AB = 42 ¦ \text{Area} = 42
+    42 ¦ S_{\triangle ABC} = 42 ¦ P(X=2) = 42 ¦ f^{-1}(2) = 42 ¦ \mathbb{E}[X] = 42 ¦ m\angle A = 42^\circ ¦ Tom's age: 42
     \frac13 ¦ \frac13 \approx 0.33 ¦ p = 1/3 ≈ 0.333`,
   "with a unit": raw`
     5 ¦ 5 cm ¦ 5\text{ cm}^2 ¦ 5 m ¦ 5\,\mathrm{m/s} ¦ 5 square feet ¦ 5° ¦ 5^\circ C ¦ 5 km/h ¦ 5 dollars ¦ 5 in
@@ -73,6 +78,8 @@ const RIGHT = {
     2\ln x ¦ \ln(x^2)
     xe^x ¦ e^x x ¦ x\exp(x) ¦ x\mathrm{e}^{x}
     ab-cd ¦ -dc+ba
+    2e - 1 ¦ 2e-1
+    \frac\pi3+2k\pi ¦ 2k\pi+\frac\pi3, k\in\mathbb Z ¦ 2k\pi+\frac\pi3 \text{, where } k \text{ is an integer}
     2 m ¦ m+m ¦ m \cdot 2 ?? Find it for each $m$.
     f(x)=x^2 ¦ f(t)=t^2 ¦ x^2 ¦ y = x^2 ¦ f(x) = x^2 \text{ for all } x \in \mathbb{R}
     2x+4y-3=0 ¦ y=-\frac12x+\frac34 ¦ 4x+8y=6
@@ -91,6 +98,10 @@ const RIGHT = {
     100, 200 ¦ 200,100
     a=1, b=2 ¦ b=2, a=1 ¦ 1, 2 ¦ (1,2) ¦ (b,a)=(2,1) ¦ \begin{cases} a &= 1 \\ b &= 2 \end{cases}
     (3,2) ¦ x=3, y=2 ¦ y=2, x=3 ¦ (x,y)=(3,2) ¦ \begin{pmatrix}3\\2\end{pmatrix} ¦ \langle 3,2\rangle
+    (1,1,1) ¦ x=y=z=1
+    \text{max}=5, \text{min}=1 ¦ Minimum: 1, Maximum: 5
+    \begin{pmatrix}1&2\\3&4\end{pmatrix} ¦ [[1,2],[3,4]] ¦ A^{-1}=\begin{smallmatrix}1&2\\3&4\end{smallmatrix}
+    \begin{pmatrix}1/3\\2/3\end{pmatrix} ¦ \frac13\begin{pmatrix}1\\2\end{pmatrix}
     (3,331),(11,31) ¦ (11, 31), (3, 331) ¦ x=11,y=31; x=3,y=331
     \begin{pmatrix}x\\ab\end{pmatrix} ¦ \left[\begin{array}{c}x\\ba\end{array}\right]`,
 };
@@ -107,6 +118,8 @@ const WRONG = {
     \lfloor x\rfloor ¦ x ¦ \lceil x\rceil
     \lfloor n/2\rfloor ¦ n/2 ¦ \lceil n/2\rceil ¦ \lfloor n/3\rfloor
     |x-100| ¦ 100-x
+    |x-2^7| ¦ 2^7-x
+    \gcd(n,31) ¦ 1
     |ab| ¦ ab
     |a+c|+b ¦ |a|+|c|+b
     |a-b| ¦ a-b ¦ b-a
@@ -121,9 +134,12 @@ const WRONG = {
     x^2+y^2=1 ¦ 0=0 ¦ x=x ¦ 1 ¦ x^2+y^2<1 ¦ (x^2+y^2-1)x=0 ¦ 0x=0
     x<1 ¦ (-\infty,1] ¦ y<1 ¦ x>1 ¦ 1 ¦ [-\infty,1) ¦ x<\infty
     1<x<3 ¦ (3,1) ¦ x>1 \text{ or } x<3 ¦ 1,3 ¦ \{1,3\}
-    (3,2) ¦ (5,1) ¦ x \in \emptyset ¦ 3<x<2`,
+    (3,2) ¦ (5,1) ¦ x \in \emptyset ¦ 3<x<2
+    (2,2) ¦ 3<x<2 ¦ x<0 \text{ and } x>0
+    (1,3),(2,4) ¦ 1<x<4`,
   "as several guesses": raw`
     42 ¦ 41, 42 ¦ 41 or 42 ¦ \pm 42 ¦ 42\pm0 ¦ 41 = 42 ¦ 41 42 ¦ 4 2 ¦ 41: 42 ¦ \{41,42\} ¦ x\ge42 ¦ 42 \approx 41 ¦ 42 (41)
+    42 ¦ x = 41 = 42 ¦ x = 42 \approx 41 ¦ x \ne 41 = 42 ¦ ~~42~~
     42 ¦ \boxed{41}\boxed{42} ¦ \boxed{4}\boxed{2} ¦ 42 % 41 ¦ 42\text{ or 41} ¦ \phantom{4}42 ¦ 42_{41} ¦ 42 cm^{41}
     1,2 ¦ 1,2,3 ¦ 1 ¦ 1,1 ¦ 12 ¦ (1,2) ¦ 1.2
     1,1,2 ¦ 1,2,2 ¦ 1,2`,
@@ -135,7 +151,15 @@ const WRONG = {
     x=5 ¦ y=5 ¦ x=-5
     a=1, b=2 ¦ a=2, b=1 ¦ 2, 1 ¦ (2,1) ¦ (b,a)=(1,2)
     (3,2) ¦ y=3, x=2 ¦ (2,3) ¦ [3,2] ¦ \{3,2\}
-    f(x)=x ¦ f(t)=x
+    f(x)=x ¦ f(t)=x ¦ f'(x)=x ¦ f(x+1)=x
+    a=1, b=2 ¦ y=1, x=2
+    \text{max}=5, \text{min}=1 ¦ Minimum: 5, Maximum: 1
+    \$5 ¦ €5 ¦ 5 cents ¦ 5 cm
+    5 cents ¦ \$5
+    5 km north ¦ 5 km south ?? Is he north or south?
+    0.5 ¦ 0.5\% ?? If 10% are red, what is the probability?
+    42 ¦ 42_9 ?? The base is 3 long.
+    1AB_{16} ¦ 1BA_{16} ¦ AB_{16}
     19\text{ cm} ¦ 19 m ¦ 19 cm^2 ¦ 0.19 m ¦ 19^\circ ¦ 19\%
     7200 ¦ 7200 seconds ?? How many hours does it take?
     28 ¦ 28\% ¦ 2800
@@ -149,7 +173,15 @@ const WRONG = {
 const UNFINISHED = raw`
   142 ¦ 57+85 ¦ 284/2 ¦ 142.0/1 ¦ 57\frac{85}{1} ¦ 2(71) ¦ \sqrt{142^2} ¦ x=57+85 ¦ 57+85+0x ¦ (57+85) cm ¦ 14.2\times10^1
   120 ¦ \binom{10}{3} ¦ 5! ¦ \sum_{k=1}^{15} k ¦ (100+20)^\circ
+  16 ¦ 16+0 ¦ 16 \cdot 1 ¦ -(-16)
+  30^\circ ¦ \frac{60\pi}{360}
   (1,2) ¦ (1,1+1)
+  [2,5] ¦ [1,5]\cap[2,7] ¦ [2,3]\cup[3,5]
+  [3,\sqrt{20}] ¦ 1+2 \le x \le \sqrt{20}
+  2^3 \cdot 5 ¦ 40 ?? Give the prime factors of 40.
+  x>\sqrt2 ¦ 2\sqrt2<2x ?? Solve $2x>2\sqrt2$.
+  x^2+6x+9 ¦ (x+3)^2 ?? For $5, expand (x+3)^2, or pay $6.
+  x^2+6x+9 ¦ (x+3)^2 ?? Expand \begin{align*}(x+3)^2\end{align*}
   1,5 ¦ 3\pm2
   x<2 ¦ 2x<4 ¦ x<1+1
   x=5 ¦ 2x=10

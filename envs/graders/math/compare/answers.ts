@@ -1,6 +1,6 @@
 // Pairs the items of two answers, by their labels where they have them.
 
-import type { Answer, Item } from "../parse/answer.js";
+import { type Answer, type Item, withEachLabel } from "../parse/answer.js";
 import { arg, holds, isScalar, isVariable, renamed, spelling, type Tree, tree } from "../tree.js";
 import { isPlain } from "./finished.js";
 import { isRegion, sameRegion } from "./regions.js";
@@ -8,6 +8,12 @@ import type { Comparison } from "./values.js";
 
 export function sameAnswer(expected: Answer, candidate: Answer, comparison: Comparison): boolean {
   if (!candidate.items.every((item) => agreesWithItself(item, comparison))) return false;
+  if (sameItems(expected, candidate, comparison)) return true;
+  const sharesValue = [...expected.items, ...candidate.items].some(({ moreLabels }) => moreLabels?.length);
+  return sharesValue && sameItems(withEachLabel(expected), withEachLabel(candidate), comparison);
+}
+
+function sameItems(expected: Answer, candidate: Answer, comparison: Comparison): boolean {
   if (isRegion(expected.whole) || isRegion(candidate.whole)) {
     const verdict = sameRegion(expected.whole, candidate.whole, comparison);
     if (verdict !== undefined) return verdict;
@@ -18,9 +24,11 @@ export function sameAnswer(expected: Answer, candidate: Answer, comparison: Comp
     comparison.inAnyOrder(a, b, (first, second) => comparison.same(first, second));
   if (wantedNames && givenNames) {
     const shared = givenNames.filter((name) => wantedNames.includes(name)).length;
-    // Labels of the policy's own choosing stand in the expected order.
     if (shared > 0 && shared < wantedNames.length) return false;
-    return sameTuples(tuplesOf(wanted, wantedNames), tuplesOf(given, shared > 0 ? wantedNames : givenNames));
+    // Labels of the policy's own choosing are paired by their order.
+    const order = (names: string[]): readonly string[] =>
+      shared > 0 ? wantedNames : inOrderAsked(names, comparison.question);
+    return sameTuples(tuplesOf(wanted, order(wantedNames)), tuplesOf(given, order(givenNames)));
   }
   if (wantedNames && areTuples(given)) return sameTuples(tuplesOf(wanted, wantedNames), valuesOf(given));
   if (givenNames && areTuples(wanted)) {
@@ -49,12 +57,9 @@ function agreesWithItself({ label, value, steps = [], rounding }: Item, comparis
 function sameItem(expected: Item, candidate: Item, comparison: Comparison): boolean {
   if (labelsAgree(expected.label, candidate.label)) {
     if (comparison.same(expected.value, candidate.value)) return true;
-    if (
-      candidate.rounding &&
-      comparison.finished &&
-      spelling(candidate.rounding) === spelling(expected.value)
-    )
-      return true;
+    const { value, rounding } = candidate;
+    const isExpected = rounding !== undefined && spelling(rounding) === spelling(expected.value);
+    if (isExpected && comparison.roundsTo(value, rounding)) return true;
   }
   // `x = 5` asks for a value, so `2x = 10` is not it. `y = 2x` is an equation like any other.
   const isSolved = expected.label !== undefined && !holds(expected.value, isVariable);

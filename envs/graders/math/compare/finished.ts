@@ -71,12 +71,17 @@ export function leavesWork(expected: Answer, candidate: Answer): boolean {
   const isAngle = wanted.some((entry) => unsigned(entry).op === "degrees");
   // A factor before a matrix goes into its cells, which are then products.
   const isMatrix = expected.items[0]?.value.op === "matrix";
+  const isWanted = (entry: Tree): boolean => wanted.some((own) => spelling(own) === spelling(entry));
   const isDone = (entry: Tree): boolean =>
     entry.op === "based" ||
     isPlain(entry, true) ||
-    ((isMatrix || isPlain(entry, false)) && wanted.some((own) => spelling(own) === spelling(entry))) ||
+    ((isMatrix || isPlain(entry, false)) && isWanted(entry)) ||
     (isAngle && isInRadians(entry));
-  return !candidate.items.flatMap(({ value }) => entriesOf(value)).every(isDone);
+  // In `√2 ≈ 1.41` the rounding may be the answer.
+  const answers = candidate.items.map(({ value, rounding }) =>
+    rounding && isWanted(rounding) ? rounding : value,
+  );
+  return !answers.flatMap(entriesOf).every(isDone);
 }
 
 /** A fraction of π, in lowest terms. */

@@ -22,6 +22,8 @@ export type Item = {
   /** The other sides of a chain such as `6 · 7 = 42`, and the rounding in `1/3 ≈ 0.33`. */
   readonly steps?: readonly Tree[];
   readonly rounding?: Tree;
+  /** The `y` and `z` of `x = y = z = 1`. */
+  readonly moreLabels?: readonly Tree[];
 };
 
 export type Answer = {
@@ -91,7 +93,17 @@ function itemOf(written: Tree, isCandidate: boolean): Item {
   if (own.some((name) => variablesOf(value).has(name))) return bare;
   // In `a = b = 2` the middle is one more label.
   const steps = sides.filter((side) => !isLabel(side, true));
-  return { label, value, steps, rounding, written: tree("relation", [label, value], "=") };
+  const moreLabels = sides.filter(isVariable);
+  return { label, value, steps, rounding, moreLabels, written: tree("relation", [label, value], "=") };
+}
+
+/** `x = y = 1` as `x = 1, y = 1`. */
+export function withEachLabel({ whole, items }: Answer): Answer {
+  const apart = items.flatMap(({ moreLabels = [], ...item }) => [
+    item,
+    ...moreLabels.map((label) => ({ ...item, label, written: tree("relation", [label, item.value], "=") })),
+  ]);
+  return { whole, items: apart };
 }
 
 function isLabel(node: Tree, mayBeFormula: boolean): boolean {

@@ -194,6 +194,7 @@ export abstract class Expressions extends Cursor {
   /** `\sin 2x \cos x` is the sine of 2x, times a cosine. */
   private bareArgument(): Tree {
     let value = this.signed();
+    if (value.op === "number" && this.sees("root")) value = times(value, this.power());
     while (this.peek()?.kind === "letter" && !this.seesUnit()) value = times(value, this.power());
     return value;
   }

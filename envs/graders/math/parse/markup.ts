@@ -41,6 +41,7 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
     /(?:\\[pb]?mod ?(?:\{(\w+)\}|(\w+))|\( ?(?:mod|\\mathrm\{ ?mod ?\}|\\b?mod) ?(\w+) ?\))$/g,
     "\\pmod{$1$2$3}",
   ],
+  [/\\overrightarrow/g, "\\vec"],
   [/≡/g, "\\equiv "],
   [/(?:\{\})?\^ ?(?:°|\\circ|\{ ?(?:\\circ|o) ?\})|\\(?:text)?degree/g, "°"],
   [/\\?%/g, "\\%"],
@@ -104,6 +105,7 @@ export function textKey(latex: string): string {
   const key = latex
     .replace(/\\mathrm\{([^{}]*)\}/g, " $1 ")
     .replace(/([_^])\{(\w)\}(?!\d)/g, "$1$2")
+    .replace(/, ?(?=&)|(?<=\\[lgn]e)q(?:slant)?/g, "")
     .replace(/ +/g, " ")
     .replace(/(?<!\d) | (?!\d)/g, "")
     .replace(/^\{([^{},]*)\}$|\.$/, "$1");

@@ -25,7 +25,7 @@ const SCALES = new Map([
 ]);
 /** "for all real x" and ", k ∈ ℤ" after a formula. They hold no number, so no second answer. */
 const RANGE_OF_LETTERS =
-  /(?:,? ?(?:\\mathrm\{ ?)?(?:for (?:all|any|every|some)\b|where\b|\\forall)[^\d=]*(?:(?:>|≥|\\geq?) ?[01])?|(?:,|\\mathrm\{ ?(?:for|where) ?\}) ?[a-zA-Z] ?\\in ?(?:ℝ|\\mathbb\{[ZN]\})|\([a-z] ?\\in ?\\mathbb\{Z\}\))$/;
+  /(?:,? ?(?:\\mathrm\{,? ?)?(?:for (?:all|any|every|some)\b|where\b|\\forall)[^\d=]*(?:(?:>|≥|\\geq?) ?[01])?|(?:,|\\mathrm\{ ?(?:for|where) ?\}) ?[a-zA-Z] ?\\in ?(?:ℝ|\\mathbb(?:\{[ZN]\}| [ZN])(?:\^\{?[+*]\}?)?)|\([a-z] ?\\in ?\\mathbb\{Z\}\))$/;
 /** A numeral with letters for digits, which would else be a product. */
 const LETTERED_NUMERAL = /^(?:\\mathrm\{)?((?=\d*[A-F])[\dA-F]{2,}|\d+[a-f][\da-f]*)\}?(?:_\{(1[1-6])\})?$/;
 
@@ -92,7 +92,8 @@ class Statements extends Expressions {
       : words.length === 1 && mark === ":" && first?.kind === "number" && first.spaced;
     if (!isLabel) return undefined;
     this.at += words.length + 1;
-    return leaf("words", words.map(({ text }) => text.toLowerCase()).join(""));
+    const name = words.map(({ text }) => text.toLowerCase()).join("");
+    return leaf("words", name.replace(/(?<=min|max)imum(?:value)?/, ""));
   }
 
   private relation(): Tree {
