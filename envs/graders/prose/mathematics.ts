@@ -55,6 +55,7 @@ export async function gradeMathInProse(
 function asWritten(cuts: Phrasings, statement: string, expected: string): Phrasings {
   const formulas = [...statement.matchAll(FORMULA)].slice(-20).map((match) => match[1] ?? match[2] ?? "");
   if (statement.includes(expected)) formulas.unshift(expected);
-  const latexOf = new Map(formulas.map((formula) => [plainText(formula), formula]));
-  return cuts.map((cut) => latexOf.get(cut.replace(/\.$/, "").trim()) ?? cut);
+  const key = (plain: string): string => plain.replace(/\$|\.$/g, "").trim();
+  const latexOf = new Map(formulas.map((formula) => [key(plainText(formula)), formula]));
+  return cuts.map((cut) => latexOf.get(key(cut)) ?? cut);
 }
