@@ -41,11 +41,7 @@ export interface GradeContext {
 
 export const RIGHT: Verdict = { score: 1, reason: "The answer is right." };
 export const WRONG: Verdict = { score: 0, reason: "The answer is wrong." };
-export const HEDGED: Verdict = {
-  score: 0,
-  reason: "More than one answer was given. Give exactly one.",
-  kind: "unreadable",
-};
+export const HEDGED: Verdict = { score: 0, reason: "More than one answer was given. Give exactly one." };
 export const NO_ANSWER: Verdict = { score: 0, reason: "The reply has no marked answer.", kind: "no_answer" };
 
 export function kindOf({ kind, score }: Verdict): VerdictKind {

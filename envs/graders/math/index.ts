@@ -97,7 +97,7 @@ function judge(expected: Answer, candidate: Answer, comparison: Comparison): Ver
   }
   if (sameAnswer(expected, candidate, comparison)) return RIGHT;
   const isOneNumber = expected.items.length === 1 && kindOf(expected) === "a number";
-  return isOneNumber && candidate.items.length > 1 ? HEDGED : WRONG;
+  return isOneNumber && candidate.items.length > 1 ? { ...HEDGED, kind: "unreadable" } : WRONG;
 }
 
 function kindOf({ whole, items }: Answer): string {
