@@ -13,17 +13,17 @@ export async function* playAzr(
   const effort = fullEffort(model);
   const task = yield* new Chat(model, instructions, first, context).turn(effort);
   const replies = await Promise.all(
-    Array.from({ length: Number(task.attempts) }, (_, attempt) => {
+    Array.from({ length: Number(task.attempts) }, async (_, attempt) => {
       const samplingSeed = context.samplingSeed + attempt + 1;
       // The attempts are written at the same time, so they are not streamed.
-      return new Chat(model, instructions, task, { ...context, samplingSeed, onText: undefined }).ask(effort);
+      const chat = new Chat(model, instructions, task, { ...context, samplingSeed, onText: undefined });
+      const { message, call } = await chat.ask(effort);
+      const action = chat.textAction(message, call);
+      return { call, completion: action.finish_reason ? action : action.text };
     }),
   );
-  const completions = replies.map(({ message, call }) =>
-    call.cut_off || call.mistake ? "" : message.content,
-  );
   yield {
-    action: { type: "attempts", completions },
+    action: { type: "attempts", completions: replies.map(({ completion }) => completion ?? "") },
     calls: replies.map(({ call }): ModelCall => call),
   };
 }

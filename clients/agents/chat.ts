@@ -114,13 +114,22 @@ export class Chat {
     return observation;
   }
 
-  async *#say({ content, thinking = "" }: AssistantMessage, call: ModelCall): Play<Observation> {
+  /** A reply as an environment is to read it. One that is of no use holds no answer. */
+  textAction({ content, thinking = "" }: AssistantMessage, { cut_off, mistake }: ModelCall): JsonObject {
+    if (cut_off || mistake === "repetition")
+      return { text: this.#text(thinking, content), finish_reason: "length" };
+    return { text: this.#text(thinking, mistake ? "" : content) };
+  }
+
+  async *#say(message: AssistantMessage, call: ModelCall): Play<Observation> {
     const { mistake } = call;
-    const stopped = call.cut_off || mistake === "repetition";
-    const noCall = this.#native && mistake && !stopped;
-    const text = this.#text(thinking, mistake && !stopped ? "" : content);
-    const action = noCall ? NO_CALL : { text, ...(stopped && { finish_reason: "length" }) };
-    const observation = yield { action, reasoning: thinking, calls: [call] };
+    const action = this.textAction(message, call);
+    const noCall = this.#native && mistake && !action.finish_reason;
+    const observation = yield {
+      action: noCall ? NO_CALL : action,
+      reasoning: message.thinking,
+      calls: [call],
+    };
     if (mistake) this.tell(TOLD[mistake]);
     if (noCall) this.tell("Go on with the task.");
     else this.observe(observation);

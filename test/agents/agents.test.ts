@@ -117,6 +117,15 @@ test("the azr agent samples each attempt at its proposal in a fresh chat, with i
   expect(episode.totalReward).toBe(0.75);
 });
 
+test("in azr-v2 an attempt that is cut off is no solution", async () => {
+  const proposal = answer("\n```python\ndef f(x):\n    return x * 7 + 1\n```\n```input\n60\n```\n");
+  const options = { role: "propose", mode: "deduction", attempts: 2 };
+  const replies = [proposal, answer(421), { ...answer(421), done_reason: "length" }];
+  const { steps } = await play("azr-v2", options, replies);
+  expect(steps[1].action.completions).toContainEqual({ text: answer(421).content, finish_reason: "length" });
+  expect(steps[1].outcome.reward).toBe(0.5);
+});
+
 test("the workspace agent's system prompt is its AGENTS.md", async () => {
   const replies = [calling(["read_file", { path: "notes.txt" }]), { content: "Done." }];
   const { episode, chats } = await play("workspace", {}, replies, {

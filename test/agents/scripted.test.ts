@@ -61,6 +61,13 @@ test.each(FAMILIES.split(/\s+/))("it solves %s at level 3", async (family) => {
   expect((await played({ family, level: 3 })).score).toBe(1);
 });
 
+test.each("geometry counting scheduling state_tracking shortest_path rates probability knapsack".split(" "))(
+  "it solves %s at level 0 with the calculator",
+  async (family) => {
+    expect(await played({ family, level: 0 })).toEqual({ score: 1, actions: ["calculator", "submit"] });
+  },
+);
+
 test("its summary keeps every rule of workspace-v2", async () => {
   expect((await played({}, "workspace-v2")).score).toBe(1);
 });

@@ -14,6 +14,12 @@ export async function* useTool(tool: string, input: Json, reasoning: string): Pl
   return String(tool_output);
 }
 
+export const NUMBER = /-?\d+(?:[./]\d+)?/;
+
+export async function* calculate(expression: string, reasoning: string): Play<string | undefined> {
+  return new RegExp(`^${NUMBER.source}`).exec(yield* useTool("calculator", expression, reasoning))?.[0];
+}
+
 const PRELUDE = String.raw`import re
 from fractions import Fraction
 from functools import cache

@@ -1,14 +1,14 @@
 import type { Observation } from "../../../../envs/core/environment.js";
 import type { Play } from "../../agent.js";
+import { FORMULAS } from "./formulas.js";
 import { INQUIRIES } from "./inquiries.js";
 import { MATHEMATICS } from "./mathematics.js";
-import { type Method, useTool } from "./method.js";
+import { calculate, type Method, NUMBER, useTool } from "./method.js";
 import { PUZZLES } from "./puzzles.js";
 
 const LONGEST_QUESTION = 4000;
 /** A question up to this long may be no more than the expression that it holds. */
 const SHORT_QUESTION = 80;
-const NUMBER = /-?\d+(?:[./]\d+)?/;
 const OPERATION = /[\d)] ?(?:[-+*/^×÷−]+ ?-?|% of )[(\d]/;
 const CAREFUL = { prompt_style: "chain_of_thought", reasoning_depth: 5, use_tools: true };
 
@@ -23,12 +23,7 @@ const CALCULATE: Method = {
       ?.filter((text) => OPERATION.test(text))
       .sort((a, b) => b.length - a.length)[0];
     if (!expression) return undefined;
-    const output = yield* useTool(
-      "calculator",
-      expression,
-      "The calculator is the cheapest tool, so try it first.",
-    );
-    return new RegExp(`^${NUMBER.source}`).exec(output)?.[0];
+    return yield* calculate(expression, "The calculator is the cheapest tool, so try it first.");
   },
 };
 
@@ -48,7 +43,7 @@ const SEARCH: Method = {
 export async function* playScriptedSelfEvo(first: Observation): Play {
   const question = String(first.question).slice(0, LONGEST_QUESTION);
   const fitting = (...methods: Method[]): Method[] => methods.filter(({ fits }) => fits.test(question));
-  const own = fitting(...INQUIRIES, ...PUZZLES, ...MATHEMATICS).slice(0, 1);
+  const own = fitting(...FORMULAS, ...INQUIRIES, ...PUZZLES, ...MATHEMATICS).slice(0, 1);
   const mayGuess =
     question.length <= SHORT_QUESTION && !question.includes("=") && /retry|another try/i.test(first.prompt);
   const methods =
