@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import Database from "libsql";
 import { digest } from "../../../envs/core/digest.js";
 import type { EpisodeRecord } from "../../../proto/record.js";
@@ -7,11 +10,13 @@ const PAGE_ROWS = 100;
 
 /**
  * The record with the highest return in each group; of equals, the first. A group's records can lie far apart,
- * so the leaders wait in a temporary database, which SQLite keeps on disk and removes itself.
+ * so the leaders wait in a database on disk. It needs a name, since libsql keeps a nameless one in memory.
  */
 export async function* bestOfEachGroup(records: AsyncIterable<EpisodeRecord>): AsyncGenerator<EpisodeRecord> {
-  const database = new Database("");
+  const folder = mkdtempSync(join(tmpdir(), "zerogym-best-"));
+  const database = new Database(join(folder, "best.db"));
   try {
+    database.exec("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
     database.exec("CREATE TABLE best (name TEXT UNIQUE, reward REAL, record TEXT); BEGIN");
     const offer = database.prepare(
       `INSERT INTO best VALUES (?, ?, ?) ON CONFLICT (name)
@@ -31,5 +36,6 @@ export async function* bestOfEachGroup(records: AsyncIterable<EpisodeRecord>): A
     }
   } finally {
     database.close();
+    rmSync(folder, { recursive: true });
   }
 }

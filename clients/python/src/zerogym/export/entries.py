@@ -40,7 +40,8 @@ def compact(value: Any) -> str:
 
 
 def exact_json(value: Any) -> str:
-    return HALF_PAIR.sub(lambda half: f"\\u{ord(half[0]):04x}", compact(value))
+    """Keeps half a surrogate pair, as its escape."""
+    return compact(value).encode(errors="backslashreplace").decode()
 
 
 def verdict_kind(metadata: Sequence[Mapping[str, Any]]) -> Any:
