@@ -3,7 +3,6 @@
 import { hash } from "node:crypto";
 import { SOLVED_SCORE } from "../../envs/core/environment.js";
 import { isJsonObject, type Json } from "../../envs/core/json.js";
-import { bareName } from "../../envs/core/names.js";
 import type { EpisodeRecord, RecordedStep, Spec } from "../../proto/record.js";
 import { VERDICT_KINDS, type VerdictKind } from "../../proto/runs.js";
 import type { Measures, StoredSummary } from "../store/records/rows.js";
@@ -40,17 +39,15 @@ function text(option: Json | undefined): string {
   return typeof option === "string" ? option : "";
 }
 
-/** Equal for episodes of one task, whatever their prompt, tools, grader and reward. */
+/** With the family, role and mode it names a task, whatever the prompt, tools, grader and reward. */
 function taskKey({ spec, embedded }: EpisodeRecord): string {
-  const { task, task_id, task_set, family, level, difficulty, split, role, mode } = spec.options;
+  const { task, task_id, task_set, level, difficulty, split } = spec.options;
   const row = task_set !== undefined && isJsonObject(embedded?.task) ? embedded.task : undefined;
   const read = isJsonObject(row?.options) ? row.options.task : (row?.row ?? row);
   const given = task ?? read ?? task_id;
   const asked = isJsonObject(given) && given.question ? [given.question, given.choices] : given;
-  const parts = asked
-    ? [bareName(spec.env), role, mode, asked]
-    : [spec.env, role, mode, spec.seed, family, level ?? difficulty, split, spec.digests.buffer];
-  return hash("sha1", JSON.stringify(parts), "base64").slice(0, 16);
+  if (asked) return hash("sha1", JSON.stringify(asked), "base64").slice(0, 16);
+  return [spec.env, spec.seed, level ?? difficulty, split, spec.digests.buffer].join();
 }
 
 function measuresOf({ spec, steps }: EpisodeRecord): Measures {
