@@ -21,7 +21,22 @@ const STATE = {
 
 /** The body of GET /schema. */
 export function schemasOf(info: EnvironmentInfo): JsonObject {
-  return { action: info.action_schema, observation: info.observation_schema, state: STATE };
+  return { action: withTextField(info.action_schema), observation: info.observation_schema, state: STATE };
+}
+
+/**
+ * Names `text` as the one required field, which is how verifiers' bridge learns where a plain reply goes.
+ * Typed actions have no such field and stay valid, since draft 7 checks only the `$ref` of a schema that has one.
+ */
+function withTextField(schema: JsonObject): JsonObject {
+  const choices = Array.isArray(schema.anyOf) ? schema.anyOf : [];
+  return {
+    ...schema,
+    $schema: "http://json-schema.org/draft-07/schema#",
+    $ref: "#/definitions/action",
+    definitions: { action: { anyOf: choices.map((_, place) => ({ $ref: `#/anyOf/${place}` })) } },
+    required: ["text"],
+  };
 }
 
 /** The body of GET /openapi.json, for the server whose base path is `base`. */
