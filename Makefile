@@ -7,6 +7,8 @@ BIN := node_modules/.bin
 PY := .venv/bin/python
 ZEROGYM := node dist/clients/cli/main.js
 GRPCURL := .cache/grpcurl
+# Their requirements clash with TRL's, so each has an environment of its own.
+TRAINERS := verl skyrl_gym verifiers
 
 # flag(--name,VARIABLE) gives the flag and its quoted value when the variable is set.
 flag = $(if $($2),$1 '$(subst ','\'',$($2))')
@@ -55,7 +57,7 @@ lint: build venv ## Run the linters, the type checkers, and the checks of the pr
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy --config-file clients/python/pyproject.toml clients/python/src clients/python/scripts
-	$(PY) -m mypy envs/sandbox/worker clients/cli/templates/guessing_env.py examples benchmarks
+	$(PY) -m mypy envs/sandbox/worker envs/azr/analysis/python clients/cli/templates/guessing_env.py examples benchmarks
 
 format: node_modules/.installed venv ## Format all code
 	$(BIN)/biome check --write .
@@ -91,17 +93,19 @@ test-cluster: build .venv-cluster/.installed ## Kill replicas on a two-node Ray 
 	PYTHONPATH=clients/python/tests test/store/postgres.sh .venv-cluster/bin/python test/cluster/cluster.py
 
 test-web: build ## Drive the web page in Chromium, which it installs if need be
-	SUITE=web test/web/chromium.sh $(BIN)/vitest run
+	SUITE=web test/store/postgres.sh test/web/chromium.sh $(BIN)/vitest run
 
 test-ollama: build ## Test the agents against a real Ollama server and a small model
 	PYTHON='$(PYTHON)' test/agents/ollama/install.sh HuggingFaceTB/SmolLM2-135M-Instruct
 	SUITE=ollama $(BIN)/vitest run
 
-test-trainers: build .venv-trainers/.installed ## Run OpenEnv's checks, real GRPO steps and the examples
+test-trainers: build $(foreach name,trainers $(TRAINERS),.venv-$(name)/.installed) ## Run each trainer's adapter, OpenEnv's checks and the examples
 	@if ! command -v grpcurl >/dev/null && [ ! -x $(GRPCURL)/bin/grpcurl ] && command -v micromamba >/dev/null; then \
 		micromamba create --quiet --yes --prefix "$(CURDIR)/$(GRPCURL)" --channel conda-forge grpcurl; fi
 	PATH="$$PATH:$(CURDIR)/$(GRPCURL)/bin" .venv-trainers/bin/python -m pytest -rs \
 		clients/python/tests/trainers clients/python/tests/test_gymnasium.py
+	$(foreach name,$(TRAINERS),.venv-$(name)/bin/python -m pytest --disable-plugin-autoload \
+		clients/python/tests/trainers/test_$(name).py &&) true
 
 bench-server: build .venv-bench/.installed ## Measure the server beside its peers (DATA= ARGS=)
 	.venv-bench/bin/python -m benchmarks --data '$(DATA)' $(ARGS)
@@ -120,5 +124,26 @@ node_modules/.installed: package-lock.json
 .venv/.installed .venv-bench/.installed .venv-cluster/.installed .venv-trainers/.installed: clients/python/pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --no-compile $(PACKAGES)
+	$(if $(BARE),$(@D)/bin/python -m pip install --quiet --no-compile --no-deps $(BARE))
+	@touch $@
+
+# verl's other requirements serve its loggers and Ray's dashboard.
+.venv-verl/.installed: PACKAGES = transformers==5.10.4 ray==2.61.0 tensordict==0.10.0 hydra-core==1.3.8 peft==0.22.0 \
+	torchdata==0.11.0 codetiming==1.4.0 aiohttp==3.14.5 'kernels==0.12.*'
+.venv-verl/.installed: private BARE = verl==0.9.1
+.venv-skyrl_gym/.installed: PACKAGES = skyrl-gym==0.4.0
+# verifiers' other requirements serve its command line and tunnels. It needs MCP 2, and so a FastMCP past OpenEnv's bound.
+.venv-verifiers/.installed: PACKAGES = aiohttp==3.14.5 anthropic==2.25.0 openai==2.54.0 math-verify==0.9.0 \
+	prime-sandboxes==0.5.18 prime-pydantic-config==0.4.3 tenacity==9.2.1 mcp==2.0.0 fastmcp==4.1.1
+.venv-verifiers/.installed: private BARE = verifiers==0.4.0 renderers==0.1.12
+
+SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
+
+# Each finds PyTorch, pip and zerogym in .venv-trainers, behind the packages that it holds itself.
+$(TRAINERS:%=.venv-%/.installed): .venv-trainers/.installed
+	$(PYTHON) -m venv --without-pip $(@D)
+	echo "import site; site.addsitedir('$$(.venv-trainers/bin/python $(SITE_PACKAGES))')" \
+		> "$$($(@D)/bin/python $(SITE_PACKAGES))/trainers.pth"
+	$(@D)/bin/python -m pip install --quiet --no-compile --no-warn-conflicts $(PACKAGES)
 	$(if $(BARE),$(@D)/bin/python -m pip install --quiet --no-compile --no-deps $(BARE))
 	@touch $@

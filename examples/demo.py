@@ -32,9 +32,7 @@ def main() -> None:
         # An action is a typed dict, or a model's whole completion.
         task = {"question": "A crate holds 48 boxes of 365 nails. How many nails?", "expected": "17520"}
         call = {"type": "use_tool", "tool": "calculator", "input": "48 * 365"}
-        passed = [
-            play(client, client.env("selfevo-v2", task=task).reset(0), [call, r"\boxed{17520}"])
-        ]
+        passed = [play(client, client.env("selfevo-v2", task=task).reset(0), [call, r"\boxed{17520}"])]
 
         # Any input that gives the output is right, since the server runs the program.
         task = {"program": "def f(words):\n    return '-'.join(sorted(words))", "input": "['gym', 'zero']"}

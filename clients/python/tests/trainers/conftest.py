@@ -5,6 +5,8 @@ from importlib.util import find_spec
 import pytest
 
 collect_ignore_glob = [] if find_spec("trl") else ["*"]
+# Each of these trainers has an environment of its own.
+collect_ignore = [f"test_{name}.py" for name in ("verl", "skyrl_gym", "verifiers") if not find_spec(name)]
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,7 @@
 """Real steps of TRL's GRPOTrainer on the CPU, with rewards from the server."""
 
+from collections import Counter
+
 import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -44,6 +46,10 @@ def test_grpo_trains_on_the_reward_function(client, tmp_path):
 
     returns = [record["return"] for record in records_of(client, "What is 2 + ") if record["steps"]]
     assert len(returns) == 16 and set(returns) == {0, 1}
+    played = [record for record in records_of(client, "What is 2 + ") if record["steps"]]
+    assert_labelled(played, tmp_path.name)
+    counts = [record["steps"][0]["tokens"]["completion"] for record in played]
+    assert sum(counts) == pytest.approx(8 * sum(step["completions/mean_length"] for step in steps))
     assert sum(step["reward"] for step in steps) * 8 == pytest.approx(sum(returns))
     assert [step["zerogym/parts/accuracy"] for step in steps] == [step["reward"] for step in steps]
 
@@ -85,6 +91,7 @@ def test_grpo_trains_through_the_environment_factory_and_a_tool_call_is_charged(
 
     played = [record for record in records_of(client, question) if "text" in last_action(record)]
     assert len(played) == 16
+    assert_labelled(played, tmp_path.name)
     assert sum(step["reward"] for step in steps) * 8 == pytest.approx(sum(each["return"] for each in played))
     charged = [record for record in played if record["steps"][0]["action"].get("tool") == "calculator"]
     assert {record["steps"][0]["reward_parts"]["tool_cost"] for record in charged} == {-0.3 * 0.5 / 10}
@@ -94,3 +101,10 @@ def test_grpo_trains_through_the_environment_factory_and_a_tool_call_is_charged(
 
 def last_action(record):
     return record["steps"][-1]["action"] if record["steps"] else {}
+
+
+def assert_labelled(records, run):
+    """Two steps, each of one group of eight."""
+    assert {record["labels"]["run"] for record in records} == {run}
+    groups = Counter((record["labels"]["step"], record["labels"]["group"]) for record in records)
+    assert sorted((step, size) for (step, _), size in groups.items()) == [("1", 8), ("2", 8)]

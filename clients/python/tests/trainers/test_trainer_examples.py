@@ -80,3 +80,8 @@ def test_azr_selfplays_update_follows_the_advantages(client, tiny_model):
     before = margin()
     assert learner.update(samples) > 0
     assert margin() > before
+
+
+def test_trl_selfplay_trains_from_a_recipe_of_under_30_lines(run, tiny_model):
+    assert len((EXAMPLES / "trl_selfplay.py").read_text().splitlines()) < 30
+    assert run("trl_selfplay.py", tiny_model, "2", "2", "4").count("zerogym/valid_share") == 2

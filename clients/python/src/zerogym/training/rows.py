@@ -95,7 +95,7 @@ def fingerprint(env: BaseEnv[Any]) -> str | None:
     """Tells a handle with Python functions from others, in any process. One with none needs no finding."""
     if env.grader is None and not env._tools:
         return None
-    grader = env.grader and getattr(env.grader, "__name__", type(env.grader).__name__)
+    grader: str = getattr(env.grader, "__name__", type(env.grader).__name__)
     return digest([env.name, env._row_tasks, grader, sorted(env._tools)])
 
 

@@ -1,0 +1,117 @@
+"""verifiers' own loader, agents and traces. The model is a scripted chat server on this machine."""
+
+import asyncio
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import own_handles
+import pytest
+import verifiers.v1 as vf
+from verifiers.v1.clients import EvalClientConfig, ModelContext
+from verifiers.v1.utils.loaders import load_environment, resolve_env_config
+
+CALL = '<tool_call>{"name": "distance", "arguments": {"city": "Oslo"}}</tool_call>'
+TASK = {"question": "What is 2 + 2?", "expected": 4}
+TRIP = {"handles": f"{own_handles.__file__}:trip"}
+
+
+class Model(BaseHTTPRequestHandler):
+    def do_POST(self):
+        messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
+        self.server.chats.append(messages)
+        reply = self.server.replies[sum(message["role"] == "assistant" for message in messages)]
+        fields = {"content": reply} if isinstance(reply, str) else dict(reply)
+        status, reason = fields.pop("status", 200), fields.pop("finish_reason", "stop")
+        choice = {"index": 0, "message": {"role": "assistant", **fields}, "finish_reason": reason}
+        usage = {"prompt_tokens": 30, "completion_tokens": 7, "total_tokens": 37}
+        named = {"id": "1", "object": "chat.completion", "created": 0, "model": "scripted"}
+        body = json.dumps({**named, "choices": [choice], "usage": usage}).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+@pytest.fixture
+def model(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("MODEL_KEY", "none")
+    monkeypatch.setenv("DO_NOT_TRACK", "1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def evaluate(model, config, replies):
+    model.replies, model.chats = replies, []
+    env = load_environment(resolve_env_config(config))
+    # verifiers' other runtimes are hosted, and would open a tunnel to this machine.
+    assert env._runs_local() and all(spec.runtime.type == "subprocess" for spec in env._agent_specs.values())
+    endpoint = EvalClientConfig(base_url=f"http://127.0.0.1:{model.server_port}/v1", api_key_var="MODEL_KEY")
+
+    async def play():
+        async with env.serving():
+            return [await env.run_episode(task, ModelContext("scripted", endpoint)) for task in env.taskset]
+
+    return asyncio.run(play())
+
+
+@pytest.fixture
+def play(client, model, request):
+    def played(taskset, replies, **settings):
+        ours = {"id": "zerogym-verifiers", "address": client.addresses[0], "run": request.node.name}
+        return evaluate(model, {"taskset": {**ours, **taskset}, **settings}, replies)
+
+    return played
+
+
+def test_many_turns_with_the_users_tool_show_the_task_once_and_are_recorded(client, model, play, request):
+    [episode] = play(TRIP, [CALL, "<answer>412</answer>"])
+    assert episode.ok, (episode.errors, episode.traces)
+    [trace] = episode.traces
+    assert isinstance(trace, vf.Trace) and (trace.reward, trace.metrics["steps"]) == (1, 2)
+    assert [message["role"] for message in model.chats[-1]] == ["user", "assistant", "user"]
+    assert str(model.chats[-1]).count("How far is Oslo?") == 1 and "412" in model.chats[-1][-1]["content"]
+    record = client.record(trace.info["zerogym_episode_id"])
+    assert record["labels"] == {"run": request.node.name, "group": "selfevo-v2#0"}
+    assert record["steps"][0]["tokens"] == {"prompt": 30, "completion": 7}
+
+
+@pytest.mark.parametrize(
+    ("reply", "reward"),
+    [
+        ({"content": "\\boxed{4}", "reasoning_content": "So."}, 1),
+        ({"content": "So.</think>\\boxed{4}"}, 1),
+        ({"content": "\\boxed{4}"}, 0),
+        ({"content": "So.</think>\\boxed{4}", "finish_reason": "length"}, 0),
+        ({"content": None, "reasoning_content": "\\boxed{4}", "finish_reason": "length"}, 0),
+    ],
+)
+def test_only_a_finished_reply_after_its_thinking_is_paid(play, reply, reward):
+    options = {"task": TASK, "interface": "single_turn"}
+    [episode] = play({"options": options, "n": 1, "prefilled": True}, [reply])
+    assert episode.ok and episode.traces[0].reward == reward
+
+
+def test_an_endless_environment_stops_at_the_agents_turn_limit(play):
+    [episode] = play({"env": "tally", "n": 1}, ["More."] * 9, agent={"max_turns": 3})
+    assert episode.ok and episode.traces[0].metrics["steps"] == 3
+
+
+@pytest.mark.parametrize("reply", ["<answer>boom</answer>", {"content": "", "status": 400}])
+def test_a_failure_of_the_grader_or_the_model_is_an_error_with_no_reward(play, reply):
+    [episode] = play(TRIP, [reply])
+    assert not episode.ok and episode.traces[0].has_error and not episode.traces[0].rewards
+
+
+def test_verifiers_openenv_bridge_plays_plain_replies_and_typed_actions(client, model):
+    resets = [{"seed": 1, "task": TASK, "reward": "outcome"}]
+    taskset = {"id": "openenv", "base_url": f"{client.url}/envs/selfevo-v2", "resets": resets}
+    player = {"harness": {"id": "zerogym-verifiers"}, "runtime": {"type": "subprocess"}}
+    typed = json.dumps({"type": "use_tool", "tool": "calculator", "input": "2 + 2"})
+    [episode] = evaluate(model, {"taskset": taskset, "player": player}, [typed, "4", "It is \\boxed{4}."])
+    assert episode.ok, episode.errors
+    assert episode.traces[0].reward == 1 and len(model.chats) == 3

@@ -1,0 +1,2 @@
+- name: zerogym
+  _target_: zerogym.verl.agent_loop.ZerogymAgentLoop
