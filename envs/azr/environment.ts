@@ -57,8 +57,12 @@ export function createAzr(
     },
 
     step(state, action, outside) {
-      if (state.phase === "solve") return solve(parts, state, action);
-      return state.phase === "propose" ? propose(parts, state, action, outside) : rate(parts, state, action);
+      // Validation and analysis are shared between callers, so only judging ends with its caller.
+      const judging = { ...parts, sandbox: parts.sandbox.for(outside.caller) };
+      if (state.phase === "solve") return solve(judging, state, action);
+      return state.phase === "propose"
+        ? propose(parts, state, action, outside)
+        : rate(judging, state, action);
     },
 
     describe(state) {

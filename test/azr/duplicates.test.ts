@@ -101,6 +101,7 @@ test("self-play commits one of the proposals that differ only in names", async (
     buffer: "renamed",
     tasks: 2,
     seedTasks: 0,
+    labels: { run: "renamed" },
   });
   expect((await run.iterate()).metrics).toMatchObject({ duplicates: 2, bufferSize: 5 });
   expect((await run.iterate()).metrics).toMatchObject({ duplicates: 4, bufferSize: 5 });

@@ -39,6 +39,8 @@ export interface SelfPlaySettings {
   readonly concurrency?: number;
   /** Kept in each episode's record. */
   readonly notes?: JsonObject;
+  /** Each record has these, its iteration as `step`, and its purpose and mode as `group`. */
+  readonly labels?: Readonly<Record<string, string>>;
   /** A checkpoint's state to resume from. It takes the place of `env`, `buffer` and `seed`. */
   readonly state?: SelfPlayState;
 }
@@ -218,6 +220,7 @@ export class SelfPlay<C extends Completion = Completion> {
   ): Promise<{ episode: Episode; scored: Scored<C> }[]> {
     const role = purpose === "solve" ? "solve" : "propose";
     const notes = { ...this.#settings.notes, iteration: this.#state.iteration + 1, purpose };
+    const { labels } = this.#settings;
     const slots = modes.flatMap((mode) => Array.from({ length: count }, (_, i) => ({ mode, i })));
     const episodes = await batch.map(slots, ({ mode, i }) => {
       // Seeds follow the version, so a run that goes on from its buffer alone repeats none.
@@ -234,7 +237,10 @@ export class SelfPlay<C extends Completion = Completion> {
           ...(role === "solve" && { slot: i }),
         },
         notes,
-        purpose === "seed" ? { purpose } : undefined,
+        {
+          ...(labels && { step: String(notes.iteration), group: `${purpose}/${mode}`, ...labels }),
+          ...(purpose === "seed" && { purpose }),
+        },
       );
     });
     const prompts = episodes.map((episode) => promptOf(episode, purpose));

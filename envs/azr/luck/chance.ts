@@ -10,6 +10,8 @@ import { differences, joined, type Part, partsOf } from "./parts.js";
 const SIGNIFICANCE = 0.05;
 /** A part of an output with a chance above this has few enough values to be worth a guess. */
 const GUESSABLE = 0.005;
+/** A longer output nearly always has a part with few values, so only the wrong answers can point at it. */
+const FEW_PARTS = 4;
 
 /** How often a guess is right, and what gave that figure. */
 export type Chance = {
@@ -50,10 +52,12 @@ export async function chanceOf(judges: Judges, task: Task, wrong: readonly strin
   }
   // An output that no changed input gives has to be worked out, however narrow its branch.
   const hits = all.filter((other) => keyOf(other) === keyOf(output)).length;
+  const inBranch = partChance(around, keyOf);
   const guesses = wrong.flatMap((answer) => parseLiteral(`[${argumentList(answer)}]`) ?? []);
   return highest([
-    { rate: all.length === 0 ? 1 : hits / all.length, cause: "few_values" },
-    ...(alike.length > 0 ? [partChance(around, keyOf)] : []),
+    { rate: all.length + alike.length === 0 ? 1 : hits / Math.max(1, all.length), cause: "few_values" },
+    // Where a branch has one output, finding the branch is the task.
+    ...(alike.length > 0 && (inBranch.rate < 1 || around.laborious) ? [inBranch] : []),
     ...amongAnswers(around, guesses),
   ]);
 }
@@ -62,7 +66,9 @@ function outputChance(around: Neighbours, wrong: readonly PlainValue[]): Chance 
   const { output, alike } = around;
   if (alike.length === 0) return { rate: 1, cause: "narrow_branch" };
   // Parts with many values may be easy, like the second of `(coin(n), n)`, so they lower no chance.
-  const guessable = partsOf(output).filter((part) => {
+  const smallest = partsOf(output);
+  const suspect = around.laborious || smallest.length <= FEW_PARTS ? smallest : [];
+  const guessable = suspect.filter((part) => {
     const { rate } = partChance(around, part);
     return rate > GUESSABLE && rate < 1;
   });

@@ -21,7 +21,9 @@ export function changedInput(random: Random, input: string, change: Change): str
   return input.replace(TOKEN, (token: string, at: number) => {
     if ("[({".includes(token)) open.push(token);
     else if ("])}".includes(token)) open.pop();
-    if (!random.chance(change.rate)) return token;
+    // A small number on its own is often a setting, such as a modulus, that a guesser takes as given.
+    const isSetting = open.length === 0 && /^\d\d?$/.test(token);
+    if (!random.chance(isSetting ? change.rate / 2 : change.rate)) return token;
     const changed = changedToken(random, token, change);
     const isItem =
       open.at(-1) === "[" && /^[,\]]/.test(input.slice(at + token.length, at + token.length + 1));

@@ -11,21 +11,24 @@ export interface Neighbours {
   readonly laborious: boolean;
   /** The outputs of the changed inputs that take the same branches. */
   readonly alike: readonly PlainValue[];
-  /** The outputs of all changed inputs that have one. */
+  /** The outputs of the inputs that were changed throughout, whatever their branches. */
   readonly all: readonly PlainValue[];
 }
 
 type Run = { readonly output: PlainValue; readonly branches: string; readonly laborious: boolean };
 
-/** Each round is tried only while too few changed inputs take the same branches. */
-const ROUNDS: readonly Change[] = [
-  { rate: 0.9, extraDigits: 0 },
-  { rate: 0.5, extraDigits: 0 },
-  { rate: 0.2, extraDigits: 0 },
-  { rate: 0.9, extraDigits: 2 },
+/**
+ * A round is tried while fewer than `wanted` changed inputs take the same branches. Small changes come last:
+ * they often leave the output as it was, which makes a guess look better than it is.
+ */
+const ROUNDS: readonly (Change & { readonly wanted: number })[] = [
+  { rate: 1, extraDigits: 0, wanted: 1 },
+  { rate: 1, extraDigits: 0, wanted: 40 },
+  { rate: 0.5, extraDigits: 0, wanted: 10 },
+  { rate: 0.2, extraDigits: 0, wanted: 10 },
+  { rate: 1, extraDigits: 2, wanted: 20 },
 ];
 const ROUND_SIZE = 64;
-const ENOUGH = 40;
 /** Runs at once. A time-out ends the search, so this bounds what a slow program costs. */
 const WIDTH = 4;
 
@@ -50,7 +53,7 @@ export async function neighboursOf(
   const tried = new Set([input]);
   const found = { ...own, alike: [] as PlainValue[], all: [] as PlainValue[] };
   for (const change of ROUNDS) {
-    if (found.alike.length >= ENOUGH) break;
+    if (found.alike.length >= change.wanted) continue;
     const drawn = new Set(Array.from({ length: ROUND_SIZE }, () => changedInput(random, input, change)));
     const inputs = [...drawn].filter((text) => !tried.has(text));
     for (const text of inputs) tried.add(text);
@@ -58,7 +61,7 @@ export async function neighboursOf(
       for (const other of await Promise.all(inputs.slice(at, at + WIDTH).map(run))) {
         if (other === "slow") return found;
         if (other === "failed") continue;
-        found.all.push(other.output);
+        if (change.rate === 1) found.all.push(other.output);
         if (other.branches === own.branches) found.alike.push(other.output);
       }
     }

@@ -114,8 +114,8 @@ class Pruning:
             served = self.served_by(node) or served
             found = self.variables.get(node.target if isinstance(node, ast.AugAssign) else node)
             if found and (is_read(node) or isinstance(node, ast.AugAssign)):
-                for variable in served or [None]:
-                    needs[variable].add(found)
+                for needed in [needs[variable] for variable in served] or [needs[None]]:
+                    needed.add(found)
             for child in ast.iter_child_nodes(node):
                 visit(child, served)
 

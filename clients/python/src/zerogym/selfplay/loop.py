@@ -13,6 +13,7 @@ from zerogym._wire.messages import to_json
 from zerogym.client import AsyncClient, BaseClient, Client
 from zerogym.client.calls import playing
 from zerogym.client.calls.actions import Action
+from zerogym.client.calls.labels import read_labels
 from zerogym.client.episode import BaseEpisode
 from zerogym.errors import GymError, all_or_raise
 from zerogym.outcome import Outcome
@@ -70,12 +71,14 @@ class BaseSelfPlay(Generic[C]):
         include_attempts: bool = False,
         concurrency: int = 256,
         notes: Mapping[str, Any] | None = None,
+        labels: Mapping[str, Any] | None = None,
     ) -> None:
         """`env` names a version of azr. `buffer` is made if it is new, and else continued from its end.
 
         Each of the six groups has `tasks` episodes. Seeding tries to bring each mode to `seed_tasks` (four
         times `tasks`; 0 skips it). `options` go to every episode, such as `attempts`, and `notes` into each
-        record. `concurrency` bounds the calls in flight, and changes no result.
+        record. `concurrency` bounds the calls in flight, and changes no result. With `labels`, such as
+        `run`, each record has them, its iteration as `step`, and its purpose and mode as `group`.
         """
         if not isinstance(client, self._kind):
             raise TypeError("SelfPlay takes a blocking client, and AsyncSelfPlay an asyncio one")
@@ -84,6 +87,7 @@ class BaseSelfPlay(Generic[C]):
         self._seed_tasks = check_count("seed_tasks", 4 * tasks if seed_tasks is None else seed_tasks, 0)
         self._concurrency = check_count("concurrency", concurrency, 1)
         self._options, self._notes = dict(options or {}), dict(notes or {})
+        self._labels = read_labels(dict(labels or {}))
         self._include_attempts = include_attempts
         self._running = False
         fresh = dict(zip(STATE_KEYS, (seed, buffer, None, None, 0, False), strict=True))
@@ -199,7 +203,7 @@ class BaseSelfPlay(Generic[C]):
                 derive_seed(self._state["seed"], version, purpose, mode, i),
                 to_json({**options, "mode": mode, **({"slot": i} if role == "solve" else {})}),
                 None,
-                {"purpose": purpose} if purpose == "seed" else {},
+                self._labels_of(purpose, mode),
             )
             for mode in modes
             for i in range(count)
@@ -216,6 +220,11 @@ class BaseSelfPlay(Generic[C]):
                 episodes, prompts, completions, outcomes, strict=True
             )
         ]
+
+    def _labels_of(self, purpose: Purpose, mode: Mode) -> dict[str, str]:
+        place = {"step": str(self._state["iteration"] + 1), "group": f"{purpose}/{mode}"}
+        labels = {**place, **self._labels} if self._labels else {}
+        return {**labels, "purpose": purpose} if purpose == "seed" else labels
 
     async def _step(self, episodes: Sequence[BaseEpisode], actions: Sequence[Action]) -> list[Outcome]:
         outcomes: list[Outcome] = []
