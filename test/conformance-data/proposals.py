@@ -4,6 +4,7 @@ Usage: proposals.py DATA_FOLDER. No model plays: half of the attempts give the t
 give none, for which azr-v1 pays every valid proposal 0.5.
 """
 
+import json
 import re
 import sys
 import tempfile
@@ -11,8 +12,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
-
-from conformance import FENCES, OWN_ANSWERS, read, report
 
 import zerogym
 
@@ -23,6 +22,12 @@ INDUCTION_INPUTS = 10
 # Every fifth row of each file, which keeps the check under a minute.
 STRIDE = 5
 THREADS = 8
+# The field of a task that answers it, and the fence for that answer.
+ANSWERS = {
+    "deduction": ("output", "output"),
+    "abduction": ("input", "input"),
+    "induction": ("program", "python"),
+}
 PLAIN_GUESS = re.compile(r"True|False|''|\[\]|\{\}|\(\)|-?1?\d(\.0)?")
 
 
@@ -45,9 +50,10 @@ def fate(client: zerogym.Client, mode: str, row: dict[str, Any]) -> str | None:
     first = episode.step(action)
     if first.terminated:
         return f"refused as {first.metadata['reason']}"
-    own = first.metadata["task"][OWN_ANSWERS[mode]]
+    field, label = ANSWERS[mode]
+    own = first.metadata["task"][field]
     fence = "`" * (3 + own.count("`"))
-    right = f"<answer>\n{fence}{FENCES[mode]}\n{own}\n{fence}\n</answer>"
+    right = f"<answer>\n{fence}{label}\n{own}\n{fence}\n</answer>"
     rated = episode.step({"type": "attempts", "completions": [right, ""] * (ATTEMPTS // 2)})
     if rated.reward > 0:
         return "kept"
@@ -57,7 +63,8 @@ def fate(client: zerogym.Client, mode: str, row: dict[str, Any]) -> str | None:
 
 
 def proposals(client: zerogym.Client, folder: Path) -> list[bool]:
-    rows = [row for path in sorted(folder.glob("*.jsonl")) for row in read(path)[::STRIDE]]
+    files = (path.read_bytes().splitlines() for path in sorted(folder.glob("*.jsonl")))
+    rows = [json.loads(line) for lines in files for line in lines[::STRIDE]]
     triplets = [row for row in rows if "input" in row]
     by_mode = {
         "deduction": triplets,
@@ -69,7 +76,9 @@ def proposals(client: zerogym.Client, folder: Path) -> list[bool]:
         with ThreadPoolExecutor(THREADS) as pool:
             fates = Counter(filter(None, pool.map(fate, [client] * len(own), [mode] * len(own), own)))
         total, kept = sum(fates.values()), fates.pop("kept", 0)
-        passed.append(report(f"Absolute Zero, {mode} proposals that earn in azr-v2", kept, total, KEPT_BAR))
+        passed.append(total > 0 and kept / total >= KEPT_BAR)
+        title = f"Absolute Zero, {mode} proposals that earn in azr-v2"
+        print(f"{'pass' if passed[-1] else 'FAIL'}  {title}: {kept} of {total} (bar: {KEPT_BAR:.0%})")
         for cause, count in fates.most_common():
             print(f"        {count} ({count / total:.1%}): {cause}")
     return passed
