@@ -5,9 +5,10 @@ import type { Random } from "../core/random.js";
 import { type ReadsRows, rowReader } from "../tasks/layouts/reader.js";
 import type { Manifest } from "./manifest.js";
 import { type AzrNeeds, type Parts, partsOf, readingOf } from "./parts.js";
+import { type Proposing, propose, type Rating } from "./play/propose.js";
+import { rate } from "./play/rate.js";
+import { type Solving, solve } from "./play/solve.js";
 import { inputsRequest, proposerRules, tripletRequest } from "./prompts.js";
-import { type Proposing, propose, type Rating } from "./propose.js";
-import { rate } from "./rate.js";
 import {
   type Action,
   actionSchema,
@@ -17,7 +18,6 @@ import {
   observationSchema,
   optionsSchemaOf,
 } from "./schemas.js";
-import { type Solving, solve } from "./solve.js";
 import { bufferSource } from "./sources/buffer.js";
 import { generatedSource } from "./sources/generated.js";
 import { inlineSource } from "./sources/inline.js";

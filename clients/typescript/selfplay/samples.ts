@@ -74,3 +74,13 @@ export function ratesOf(
     meanLearnability: mean(proposals.filter(({ metadata }) => metadata.valid).map(({ reward }) => reward)),
   };
 }
+
+/** A commit compares texts, so duplicates by canonical form, where a version gives one, are left out here. */
+export function proposedTasks(scored: readonly Scored<Completion>[]): JsonObject[] {
+  const forms = new Set<unknown>();
+  return scored.flatMap(({ metadata: { valid, task, form, duplicate } }) => {
+    const known = form !== undefined && (duplicate || forms.has(form));
+    forms.add(form);
+    return valid && !known ? [task as JsonObject] : [];
+  });
+}

@@ -15,7 +15,14 @@ import {
   type Purpose,
   promptOf,
 } from "./batch.js";
-import { ratesOf, type Sample, type Scored, type SelfPlayMetrics, withAdvantages } from "./samples.js";
+import {
+  proposedTasks,
+  ratesOf,
+  type Sample,
+  type Scored,
+  type SelfPlayMetrics,
+  withAdvantages,
+} from "./samples.js";
 
 export type { AzrMode, Completion, Generate, Prompt, Purpose } from "./batch.js";
 export type { Sample, SelfPlayMetrics } from "./samples.js";
@@ -273,16 +280,6 @@ export class SelfPlay<C extends Completion = Completion> {
       }
     }
   }
-}
-
-/** A commit compares texts, so duplicates by canonical form, where a version gives one, are left out here. */
-function proposedTasks(scored: readonly Scored<Completion>[]): JsonObject[] {
-  const forms = new Set<unknown>();
-  return scored.flatMap(({ metadata: { valid, task, form, duplicate } }) => {
-    const known = form !== undefined && (duplicate || forms.has(form));
-    forms.add(form);
-    return valid && !known ? [task as JsonObject] : [];
-  });
 }
 
 function placeOf({

@@ -1,14 +1,14 @@
-import { CUT_OFF, isCutOff } from "../core/cut-off.js";
-import type { Outside, TextAction, Transition } from "../core/environment.js";
-import { GymError } from "../core/errors.js";
-import { argumentList } from "./arguments.js";
-import type { Keys } from "./buffers/relatives.js";
-import { type Reading, readInputs, readTriplet } from "./completion.js";
-import { type Parts, readingOf } from "./parts.js";
-import { PROPOSED_INPUTS } from "./prompts.js";
-import type { Action, Options } from "./schemas.js";
-import type { Draft, Task, Triplet } from "./task.js";
-import { type Refused, refuse } from "./validator.js";
+import { CUT_OFF, isCutOff } from "../../core/cut-off.js";
+import type { Outside, TextAction, Transition } from "../../core/environment.js";
+import { GymError } from "../../core/errors.js";
+import { argumentList } from "../arguments.js";
+import type { Keys } from "../buffers/relatives.js";
+import { type Reading, readInputs, readTriplet } from "../completion.js";
+import { type Parts, readingOf } from "../parts.js";
+import { PROPOSED_INPUTS } from "../prompts.js";
+import type { Action, Options } from "../schemas.js";
+import type { Draft, Task, Triplet } from "../task.js";
+import { type Refused, refuse } from "../validator.js";
 
 type Request = { readonly mode: Triplet["mode"] } | { readonly mode: "induction"; readonly program: string };
 

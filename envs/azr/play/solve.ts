@@ -1,11 +1,11 @@
-import { CUT_OFF, isCutOff } from "../core/cut-off.js";
-import type { TextAction, Transition } from "../core/environment.js";
-import { GymError } from "../core/errors.js";
-import { type Reading, readAnswer, readTyped } from "./completion.js";
+import { CUT_OFF, isCutOff } from "../../core/cut-off.js";
+import type { TextAction, Transition } from "../../core/environment.js";
+import { GymError } from "../../core/errors.js";
+import { type Reading, readAnswer, readTyped } from "../completion.js";
+import type { Parts } from "../parts.js";
+import type { Action, Options } from "../schemas.js";
+import type { Task } from "../task.js";
 import { type Judgement, judge, REWARDS } from "./judge.js";
-import type { Parts } from "./parts.js";
-import type { Action, Options } from "./schemas.js";
-import type { Task } from "./task.js";
 
 export type Solving = {
   readonly phase: "solve";

@@ -1,9 +1,9 @@
-import { parseLiteral, sameLiteral } from "../sandbox/literals/literal.js";
-import type { Failure, Sandbox } from "../sandbox/sandbox.js";
-import { argumentList } from "./arguments.js";
-import type { Checks } from "./checks.js";
-import type { Options } from "./schemas.js";
-import type { Task } from "./task.js";
+import { parseLiteral, sameLiteral } from "../../sandbox/literals/literal.js";
+import type { Failure, Sandbox } from "../../sandbox/sandbox.js";
+import { argumentList } from "../arguments.js";
+import type { Checks } from "../checks.js";
+import type { Options } from "../schemas.js";
+import type { Task } from "../task.js";
 
 /** `reason` is stable, and never says what the right answer is. */
 export type Judgement =

@@ -1,12 +1,12 @@
-import { isCutOff } from "../core/cut-off.js";
-import type { TextAction, Transition } from "../core/environment.js";
-import { GymError } from "../core/errors.js";
-import { readAnswer } from "./completion.js";
+import { isCutOff } from "../../core/cut-off.js";
+import type { TextAction, Transition } from "../../core/environment.js";
+import { GymError } from "../../core/errors.js";
+import { readAnswer } from "../completion.js";
+import { chanceOf, couldBeLuck } from "../luck/chance.js";
+import { type Parts, readingOf } from "../parts.js";
+import type { Action } from "../schemas.js";
 import { type Judgement, judge, REWARDS } from "./judge.js";
-import { chanceOf, couldBeLuck } from "./luck/chance.js";
-import { type Parts, readingOf } from "./parts.js";
 import type { Rating } from "./propose.js";
-import type { Action } from "./schemas.js";
 
 /** The proposer's second step, which pays for learnability. */
 export async function rate(
