@@ -29,8 +29,23 @@ const RANGE_OF_LETTERS =
 /** A numeral with letters for digits, which would else be a product. */
 const LETTERED_NUMERAL = /^(?:\\mathrm\{)?((?=\d*[A-F])[\dA-F]{2,}|\d+[a-f][\da-f]*)\}?(?:_\{(1[1-6])\})?$/;
 
+/** Most answers are one of these, and the LaTeX parser would be most of their cost. */
+const PLAIN_NUMBER = /^(-?)(?:((?:0|[1-9]\d*)(?:\.\d+)?)|\\frac\{([1-9]\d*)\}\{([1-9]\d*)\})(°?)$/;
+
+function plainNumber(latex: string): Tree | undefined {
+  const [whole, minus, decimal, above = "", below = "", degrees] = PLAIN_NUMBER.exec(latex) ?? [];
+  if (whole === undefined) return undefined;
+  const number = decimal
+    ? leaf("number", decimal)
+    : tree("divide", [leaf("number", above), leaf("number", below)]);
+  const marked = degrees ? tree("degrees", [number]) : number;
+  return minus ? tree("negate", [marked]) : marked;
+}
+
 /** Parses all of a text that `plainLatex` gave, or throws `Unreadable`. */
 export function parse(latex: string, setting: Setting): Tree {
+  const plain = plainNumber(latex);
+  if (plain) return plain;
   const [, digits, base = LETTERED_NUMERAL.exec(setting.expected ?? "")?.[2]] =
     LETTERED_NUMERAL.exec(latex) ?? [];
   if (digits && base) return tree("based", [leaf("number", base)], digits.toUpperCase());
