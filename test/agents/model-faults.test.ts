@@ -1,4 +1,5 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Chat } from "../../clients/agents/chat.js";
 import { retryAfterMs } from "../../clients/agents/models/endpoint.js";
 import { openModel } from "../../clients/agents/models/open.js";
 import { failure, lines, standIn } from "./stand-in.js";
@@ -60,6 +61,26 @@ describe("Ollama", () => {
   test("one episode is played at a time, unless OLLAMA_NUM_PARALLEL says more", async () => {
     expect((await connected({})).model.concurrency).toBe(1);
     expect((await connected({}, { variables: { OLLAMA_NUM_PARALLEL: "3" } })).model.concurrency).toBe(3);
+  });
+
+  test("the wait behind another call does not count towards the time limit", async () => {
+    const waiting = [];
+    let arrived: () => void;
+    const both = new Promise<void>((resolve) => {
+      arrived = resolve;
+    });
+    const reply = () => new Promise((resolve) => waiting.push(resolve) === 2 && arrived());
+    const { model } = await connected({ reply }, { timeoutSeconds: 100 });
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const calls = [model.chat({ messages }), model.chat({ messages })];
+    await both;
+    for (const answer of waiting) {
+      vi.advanceTimersByTime(80_000);
+      answer({ content: "ok" });
+      await Promise.race(calls);
+    }
+    expect(await Promise.all(calls)).toHaveLength(2);
   });
 
   test("qwen3 gets its card's sampling for each mode, and --think overrides a request", async () => {
@@ -174,4 +195,19 @@ describe("an OpenAI-style server", () => {
     const date = new Date(Date.now() + 3_600_000).toUTCString();
     expect(retryAfterMs(new Headers({ "retry-after": date }))).toBeGreaterThan(3_000_000);
   });
+});
+
+test("signed thinking goes back only while the tools stay the same", async () => {
+  const requests = [];
+  const model = {
+    info: { sampling: {} },
+    async chat(request) {
+      requests.push(request);
+      return { message: { role: "assistant", content: "a", opaque: ["signed"] } };
+    },
+  };
+  const first = { prompt: "Hi", tools: [{ function: { name: "calculator" } }] };
+  const chat = new Chat(model, "", first, { samplingSeed: 0 });
+  for (const useTools of [true, true, false]) await chat.ask({ maxTokens: 9, think: true, useTools });
+  expect(requests.slice(1).map((request) => request.messages[1].opaque)).toEqual([["signed"], undefined]);
 });

@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -30,7 +30,8 @@ export async function startOllama() {
       exited.then(() => fail(new Error("Ollama stopped before it listened")), fail);
     });
     for (const [name, from] of [
-      ["plain", WEIGHTS],
+      // Ollama imports only from a real path, and .cache may be a link.
+      ["plain", await realpath(WEIGHTS)],
       ["tools", "plain"],
     ]) {
       const body = await readFile(`test/agents/ollama/${name}.Modelfile`, "utf8");
