@@ -49,6 +49,11 @@ export function gradeWholeText(
 ): Verdict {
   if (candidate === expected.trim()) return RIGHT;
   if (candidate.length > WINDOW + 2 * expected.length) return WRONG;
+  if (
+    /^-\S/.test(plainText(candidate)) &&
+    ![expected, ...(grader.aliases ?? [])].some((one) => /[-−]/.test(one))
+  )
+    return WRONG;
   if (CLOCK.test(expected)) {
     const [given, wanted] = [candidate, expected].map(plainClock) as [string, string];
     const isTime = CLOCK.test(given) && textKey(given.replace(LABEL, "")) === textKey(wanted);
