@@ -28,7 +28,7 @@ demo: build venv ## Play selfevo and azr from Python over gRPC, and replay them
 serve: build ## Serve on http://localhost:7860 and gRPC port 50051 (MODEL= ARGS=)
 	$(ZEROGYM) serve $(strip $(call flag,--model,MODEL) $(ARGS))
 
-bench: build ## Benchmark the baselines, or a model (MODEL=qwen3:8b ENV= EPISODES= RUNS= ARGS=)
+bench: build ## Benchmark the baselines, or models (MODEL=qwen3:8b,llama3.1:8b ENV= EPISODES= RUNS= ARGS=)
 	$(ZEROGYM) bench $(strip $(call flag,--model,MODEL) $(call flag,--env,ENV) $(call flag,--episodes,EPISODES) $(call flag,--runs,RUNS) $(ARGS))
 
 improve: build ## Let a model improve its own instructions (MODEL= ENV= ROUNDS= RUNS= EDIT= ARGS=)

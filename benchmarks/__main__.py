@@ -13,6 +13,7 @@ from benchmarks import (
     mathematics,
     programs,
     python_environment,
+    runs,
     scaling,
     stepping,
     verdicts,
@@ -45,6 +46,7 @@ def main() -> None:
         "growth": scaling.growth,
         "start": scaling.start,
         "python": python_environment.python_environment,
+        "runs": runs.runs,
         "loading": loading.loading,
         "curriculum": curriculum.curriculum,
     }

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from layouts import layouts
 from mathematics import mathematics
 from programs import programs
+from proposals import proposals
 
 import zerogym
 
@@ -124,6 +125,7 @@ def main() -> None:
         (cruxeval, "cruxeval"),
         (gsm8k, "gsm8k"),
         (azr, "azr"),
+        (proposals, "azr"),
         (mathematics, "math"),
         (programs, "code"),
         (layouts, ""),

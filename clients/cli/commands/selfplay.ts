@@ -1,9 +1,11 @@
 import type { Command } from "commander";
 import { readAnswer } from "../../../envs/azr/completion.js";
+import type { TextAction } from "../../../envs/core/environment.js";
 import type { Agent } from "../../agents/agent.js";
 import { concurrently } from "../../agents/bench/concurrently.js";
 import { decimal, percent, signed } from "../../agents/bench/figures.js";
 import { type Generate, type Iteration, type Sample, SelfPlay } from "../../typescript/index.js";
+import type { Completion } from "../../typescript/selfplay/selfplay.js";
 import { type AgentOptions, addAgentOptions, chooseAgent } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { whole } from "../options/settings.js";
@@ -73,21 +75,22 @@ async function run(options: SelfPlayOptions): Promise<void> {
 }
 
 /** A completion is the agent's first move in a fresh episode. */
-function generator(agent: Agent, concurrency: number, interrupt: AbortSignal): Generate<string> {
+function generator(agent: Agent, concurrency: number, interrupt: AbortSignal): Generate {
   return async (prompts) => {
     const progress = new Progress();
-    const completions: string[] = [];
+    const completions: Completion[] = [];
     let done = 0;
     await concurrently(prompts.entries(), concurrency, interrupt, async ([place, prompt], signal) => {
       const { value } = await agent.play(prompt.observation, { samplingSeed: prompt.seed, signal }).next();
-      completions[place] = String(value?.action.text ?? "");
+      const { text = "", finish_reason } = (value?.action ?? {}) as Partial<TextAction>;
+      completions[place] = { text, finish_reason };
       if (agent.model) progress.show(prompt.purpose, ++done, prompts.length);
     }).finally(() => progress.clear());
     return completions;
   };
 }
 
-function printIteration({ iteration, samples, metrics, commit }: Iteration<string>): void {
+function printIteration({ iteration, samples, metrics, commit }: Iteration): void {
   print(`\nIteration ${iteration}\n\nProposals`);
   for (const sample of samples.filter(({ prompt }) => prompt.purpose === "propose")) printProposal(sample);
   print("\nSolutions");

@@ -66,7 +66,7 @@ def audit(
     `env="selfevo-v1"`, `columns={"expected": "meta.answer"}` or `examples=20`.
     """
     flags = [*to_flags(settings), f"--option={json.dumps(dict(options or {}))}"]
-    paths = [tasks] if isinstance(tasks, str | os.PathLike) else tasks
+    paths: Iterable[Any] = [tasks] if isinstance(tasks, str | os.PathLike) else tasks
     if (
         isinstance(paths, list | tuple)
         and paths

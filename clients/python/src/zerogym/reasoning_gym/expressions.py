@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import sympy  # type: ignore[import-not-found]
+import sympy  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
 #: Bounds on a power, since SymPy works one out as soon as it is written.
 MAX_EXPONENT = 500

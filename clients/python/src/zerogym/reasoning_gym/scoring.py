@@ -13,7 +13,7 @@ from fractions import Fraction
 from typing import Any
 from unittest.mock import patch
 
-import sympy  # type: ignore[import-not-found]
+import sympy  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
 from zerogym.reasoning_gym.expressions import parse_expr
 
