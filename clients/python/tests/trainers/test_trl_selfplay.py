@@ -52,7 +52,7 @@ def test_both_roles_train_on_their_task_relative_advantages(client, tiny_model, 
 
     assert not torch.equal(model.lm_head.weight, before)
     assert trainer.batches[0] == trainer.batches[-1] == 6
-    records = client.records(None, buffer="both-roles")
+    records = client.records(None, labels={"run": "both-roles", "step": 1})
     expected = []
     for role in ("propose", "solve"):
         for mode in ("deduction", "abduction", "induction"):

@@ -9,6 +9,7 @@ from zerogym.client import Client
 from zerogym.selfplay import SelfPlay
 from zerogym.selfplay.samples import Prompt
 from zerogym.trl._dataset import dataset_of
+from zerogym.trl._labels import run_name
 from zerogym.trl._replies import Sampler
 
 #: Two roles in three modes.
@@ -65,7 +66,9 @@ class Games:
                 f"self-play needs generation_batch_size={GROUPS * args.num_generations}, six times "
                 f"num_generations, and not {args.generation_batch_size}; set it in GRPOConfig"
             )
-        self.run = SelfPlay(self._client, self._generate, tasks=args.num_generations, **self._settings)
+        labels = {"run": run_name(args), **(self._settings.get("labels") or {})}
+        settings = {**self._settings, "tasks": args.num_generations, "labels": labels}
+        self.run = SelfPlay(self._client, self._generate, **settings)
 
     def play(self, _prompts: Sequence[Any], trainer: Any) -> dict[str, Any]:
         self._sampler = getattr(self, "_sampler", None) or Sampler(trainer)
