@@ -101,19 +101,22 @@ export async function summarize(
      GROUP BY env, family, role, mode ORDER BY env, family, role, mode`,
     values,
   );
-  let spans = await session.all<Figures>(`SELECT ${SUMS} ${matching} GROUP BY segment`, values);
+  let spans = await session.all<Figures>(
+    `SELECT ${SUMS} ${matching} GROUP BY segment ORDER BY segment`,
+    values,
+  );
   if (spans.length < Math.min(points, FEW_SEGMENTS)) {
     const rows = await session.all<RecordRow>(
       `SELECT started_at, status, steps, score, total_reward FROM records
        WHERE ${byLabels ? sql : `segment IN (SELECT segment ${matching}) AND ${sql}`}`,
       byLabels ? values : [...values, ...values],
     );
-    spans = rows.map(figuresOf);
+    spans = rows.map(figuresOf).sort((a, b) => a.started_at - b.started_at);
   }
   return { groups, timeline: timelineOf(spans, points) };
 }
 
-/** Joins neighbours in time until `points` are left. */
+/** Joins neighbours, which come oldest first, until `points` are left. */
 function timelineOf(spans: Figures[], points: number): RecordTotals[] {
   const length = Math.min(points, spans.length);
   const timeline = Array.from({ length }, () => ({
@@ -123,10 +126,12 @@ function timelineOf(spans: Figures[], points: number): RecordTotals[] {
     mode: "",
     ...noFigures(),
   }));
-  spans.sort((a, b) => a.started_at - b.started_at);
+  let started_at = 0;
   for (const [index, span] of spans.entries()) {
+    // One episode that was open for long makes its whole segment seem to start early.
+    started_at = Math.max(started_at, span.started_at);
     const point = timeline[Math.floor((index * length) / spans.length)];
-    if (point) addTo(point, span);
+    if (point) addTo(point, { ...span, started_at });
   }
   return timeline;
 }
