@@ -8,6 +8,7 @@ import { RecordList } from "./records/list.js";
 import { RecordView } from "./records/record.js";
 import { type Route, route, viewLink } from "./route.js";
 import { RunView } from "./run/view.js";
+import { RunsView } from "./runs/view.js";
 import { SelfPlayView } from "./selfplay/view.js";
 import { type Link, link, type Session, session } from "./session.js";
 import { ThemeSwitch } from "./theme.js";
@@ -16,6 +17,7 @@ import { TokenForm } from "./token-form.js";
 const VIEWS = new Map([
   ["run", "Run"],
   ["play", "Play"],
+  ["runs", "Runs"],
   ["selfplay", "Self-play"],
   ["episodes", "Episodes"],
 ]);
@@ -31,7 +33,7 @@ export function App() {
   const state = useKept(link);
   const known = useKept(session);
   const main = useRef<HTMLElement>(null);
-  const place = `${here.view}/${here.id}`;
+  const place = JSON.stringify([here.view, here.id, here.query.step, here.query.group]);
   const shown = useRef(place);
 
   useLayoutEffect(() => {
@@ -90,6 +92,8 @@ function View({ route: { view, id, query }, session }: { route: Route; session: 
       return <RunView session={session} />;
     case "play":
       return <PlayView session={session} />;
+    case "runs":
+      return <RunsView session={session} query={query} />;
     case "selfplay":
       return <SelfPlayView session={session} query={query} />;
     case "episodes":

@@ -15,8 +15,13 @@ export function count(value: number): string {
   return value.toLocaleString("en");
 }
 
+/** Only all reads 100%, and only none 0%. */
 export function percent(part: number, whole: number): string {
-  return whole > 0 ? `${Math.round((100 * part) / whole)}%` : "–";
+  if (!(whole > 0)) return "–";
+  const share = (100 * part) / whole;
+  if (share > 0 && share < 0.1) return "<0.1%";
+  if (share > 99.9 && share < 100) return ">99.9%";
+  return `${Number(share.toFixed(share < 1 || share > 99 ? 1 : 0))}%`;
 }
 
 export function mean(sum: number, items: number): string {
@@ -39,4 +44,13 @@ export function titled(name: string): string {
 /** A string as it is, and any other value as JSON. */
 export function asText(value: Json | undefined, indent = 2): string {
   return typeof value === "string" ? value : (JSON.stringify(value, undefined, indent) ?? "");
+}
+
+/** Of a figure that may be missing. */
+export function figure(value: number | undefined): string {
+  return value === undefined ? "–" : decimal(value);
+}
+
+export function share(value: number | undefined): string {
+  return value === undefined ? "–" : percent(value, 1);
 }

@@ -12,7 +12,11 @@ export interface Query<T> {
 }
 
 /** Runs `load` whenever `key` changes. While `live`, it runs again soon after each answer. */
-export function useQuery<T>(load: () => Promise<T>, key: unknown, live = false): Query<T> {
+export function useQuery<T>(
+  load: () => Promise<T>,
+  key: unknown,
+  live: boolean | ((data: T) => boolean) = false,
+): Query<T> {
   const [attempt, setAttempt] = useState(0);
   const asked = JSON.stringify([key, attempt]);
   const [state, setState] = useState<{ answered?: string; data?: T; error?: string }>({});
@@ -30,7 +34,8 @@ export function useQuery<T>(load: () => Promise<T>, key: unknown, live = false):
       if (!current) return;
       setState({ answered: asked, ...answer });
       // A slow answer is asked for less often, so that an open page takes little from a trainer.
-      if (live) later(Math.min(Math.max(LIVE_MS, 10 * (performance.now() - started)), 5 * LIVE_MS));
+      const again = typeof live === "boolean" ? live : "data" in answer && live(answer.data);
+      if (again) later(Math.min(Math.max(LIVE_MS, 10 * (performance.now() - started)), 5 * LIVE_MS));
     };
     const later = (ms: number): void => {
       timer = setTimeout(() => (document.hidden ? later(LIVE_MS) : refresh()), ms);
@@ -40,7 +45,7 @@ export function useQuery<T>(load: () => Promise<T>, key: unknown, live = false):
       current = false;
       clearTimeout(timer);
     };
-  }, [asked, live]);
+  }, [asked, live === false]);
 
   const stale = state.answered !== asked;
   return {

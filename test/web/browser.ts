@@ -2,6 +2,7 @@ import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { pageRoutes } from "../../clients/cli/page/routes.js";
 import { connect } from "../../clients/typescript/index.js";
+import { standIn } from "../agents/stand-in.js";
 import { testServer } from "../server.js";
 
 /** Generous, because the tests also run on a loaded machine. */
@@ -27,6 +28,14 @@ export async function serve(settings = {}, model = {}) {
     await server.close();
   });
   return { ...server, client };
+}
+
+/** The same, with a stand-in model behind the relay. `settings` starts another server on that model. */
+export async function serveModel(behaviour) {
+  const model = await standIn(behaviour);
+  onTestFinished(() => model.close());
+  const settings = { model: "stand-in", url: model.url, variables: {}, retryDelaysMs: [] };
+  return { model, settings, ...(await serve({}, settings)) };
 }
 
 /** Opens a page. The test fails on a script error, a dialog, a blocked resource or a request to another host. */
@@ -77,3 +86,16 @@ export async function submit(page: Page, answer: string) {
   await field(page, "Answer").fill(answer);
   await press(page, "Take step");
 }
+
+export async function setOptions(page: Page, options: object) {
+  await page.getByText("More options").click();
+  await field(page, "Options as JSON").fill(JSON.stringify(options));
+}
+
+export async function sendText(page: Page, text: string) {
+  await choose(page, "Text");
+  await page.getByRole("textbox", { name: "Text" }).fill(text);
+  await press(page, "Take step");
+}
+
+export const open = (page: Page, view: string) => page.getByRole("link", { name: view, exact: true }).click();

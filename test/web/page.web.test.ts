@@ -14,6 +14,7 @@ import {
   submit,
   visit,
 } from "./browser.js";
+import { playRuns } from "./runs.js";
 
 test("the page asks for the token, refuses a wrong one, and keeps the right one out of its address", async () => {
   const page = await visit(`${(await serve({ token: "open-sesame" })).url}/#/episodes`);
@@ -77,6 +78,7 @@ test.each([
   await client.grade(
     [0, 1, 2].map((seed) => ({ env: "azr", seed, options: { buffer: "b".repeat(100) }, action: "" })),
   );
+  await playRuns(client, 3);
   const page = await visit(url, options);
   const check = async (view: string, ready) => {
     await ready.waitFor();
@@ -103,4 +105,12 @@ test.each([
   await check("selfplay", page.getByRole("article").first());
   await page.getByRole("link", { name: "Episodes", exact: true }).click();
   await check("episodes", page.getByText("Page 1, live"));
+  for (const label of await page.locator(".filters label").all())
+    expect((await label.boundingBox()).height).toBeLessThan(24);
+  await page.goto(`${url}/#/runs?run=tuned&against=base`);
+  await check("runs", page.getByRole("region", { name: /by family/ }));
+  await field(page, "Groups of step").selectOption("1");
+  await check("groups", page.getByRole("region", { name: "Groups" }));
+  await page.getByRole("link", { name: "arithmetic" }).click();
+  await check("rollouts", page.getByRole("article").first());
 });

@@ -3,9 +3,11 @@ import {
   choose,
   field,
   fillCustomTask,
+  open,
   press,
   result,
   serve,
+  setOptions,
   shows,
   steps,
   submit,
@@ -16,10 +18,7 @@ async function play(env: string, options?: object) {
   const server = await serve();
   const page = await visit(`${server.url}/#/play`);
   await field(page, "Environment").selectOption(env);
-  if (options) {
-    await page.getByText("More options").click();
-    await field(page, "Options as JSON").fill(JSON.stringify(options));
-  }
+  if (options) await setOptions(page, options);
   return page;
 }
 
@@ -149,4 +148,70 @@ test("an episode is chosen, played and forked by keyboard alone", async () => {
   await page.keyboard.press("Enter");
   await shows(result(page), "Under way");
   await shows(page.locator(":focus"), "Step 1");
+});
+
+test("an azr answer counts with its tags or without them, and each attempt shows its verdict", async () => {
+  const page = await play("azr", { task: { program: "def f(x):\n    return x * 2", input: "21" } });
+  for (const [mode, answer] of [
+    ["deduction", "```output\n42\n```"],
+    ["abduction", "```input\n21\n```"],
+  ]) {
+    await field(page, "Mode").selectOption(mode);
+    await press(page, "Start episode");
+    await field(page, "Answer").fill(`<answer>\n${answer}\n</answer>`);
+    await press(page, "Take step");
+    await shows(result(page), "Excellent Score 1 Return 1");
+  }
+
+  await field(page, "Options as JSON").fill('{"attempts": 3}');
+  await field(page, "Role").selectOption("propose");
+  await field(page, "Mode").selectOption("deduction");
+  await press(page, "Start episode");
+  await field(page, "Program").fill("def f(x):\n    return x + 1");
+  await field(page, "Input").fill("1");
+  await press(page, "Take step");
+  for (const [n, text] of ["2", "<answer>2</answer>", "3"].entries())
+    await field(page, `Completions ${n + 1}`).fill(text);
+  await press(page, "Take step");
+  await shows(steps(page).nth(1), /Attempt 1 Right Attempt 2 Right Attempt 3 Wrong Different output/);
+  await shows(result(page), "Result Valid");
+});
+
+test("a double press takes one step, and an empty form takes none", async () => {
+  const page = await play("selfevo");
+  await press(page, "Start episode");
+  await shows(page.getByRole("group", { name: "Kind of action" }), /Submit Give up Text JSON$/);
+  await field(page, "Expression").fill("1+1");
+  await page.getByRole("button", { name: "Take step" }).dblclick({ delay: 80 });
+  await shows(result(page), "Steps 1");
+  await field(page, "Expression").fill("2+2");
+  await field(page, "Expression").press("Enter");
+  await shows(result(page), "Steps 2");
+  await field(page, "Expression").press("Enter");
+  for (const kind of ["Submit", "Modify strategy", "Text", "JSON"]) {
+    await choose(page, kind);
+    await press(page, "Take step");
+    await shows(page.getByRole("alert"), "Nothing is filled in");
+  }
+  await shows(result(page), /Under way .* Steps 2/);
+});
+
+test("what was typed, and every open line, outlive a look elsewhere and a fork of a run", async () => {
+  const page = await play("selfevo");
+  await press(page, "Start episode");
+  await submit(page, "-123456");
+  await steps(page).first().waitFor();
+  await choose(page, "Use tool");
+  await field(page, "Tool").selectOption("python_code_executor");
+  await field(page, "Code").fill("print('kept')");
+  await press(page, "Fork at step 1");
+  await shows(result(page), "Steps 0");
+  await open(page, "Run");
+  await press(page, "Run Episode");
+  await press(page, "Fork at step 1");
+  await page.getByRole("radio", { name: /^Fork 2/ }).waitFor();
+  await choose(page, /^Original/);
+  expect(await field(page, "Code").inputValue()).toBe("print('kept')");
+  await press(page, "Take step");
+  await shows(steps(page).nth(1), /Output kept/);
 });

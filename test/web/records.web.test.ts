@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { packagePath } from "../../envs/core/package-root.js";
 import { batchOf, record, records, tempFolder, testStore } from "../store/samples.js";
-import { choose, field, press, result, serve, shows, steps, submit, visit } from "./browser.js";
+import { choose, field, open, press, result, serve, shows, steps, submit, visit } from "./browser.js";
 
 const OPTIONS = { task: { question: "What is 2 + 2?", expected: "4" } };
 const RIGHT = { type: "submit", answer: "4" };
@@ -15,7 +15,7 @@ test("the list starts empty, and a new episode appears without a reload", async 
   const page = await visit(`${url}/#/episodes`);
   await page.getByText("No episodes yet").waitFor();
   await client.grade([{ env: "selfevo", seed: 7, options: OPTIONS, action: RIGHT }]);
-  await shows(rows(page), /selfevo-v\d .*7 1 1 1\.1 Excellent/);
+  await shows(rows(page), /selfevo-v\d What is 2 \+ 2\? .*7 1 1 1\.1 Excellent/);
   await page.getByRole("img", { name: /Return over time.*1\.1/ }).waitFor();
   await page.getByRole("img", { name: /Solve rate over time.*100%/ }).waitFor();
 });
@@ -115,6 +115,7 @@ test("self-play shows a buffer's tasks, its growth, and rates that count only wh
     { env: "azr", options, action: { type: "solve", answer: "0" } },
   ]);
   await (await client.reset("azr", proposer)).close();
+  await client.grade([{ ...proposer, labels: { purpose: "seed" }, action: "no proposal" }]);
   await client.call("commit", { buffer: "main", parent_version: 0, tasks: triplets });
 
   await shows(page.getByRole("row", { name: /^Deduction \d+%/ }), "75% of 4 50% of 2");
@@ -127,4 +128,30 @@ test("self-play shows a buffer's tasks, its growth, and rates that count only wh
   await shows(page.getByRole("article").last(), /Deduction task 1 .*Hello World/);
   await choose(page, "Induction");
   await shows(page.getByRole("article").first(), /Induction task 1 .*f\('Hello World'\) == 'Hello World'/);
+
+  await open(page, "This buffer's episodes");
+  await shows(page.getByRole("main"), "Solve rate 50%");
+  await page.getByRole("img", { name: /Solve rate over time/ }).waitFor();
+  await rows(page).first().waitFor();
+  const badges = await rows(page).filter({ hasText: "propose" }).locator(".badge").allInnerTexts();
+  expect(badges.sort().join()).toBe("Invalid,Invalid,Unfinished,Valid,Valid,Valid");
+});
+
+test("a record under way updates until it ends, and its command says when the token is not set", async () => {
+  const { url, client } = await serve({ token: "secret" });
+  const episode = await client.reset("selfevo", { options: OPTIONS });
+  const page = await visit(`${url}/#/episodes/${episode.id}`);
+  await field(page, "Token").fill("secret");
+  await press(page, "Connect");
+  await shows(result(page), "Under way");
+  await episode.step(RIGHT);
+  await shows(result(page), "Excellent");
+
+  const zerogym = `zerogym() { node "${packagePath("dist/clients/cli/main.js")}" "$@"; }`;
+  const command = `${zerogym}; ${await page.locator(".command code").innerText()}`;
+  const run = (token) => promisify(exec)(command, { env: { ...process.env, ZEROGYM_TOKEN: token } });
+  await expect(run(undefined)).rejects.toMatchObject({
+    stderr: expect.stringMatching(/ZEROGYM_TOKEN: set it/),
+  });
+  expect((await run("secret")).stdout).toContain("1 of 1 records confirmed");
 });

@@ -1,15 +1,19 @@
-import { expect, onTestFinished, test } from "vitest";
-import { failure, standIn } from "../agents/stand-in.js";
-import { choose, field, fillCustomTask, press, result, serve, shows, steps, visit } from "./browser.js";
-
-async function serveModel(settings) {
-  const model = await standIn(settings);
-  onTestFinished(() => model.close());
-  return {
-    model,
-    ...(await serve({}, { model: "stand-in", url: model.url, variables: {}, retryDelaysMs: [] })),
-  };
-}
+import { expect, test } from "vitest";
+import { failure } from "../agents/stand-in.js";
+import {
+  choose,
+  field,
+  fillCustomTask,
+  PATIENCE,
+  press,
+  result,
+  serve,
+  serveModel,
+  setOptions,
+  shows,
+  steps,
+  visit,
+} from "./browser.js";
 
 test("a model-free agent plays a generated task from its seed, and the record agrees with the page", async () => {
   const { url, client } = await serve();
@@ -24,6 +28,7 @@ test("a model-free agent plays a generated task from its seed, and the record ag
 
   const [{ record }] = (await client.call("list_records", { whole: true })).records;
   expect(record.spec).toMatchObject({
+    env: "selfevo-v2",
     seed: 2 ** 53 - 1,
     options: { family: "arithmetic", difficulty: "easy" },
   });
@@ -93,10 +98,14 @@ test("a model's failure is an error and no score, and Stop ends a generation", a
 
 test("a task that the server refuses shows why, and keeps what was typed", async () => {
   const page = await visit((await serve()).url);
-  await fillCustomTask(page, "How many?", "several");
+  await field(page, "Version").selectOption("v1");
+  await fillCustomTask(page, "How many?", " ");
+  await press(page, "Run Episode");
+  await shows(page.getByRole("alert"), "Expected answer is blank");
+  await field(page, "Expected answer").fill("several");
   await field(page, "Output type").selectOption("number");
   await press(page, "Run Episode");
-  await shows(page.getByRole("alert"), /number/);
+  await shows(page.getByRole("alert"), /start: Expected answer is not a number.*Output type$/);
   expect(await field(page, "Question").inputValue()).toBe("How many?");
 });
 
@@ -118,4 +127,74 @@ test("markup in a question, a model's reply, code and a tool's output is shown a
     await page.getByRole("link", { name: "Open its record" }).click();
     await page.getByRole("button", { name: "Verify replay" }).waitFor();
   }
+});
+
+test("a reply that is cut off or empty says so in its step", async () => {
+  const replies = [
+    { content: "Let me", done_reason: "length" },
+    { content: "" },
+    { content: "<answer>yes</answer>" },
+  ];
+  const page = await visit((await serveModel({ reply: () => replies.shift() })).url);
+  await fillCustomTask(page, "Say yes.", "yes");
+  await press(page, "Run Episode");
+  await shows(result(page), "Excellent");
+  await shows(page.getByRole("list", { name: "Steps" }), /reply was cut off.*reply was empty/);
+});
+
+test("slow attempts show their progress and leave the page connected, and one failure cancels the rest", async () => {
+  const proposal = "<answer>\n```python\ndef f(x):\n    return x + 1\n```\n```input\n1\n```\n</answer>";
+  const waiting = [];
+  const replies = [{ content: proposal }, { content: "<answer>2</answer>" }];
+  const { url, model } = await serveModel({
+    reply: () => replies.shift() ?? new Promise((resolve) => waiting.push(resolve)),
+  });
+  const page = await visit(url);
+  await field(page, "Environment").selectOption("azr");
+  await field(page, "Role").selectOption("propose");
+  await field(page, "Mode").selectOption("deduction");
+  await setOptions(page, { attempts: 12 });
+  await press(page, "Run Episode");
+  await page.getByText("1 of 12 replies are in").waitFor();
+  await page.waitForResponse("**/relay");
+  expect(waiting).toHaveLength(4);
+
+  waiting[0](failure(400, "the stand-in refuses"));
+  await shows(page.getByRole("alert"), "the stand-in refuses");
+  await Promise.all(model.requests.map(({ closed }) => closed));
+  expect(waiting).toHaveLength(4);
+});
+
+test("an episode goes on when the server restarts during a model call", async () => {
+  const replies = [new Promise(() => {}), { content: "<answer>yes</answer>" }];
+  const first = await serveModel({ reply: () => replies.shift() });
+  const page = await visit(first.url);
+  await fillCustomTask(page, "Say yes.", "yes");
+  await press(page, "Run Episode");
+  await expect.poll(() => first.model.chats().length, PATIENCE).toBe(1);
+  await first.close();
+  await serve({ port: Number(new URL(first.url).port) }, first.settings);
+  await shows(result(page), "Excellent");
+});
+
+test("the newest step of a long episode, and then its failure, are in view", async () => {
+  let fail = (_response) => {};
+  const held = new Promise((resolve) => {
+    fail = resolve;
+  });
+  const replies = Array(10).fill({ content: "Still working." });
+  const { url } = await serveModel({
+    reply: () => replies.pop() ?? held,
+  });
+  const page = await visit(url);
+  await press(page, "Run Episode");
+  const inView = (locator) => async () => {
+    const { y, height } = await locator.boundingBox();
+    return y >= 0 && y + height <= 801;
+  };
+  await expect.poll(() => steps(page).count(), PATIENCE).toBeGreaterThanOrEqual(10);
+  await expect.poll(inView(steps(page).last()), PATIENCE).toBe(true);
+  await page.evaluate(() => scrollTo(0, 0));
+  fail(failure(400, "no more"));
+  await expect.poll(inView(page.getByRole("alert")), PATIENCE).toBe(true);
 });

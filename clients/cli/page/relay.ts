@@ -12,6 +12,7 @@ const BODY_BYTES = 8 * 1024 * 1024;
 
 export function serveRelay(app: FastifyInstance, settings: ModelSettings): void {
   const chats = new Set<AbortController>();
+  let stopping = false;
   let opening: Promise<Model> | undefined;
 
   /** Opens the model on first use, so that the server starts without it, and tries again after a failure. */
@@ -32,6 +33,8 @@ export function serveRelay(app: FastifyInstance, settings: ModelSettings): void 
     try {
       return await call(await model());
     } catch (error) {
+      // The page asks again after a 503, until a server is back.
+      if (stopping) return refuse(reply, 503, "unreachable", "The server is stopping.");
       return refuse(reply, 502, error instanceof ModelError ? error.kind : "refused", messageOf(error));
     }
   }
@@ -68,7 +71,8 @@ export function serveRelay(app: FastifyInstance, settings: ModelSettings): void 
   });
 
   app.addHook("preClose", async () => {
-    for (const chat of chats) chat.abort(new ModelError("unreachable", "The server is stopping."));
+    stopping = true;
+    for (const chat of chats) chat.abort();
   });
 }
 

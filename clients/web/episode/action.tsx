@@ -2,6 +2,7 @@ import { isJsonObject } from "../../../envs/core/json.js";
 import type { Json, JsonObject, Spec } from "../../typescript/browser.js";
 import { asText, titled } from "../format.js";
 import { Labelled, type Language, Text } from "../parts/text.js";
+import { Completion } from "./completion.js";
 
 const TOOL_LANGUAGES = new Map<Json | undefined, Language>([
   ["python_code_executor", "python"],
@@ -19,8 +20,18 @@ export function actionTitle({ type, tool, text }: JsonObject) {
   return text === undefined ? "Action" : "Completion";
 }
 
-export function ActionFields({ action, spec }: { action: JsonObject; spec: Spec }) {
-  const { type, ...rest } = action;
+export function ActionFields(props: { action: JsonObject; spec: Spec; candidate?: string }) {
+  const { action, spec, candidate } = props;
+  const { type, finish_reason: _, ...rest } = action;
+  if (type === undefined && typeof action.text === "string") {
+    return (
+      <Completion
+        text={action.text}
+        candidate={candidate}
+        prefilled={spec.options.thinking === "prefilled"}
+      />
+    );
+  }
   let fields = rest;
   if (type === "use_tool") fields = isJsonObject(action.input) ? action.input : { input: action.input };
   const language = spec.env.startsWith("azr-") ? "python" : TOOL_LANGUAGES.get(action.tool);

@@ -3,6 +3,7 @@ import { isJsonObject } from "../../../envs/core/json.js";
 import { decimal } from "../format.js";
 import { Figures, Rating } from "../parts/figures.js";
 import { Folded, Text } from "../parts/text.js";
+import { Typeset } from "../parts/typeset.js";
 import { strategyWords } from "./action.js";
 import { StepCard } from "./step.js";
 import { latestObservation, returnOf, type Story } from "./story.js";
@@ -22,6 +23,7 @@ const LABELS = ["task_id", "family", "task_set", "role", "mode", "difficulty", "
 export function Transcript({ story, onFork, tools, children }: TranscriptProps) {
   const { spec, opening, steps } = story;
   const labels = LABELS.map((name) => spec.options[name]).filter((value) => typeof value === "string");
+  if (typeof spec.options.level === "number") labels.push(`level ${spec.options.level}`);
   return (
     <section class="stack transcript" aria-label="Episode">
       <div class="card">
@@ -34,7 +36,7 @@ export function Transcript({ story, onFork, tools, children }: TranscriptProps) 
         {typeof opening.question === "string" ? (
           <>
             <div class="question">
-              <Text text={opening.question} prose />
+              <Typeset text={opening.question} />
             </div>
             <Folded label="Whole prompt">{() => <Text text={opening.prompt} />}</Folded>
           </>
@@ -68,7 +70,7 @@ function Scoreboard({ story }: { story: Story }) {
   const result = story.live ? (
     <span class="badge unfinished">Under way</span>
   ) : (
-    <Rating score={score} finished={finished} />
+    <Rating score={score} finished={finished} role={story.spec.options.role} steps={story.steps.length} />
   );
   return (
     <div class="card scoreboard">

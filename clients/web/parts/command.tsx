@@ -1,10 +1,13 @@
 import { useRef, useState } from "preact/hooks";
 import { hasToken, SERVER_URL } from "../session.js";
 
+/** The shell itself says so when the variable is not set. */
+const TOKEN_FLAG = `--token "\${ZEROGYM_TOKEN:?set it to the token of this server}"`;
+
 /** A `zerogym` command for this server. `operand` may hold anything: it is quoted for the shell. */
 export function commandLine(command: string, operand?: string): string {
   const words = ["zerogym", command, "--server", quoted(SERVER_URL)];
-  if (hasToken()) words.push('--token "$ZEROGYM_TOKEN"');
+  if (hasToken()) words.push(TOKEN_FLAG);
   if (operand !== undefined) words.push(operand.startsWith("-") ? `-- ${quoted(operand)}` : quoted(operand));
   return words.join(" ");
 }

@@ -2,7 +2,13 @@ import type { ComponentChildren } from "preact";
 import { rating } from "../../../envs/core/environment.js";
 import { titled } from "../format.js";
 
-export function Rating({ score, finished }: { score: number; finished: boolean }) {
+/** A proposal is not solved or failed. It is invalid when its first step ends the episode. */
+export function Rating(props: { score: number; finished: boolean; role?: unknown; steps: number }) {
+  const { score, finished, role, steps } = props;
+  if (role === "propose" && steps > 0) {
+    const invalid = finished && steps === 1;
+    return <span class={`badge ${invalid ? "failed" : "excellent"}`}>{invalid ? "Invalid" : "Valid"}</span>;
+  }
   const word = finished ? rating(score) : "unfinished";
   return <span class={`badge ${word}`}>{titled(word)}</span>;
 }

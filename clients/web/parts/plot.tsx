@@ -6,7 +6,7 @@ import { theme } from "../theme.js";
 /** Points stand at equal distances, and `ticks` names each. */
 export interface PlotData {
   readonly ticks: readonly string[];
-  readonly series: readonly { readonly name: string; readonly values: readonly number[] }[];
+  readonly series: readonly { readonly name: string; readonly values: readonly (number | null)[] }[];
 }
 
 interface PlotProps extends PlotData {
@@ -16,9 +16,14 @@ interface PlotProps extends PlotData {
   readonly format: (value: number) => string;
   /** `share` runs from 0 to 1, and `count` has whole steps. */
   readonly scale?: "share" | "count";
+  /** Gets the index of a point that is clicked. */
+  readonly onPick?: (index: number) => void;
 }
 
-const HEIGHT = 190;
+/** The theme has this many colours for lines. */
+export const MOST_SERIES = 6;
+
+const HEIGHT = 170;
 const WHOLE_STEPS = Array.from({ length: 10 }, (_, power) =>
   [1, 2, 5].map((step) => step * 10 ** power),
 ).flat();
@@ -30,21 +35,31 @@ export function Plot(props: PlotProps) {
   latest.current = props;
   const colours = useKept(theme);
 
-  // A canvas takes its colours when it is made.
+  const names = JSON.stringify(props.series.map(({ name }) => name));
+
+  // A canvas takes its colours and its lines when it is made.
   useLayoutEffect(() => {
     const element = frame.current as HTMLDivElement;
     const drawn = new uPlot(optionsFor(latest, element), dataOf(latest.current), element);
     plot.current = drawn;
+    drawn.over.addEventListener("click", ({ offsetX }) => latest.current.onPick?.(drawn.posToIdx(offsetX)));
     const observer = new ResizeObserver(() => drawn.setSize({ width: element.clientWidth, height: HEIGHT }));
     observer.observe(element);
     return () => {
       observer.disconnect();
       drawn.destroy();
     };
-  }, [colours]);
-  useLayoutEffect(() => plot.current?.setData(dataOf(props)), [props]);
+  }, [colours, names]);
+  useLayoutEffect(() => {
+    plot.current?.setData(dataOf(props));
+    // The axis is labelled again only when its range changes, and new times keep the old range.
+    plot.current?.redraw(false, true);
+  }, [props]);
 
-  const latestValues = props.series.map(({ name, values }) => `${name} ${props.format(values.at(-1) ?? 0)}`);
+  const latestValues = props.series.map(({ name, values }) => {
+    const value = values.findLast((one) => one !== null);
+    return `${name} ${value === undefined ? "none" : props.format(value)}`;
+  });
   return (
     <figure class="card plot">
       <figcaption>{props.title}</figcaption>
@@ -70,7 +85,7 @@ function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.
     height: HEIGHT,
     padding: [10, 28, 0, 0],
     legend: { markers: { width: 0, fill: (_, index) => colour(`series-${index - 1}`) } },
-    cursor: { y: false, drag: { x: false, y: false } },
+    cursor: { y: false, drag: { x: false, y: false, click: () => {} } },
     scales: {
       x: { time: false, range: (_, min, max) => (min < max ? [min, max] : [min - 1, max + 1]) },
       y: {
@@ -104,7 +119,8 @@ function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.
           stroke: colour(`series-${place}`),
           fill: series.length === 1 ? `${colour("series-0")}18` : undefined,
           // Dashes keep lines that coincide apart.
-          dash: [[], [9, 5], [2, 4]][place],
+          dash: [[], [9, 5], [2, 4]][place % 3],
+          spanGaps: true,
           width: 2,
           points: { size: 5, space: 14, fill: colour(`series-${place}`) },
           value: (_plot, _value, _series, index) => {

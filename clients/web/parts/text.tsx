@@ -12,7 +12,7 @@ for (const [name, grammar] of Object.entries(LANGUAGES)) hljs.registerLanguage(n
 export type Language = keyof typeof LANGUAGES;
 
 /** Longer text is cut until the reader asks for all of it, and is not highlighted. */
-const SHOWN_CHARACTERS = 8000;
+export const SHOWN_CHARACTERS = 8000;
 const PYTHON_FENCE = /(?<=```python\n)(.*?)(?=```)/s;
 
 /** Text from a task, a tool or a model, exactly as it is. */
@@ -36,7 +36,7 @@ export function Text({ text, language, prose }: { text: string; language?: Langu
 }
 
 /** Text of no language has only its Python fences highlighted. */
-function highlighted(text: string, language: Language | undefined): ComponentChildren {
+export function highlighted(text: string, language: Language | undefined): ComponentChildren {
   if (!language)
     return text.split(PYTHON_FENCE).map((part, index) => (index % 2 ? highlighted(part, "python") : part));
   // highlight.js escapes the text and adds only its own spans.
@@ -58,10 +58,11 @@ export function Labelled({ label, children }: { label: string; children: Compone
 }
 
 /** Its content is rendered only once it is opened. */
-export function Folded({ label, children }: { label: string; children: () => ComponentChildren }) {
-  const [open, setOpen] = useState(false);
+export function Folded(props: { label: string; open?: boolean; children: () => ComponentChildren }) {
+  const { label, children } = props;
+  const [open, setOpen] = useState(props.open ?? false);
   return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{label}</summary>
       {open && <div class="stack tight">{children()}</div>}
     </details>

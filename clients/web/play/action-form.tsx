@@ -1,10 +1,15 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { JsonObject } from "../../typescript/browser.js";
+import { useKept } from "../kept.js";
 import { Form, Segments, Select, TextArea } from "../parts/fields.js";
 import { type Draft, objectIn, readDraft, SchemaFields } from "../parts/schema-fields.js";
 import type { Session } from "../session.js";
 import { act, type Line } from "./game.js";
-import { type Move, movesOf, toolsOf } from "./moves.js";
+import { asPlayed, isUnfilled, type Move, movesOf, toolsOf } from "./moves.js";
+
+/** An untouched form that is sent this soon after a step is the second half of a double press. */
+const REPEAT_MS = 700;
+const EMPTY = "Nothing is filled in, so no step was taken. To send an empty action, write it as JSON.";
 
 const AS_TEXT: Move = {
   name: "text",
@@ -23,22 +28,34 @@ export function ActionForm({ session, line, busy }: { session: Session; line: Li
   );
   const moves = [...movesOf(environment, story).filter(({ name }) => name !== AS_TEXT.name), AS_TEXT];
   const tools = toolsOf(environment, story);
-  const [chosen, setChosen] = useState("use_tool");
-  const [toolName, setToolName] = useState("");
-  const [draft, setDraft] = useState<Draft>({});
+  const { move: chosen, tool: toolName, drafts } = useKept(line.form);
+  const sentAt = useRef(-Infinity);
+  const edit = (changes: Partial<Line["form"]["value"]>): void => {
+    sentAt.current = -Infinity;
+    line.form.update(changes);
+  };
 
   const move = chosen === "json" ? undefined : (moves.find(({ name }) => name === chosen) ?? moves[0]);
   const tool =
     move?.name === "use_tool" ? (tools.find(({ name }) => name === toolName) ?? tools[0]) : undefined;
+  const draftName = `${move?.name ?? "json"} ${tool?.name ?? ""}`;
+  const draft = drafts[draftName] ?? {};
+  const setDraft = (changed: Draft): void => edit({ drafts: { ...drafts, [draftName]: changed } });
 
   const read = (): JsonObject => {
-    if (!move) return objectIn(draft.json ?? "", "The action");
-    return tool
-      ? { type: "use_tool", tool: tool.name, input: readDraft(tool.parameters, draft) }
-      : readDraft(move.schema, draft);
+    if (!move) {
+      if (!draft.json?.trim()) throw new Error(EMPTY);
+      return objectIn(draft.json, "The action");
+    }
+    const fields = readDraft(tool?.parameters ?? move.schema, draft);
+    if (isUnfilled(fields)) throw new Error(EMPTY);
+    return tool ? { type: "use_tool", tool: tool.name, input: fields } : asPlayed(fields, story);
   };
   const send = async (): Promise<void> => {
-    if (await act(line, read)) setDraft({});
+    if (busy || performance.now() - sentAt.current < REPEAT_MS) return;
+    if (!(await act(line, read))) return;
+    sentAt.current = performance.now();
+    line.form.update({ drafts: { ...line.form.value.drafts, [draftName]: {} } });
   };
 
   // The form is new after a start or a fork, and the button that made it may be gone.
@@ -58,7 +75,7 @@ export function ActionForm({ session, line, busy }: { session: Session; line: Li
         label="Kind of action"
         value={move?.name ?? "json"}
         choices={[...moves.map(({ name }) => name), ["json", "JSON"]]}
-        onChange={setChosen}
+        onChange={(name) => edit({ move: name })}
       />
       {tool && (
         <Select
@@ -66,7 +83,7 @@ export function ActionForm({ session, line, busy }: { session: Session; line: Li
           value={tool.name}
           choices={tools.map(({ name }) => [name, name] as const)}
           hint={tool.description}
-          onChange={setToolName}
+          onChange={(name) => edit({ tool: name })}
         />
       )}
       {move ? (

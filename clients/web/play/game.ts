@@ -5,12 +5,15 @@ import type { Client, Episode, JsonObject, ResetSettings } from "../../typescrip
 import { type Story, storyOfReset, withDetails, withStep } from "../episode/story.js";
 import { Kept } from "../kept.js";
 import { revealResult } from "../parts/reveal.js";
+import type { Draft } from "../parts/schema-fields.js";
 import { go, viewLink } from "../route.js";
 
 export interface Line {
   readonly name: string;
   readonly episode: Episode;
   readonly story: Story;
+  /** What its action form holds. It outlives the form. */
+  readonly form: Kept<{ move: string; tool: string; drafts: Readonly<Record<string, Draft>> }>;
 }
 
 interface Game {
@@ -23,6 +26,10 @@ interface Game {
 const PLAYER = "by hand";
 
 export const game = new Kept<Game>({ lines: [], current: 0, busy: false });
+
+function newLine(name: string, episode: Episode, story: Story): Line {
+  return { name, episode, story, form: new Kept({ move: "use_tool", tool: "", drafts: {} }) };
+}
 
 /** Makes one change at a time. True when it was made. */
 async function change(during: "start" | "play", work: () => Promise<Partial<Game>>): Promise<boolean> {
@@ -37,26 +44,26 @@ async function change(during: "start" | "play", work: () => Promise<Partial<Game
   }
 }
 
-/** `settings` may throw, to report a form that is not filled in right. */
-export function start(
-  client: Client,
-  env: string,
-  settings: () => ResetSettings,
-  moves: Story["steps"] = [],
-) {
+/** `settings` may throw, to report a form that is not filled in right. With `moves`, the open lines stay. */
+export function start(client: Client, env: string, settings: () => ResetSettings, moves?: Story["steps"]) {
   return change("start", async () => {
     const episode = await client.reset(env, { ...settings(), notes: { agent: PLAYER } });
     let story = storyOfReset(episode, PLAYER);
     try {
-      for (const { action, external_verdict: verdict, notes } of moves) {
+      for (const { action, external_verdict: verdict, notes } of moves ?? []) {
         story = withStep(story, { ...(await episode.step(action, { verdict, notes })), action, notes });
       }
     } catch (error) {
       void episode.close();
       throw error;
     }
-    for (const line of game.value.lines) void line.episode.close();
-    return { lines: [{ name: "Original", episode, story: await withDetails(story, episode) }], current: 0 };
+    const kept = moves ? game.value.lines : [];
+    if (!moves) for (const line of game.value.lines) void line.episode.close();
+    const name = kept.length > 0 ? `Fork ${kept.length}` : "Original";
+    return {
+      lines: [...kept, newLine(name, episode, await withDetails(story, episode))],
+      current: kept.length,
+    };
   });
 }
 
@@ -86,7 +93,7 @@ export function fork(line: Line, stepCount: number): Promise<boolean> {
     const episode = await line.episode.fork(stepCount);
     const story = { ...line.story, id: episode.id, steps: line.story.steps.slice(0, stepCount), live: true };
     return {
-      lines: [...lines, { name: `Fork ${lines.length}`, episode, story: await withDetails(story, episode) }],
+      lines: [...lines, newLine(`Fork ${lines.length}`, episode, await withDetails(story, episode))],
       current: lines.length,
     };
   });

@@ -1,8 +1,9 @@
 // The typed actions that the visitor can take next, each as the schema of its form.
 
+import { isJsonObject } from "../../../envs/core/json.js";
 import { bareName } from "../../../envs/core/names.js";
 import type { ToolDefinition } from "../../agents/model.js";
-import type { EnvironmentInfo } from "../../typescript/browser.js";
+import type { EnvironmentInfo, Json, JsonObject } from "../../typescript/browser.js";
 import type { Story } from "../episode/story.js";
 import { only, type Schema } from "../parts/schema-fields.js";
 
@@ -13,7 +14,7 @@ const INDUCTION_INPUTS = 10;
 export function movesOf(environment: EnvironmentInfo | undefined, story: Story): Move[] {
   const schema: Schema = environment?.action_schema ?? {};
   const moves = variantsOf(schema)
-    .filter(({ properties }) => properties && Object.keys(properties).join() !== "text")
+    .filter(({ properties }) => properties && !/^text(,finish_reason)?$/.test(Object.keys(properties).join()))
     .map((variant, index, all) => {
       const fallback = all.length > 1 ? `action ${index + 1}` : "action";
       return { name: String(variant.properties?.type?.const ?? fallback), schema: variant };
@@ -49,9 +50,42 @@ export function toolsOf(
   environment: EnvironmentInfo | undefined,
   { spec }: Story,
 ): ToolDefinition["function"][] {
-  const listed = environment?.catalog.tools;
-  const definitions: readonly ToolDefinition[] = Array.isArray(listed) ? listed : [];
-  const tools = definitions.filter((entry) => entry?.function?.parameters).map((entry) => entry.function);
+  const { tools: listed, families } = environment?.catalog ?? {};
+  const family = [families].flat().find((one) => isJsonObject(one) && one.name === spec.options.family);
   const offered = spec.options.tools;
-  return Array.isArray(offered) ? tools.filter(({ name }) => offered.includes(name)) : tools;
+  return [
+    ...functionsIn(isJsonObject(family) ? family.tools : []),
+    ...functionsIn(listed).filter(({ name }) => !Array.isArray(offered) || offered.includes(name)),
+  ];
+}
+
+function functionsIn(listed: unknown): ToolDefinition["function"][] {
+  const definitions: readonly ToolDefinition[] = Array.isArray(listed) ? listed : [];
+  return definitions.filter((entry) => entry?.function?.parameters).map((entry) => entry.function);
+}
+
+/** Whether an action has fields, and all of them are blank. */
+export function isUnfilled({ type: _, ...fields }: JsonObject): boolean {
+  return Object.keys(fields).length > 0 && isBlank(fields);
+}
+
+function isBlank(value: Json | undefined): boolean {
+  if (typeof value === "string") return value.trim() === "";
+  return typeof value === "object" && value !== null && Object.values(value).every(isBlank);
+}
+
+/** An azr answer counts with or without the tags that the prompt shows, in whichever box it is typed. */
+export function asPlayed(action: JsonObject, { spec }: Story): JsonObject {
+  if (bareName(spec.env) !== "azr") return action;
+  const { type, answer, completions } = action;
+  if (type === "solve" && hasTags(String(answer))) return { text: answer };
+  if (type !== "attempts" || !Array.isArray(completions)) return action;
+  const tagged = (text: string): string =>
+    isBlank(text) || hasTags(text) ? text : `<answer>\n${text}\n</answer>`;
+  return { type, completions: completions.map((text) => tagged(String(text))) };
+}
+
+/** A tag inside a quoted Python string is part of a bare answer. */
+function hasTags(text: string): boolean {
+  return /^\s*<answer>|<\/answer>\s*$/m.test(text);
 }

@@ -7,7 +7,8 @@ import { revealResult } from "../parts/reveal.js";
 import { Busy, Empty, Failure } from "../parts/states.js";
 import { recordLink } from "../route.js";
 import type { Session } from "../session.js";
-import { NEW_SETUP, SetupFields, settingsOf } from "../setup/setup.js";
+import { inFormWords } from "../setup/custom-task.js";
+import { envOf, NEW_SETUP, SetupFields, settingsOf } from "../setup/setup.js";
 import { ActionForm } from "./action-form.js";
 import { fork, game, start } from "./game.js";
 
@@ -18,7 +19,7 @@ export function PlayView({ session }: { session: Session }) {
   const chosen = useKept(setup);
   const line = lines[current];
   const begin = async (): Promise<void> => {
-    await start(session.client, chosen.env, () => settingsOf(chosen, session));
+    await start(session.client, envOf(chosen, session), () => settingsOf(chosen, session));
     revealResult();
   };
 
@@ -32,7 +33,9 @@ export function PlayView({ session }: { session: Session }) {
         </button>
       </Form>
       <div class="stack result">
-        {error?.during === "start" && <Failure message={`The episode could not start: ${error.message}`} />}
+        {error?.during === "start" && (
+          <Failure message={`The episode could not start: ${inFormWords(error.message)}`} />
+        )}
         {lines.length > 1 && (
           <Segments
             label="Forks"

@@ -1,30 +1,41 @@
-import { useState } from "preact/hooks";
 import { bareName } from "../../../envs/core/names.js";
-import type { RecordFilter, RecordSummary, RecordTotals } from "../../typescript/browser.js";
-import { count, decimal, mean, moment, percent } from "../format.js";
+import type { Client, RecordFilter, RecordTotals } from "../../typescript/browser.js";
+import { count, mean, percent } from "../format.js";
 import { Select } from "../parts/fields.js";
-import { Figures, Pager, Rating } from "../parts/figures.js";
+import { Figures } from "../parts/figures.js";
 import { Empty, Loaded } from "../parts/states.js";
-import { go, recordLink, viewLink } from "../route.js";
+import { go, viewLink } from "../route.js";
 import type { Session } from "../session.js";
 import { useQuery } from "../use-query.js";
+import { Pages } from "./pages.js";
 import { addUp, Trends } from "./trends.js";
 
-const PAGE = 25;
+const ROLES = ["solve", "propose"] as const;
 const OUTCOMES = ["excellent", "partial", "failed", "unfinished"] as const;
 const ALL = ["", "All"] as const;
+
+const isProposal = ({ role }: RecordTotals): boolean => role === "propose";
+
+/** Where proposals are mixed with other episodes, the timeline is that of the others. */
+async function totalsOf(client: Client, filter: RecordFilter) {
+  const all = await client.call("summarize_records", { filter });
+  if (!all.groups.some(isProposal) || all.groups.every(isProposal)) return all;
+  const { timeline } = await client.call("summarize_records", { filter: { ...filter, role: "solve" } });
+  return { ...all, timeline };
+}
 
 export function RecordList({ session, query }: { session: Session; query: Record<string, string> }) {
   const { client, environments } = session;
   const { env, family, buffer } = query;
+  const outcome = OUTCOMES.find((name) => name === query.outcome);
+  const chosen = { env, family, buffer, outcome, role: ROLES.find((name) => name === query.role) };
+  // A proposal is neither solved nor failed, so those outcomes leave proposals out.
   const filter: RecordFilter = {
-    env,
-    family,
-    buffer,
-    outcome: OUTCOMES.find((name) => name === query.outcome),
+    ...chosen,
+    role: chosen.role ?? (outcome && outcome !== "unfinished" ? "solve" : undefined),
   };
   const filtered = Object.values(filter).some(Boolean);
-  const totals = useQuery(() => client.call("summarize_records", { filter }), filter, true);
+  const totals = useQuery(() => totalsOf(client, filter), filter, true);
   // The choices are the families that have records, whatever the other filters leave.
   const known = useQuery(() => client.call("summarize_records", { filter: { env }, points: 1 }), filter);
   const groups = [...(known.data?.groups ?? []), ...(totals.data?.groups ?? [])];
@@ -36,7 +47,7 @@ export function RecordList({ session, query }: { session: Session; query: Record
       .map((name) => [name, name] as const),
   ];
   const change = (changes: Record<string, string>): void =>
-    go(viewLink("episodes", { ...filter, ...changes }));
+    go(viewLink("episodes", { ...chosen, ...changes }));
 
   return (
     <div class="stack">
@@ -62,8 +73,16 @@ export function RecordList({ session, query }: { session: Session; query: Record
             label="Outcome"
             value={filter.outcome ?? ""}
             choices={[ALL, ...OUTCOMES]}
-            onChange={(outcome) => change({ outcome })}
+            onChange={(value) => change({ outcome: value })}
           />
+          {(chosen.role || groups.some(isProposal)) && (
+            <Select
+              label="Role"
+              value={chosen.role ?? ""}
+              choices={[ALL, ...ROLES]}
+              onChange={(role) => change({ role })}
+            />
+          )}
           {buffer && (
             <Select
               label="Buffer"
@@ -80,9 +99,14 @@ export function RecordList({ session, query }: { session: Session; query: Record
             <NoRecords filtered={filtered} />
           ) : (
             <>
-              <Totals totals={addUp(groups)} />
-              <Trends timeline={timeline} />
-              <Pages key={JSON.stringify(filter)} session={session} filter={filter} />
+              <Totals groups={groups} />
+              <Trends timeline={timeline} proposals={groups.every(isProposal)} />
+              <Pages
+                key={JSON.stringify(filter)}
+                client={client}
+                filter={filter}
+                link={viewLink("episodes", chosen)}
+              />
             </>
           )
         }
@@ -103,80 +127,20 @@ function NoRecords({ filtered }: { filtered: boolean }) {
   );
 }
 
-function Totals({ totals }: { totals: RecordTotals }) {
-  const { episodes, finished, solved, total_reward } = totals;
+function Totals({ groups }: { groups: readonly RecordTotals[] }) {
+  const { episodes, finished } = addUp(groups);
+  const solving = addUp(groups.filter((group) => !isProposal(group)));
+  const rewarded = groups.every(isProposal) ? addUp(groups) : solving;
   return (
     <div class="card">
       <Figures
         items={[
           ["Episodes", count(episodes)],
           ["Finished", count(finished)],
-          ["Solve rate", percent(solved, finished)],
-          ["Mean return", mean(total_reward, finished)],
+          ["Solve rate", percent(solving.solved, solving.finished)],
+          ["Mean return", mean(rewarded.total_reward, rewarded.finished)],
         ]}
       />
     </div>
-  );
-}
-
-/** The newest page is live. Older ones hold still. */
-function Pages({ session, filter }: { session: Session; filter: RecordFilter }) {
-  const [cursors, setCursors] = useState<string[]>([]);
-  const cursor = cursors.at(-1);
-  const page = useQuery(
-    () => session.client.call("list_records", { filter, cursor, limit: PAGE }),
-    cursor,
-    !cursor,
-  );
-  return (
-    <Loaded query={page} what="the list">
-      {({ records, next_cursor }) => (
-        <div class="card flush">
-          <table class="records">
-            <thead>
-              <tr>
-                <th>Started</th>
-                <th>Task</th>
-                <th class="wide number">Seed</th>
-                <th class="wide number">Steps</th>
-                <th class="wide number">Score</th>
-                <th class="number">Return</th>
-                <th>Outcome</th>
-              </tr>
-            </thead>
-            <tbody>
-              {records.map(({ summary }) => (
-                <Row key={`${summary.started_at} ${summary.episode_id}`} summary={summary} />
-              ))}
-            </tbody>
-          </table>
-          <Pager
-            position={cursor ? `Page ${cursors.length + 1}` : "Page 1, live"}
-            onNewer={cursor ? () => setCursors(cursors.slice(0, -1)) : undefined}
-            onOlder={next_cursor && !page.stale ? () => setCursors([...cursors, next_cursor]) : undefined}
-          />
-        </div>
-      )}
-    </Loaded>
-  );
-}
-
-function Row({ summary }: { summary: RecordSummary }) {
-  const { family, difficulty, role, mode, buffer, status } = summary;
-  return (
-    <tr>
-      <td class="time">{moment(summary.started_at)}</td>
-      <td class="task">
-        <a href={recordLink(summary.episode_id)}>{summary.env}</a>{" "}
-        <span class="muted">{[family, role, mode, difficulty, buffer].filter(Boolean).join(" · ")}</span>
-      </td>
-      <td class="wide number muted">{summary.seed}</td>
-      <td class="wide number">{summary.steps}</td>
-      <td class="wide number">{decimal(summary.score)}</td>
-      <td class="number">{decimal(summary.total_reward)}</td>
-      <td>
-        <Rating score={summary.score} finished={status === "terminated" || status === "truncated"} />
-      </td>
-    </tr>
   );
 }

@@ -7,16 +7,20 @@ import { Command, commandLine } from "../parts/command.js";
 import { Busy, Failure, Loaded } from "../parts/states.js";
 import { Folded, Labelled, Text } from "../parts/text.js";
 import { takeOver } from "../play/game.js";
-import { viewLink } from "../route.js";
 import type { Session } from "../session.js";
 import { useQuery } from "../use-query.js";
+import { listLink } from "./pages.js";
 
 export function RecordView({ session, id }: { session: Session; id: string }) {
-  const query = useQuery(() => session.client.call("get_record", { episode_id: id }), id);
+  const query = useQuery(
+    () => session.client.call("get_record", { episode_id: id }),
+    id,
+    ({ record }) => record.status === "open",
+  );
   return (
     <div class="stack">
       <div>
-        <a href={viewLink("episodes")}>← All episodes</a>
+        <a href={listLink()}>← All episodes</a>
         <h1>
           Episode <span class="mono">{id}</span>
         </h1>
@@ -43,6 +47,15 @@ function RecordTools({ session, record }: { session: Session; record: EpisodeRec
       <p class="muted">
         Started {moment(record.started_at)}, on zerogym {record.release}.
       </p>
+      {Object.keys(record.labels ?? {}).length > 0 && (
+        <p class="buttons">
+          {Object.entries(record.labels ?? {}).map(([name, value]) => (
+            <span key={name} class="tag">
+              {name}={value}
+            </span>
+          ))}
+        </p>
+      )}
       <div class="buttons">
         <button type="button" class="primary" onClick={() => setChecks(checks + 1)}>
           Verify replay

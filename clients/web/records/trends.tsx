@@ -14,7 +14,7 @@ export function addUp(parts: readonly RecordTotals[]): RecordTotals {
   return { env, family, role, mode, started_at, ...Object.fromEntries(sums) };
 }
 
-export function Trends(props: { timeline: readonly RecordTotals[] }) {
+export function Trends(props: { timeline: readonly RecordTotals[]; proposals: boolean }) {
   const timeline = props.timeline.filter((point) => point.finished > 0);
   if (timeline.length === 0) return null;
   const episodes = addUp(timeline).finished;
@@ -32,14 +32,16 @@ export function Trends(props: { timeline: readonly RecordTotals[] }) {
         series={[{ name: "Mean return", values: each("total_reward") }]}
         format={decimal}
       />
-      <Plot
-        title="Solve rate over time"
-        across="From"
-        ticks={ticks}
-        series={[{ name: "Solved", values: each("solved") }]}
-        format={(share) => percent(share, 1)}
-        scale="share"
-      />
+      {!props.proposals && (
+        <Plot
+          title="Solve rate over time"
+          across="From"
+          ticks={ticks}
+          series={[{ name: "Solved", values: each("solved") }]}
+          format={(share) => percent(share, 1)}
+          scale="share"
+        />
+      )}
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { type Baseline, baselineAgent, modelAgent, playEpisode } from "../../age
 import type { Client, Episode, ResetSettings } from "../../typescript/browser.js";
 import { type Story, storyOfReset, withDetails, withStep } from "../episode/story.js";
 import { Kept } from "../kept.js";
-import { relayModel } from "./relay-model.js";
+import { type Chats, relayModel } from "./relay-model.js";
 
 export type AgentName = Baseline | "model";
 
@@ -14,6 +14,7 @@ interface Run {
   readonly error?: string;
   /** Present while it runs. */
   readonly stop?: () => void;
+  readonly chats?: Chats;
 }
 
 /** A model-free agent is done in milliseconds. This pause after each step lets the eye follow. */
@@ -36,7 +37,10 @@ export async function startRun(
   let error: string | undefined;
   run.set({ stop: () => controller.abort() });
   try {
-    const agent = name === "model" ? modelAgent(await relayModel(signal), env) : baselineAgent(name, env);
+    const agent =
+      name === "model"
+        ? modelAgent(await relayModel(signal, (chats) => signal.aborted || run.update({ chats })), env)
+        : baselineAgent(name, env);
     const { episode } = await playEpisode(client, agent, {
       ...settings(),
       env,
@@ -60,5 +64,7 @@ export async function startRun(
   } catch (caught) {
     if (!signal.aborted) error = messageOf(caught);
   }
+  // When one of several chats fails, the others are still running.
+  controller.abort();
   run.set({ story: story && { ...story, live: false }, error });
 }

@@ -6,7 +6,10 @@ import { Busy, Empty, Failure } from "../parts/states.js";
 import { takeOver } from "../play/game.js";
 import { recordLink } from "../route.js";
 import type { Session } from "../session.js";
-import { NEW_SETUP, SetupFields, settingsOf } from "../setup/setup.js";
+import { inFormWords } from "../setup/custom-task.js";
+import { envOf, NEW_SETUP, SetupFields, settingsOf } from "../setup/setup.js";
+import { useFollowing } from "./following.js";
+import type { Chats } from "./relay-model.js";
 import { type AgentName, run, startRun } from "./run.js";
 
 const setup = new Kept(NEW_SETUP);
@@ -18,9 +21,14 @@ const HINTS: Record<AgentName, string> = {
   model: "The agent runs in this page, and reaches the model through the server.",
 };
 
+function waitingWords({ asked, answered }: Chats = { asked: 0, answered: 0 }): string {
+  return `Waiting for the model${asked > 1 ? `: ${answered} of ${asked} replies are in` : "…"}`;
+}
+
 export function RunView({ session }: { session: Session }) {
   const { client, model } = session;
-  const { story, error, stop } = useKept(run);
+  const { story, error, stop, chats } = useKept(run);
+  const foot = useFollowing(stop !== undefined, story?.steps.length ?? 0, error);
   const chosen = useKept(setup);
   const agent = (useKept(chosenAgent) ?? (model ? "model" : "scripted")) as AgentName;
   const agents: Choice[] = [
@@ -29,7 +37,7 @@ export function RunView({ session }: { session: Session }) {
     ...(model ? [["model", model] as const] : []),
   ];
   const begin = (): void => {
-    void startRun(client, chosen.env, agent, () => settingsOf(chosen, session));
+    void startRun(client, envOf(chosen, session), agent, () => settingsOf(chosen, session));
     revealResult();
   };
 
@@ -45,16 +53,9 @@ export function RunView({ session }: { session: Session }) {
           hint={HINTS[agent]}
           onChange={(name) => chosenAgent.set(name)}
         />
-        <div class="buttons fill">
-          <button type="submit" class="primary" aria-disabled={stop !== undefined}>
-            Run Episode
-          </button>
-          {stop && (
-            <button type="button" onClick={stop}>
-              Stop
-            </button>
-          )}
-        </div>
+        <button type="submit" class="primary" aria-disabled={stop !== undefined}>
+          Run Episode
+        </button>
       </Form>
       <div class="stack result">
         {story && (
@@ -64,9 +65,20 @@ export function RunView({ session }: { session: Session }) {
             tools={!stop && story.steps.length > 0 && <a href={recordLink(story.id)}>Open its record</a>}
           />
         )}
-        {stop && <Busy>{agent === "model" ? "Waiting for the model…" : "Playing…"}</Busy>}
+        {stop && (
+          <div class="buttons waiting">
+            <Busy>{agent === "model" ? waitingWords(chats) : "Playing…"}</Busy>
+            <button type="button" onClick={stop}>
+              Stop
+            </button>
+          </div>
+        )}
         {error !== undefined && (
-          <Failure message={`The episode ${story ? "stopped" : "could not start"}: ${error}`} />
+          <Failure
+            message={
+              story ? `The episode stopped: ${error}` : `The episode could not start: ${inFormWords(error)}`
+            }
+          />
         )}
         {!story && !stop && error === undefined && (
           <Empty title="Watch an agent play">
@@ -81,6 +93,7 @@ export function RunView({ session }: { session: Session }) {
             )}
           </Empty>
         )}
+        <div ref={foot} />
       </div>
     </div>
   );

@@ -1,4 +1,4 @@
-import type { BufferVersion, RecordTotals } from "../../typescript/browser.js";
+import type { BufferVersion, RecordFilter, RecordTotals } from "../../typescript/browser.js";
 import { count, mean, percent, titled } from "../format.js";
 import { Command, commandLine } from "../parts/command.js";
 import { Select } from "../parts/fields.js";
@@ -52,8 +52,10 @@ export function SelfPlayView({ session, query }: { session: Session; query: Reco
 function BufferView({ session, latest }: { session: Session; latest: BufferVersion }) {
   const { buffer, version } = latest;
   const stats = useQuery(() => session.client.call("buffer_stats", { buffer, version }), version);
+  const groupsOf = async (filter: RecordFilter) =>
+    (await session.client.call("summarize_records", { filter, points: 1 })).groups;
   const totals = useQuery(
-    () => session.client.call("summarize_records", { filter: { buffer }, points: 1 }),
+    () => Promise.all([groupsOf({ buffer }), groupsOf({ buffer, labels: { purpose: "seed" } })]),
     buffer,
     true,
   );
@@ -91,7 +93,7 @@ function BufferView({ session, latest }: { session: Session; latest: BufferVersi
             <section class="card">
               <h2>By mode, from the records kept</h2>
               <Loaded query={totals} what="the records">
-                {({ groups }) => <ModeTable groups={groups} />}
+                {([groups, seeding]) => <ModeTable groups={groups} seeding={seeding} />}
               </Loaded>
               <a href={viewLink("episodes", { buffer })}>This buffer's episodes</a>
             </section>
@@ -103,10 +105,11 @@ function BufferView({ session, latest }: { session: Session; latest: BufferVersi
   );
 }
 
-function ModeTable({ groups }: { groups: readonly RecordTotals[] }) {
+/** `seeding` is the part of `groups` that filled the buffer before the first iteration. */
+function ModeTable({ groups, seeding }: Record<"groups" | "seeding", readonly RecordTotals[]>) {
   if (groups.length === 0) return <p class="muted">No episode on this buffer has been recorded.</p>;
-  const totalsOf = (role: string, mode: string) =>
-    addUp(groups.filter((group) => group.role === role && group.mode === mode));
+  const totalsOf = (role: string, mode: string, among = groups) =>
+    addUp(among.filter((group) => group.role === role && group.mode === mode));
   return (
     <table class="modes">
       <thead>
@@ -120,14 +123,18 @@ function ModeTable({ groups }: { groups: readonly RecordTotals[] }) {
       <tbody>
         {MODES.map((mode) => {
           const [proposed, solved] = [totalsOf("propose", mode), totalsOf("solve", mode)];
-          const made = proposed.episodes - proposed.unplayed;
+          const seeds = totalsOf("propose", mode, seeding);
+          const played = (
+            name: "episodes" | "unplayed" | "ended_at_once" | "finished" | "total_reward",
+          ): number => proposed[name] - seeds[name];
+          const made = played("episodes") - played("unplayed");
           // An invalid proposal ends its episode at once. A valid one goes on, or is closed without a rating.
           return (
             <tr key={mode}>
               <th scope="row">{titled(mode)}</th>
-              <Share part={made - proposed.ended_at_once} whole={made} />
+              <Share part={made - played("ended_at_once")} whole={made} />
               <Share part={solved.solved} whole={solved.finished} />
-              <td class="number wide">{mean(proposed.total_reward, proposed.finished)}</td>
+              <td class="number wide">{mean(played("total_reward"), played("finished"))}</td>
             </tr>
           );
         })}

@@ -1,5 +1,6 @@
 // The form that chooses an episode, for the Run and Play views.
 
+import { versionedName } from "../../../envs/core/names.js";
 import type { ResetSettings } from "../../typescript/browser.js";
 import { type Kept, useKept } from "../kept.js";
 import { numberIn, SeedField, Select, TextArea } from "../parts/fields.js";
@@ -8,7 +9,10 @@ import type { Session } from "../session.js";
 import { NEW_TASK, type TaskChoice, TaskPicker, taskOptions } from "./task-picker.js";
 
 export interface Setup {
+  /** A bare name. */
   readonly env: string;
+  /** Empty for the newest. */
+  readonly version: string;
   readonly seed: string;
   /** For selfevo. */
   readonly task: TaskChoice;
@@ -18,16 +22,35 @@ export interface Setup {
   readonly more: string;
 }
 
-export const NEW_SETUP: Setup = { env: "selfevo", seed: "", task: NEW_TASK, draft: {}, more: "" };
+export const NEW_SETUP: Setup = {
+  env: "selfevo",
+  version: "",
+  seed: "",
+  task: NEW_TASK,
+  draft: {},
+  more: "",
+};
 
 /** The options that get a field. An environment that is not here gets one for each of its options. */
 const MAIN_OPTIONS = new Map([
-  ["azr", ["role", "mode", "difficulty", "buffer"]],
+  ["azr", ["role", "mode", "difficulty", "level", "buffer"]],
   ["workspace", []],
 ]);
 
-function environmentOf({ env }: Setup, { environments }: Session) {
-  return environments.find(({ name }) => name === env);
+/** Newest first. */
+function versionsOf({ env }: Setup, { environments }: Session) {
+  return environments.filter(({ name }) => name === env).sort((a, b) => b.version - a.version);
+}
+
+function environmentOf(setup: Setup, session: Session) {
+  const versions = versionsOf(setup, session);
+  return versions.find(({ version }) => String(version) === setup.version) ?? versions[0];
+}
+
+/** The versioned name, since a bare one means the first version. */
+export function envOf(setup: Setup, session: Session): string {
+  const environment = environmentOf(setup, session);
+  return environment ? versionedName(environment) : setup.env;
 }
 
 function mainOptions(setup: Setup, session: Session): Schema {
@@ -41,7 +64,7 @@ export function settingsOf(setup: Setup, session: Session): ResetSettings {
   const more = objectIn(setup.more, "More options");
   const main =
     setup.env === "selfevo"
-      ? taskOptions(setup.task, more)
+      ? taskOptions(setup.task, environmentOf(setup, session)?.catalog ?? {}, more)
       : readDraft(mainOptions(setup, session), setup.draft);
   return { seed: numberIn(setup.seed), options: { ...main, ...more } };
 }
@@ -53,16 +76,27 @@ export function SetupFields({ session, setup }: { session: Session; setup: Kept<
   const optionNames = Object.keys((environment?.options_schema as Schema | undefined)?.properties ?? {});
   return (
     <>
-      <Select
-        label="Environment"
-        value={chosen.env}
-        choices={[...names].map((name) => [name, name] as const)}
-        hint={environment?.description}
-        onChange={(env) => setup.update({ env, draft: {}, more: "" })}
-      />
+      <div class="halves">
+        <Select
+          label="Environment"
+          value={chosen.env}
+          choices={[...names].map((name) => [name, name] as const)}
+          onChange={(env) => setup.update({ env, version: "", draft: {}, more: "" })}
+        />
+        <Select
+          label="Version"
+          value={String(environment?.version ?? "")}
+          choices={versionsOf(chosen, session).map(
+            ({ version }) => [String(version), `v${version}`] as const,
+          )}
+          onChange={(version) => setup.update({ version })}
+        />
+      </div>
+      {environment?.description && <small>{environment.description}</small>}
       {chosen.env === "selfevo" ? (
         <TaskPicker
           catalog={environment?.catalog ?? {}}
+          taskSets={session.task_sets.map(({ name }) => name)}
           choice={chosen.task}
           onChange={(task) => setup.update({ task })}
         />

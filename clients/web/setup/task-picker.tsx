@@ -1,67 +1,82 @@
-// Chooses a selfevo task: one of the fixed ones, a generated one, or the visitor's own.
+// Chooses a selfevo task: a generated one, a fixed one, a row of a task set, or the visitor's own.
 
 import type { JsonObject } from "../../typescript/browser.js";
-import { NumberField, numberIn, Segments, Select, TextArea, TextField } from "../parts/fields.js";
+import { NumberField, numberIn, Segments, Select } from "../parts/fields.js";
+import { CustomFields, customOptions, NEW_CUSTOM_TASK } from "./custom-task.js";
+
+/** A family has levels, or else one difficulty. */
+type Family = {
+  readonly name: string;
+  readonly difficulty?: string;
+  readonly max_level?: number;
+  readonly description?: string;
+};
 
 type Catalog = {
   readonly tasks?: readonly { readonly id: string; readonly question: string }[];
-  readonly families?: readonly {
-    readonly name: string;
-    readonly difficulty: string;
-    readonly description?: string;
-  }[];
+  readonly families?: readonly Family[];
 };
 
 export const NEW_TASK = {
   source: "generated",
   task_id: "",
+  task_set: "",
+  index: "",
   family: "arithmetic",
   difficulty: "easy",
-  question: "",
-  expected: "",
-  task_type: "reasoning",
-  output_type: "string",
-  tolerance: "",
-  budget: "20",
+  level: "",
+  ...NEW_CUSTOM_TASK,
 };
 
 /** What the fields hold. */
 export type TaskChoice = Readonly<typeof NEW_TASK>;
 
+/** The choice as this version can play it, since the fields keep their values when the version changes. */
+function generatedIn({ families = [] }: Catalog, choice: TaskChoice) {
+  const family = families.find(({ name }) => name === choice.family);
+  const levels = (family ? [family] : families).map(({ max_level }) => max_level ?? -1);
+  const highest = levels.includes(-1) ? -1 : Math.max(-1, ...levels);
+  return { family, highest, difficulty: family?.difficulty ?? choice.difficulty };
+}
+
 /** An episode has one source of its task, so a source in `more` takes the place of the chosen one. */
-export function taskOptions(choice: TaskChoice, more: JsonObject): JsonObject {
+export function taskOptions(choice: TaskChoice, catalog: JsonObject, more: JsonObject): JsonObject {
   if (["task", "task_id", "task_set", "family"].some((name) => name in more)) return {};
-  const { source, task_id, family, difficulty, question, expected, task_type, output_type } = choice;
+  const { source, task_id, task_set } = choice;
   if (source === "fixed") return { task_id };
-  if (source === "generated") return family ? { family } : { difficulty };
-  const tolerance = output_type === "number" ? numberIn(choice.tolerance) : undefined;
-  return { task: { question, expected, task_type, output_type, tolerance }, budget: numberIn(choice.budget) };
+  if (source === "task_set") return { task_set, index: numberIn(choice.index) };
+  if (source === "custom") return customOptions(choice);
+  const { family, highest, difficulty } = generatedIn(catalog, choice);
+  const level = highest >= 0 ? numberIn(choice.level) : undefined;
+  return { family: family?.name, difficulty, level };
 }
 
 export function TaskPicker(props: {
   catalog: JsonObject;
+  taskSets: readonly string[];
   choice: TaskChoice;
   onChange: (choice: TaskChoice) => void;
 }) {
   const { tasks = [], families = [] } = props.catalog as Catalog;
-  const { choice } = props;
+  const { choice, taskSets } = props;
+  const firsts = {
+    task_id: choice.task_id || (tasks[0]?.id ?? ""),
+    task_set: choice.task_set || (taskSets[0] ?? ""),
+  };
   const field = (label: string, name: keyof TaskChoice) => ({
     label,
     value: choice[name],
-    onChange: (value: string) =>
-      props.onChange({ ...choice, task_id: choice.task_id || (tasks[0]?.id ?? ""), [name]: value }),
+    onChange: (value: string) => props.onChange({ ...choice, ...firsts, [name]: value }),
   });
-  // A family has one difficulty, so choosing either settles the other.
-  const family = families.find(({ name }) => name === choice.family);
-  const chooseFamily = (name: string): void => {
-    const { difficulty } = families.find((other) => other.name === name) ?? choice;
-    props.onChange({ ...choice, family: name, difficulty });
+  const { family, highest, difficulty } = generatedIn(props.catalog, choice);
+  const chooseDifficulty = (chosen: string): void => {
+    const fits = (family?.difficulty ?? chosen) === chosen;
+    props.onChange({ ...choice, difficulty: chosen, family: fits ? choice.family : "" });
   };
-  const chooseDifficulty = (difficulty: string): void =>
-    props.onChange({ ...choice, difficulty, family: family?.difficulty === difficulty ? family.name : "" });
+  const sources = ["generated", "fixed", ...(taskSets.length > 0 ? ["task_set"] : []), "custom"];
   return (
     <>
-      <Segments {...field("Source of the task", "source")} choices={["generated", "fixed", "custom"]} />
+      <Segments {...field("Source of the task", "source")} choices={sources} />
       {choice.source === "fixed" && (
         <Select
           {...field("Task", "task_id")}
@@ -69,45 +84,40 @@ export function TaskPicker(props: {
           hint={tasks.find(({ id }) => id === choice.task_id)?.question}
         />
       )}
+      {choice.source === "task_set" && (
+        <div class="halves">
+          <Select {...field("Set", "task_set")} choices={taskSets.map((name) => [name, name] as const)} />
+          <NumberField {...field("Row", "index")} min={0} placeholder="Drawn" whole />
+        </div>
+      )}
       {choice.source === "generated" && (
         <>
+          <Select
+            {...field("Family", "family")}
+            value={family?.name ?? ""}
+            choices={[["", "Any"], ...families.map(({ name }) => name)]}
+            hint={family?.description}
+          />
           <div class="halves">
             <Select
-              label="Family"
-              value={choice.family}
-              choices={[["", "Any"], ...families.map(({ name }) => name)]}
-              onChange={chooseFamily}
-            />
-            <Select
               label="Difficulty"
-              value={choice.difficulty}
+              value={difficulty}
               choices={["easy", "medium", "hard"]}
               onChange={chooseDifficulty}
             />
-          </div>
-          {family?.description && <small>{family.description}</small>}
-        </>
-      )}
-      {choice.source === "custom" && (
-        <>
-          <TextArea {...field("Question", "question")} required />
-          <TextField {...field("Expected answer", "expected")} required />
-          <Select
-            {...field("Output type", "output_type")}
-            choices={[
-              ["string", "String, with fuzzy match"],
-              ["number", "Number, with tolerance"],
-            ]}
-          />
-          {choice.output_type === "number" && (
-            <NumberField {...field("Tolerance", "tolerance")} min={0} placeholder="Default" />
-          )}
-          <div class="halves">
-            <Select {...field("Type", "task_type")} choices={["reasoning", "math", "coding"]} />
-            <NumberField {...field("Budget", "budget")} min={0} />
+            {highest >= 0 && (
+              <NumberField
+                {...field("Level", "level")}
+                min={0}
+                max={highest}
+                placeholder={`0 to ${highest}`}
+                whole
+              />
+            )}
           </div>
         </>
       )}
+      {choice.source === "custom" && <CustomFields type={choice.output_type} field={field} />}
     </>
   );
 }

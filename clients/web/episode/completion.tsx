@@ -1,0 +1,42 @@
+import { lastMark } from "../../../envs/graders/answers/marks.js";
+import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
+import { count } from "../format.js";
+import { Folded } from "../parts/text.js";
+import { type Range, Typeset } from "../parts/typeset.js";
+
+/** Thinking this short starts unfolded. */
+const SHORT_THINKING = 200;
+
+/** A model's text as a grader sees it: the thinking apart, and the candidate marked in the rest. */
+export function Completion(props: { text: string; candidate?: string; prefilled?: boolean }) {
+  const { text, candidate, prefilled } = props;
+  const { text: visible, open } = withoutThinking(text, prefilled);
+  const whole = text.trim();
+  const thinking = whole.endsWith(visible) ? whole.slice(0, whole.length - visible.length).trim() : whole;
+  return (
+    <div class="stack tight">
+      {thinking && <Thinking text={thinking} unended={open} />}
+      {(visible || !open) && <Typeset text={visible} marked={placeOf(candidate, visible)} />}
+    </div>
+  );
+}
+
+export function Thinking({ text, unended, brief }: { text: string; unended?: boolean; brief?: boolean }) {
+  const label = `Thinking, ${count(text.length)} characters${unended ? ", never ended" : ""}`;
+  return (
+    <Folded label={label} open={brief && text.length <= SHORT_THINKING}>
+      {() => <Typeset text={text} />}
+    </Folded>
+  );
+}
+
+/** The same characters may stand elsewhere in the text, so the last mark is tried first. */
+function placeOf(candidate: string | undefined, text: string): Range | undefined {
+  const sought = candidate?.replace(/…$/, "");
+  if (!sought) return undefined;
+  const mark = lastMark(text, "marked");
+  const content = mark?.content ?? "";
+  const opener = mark ? text.slice(mark.start).search(/[>{ ]/) + 1 + mark.start : 0;
+  const start = content.includes(sought) ? text.indexOf(sought, opener) : text.lastIndexOf(sought);
+  return start >= 0 ? { start, end: start + sought.length } : mark;
+}

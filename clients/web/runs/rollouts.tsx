@@ -1,0 +1,98 @@
+import type { Client, EpisodeRecord, RecordFilter } from "../../typescript/browser.js";
+import { StepCard } from "../episode/step.js";
+import { count, decimal, signed } from "../format.js";
+import { Empty, Loaded } from "../parts/states.js";
+import { Typeset } from "../parts/typeset.js";
+import { recordLink } from "../route.js";
+import { useQuery } from "../use-query.js";
+
+/** A larger group shows its newest rollouts, and its advantages are among those. */
+const MOST_ROLLOUTS = 256;
+
+async function recordsOf(client: Client, filter: RecordFilter) {
+  const records: EpisodeRecord[] = [];
+  let cursor = "";
+  do {
+    const limit = MOST_ROLLOUTS - records.length;
+    const page = await client.call("list_records", { filter, cursor, limit, whole: true });
+    records.push(...page.records.flatMap(({ record }) => record ?? []));
+    cursor = page.next_cursor;
+  } while (cursor && records.length < MOST_ROLLOUTS);
+  return { records: records.filter(({ steps }) => steps.length > 0), more: cursor !== "" };
+}
+
+/** GRPO's: the distance from the group's mean, in its standard deviations. */
+function advantagesOf(rewards: readonly number[]): number[] {
+  if (rewards.every((reward) => reward === rewards[0])) return rewards.map(() => 0);
+  const meanOf = (values: readonly number[]): number =>
+    values.reduce((sum, value) => sum + value) / values.length;
+  const centre = meanOf(rewards);
+  const deviation = Math.sqrt(meanOf(rewards.map((reward) => (reward - centre) ** 2)));
+  return rewards.map((reward) => (reward - centre) / deviation);
+}
+
+const questionOf = ({ observation: { question, prompt } }: EpisodeRecord): string =>
+  typeof question === "string" ? question : prompt;
+
+/** One group's episodes side by side, the best first. */
+export function Rollouts({ client, filter }: { client: Client; filter: RecordFilter }) {
+  const query = useQuery(() => recordsOf(client, filter), filter);
+  return (
+    <Loaded query={query} what="the rollouts">
+      {({ records: unsorted, more }) => {
+        const records = unsorted.toSorted((a, b) => b.return - a.return);
+        const advantages = advantagesOf(records.map((record) => record.return));
+        const [question, ...others] = new Set(records.map(questionOf));
+        if (question === undefined)
+          return <Empty title="This group has no rollouts">None has taken a step.</Empty>;
+        return (
+          <>
+            <div class="card">
+              <p class="muted">
+                {more && "The newest "}
+                {count(records.length)} rollouts. An advantage is (reward − the group's mean) ÷ its standard
+                deviation.
+                {advantages.every((value) => value === 0) &&
+                  " These rewards are equal, so the group teaches nothing."}
+              </p>
+              {others.length === 0 && (
+                <div class="question">
+                  <Typeset text={question} />
+                </div>
+              )}
+            </div>
+            <div class="rollouts">
+              {records.map((record, index) => (
+                <Rollout
+                  key={record.episode_id}
+                  record={record}
+                  advantage={advantages[index] ?? 0}
+                  asks={others.length > 0}
+                />
+              ))}
+            </div>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Rollout({ record, advantage, asks }: { record: EpisodeRecord; advantage: number; asks: boolean }) {
+  const tone = advantage === 0 ? "unfinished" : advantage > 0 ? "excellent" : "failed";
+  return (
+    <article class="card flush rollout">
+      <div class="heading">
+        <span class={`badge ${tone}`}>Advantage {signed(advantage)}</span>
+        <span>Return {decimal(record.return)}</span>
+        <a href={recordLink(record.episode_id)}>Record</a>
+      </div>
+      {asks && <Typeset text={questionOf(record)} />}
+      <ol class="steps">
+        {record.steps.map((step, index) => (
+          <StepCard key={index} step={step} number={index + 1} spec={record.spec} />
+        ))}
+      </ol>
+    </article>
+  );
+}
