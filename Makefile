@@ -35,7 +35,7 @@ improve: build ## Let a model improve its own instructions (MODEL= ENV= ROUNDS= 
 	$(ZEROGYM) improve $(strip $(call flag,--model,MODEL) $(call flag,--env,ENV) $(call flag,--rounds,ROUNDS) $(call flag,--runs,RUNS) $(call flag,--edit,EDIT) $(ARGS))
 
 selfplay: build ## Watch Absolute Zero self-play (MODEL= ITERATIONS= TASKS= ARGS=)
-	$(ZEROGYM) selfplay $(strip $(call flag,--model,MODEL) $(call flag,--iterations,ITERATIONS) $(call flag,--tasks,TASKS) $(ARGS))
+	$(ZEROGYM) selfplay --env azr-v2 $(strip $(call flag,--model,MODEL) $(call flag,--iterations,ITERATIONS) $(call flag,--tasks,TASKS) $(ARGS))
 
 doctor: build ## Try the sandbox, the server and the model (MODEL= ARGS=)
 	$(ZEROGYM) doctor $(strip $(call flag,--model,MODEL) $(ARGS))

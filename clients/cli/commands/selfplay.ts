@@ -5,7 +5,6 @@ import type { Agent } from "../../agents/agent.js";
 import { concurrently } from "../../agents/bench/concurrently.js";
 import { decimal, percent, signed } from "../../agents/bench/figures.js";
 import { type Generate, type Iteration, type Sample, SelfPlay } from "../../typescript/index.js";
-import type { Completion } from "../../typescript/selfplay/selfplay.js";
 import { type AgentOptions, addAgentOptions, chooseAgent } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { whole } from "../options/settings.js";
@@ -75,10 +74,10 @@ async function run(options: SelfPlayOptions): Promise<void> {
 }
 
 /** A completion is the agent's first move in a fresh episode. */
-function generator(agent: Agent, concurrency: number, interrupt: AbortSignal): Generate {
+function generator(agent: Agent, concurrency: number, interrupt: AbortSignal): Generate<TextAction> {
   return async (prompts) => {
     const progress = new Progress();
-    const completions: Completion[] = [];
+    const completions: TextAction[] = [];
     let done = 0;
     await concurrently(prompts.entries(), concurrency, interrupt, async ([place, prompt], signal) => {
       const { value } = await agent.play(prompt.observation, { samplingSeed: prompt.seed, signal }).next();
@@ -90,7 +89,7 @@ function generator(agent: Agent, concurrency: number, interrupt: AbortSignal): G
   };
 }
 
-function printIteration({ iteration, samples, metrics, commit }: Iteration): void {
+function printIteration({ iteration, samples, metrics, commit }: Iteration<TextAction>): void {
   print(`\nIteration ${iteration}\n\nProposals`);
   for (const sample of samples.filter(({ prompt }) => prompt.purpose === "propose")) printProposal(sample);
   print("\nSolutions");
@@ -98,7 +97,7 @@ function printIteration({ iteration, samples, metrics, commit }: Iteration): voi
     ({ prompt }) => prompt.purpose === "solve",
   )) {
     const verdict = `${prompt.mode}: ${metadata.verdict}, reward ${signed(decimal(reward))}`;
-    print(`  ${verdict.padEnd(36)}  ${oneLine(readAnswer(completion, prompt.mode) ?? completion)}`);
+    print(`  ${verdict.padEnd(36)}  ${oneLine(readAnswer(completion.text, prompt.mode) ?? completion.text)}`);
   }
   const rates = Object.entries(metrics.solveRate).map(([mode, rate]) => `${mode} ${percent(rate)}`);
   print(`
@@ -111,7 +110,7 @@ Metrics
   buffer size        ${metrics.bufferSize} ("${commit.version.buffer}", version ${commit.version.version})`);
 }
 
-function printProposal({ prompt, reward, metadata }: Sample<string>): void {
+function printProposal({ prompt, reward, metadata }: Sample<TextAction>): void {
   const heading = `  ${prompt.mode}: reward ${signed(decimal(reward))}`;
   if (!metadata.valid) {
     print(`${heading}, invalid (${metadata.reason}): ${oneLine(String(metadata.message))}`);
