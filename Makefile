@@ -114,7 +114,7 @@ node_modules/.installed: package-lock.json
 	npm ci --ignore-scripts
 	@touch $@
 
-.venv/.installed: PACKAGES = --editable 'clients/python[dev,gymnasium]' 'math-verify[antlr4_13_2]==0.9.0'
+.venv/.installed: PACKAGES = --editable 'clients/python[dev,gymnasium]' math-verify==0.9.0
 .venv-bench/.installed: PACKAGES = --editable clients/python --requirement benchmarks/requirements.txt
 # Only their graders are measured, and their dependencies are gigabytes.
 .venv-bench/.installed: BARE = human-eval==1.0.3 verl==0.9.1

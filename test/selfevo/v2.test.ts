@@ -250,5 +250,7 @@ test("what a seed yields is pinned, and its resolved options give the same episo
     expect((await server.gym.call("reset", { spec })).outcome).toEqual(outcome);
     starts.push([spec.options, outcome.observation]);
   }
-  expect(digest(starts)).toMatchInlineSnapshot(`"0f89c00e0fcd3b35a4bf4e2bde37db1b092213ab32f2257719c3c37084abbd24"`);
+  expect(digest(starts)).toMatchInlineSnapshot(
+    `"0f89c00e0fcd3b35a4bf4e2bde37db1b092213ab32f2257719c3c37084abbd24"`,
+  );
 });

@@ -82,5 +82,7 @@ test("the rules lost say when the notes were not read", async () => {
 
 test("what a seed yields is pinned", async () => {
   const starts = await Promise.all(SEEDS.map(reset));
-  expect(digest(starts.map(({ state, observation }) => [state.files, observation]))).toMatchInlineSnapshot(`"0def59a839a1bb56a9cd41fedd1ad9299502cbc4e1d74158b02a13d9e357cc26"`);
+  expect(digest(starts.map(({ state, observation }) => [state.files, observation]))).toMatchInlineSnapshot(
+    `"0def59a839a1bb56a9cd41fedd1ad9299502cbc4e1d74158b02a13d9e357cc26"`,
+  );
 });
