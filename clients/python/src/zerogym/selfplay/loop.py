@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
 from zerogym._wire.blocking import blocking
@@ -56,6 +57,8 @@ class BaseSelfPlay(Generic[C]):
     """What `SelfPlay` and `AsyncSelfPlay` share."""
 
     _kind: type[C]
+    #: A run that an earlier release pickled has none.
+    _labels: Mapping[str, str] = MappingProxyType({})
 
     def __init__(
         self,
