@@ -48,13 +48,15 @@ def ours(**settings: Any) -> Iterator[tuple[zerogym.Client, Running]]:
 @contextmanager
 def openenv(settings: Literal["tuned", "stock"] = "tuned") -> Iterator[Running]:
     port = free_port()
-    with started([sys.executable, str(ROOT / "benchmarks/openenv_echo.py"), str(port), settings]) as process:
+    with started(
+        [sys.executable, str(ROOT / "benchmarks/peers/openenv_echo.py"), str(port), settings]
+    ) as process:
         yield Running(healthy(port), process.pid)
 
 
 @contextmanager
 def bare_echo(options: dict[str, str]) -> Iterator[tuple[zerogym.Client, Running]]:
-    script = str(ROOT / "dist/benchmarks/bare-echo.js")
+    script = str(ROOT / "dist/benchmarks/peers/bare-echo.js")
     with (
         tempfile.TemporaryDirectory() as data,
         started(["node", script, data, json.dumps(options)]) as process,

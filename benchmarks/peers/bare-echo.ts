@@ -5,10 +5,10 @@ import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import * as grpc from "@grpc/grpc-js";
 import { WebSocketServer } from "ws";
-import type { JsonObject } from "../envs/core/json.js";
-import type { FrameRequest, FrameResponse } from "../proto/calls.js";
-import { codecOf } from "../proto/protobuf.js";
-import { openGym } from "../server/index.js";
+import type { JsonObject } from "../../envs/core/json.js";
+import type { FrameRequest, FrameResponse } from "../../proto/calls.js";
+import { codecOf } from "../../proto/protobuf.js";
+import { openGym } from "../../server/index.js";
 
 const [data, options = "{}"] = process.argv.slice(2);
 const gym = await openGym({ data });

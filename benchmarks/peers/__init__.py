@@ -1,0 +1,1 @@
+"""The servers that zerogym is measured beside."""
