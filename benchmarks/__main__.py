@@ -11,6 +11,7 @@ from benchmarks import (
     curriculum,
     loading,
     mathematics,
+    page,
     programs,
     python_environment,
     runs,
@@ -47,6 +48,7 @@ def main() -> None:
         "start": scaling.start,
         "python": python_environment.python_environment,
         "runs": runs.runs,
+        "page": page.page,
         "loading": loading.loading,
         "curriculum": curriculum.curriculum,
     }
