@@ -4,6 +4,7 @@ import { connect, SelfPlay } from "../../clients/typescript/index.js";
 import { createAzr } from "../../envs/azr/environment.js";
 import { V1 as AZR } from "../../envs/azr/v1.js";
 import { bareName } from "../../envs/core/names.js";
+import { startSandbox } from "../../envs/sandbox/start.js";
 import { createSelfEvo } from "../../envs/selfevo/environment.js";
 import { V1 } from "../../envs/selfevo/v1.js";
 import { ToolRegistry } from "../../envs/tools/registry.js";
@@ -21,17 +22,20 @@ const counter = {
   },
 };
 
+let sandbox;
 let server;
 let client;
 beforeAll(async () => {
+  sandbox = await startSandbox({ workers: 1 });
   const dearer = { ...V1, version: 7, budgets: { easy: 5, medium: 6, hard: 7 }, retryFifths: 3 };
-  const environments = [createSelfEvo({ sandbox: undefined, tools: new ToolRegistry([counter]) }, dearer)];
+  const environments = [createSelfEvo({ sandbox, tools: new ToolRegistry([counter]) }, dearer)];
   server = await testServer({ environments });
   client = connect(server.grpcAddress);
 });
 afterAll(async () => {
   await client.close();
   await server.close();
+  await sandbox.close();
 });
 
 const task = { question: "What is 2 + 2?", expected: "4" };
