@@ -9,6 +9,8 @@ from benchmarks import servers, workload
 from benchmarks.rows import Goal, Row, in_turn
 
 RECORDS = 1_000_000
+#: That many records are just over the default cap.
+RECORD_BYTES = 4 * 2**30
 RUNS = 10
 GROUP_SIZE = 8
 STEP_GROUPS = 125
@@ -23,7 +25,7 @@ def runs(rounds: int, records: int = RECORDS) -> Iterator[Row]:
         )
     yield Row("Steps a second with three labels", labelled, "with none", plain, Goal("at least", 0.9))
 
-    with servers.ours() as (client, _):
+    with servers.ours(record_bytes=RECORD_BYTES) as (client, _):
         steps = records // (RUNS * STEP_GROUPS * GROUP_SIZE)
         asyncio.run(fill(client.aio(), steps))
         listed = client.runs()
