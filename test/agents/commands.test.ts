@@ -31,6 +31,11 @@ test("run prints each step of a model-free agent, with no server, and marks cont
   expect(readLines(join(cwd, "r.jsonl"))).toMatchObject([{ score: 1 }]);
 });
 
+test("a first run shows a failed try, a change of strategy and a solution", async () => {
+  const { stdout } = await cli(scratchFolder(), `run --server ${server.url}`);
+  expect(stdout).toMatch(/answer is wrong.*modify_strategy.*answer is right.*--seed N/s);
+});
+
 test("run plays selfevo-v2 by default, and prints a completion as it is written, once", async () => {
   const { url } = await modelServer({ reply: () => ({ thinking: "Hm\u001b.", content: "\\boxed{1}" }) });
   const words = `run --server ${server.url} --model stand-in --model-url ${url} -o task_id=easy-1 -o max_steps=1`;

@@ -55,7 +55,8 @@ test("after a wrong answer it changes its strategy, and with one submission it d
 const FAMILIES = `arithmetic unit_conversion word_problem rates probability counting number_theory power_tower geometry
 linear_equations polynomial_remainder matrix_inverse sequence state_tracking flood_fill lineup knights_and_knaves
 take_away_game shortest_path knapsack scheduling fact_lookup odd_coin ranking first_bad_commit sorted_grid wiring
-graph_colouring subset_sum round_trip latin_square`;
+graph_colouring subset_sum round_trip latin_square assembly derivative inequality radicals elapsed_time fact_chain
+group_testing sliding_tiles list_function string_function`;
 
 test.each(FAMILIES.split(/\s+/))("it solves %s at level 3", async (family) => {
   expect((await played({ family, level: 3 })).score).toBe(1);
@@ -67,6 +68,20 @@ test.each("geometry counting scheduling state_tracking shortest_path rates proba
     expect(await played({ family, level: 0 })).toEqual({ score: 1, actions: ["calculator", "submit"] });
   },
 );
+
+test.each("arithmetic unit_conversion sequence elapsed_time lineup fact_lookup list_function".split(" "))(
+  "it solves the easy family %s of selfevo-v1",
+  async (family) => {
+    for (const seed of [0, 1, 2, 3, 4]) expect((await played({ family }, "selfevo-v1", seed)).score).toBe(1);
+  },
+);
+
+test("a function that fails the question's example is not submitted", async () => {
+  const question =
+    "Write a Python function f(xs) that takes a list of integers and shuffles it. For example, f([1, 2]) is [2, 1].";
+  const { actions } = await played({ task: { question, expected: "1" } });
+  expect(actions).toEqual(["python_code_executor", "give_up"]);
+});
 
 test("its summary keeps every rule of workspace-v2", async () => {
   expect((await played({}, "workspace-v2")).score).toBe(1);

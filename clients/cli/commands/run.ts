@@ -12,10 +12,17 @@ import { indent, print } from "../terminal/output.js";
 
 type RunOptions = AgentOptions & ConnectionOptions & { seed?: number; record?: string };
 
+/** A task on which the scripted agent's quick try fails, so that a first run shows a change of strategy. */
+const FIRST_SIGHT = { seed: 1, options: { family: "power_tower", level: 1 } };
+
 export function define(command: Command): void {
   command
     .argument("[env]", "the environment (default: selfevo-v2, and with no -o an easy task)")
-    .option("--seed <n>", "the episode's seed (default: the server picks one)", whole(0))
+    .option(
+      "--seed <n>",
+      "the episode's seed (default: the server picks one, unless no task or model is named)",
+      whole(0),
+    )
     .addOption(labelOption("a label for the record, such as run=first; may be repeated"))
     .option("--record <file>", "append the episode's record, for zerogym replay");
   addAgentOptions(command, "the model-free agent (default: scripted, unless --model is given)");
@@ -26,13 +33,14 @@ export function define(command: Command): void {
 async function run(named: string | undefined, options: RunOptions): Promise<void> {
   const env = named ?? "selfevo-v2";
   const isPlain = !named && Object.keys(options.option).length === 0;
+  const isFirstSight = isPlain && !options.model && options.seed === undefined;
+  const task = { seed: options.seed, options: isPlain ? { difficulty: "easy" } : options.option };
   const live = new LiveText();
   const agent = await chooseAgent(options, env);
   await withClient(options, async (client) => {
     const { episode, steps } = await playEpisode(client, agent, {
       env,
-      seed: options.seed,
-      options: isPlain ? { difficulty: "easy" } : options.option,
+      ...(isFirstSight ? FIRST_SIGHT : task),
       labels: options.label,
       onReset({ spec, observation }) {
         print(`${spec.env}, seed ${spec.seed}, played by ${agent.label}`);
@@ -48,6 +56,7 @@ async function run(named: string | undefined, options: RunOptions): Promise<void
     print(
       `\nResult: ${ending}. Score ${decimal(score)}, return ${decimal(episode.totalReward, 3)}, steps ${steps.length}.`,
     );
+    if (isFirstSight) print("Add --seed N for another task, or --model NAME to let a model play.");
     if (options.record) await appendFile(options.record, `${JSON.stringify(await episode.record())}\n`);
     await episode.close();
   });

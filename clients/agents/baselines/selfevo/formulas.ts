@@ -21,4 +21,9 @@ export const FORMULAS: readonly Method[] = [
     (a, b) => `${a} / (${a} + ${b})`,
   ),
   formula(/worth \d+, \d+ and \d+\. You can take two/, (...worth) => `sum(${worth}) - min(${worth})`),
+  formula(/^1 \w+ = \d+ \w+\. How many \w+ are \d+/, (_, each, amount) => `${each} * ${amount}`),
+  formula(/^What is the reciprocal of \d+/, (a) => `1 / ${a}`),
+  formula(/^What is \\sqrt\{\d+\} \+ \d+\?/, (a, b) => `sqrt(${a}) + ${b}`),
+  formula(/smallest whole number x with x \+ \d+ > \d+/, (a, b) => `${b} - ${a} + 1`),
+  formula(/^The numbers (\d+, ){3}\d+ go up in equal steps/, (a, b, _, last) => `${last} + ${b} - ${a}`),
 ];

@@ -14,12 +14,6 @@ async function* bisect(low: number, high: number, passes: (n: number) => Play<bo
   return low;
 }
 
-/** The passage about a name. */
-async function* lookUp(name: string): Play<string> {
-  const found = yield* useTool("search_tool", name, `The question does not give the facts about ${name}.`);
-  return found.split("\n").find((line) => line.includes(`. ${name}: `)) ?? "";
-}
-
 /** Methods that ask a tool, and choose the next question by its reply. */
 export const INQUIRIES: readonly Method[] = [
   {
@@ -99,16 +93,19 @@ export const INQUIRIES: readonly Method[] = [
     },
   },
   {
-    fits: /^What is the (total )?population of/,
+    fits: /Use the test_pool tool to find which/,
     async *solve(question) {
-      const [lowest = -1] = numbersIn(question);
-      let total = 0;
-      for (const name of question.slice(1, question.indexOf("?")).match(/[A-Z]\w+/g) ?? []) {
-        const facts = yield* lookUp(name);
-        const altitude = Number(/altitude is (\d+)/.exec(facts)?.[1] ?? 0);
-        if (altitude > lowest) total += Number(/population is (\d+)/.exec(facts)?.[1] ?? 0);
+      const [samples = 0, , , infected = 1] = numbersIn(question);
+      const found: number[] = [];
+      while (found.length < infected) {
+        const from = (found.at(-1) ?? 0) + 1;
+        const next = yield* bisect(from, samples, async function* (to) {
+          const said = yield* useTool("test_pool", { samples: `${from}-${to}` }, "Halve the suspects.");
+          return said.includes("Positive");
+        });
+        found.push(next);
       }
-      return String(total);
+      return found.join(", ");
     },
   },
 ];

@@ -1,8 +1,12 @@
 import type { Observation } from "../../../../envs/core/environment.js";
 import type { Play } from "../../agent.js";
+import { ALGEBRA } from "./algebra.js";
 import { FORMULAS } from "./formulas.js";
+import { FUNCTIONS } from "./functions.js";
 import { INQUIRIES } from "./inquiries.js";
+import { LOOK_UPS } from "./look-ups.js";
 import { MATHEMATICS } from "./mathematics.js";
+import { MEASURES } from "./measures.js";
 import { calculate, type Method, NUMBER, useTool } from "./method.js";
 import { PUZZLES } from "./puzzles.js";
 
@@ -10,7 +14,12 @@ const LONGEST_QUESTION = 4000;
 /** A question up to this long may be no more than the expression that it holds. */
 const SHORT_QUESTION = 80;
 const OPERATION = /[\d)] ?(?:[-+*/^×÷−]+ ?-?|% of )[(\d]/;
+/** An equation or an unknown, which no calculator settles. */
+const SYMBOLIC = /=|(?<![a-z])x\b/;
 const CAREFUL = { prompt_style: "chain_of_thought", reasoning_depth: 5, use_tools: true };
+
+/** The first that fits is used, so the looser wordings come last. */
+const METHODS = [FUNCTIONS, FORMULAS, MEASURES, LOOK_UPS, INQUIRIES, PUZZLES, ALGEBRA, MATHEMATICS].flat();
 
 const CALCULATE: Method = {
   fits: OPERATION,
@@ -43,9 +52,9 @@ const SEARCH: Method = {
 export async function* playScriptedSelfEvo(first: Observation): Play {
   const question = String(first.question).slice(0, LONGEST_QUESTION);
   const fitting = (...methods: Method[]): Method[] => methods.filter(({ fits }) => fits.test(question));
-  const own = fitting(...FORMULAS, ...INQUIRIES, ...PUZZLES, ...MATHEMATICS).slice(0, 1);
+  const own = fitting(...METHODS).slice(0, 1);
   const mayGuess =
-    question.length <= SHORT_QUESTION && !question.includes("=") && /retry|another try/i.test(first.prompt);
+    question.length <= SHORT_QUESTION && !SYMBOLIC.test(question) && /retry|another try/i.test(first.prompt);
   const methods =
     own.length === 0 ? fitting(CALCULATE, SEARCH) : [...(mayGuess ? fitting(CALCULATE) : []), ...own];
   let sent: string | undefined;
