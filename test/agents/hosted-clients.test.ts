@@ -84,24 +84,29 @@ describe("an OpenAI-compatible endpoint", () => {
 });
 
 describe("Anthropic's API", () => {
-  const open = (chat, settings = {}) =>
+  const open = (chat, settings = {}, capabilities = null) =>
     connected(
       "anthropic:m",
       "",
-      { "/v1/models/m": () => ({ id: "m-2026" }), "/v1/messages": chat },
+      { "/v1/models/m": () => ({ id: "m-2026", capabilities }), "/v1/messages": chat },
       settings,
     );
 
   function streaming(blocks, stop_reason) {
     const events = [
       { type: "message_start", message: { role: "assistant", content: [], usage: { input_tokens: 9 } } },
-      ...blocks.flatMap((content_block, index) => [
+      ...blocks.flatMap(({ deltas = [], ...content_block }, index) => [
         { type: "content_block_start", index, content_block },
+        ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
         { type: "content_block_stop", index },
       ]),
       { type: "message_delta", delta: { stop_reason }, usage: { output_tokens: 4 } },
       { type: "message_stop" },
     ];
+    return sent(events);
+  }
+
+  function sent(events) {
     const text = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
     return () => new Response(text, { headers: { "content-type": "text/event-stream" } });
   }
@@ -134,6 +139,55 @@ describe("Anthropic's API", () => {
     expect(reply.cut_off).toBe(true);
     await model.chat({ messages: [...messages, reply.message, messages[1]] });
     expect(server.chats()[1].messages.map(({ role }) => role)).toEqual(["user", "user"]);
+  });
+
+  test("a listener hears the thinking and the text piece by piece", async () => {
+    const thoughts = ["Add", " up."].map((thinking) => ({ type: "thinking_delta", thinking }));
+    const blocks = [
+      { type: "thinking", thinking: "", deltas: [...thoughts, { type: "signature_delta", signature: "s" }] },
+      { type: "text", text: "", deltas: [{ type: "text_delta", text: "4" }] },
+    ];
+    const { model } = await open(streaming(blocks, "end_turn"));
+    const pieces = [];
+    const { message } = await model.chat({ messages }, undefined, ({ kind, text }) =>
+      pieces.push([kind, text]),
+    );
+    expect(pieces.join(";")).toBe("thinking,Add;thinking, up.;content,4");
+    expect(message).toMatchObject({ content: "4", opaque: [{ thinking: "Add up.", signature: "s" }] });
+  });
+
+  test.each([
+    [[{ type: "error", error: { type: "overloaded_error", message: "Overloaded" } }]],
+    [[{ type: "content_block_start", index: 0, content_block: { type: "text", text: "4" } }]],
+  ])("stream %#, which fails or stops short, is never an answer", async (rest) => {
+    const start = { type: "message_start", message: { role: "assistant", content: [], usage: {} } };
+    const { server, model } = await open(sent([start, ...rest]));
+    await expect(model.chat({ messages })).rejects.toMatchObject({ retryable: true });
+    expect(server.chats()).toHaveLength(2);
+  });
+
+  const taking = (...kinds) => ({
+    thinking: { types: Object.fromEntries(kinds.map((kind) => [kind, { supported: true }])) },
+  });
+
+  test.each([
+    ["auto", taking("adaptive"), undefined],
+    ["on", taking("adaptive", "enabled"), { type: "adaptive", display: "summarized" }],
+    ["on", taking("enabled"), { type: "enabled", budget_tokens: 3000 }],
+    ["off", null, { type: "disabled" }],
+    ["off", taking("between_tools"), { type: "between_tools" }],
+  ])("--think %s asks for a kind of thinking that the model takes", async (think, capabilities, thinking) => {
+    const { server, model } = await open(streaming([], "end_turn"), { think, maxTokens: 4000 }, capabilities);
+    await model.chat({ messages });
+    expect(server.chats()[0].thinking).toEqual(thinking);
+  });
+
+  test.each([
+    [{ think: "off" }, taking("adaptive"), /Leave out --think off/],
+    [{ think: "on" }, taking("disabled"), /Leave out --think on/],
+    [{ think: "on", maxTokens: 1024 }, taking("enabled"), /--max-tokens over 1024/],
+  ])("%o, which the model cannot do, is refused at the start", async (settings, capabilities, fix) => {
+    await expect(open(() => ({}), settings, capabilities)).rejects.toThrow(fix);
   });
 
   test("is retried when overloaded", async () => {

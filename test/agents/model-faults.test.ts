@@ -25,6 +25,12 @@ describe("Ollama", () => {
     ],
     ["a call that does not parse", () => failure(500, "error parsing tool call: raw='{'"), "malformed_call"],
     ["broken XML in a call", () => lines({ error: "XML syntax error on line 3" }), "malformed_call"],
+    ...[
+      "failed to parse JSON: unexpected end of JSON input",
+      "invalid character ']' after object key:value pair",
+      "expected element type <function> but have <parameter>",
+      "empty function name",
+    ].map((error) => [error, () => failure(500, error), "malformed_call"]),
   ])("%s is the model's mistake, and is not retried", async (_, reply, mistake) => {
     const { server, model } = await connected({ reply });
     expect(await model.chat({ messages })).toMatchObject({ mistake });
@@ -126,6 +132,25 @@ describe("an OpenAI-style server", () => {
         headers: { "content-type": "text/event-stream" },
       });
   const delta = (fields, finish_reason = null) => ({ choices: [{ delta: fields, finish_reason }] });
+
+  test.each([
+    () => failure(500, { message: "Failed to parse input at pos 12: <tool_call>{" }),
+    events({
+      error: { message: "The model produced output that does not match the expected peg-native format" },
+    }),
+  ])("llama.cpp's error %# for a call that it cannot read is the model's mistake", async (chat) => {
+    const { server, model } = await open(chat);
+    expect(await model.chat({ messages })).toMatchObject({ mistake: "malformed_call" });
+    expect(server.chats()).toHaveLength(1);
+  });
+
+  test.each([
+    "Failed to parse tool call arguments as JSON: syntax error",
+    "invalid character '<' looking for beginning of value",
+  ])("a failure to read the request or another server is never scored: %s", async (message) => {
+    const { model } = await open(() => failure(500, { message }));
+    await expect(model.chat({ messages })).rejects.toMatchObject({ kind: "crashed" });
+  });
 
   test.each([
     [ending("error", { content: "4" }), "crashed", /finish reason error/],

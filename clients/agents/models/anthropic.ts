@@ -1,7 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { messageOf } from "../../../envs/core/errors.js";
 import type { Json } from "../../../envs/core/json.js";
-import { type Message, ModelError, type ModelReply } from "../model.js";
+import { type Message, ModelError, type ModelReply, type Sampling } from "../model.js";
 import { classify, type Fixes, retryAfterMs } from "./endpoint.js";
 import type { Provider, ProviderSettings } from "./provider.js";
 
@@ -10,6 +10,9 @@ const FIXES: Fixes = {
   denied: "Set ANTHROPIC_API_KEY in the environment or in .env.",
   missing: "Check the model's name.",
 };
+
+/** The smallest budget for thinking that the API takes, in tokens. It must be under the request's limit. */
+const LEAST_THINKING = 1024;
 
 export async function open({ name, url, key, sampling, signal }: ProviderSettings): Promise<Provider> {
   if (!key) throw new ModelError("denied", `An anthropic: model needs a key. ${FIXES.denied}`);
@@ -23,7 +26,8 @@ export async function open({ name, url, key, sampling, signal }: ProviderSetting
     maxRetries: 0,
     logLevel: "off",
   });
-  const { id } = await client.models.retrieve(name, {}, { signal }).catch(translate);
+  const { id, capabilities } = await client.models.retrieve(name, {}, { signal }).catch(translate);
+  const thinking = thinkingFor(id, sampling, capabilities?.thinking.types);
 
   return {
     info: {
@@ -41,9 +45,7 @@ export async function open({ name, url, key, sampling, signal }: ProviderSetting
           {
             model: id,
             max_tokens: request.max_tokens,
-            ...(sampling.think !== undefined && {
-              thinking: { type: sampling.think ? "adaptive" : "disabled" },
-            }),
+            thinking: thinking(request.max_tokens),
             system: request.messages.find((message) => message.role === "system")?.content,
             messages: request.messages.flatMap(toAnthropic),
             tools: request.tools?.map(({ function: tool }) => ({
@@ -59,6 +61,31 @@ export async function open({ name, url, key, sampling, signal }: ProviderSetting
         .finalMessage()
         .then(toReply, translate),
   };
+}
+
+/** Each model takes only some kinds of thinking. Gives the setting for a request's token limit. */
+function thinkingFor(
+  id: string,
+  { think, max_tokens }: Sampling,
+  kinds: Anthropic.ThinkingTypes | undefined,
+): (limit: number) => Anthropic.ThinkingConfigParam | undefined {
+  const takes = (kind: keyof Anthropic.ThinkingTypes): boolean => kinds?.[kind]?.supported ?? !kinds;
+  if (think === undefined) return () => undefined;
+  if (!think) {
+    const type = (["disabled", "between_tools"] as const).find(takes);
+    if (type) return () => ({ type });
+    throw new ModelError("refused", `${id} always thinks. Leave out --think off.`);
+  }
+  // Some models leave the text of their thinking out unless it is asked for.
+  if (takes("adaptive")) return () => ({ type: "adaptive", display: "summarized" });
+  if (!takes("enabled")) throw new ModelError("refused", `${id} has no thinking mode. Leave out --think on.`);
+  if (max_tokens <= LEAST_THINKING) {
+    throw new ModelError("refused", `To think, ${id} needs --max-tokens over ${LEAST_THINKING}.`);
+  }
+  return (limit) =>
+    limit > LEAST_THINKING
+      ? { type: "enabled", budget_tokens: Math.max(LEAST_THINKING, Math.floor(0.75 * limit)) }
+      : undefined;
 }
 
 function translate(error: unknown): never {

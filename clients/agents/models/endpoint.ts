@@ -1,4 +1,4 @@
-import { Agent, fetch, type RequestInit } from "undici";
+import { Agent, type Response as FetchResponse, fetch, type RequestInit } from "undici";
 import { messageOf } from "../../../envs/core/errors.js";
 import { isJsonObject } from "../../../envs/core/json.js";
 import { type Mistake, ModelError, type ModelErrorKind } from "../model.js";
@@ -9,6 +9,11 @@ const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 /** What to do about a kind of failure, for one provider. */
 export type Fixes = Partial<Record<ModelErrorKind, string>>;
+
+/** A failure that a server reported, with its own words apart from our advice. */
+class ServerError extends ModelError {
+  said = "";
+}
 
 /** A model server's HTTP address. Its failures are `ModelError`s that name the fix. */
 export class Endpoint {
@@ -40,14 +45,18 @@ export class Endpoint {
     });
     if (response.ok) return response as Response;
     const reason = reasonIn(await response.text().catch(() => ""));
-    const wait = retryAfterMs(response.headers);
-    throw this.failure(classify(response.status, reason), `${response.status} ${reason}`, wait);
+    throw this.failure(classify(response.status, reason), reason, response);
   }
 
-  failure(kind: ModelErrorKind, reason: string, wait?: number): ModelError {
+  failure(
+    kind: ModelErrorKind,
+    said: string,
+    response?: Pick<FetchResponse, "status" | "headers">,
+  ): ModelError {
     const verb = kind === "unreachable" ? "cannot be reached" : "failed";
-    const cause = `The model server at ${this.url} ${verb} (${reason.trim()}).`;
-    return new ModelError(kind, `${cause} ${this.#fixes[kind] ?? ""}`.trim(), wait);
+    const reason = `${response?.status ?? ""} ${said}`.trim();
+    const message = `The model server at ${this.url} ${verb} (${reason}). ${this.#fixes[kind] ?? ""}`.trim();
+    return Object.assign(new ServerError(kind, message, retryAfterMs(response?.headers)), { said });
   }
 }
 
@@ -70,12 +79,18 @@ export function classify(status: number, reason: string): ModelErrorKind {
   return "crashed";
 }
 
-/** The model's own mistakes that a server reports as an error. */
-export function mistakeIn(reason: string): Mistake | undefined {
-  if (/token repeat limit/i.test(reason)) return "repetition";
-  const unparsed =
-    /(pars\w+|invalid|malformed) tool.call|tool.call pars|XML syntax error|failed to parse JSON/i;
-  return unparsed.test(reason) ? "malformed_call" : undefined;
+/** How servers word a completion whose tool call they cannot read: first Ollama, then llama.cpp. */
+const UNPARSED = [
+  /^error parsing tool call|^invalid tool call|^empty function name|XML syntax error|^expected element type </,
+  /^Failed to parse input at pos|model produced output that does not match|^Invalid diff:/,
+];
+
+/** The model's own mistakes that a server reports as an error. A request that it refuses can have the same words. */
+export function mistakeIn(error: unknown, ...ownWordings: RegExp[]): Mistake | undefined {
+  if (error instanceof ModelError && error.kind !== "crashed") return undefined;
+  const said = error instanceof ServerError ? error.said : messageOf(error);
+  if (/token repeat limit/i.test(said)) return "repetition";
+  return [...UNPARSED, ...ownWordings].some((wording) => wording.test(said)) ? "malformed_call" : undefined;
 }
 
 function reasonIn(body: string): string {

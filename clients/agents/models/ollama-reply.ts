@@ -1,10 +1,13 @@
 import type { ChatResponse } from "ollama";
 import { messageOf } from "../../../envs/core/errors.js";
-import { ModelError, type ModelReply, type OnText, type ToolCall } from "../model.js";
+import type { ModelReply, OnText, ToolCall } from "../model.js";
 import { mistakeIn } from "./endpoint.js";
 
 /** Ollama ends a stream with no last part after 31 equal tokens. Its parsers can hold some of them back. */
 const REPEATS = 20;
+
+/** Its Qwen parsers do not say that the JSON is a tool call's. From another server these words can mean a failure. */
+const BROKEN_JSON = /^(failed to parse (\w+ )?JSON|invalid character '|unexpected end of JSON input)/;
 
 /** Joins a streamed reply. `turn` keeps the ids of its calls apart from those earlier in the chat. */
 export async function readReply(
@@ -31,11 +34,9 @@ export async function readReply(
       [parts, repeats, token] = [parts + 1, text === token ? repeats + 1 : 1, text];
     }
   } catch (error) {
-    const reason = messageOf(error);
-    const looped = repeats >= REPEATS && /did not receive done/i.test(reason);
-    const mistake = looped ? "repetition" : mistakeIn(reason);
-    // A request that Ollama refuses can quote the same words.
-    if (!mistake || signal.aborted || (error instanceof ModelError && error.kind !== "crashed")) throw error;
+    const looped = repeats >= REPEATS && /did not receive done/i.test(messageOf(error));
+    const mistake = looped ? "repetition" : mistakeIn(error, BROKEN_JSON);
+    if (!mistake || signal.aborted) throw error;
     // Such an ending has no counts. A part is about one token.
     return { message, mistake, cut_off: false, prompt_tokens: 0, completion_tokens: parts };
   }

@@ -3,7 +3,7 @@ import { messageOf } from "../../../envs/core/errors.js";
 import type { JsonObject } from "../../../envs/core/json.js";
 import { type Message, ModelError } from "../model.js";
 import { cardSampling } from "./card.js";
-import { Endpoint } from "./endpoint.js";
+import { Endpoint, mistakeIn } from "./endpoint.js";
 import { readReply } from "./openai-reply.js";
 import type { Provider, ProviderSettings } from "./provider.js";
 
@@ -83,9 +83,11 @@ export async function open({
         return await readReply(response, endpoint, onText);
       } catch (error) {
         if (!(error instanceof ModelError)) throw endpoint.failure("crashed", messageOf(error));
+        const message = { role: "assistant" as const, content: "" };
+        const mistake = mistakeIn(error);
+        if (mistake) return { message, mistake, cut_off: false, prompt_tokens: 0, completion_tokens: 0 };
         // A reasoning model that spends its whole limit on thought is answered with a 400.
         if (!/output limit was reached/i.test(error.message)) throw error;
-        const message = { role: "assistant" as const, content: "" };
         return { message, cut_off: true, prompt_tokens: 0, completion_tokens: request.max_tokens };
       }
     },
