@@ -84,13 +84,7 @@ test("both versions play the same seeds, and no stage plays another's", async ()
 });
 
 test("candidates that are each best on some case are combined, and the combination is what is validated", async () => {
-  const agentFor = (text) => ({
-    label: "",
-    async *play({ prompt }) {
-      const odd = Number(prompt.split(" ")[1]) % 2;
-      yield { action: { text: text.includes(odd ? "odd" : "even") ? doubled(prompt) : "0" } };
-    },
-  });
+  const agentFor = byParity();
   const { last, evaluations } = await run(
     async (_, __, ___, number) => ({ text: ["odd", "none", "even"][number] }),
     {
@@ -100,6 +94,60 @@ test("candidates that are each best on some case are combined, and the combinati
   );
   expect(last.text).toBe("odd and even");
   expect(evaluations.map(({ stage }) => stage[0]).join("")).toBe("dssssvvtt");
+});
+
+/** Solves the tasks whose number is odd or even, as its instructions say. */
+const byParity =
+  (onPlay = () => {}) =>
+  (text) => ({
+    label: "",
+    async *play({ prompt }) {
+      onPlay();
+      const odd = Number(prompt.split(" ")[1]) % 2;
+      yield { action: { text: text.includes(odd ? "odd" : "even") ? doubled(prompt) : "0" } };
+    },
+  });
+
+function twoRounds(settings, parents = []) {
+  const write = async (parent, _, round, number) => {
+    parents.push(parent);
+    return { text: number > 0 ? `none ${round}` : ["odd", "even"][round - 1] };
+  };
+  const combine = async (texts) => texts.join(" and ");
+  return run(write, {
+    agentFor: byParity(),
+    rounds: 2,
+    cases: 10,
+    runs: 1,
+    candidates: 2,
+    combine,
+    ...settings,
+  });
+}
+
+test("a candidate that is best on some case is a parent in later rounds, and is combined with theirs", async () => {
+  const parents = [];
+  const { last, evaluations } = await twoRounds({}, parents);
+  expect(parents).toEqual(["", "", "odd", "odd"]);
+  expect(last.text).toBe("odd and even");
+  const screened = evaluations.filter(({ stage }) => stage === "screening");
+  expect(screened.map(({ version }) => version.text).join()).toBe("odd,none 1,,even,none 2,odd and even");
+  expect(new Set(screened.map(({ results }) => results.map(({ seed }) => seed).join())).size).toBe(1);
+});
+
+test("the pool's episodes count toward the budget", async () => {
+  const { episodes } = await twoRounds({});
+  expect(await twoRounds({ budget: episodes })).toMatchObject({ episodes, rounds: { length: 2 } });
+  expect(await twoRounds({ budget: episodes - 1 })).toMatchObject({ rounds: { length: 1 } });
+});
+
+test("a run that was stopped in a later round gets its pool back", async () => {
+  const [folder, stop] = [scratchFolder(), new AbortController()];
+  let plays = 0;
+  const settings = { folder, concurrency: 1, agentFor: byParity(() => ++plays === 66 && stop.abort()) };
+  await expect(twoRounds({ ...settings, signal: stop.signal })).rejects.toThrow();
+  const { last, episodes } = await twoRounds(settings);
+  expect([last.text, plays]).toEqual(["odd and even", episodes + 1]);
 });
 
 test("a gain on one seed alone is no evidence", () => {

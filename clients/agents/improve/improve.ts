@@ -1,19 +1,19 @@
 import type { JsonObject } from "../../../envs/core/json.js";
 import type { Client } from "../../typescript/index.js";
 import { type Case, caseOf, type Group, planGroups } from "../bench/cases.js";
-import { mean } from "../bench/statistics.js";
 import { type Comparison, compare } from "../bench/summary.js";
 import { habitsOf } from "./habits.js";
 import { Journal } from "./journal.js";
+import { Pool } from "./pool.js";
 import { verdictOf, worstOf } from "./revise.js";
-import { bestSomewhere, isEvidence, type Screened } from "./selection.js";
+import { isEvidence } from "./selection.js";
 import type { Improvement, ImproveSettings, Round, Version } from "./settings.js";
 import { Versions } from "./versions.js";
 
 export type { Evaluation, ImproveEvent, Improvement, ImproveSettings, Round, Version } from "./settings.js";
 
-/** Seeds on which each candidate of a round is tried, once. */
-const SCREENING_CASES = 3;
+/** The most seeds on which each candidate is tried, once. */
+const SCREENING_CASES = 6;
 
 /** What must stay the same for a run to be continued. */
 export function setupOf(settings: Omit<ImproveSettings, "folder">): JsonObject {
@@ -40,8 +40,10 @@ export async function improve(client: Client, settings: ImproveSettings): Promis
     planGroups(listing, [settings.env], settings.options, split),
   ) as [Group[], Group[]];
   const screening = candidates > 1 ? Math.min(cases, SCREENING_CASES) : 0;
-  const draw = caseDrawer(settings.options, train, settings.rounds * (2 * cases + screening) + testCases);
+  const draw = caseDrawer(settings.options, train, settings.rounds * 2 * cases + screening + testCases);
   const most = { round: 3 * cases * runs + (candidates + 1) * screening, test: 2 * testCases * runs };
+  /** The first version is screened once it has rivals as a parent, in the second round. */
+  const mostIn = (round: number): number => most.round + (round === 2 ? screening : 0);
   if (most.round + most.test > budget) {
     throw new Error(
       `One round and the test can take ${most.round + most.test} episodes. Raise --budget, or lower --cases or --runs.`,
@@ -49,79 +51,68 @@ export async function improve(client: Client, settings: ImproveSettings): Promis
   }
   const journal = await Journal.open(settings.folder, setupOf(settings));
   const versions = new Versions(client, settings, journal);
-  onEvent?.({ kind: "planned", episodes: Math.min(budget, settings.rounds * most.round + most.test) });
+  const pool = screening > 0 ? new Pool(versions, () => draw(train, screening)) : undefined;
+  const planned = settings.rounds * most.round + (settings.rounds > 1 ? screening : 0) + most.test;
+  onEvent?.({ kind: "planned", episodes: Math.min(budget, planned) });
 
-  async function propose(current: Version, text: string, diagnosis: string): Promise<Version> {
+  async function propose(parent: Version, text: string, diagnosis: string): Promise<Version> {
     const candidate = await versions.add(text, diagnosis);
-    onEvent?.({ kind: "revised", diagnosis, current, candidate });
+    onEvent?.({ kind: "revised", diagnosis, current: parent, candidate });
     return candidate;
   }
 
-  /** The round's distinct revisions, or its first when none is of use. */
-  async function revisionsOf(current: Version, round: number): Promise<Version[]> {
-    const { records } = await versions.play(current, "diagnosis", draw(train, cases), runs);
+  /** The round's revisions that are unlike any known text, or its first when none is of use. */
+  async function revisionsOf(parent: Version, known: readonly Version[], round: number): Promise<Version[]> {
+    const { records } = await versions.play(parent, "diagnosis", draw(train, cases), runs);
     const seen = [...habitsOf(records), ...worstOf(records).map(verdictOf)].join("\n");
     const written: { text: string; diagnosis?: string }[] = [];
     for (let number = 0; number < candidates; number++) {
       written.push(
         await journal.once(`write/${round}/${number}`, () =>
-          settings.write(current.text, records, round, number),
+          settings.write(parent.text, records, round, number),
         ),
       );
     }
-    const useful = written.filter(({ text }, place) => isNew(text, [current, ...written.slice(0, place)]));
+    const useful = written.filter(({ text }, place) => isNew(text, [...known, ...written.slice(0, place)]));
     const revisions: Version[] = [];
     for (const { text, diagnosis = seen } of useful.length > 0 ? useful : written.slice(0, 1)) {
-      revisions.push(await propose(current, text, diagnosis));
+      revisions.push(await propose(parent, text, diagnosis));
     }
     return revisions;
   }
 
-  /** Tries each revision on a few cases, combines those that are best on some, and gives the best on average. */
-  async function screen(current: Version, revisions: readonly Version[], round: number): Promise<Version> {
-    const few = draw(train, screening);
-    async function tried(candidate: Version): Promise<Screened<Version>> {
-      const { results } = await versions.play(candidate, "screening", few, 1);
-      const least = Math.min(...results.map((result) => result.return));
-      // A lost episode has no return, and must not help its candidate.
-      return {
-        candidate,
-        returns: few.map(({ seed }) => results.find((result) => result.seed === seed)?.return ?? least),
-      };
-    }
-    const screened: Screened<Version>[] = [];
-    for (const revision of revisions) screened.push(await tried(revision));
-    const parents = bestSomewhere(screened).map(({ candidate }) => candidate);
+  /** Revises one of the pool's leaders, and combines the leaders if a revision joins them. Gives the revisions. */
+  async function grow(pool: Pool, current: Version, round: number): Promise<Version[]> {
+    if (round > 1) await pool.add(first);
+    const known = [first, ...pool.members];
+    const revisions = await revisionsOf(round > 1 ? pool.parent(round) : first, known, round);
+    for (const revision of revisions) if (isNew(revision.text, known)) await pool.add(revision);
+    const { leaders } = pool;
+    const texts = leaders.map(({ text }) => text).filter((text) => text.trim());
     const { combine } = settings;
-    if (combine && parents.length > 1) {
-      const text = await journal.once(`combine/${round}`, () =>
-        combine(
-          parents.map((parent) => parent.text),
-          round,
-        ),
-      );
-      if (isNew(text, [current, ...revisions])) {
-        const why = `It combines ${parents.map(({ id }) => id).join(" and ")}, which are each best on some case.`;
-        screened.unshift(await tried(await propose(current, text, why)));
+    if (combine && texts.length > 1 && leaders.some((leader) => revisions.includes(leader))) {
+      const text = await journal.once(`combine/${round}`, () => combine(texts, round));
+      if (isNew(text, [first, ...pool.members])) {
+        const why = `It combines ${leaders.map(({ id }) => id).join(" and ")}, which are each best on some case.`;
+        await pool.add(await propose(current, text, why));
       }
     }
-    return screened.reduce((best, other) => (mean(other.returns) > mean(best.returns) ? other : best))
-      .candidate;
+    return revisions;
   }
 
   const first = await versions.add(settings.instructions);
   const rounds: Round[] = [];
   let current = first;
   for (let round = 1; round <= settings.rounds; round++) {
-    if (versions.episodes + most.round + most.test > budget) {
+    if (versions.episodes + mostIn(round) + most.test > budget) {
       onEvent?.({ kind: "spent", episodes: versions.episodes });
       break;
     }
-    const revisions = await revisionsOf(current, round);
-    const candidate =
-      revisions.length > 1 ? await screen(current, revisions, round) : (revisions[0] as Version);
+    const [written] = await (pool ? grow(pool, current, round) : revisionsOf(current, [current], round));
+    const challenger = pool ? pool.challenger(current) : written;
+    const candidate = challenger ?? (written as Version);
     let comparison: Comparison | undefined;
-    if (isNew(candidate.text, [current])) {
+    if (challenger && isNew(challenger.text, [current])) {
       const unseen = draw(train, cases);
       const before = await versions.play(current, "validation", unseen, runs);
       const after = await versions.play(candidate, "validation", unseen, runs);

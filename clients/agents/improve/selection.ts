@@ -9,15 +9,22 @@ const EVIDENCE = 1.5;
 /** A candidate with its return on each screening case. */
 export type Screened<T> = { readonly candidate: T; readonly returns: readonly number[] };
 
+function atLeast<T>(a: Screened<T>, b: Screened<T>, place: number): boolean {
+  return (a.returns[place] ?? 0) >= (b.returns[place] ?? 0) - TIE;
+}
+
+/** On how many cases no other candidate does better. */
+export function casesWon<T>(own: Screened<T>, all: readonly Screened<T>[]): number {
+  return own.returns.filter((_, place) => all.every((other) => atLeast(own, other, place))).length;
+}
+
 /** The candidates that are best on some case, less any that another equals or beats on every case. */
 export function bestSomewhere<T>(all: readonly Screened<T>[]): Screened<T>[] {
-  const atLeast = (a: Screened<T>, b: Screened<T>, place: number): boolean =>
-    (a.returns[place] ?? 0) >= (b.returns[place] ?? 0) - TIE;
   const covers = (a: Screened<T>, b: Screened<T>): boolean =>
     a.returns.every((_, place) => atLeast(a, b, place));
   return all.filter(
     (own, rank) =>
-      own.returns.some((_, place) => all.every((other) => atLeast(own, other, place))) &&
+      casesWon(own, all) > 0 &&
       // Of equals, the first stays.
       !all.some(
         (other, otherRank) =>

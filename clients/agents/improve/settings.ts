@@ -19,7 +19,7 @@ export type Evaluation = {
 export type Round = {
   readonly current: Version;
   readonly candidate: Version;
-  /** Absent when the candidate was blank or unchanged, or no seed was scored for both. */
+  /** Absent when the candidate was blank, unchanged or no better in screening, or no seed was scored for both. */
   readonly comparison?: Comparison | undefined;
   readonly kept: boolean;
 };

@@ -36,7 +36,7 @@ export function printEvent(event: ImproveEvent): void {
   }
   const why = event.comparison
     ? describeChange(event.comparison)
-    : "it is blank, cut off or unchanged, or has no scored seed";
+    : "it is blank, cut off, unchanged or no better in screening, or has no scored seed";
   print(`\n${event.kept ? "Kept" : "Rolled back"} ${candidate.id}: ${why}`);
 }
 
