@@ -66,11 +66,12 @@ function addNames(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
 }
 
-async function run(options: BenchOptions): Promise<void> {
+async function run(options: BenchOptions, command: Command): Promise<void> {
   const instructions = await readInstructions(options.instructions);
   const names = options.model ? addNames(options.model) : [];
+  const limits = await limitsOfRun(options.out, command);
   const [model, ...otherModels] = await Promise.all(
-    names.map((name) => connectModel({ ...options, model: name })),
+    names.map((name) => connectModel({ ...options, ...limits, model: name })),
   );
   const progress = new Progress();
   await interruptible((signal) =>
@@ -107,6 +108,18 @@ async function run(options: BenchOptions): Promise<void> {
       if (unscored)
         throw new Error(`Every episode of ${unscored} was lost. ${ending.report.losses[0]?.message}`);
     }),
+  );
+}
+
+/** A run that is continued keeps its limits where they are not given, since another release had other defaults. */
+async function limitsOfRun(folder: string | undefined, command: Command): Promise<Record<string, number>> {
+  const setup = folder ? (await readReport(folder).catch(() => undefined))?.setup : undefined;
+  // Several models can each have a context of their own.
+  const sampling = setup?.other_models ? undefined : setup?.model?.sampling;
+  return Object.fromEntries(
+    Object.entries({ maxTokens: sampling?.max_tokens, context: sampling?.context }).flatMap(
+      ([name, value]) => (value && command.getOptionValueSource(name) === "default" ? [[name, value]] : []),
+    ),
   );
 }
 
