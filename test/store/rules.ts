@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import type { StoreSettings } from "../../server/store/store.js";
 import { runRules } from "./run-rules.js";
 import { batchOf, listAll, record, records, task, testStore, version } from "./samples.js";
+import { timelineRules } from "./timeline-rules.js";
 
 const AWKWARD = "a\0b \u00010041 \ud800 😀 '\"; DROP TABLE records; -- ? $1 % \\";
 
@@ -169,6 +170,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
   });
 
   runRules(open);
+  timelineRules(open);
 
   describe("buffers", () => {
     test("a version holds its own tasks and those before it, by position in each mode", async () => {

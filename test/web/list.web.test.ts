@@ -16,10 +16,8 @@ async function listOf(count: number, changes = (_n: number) => ({})) {
   return { add, ...(await serve({ data })) };
 }
 
-test("the time axis follows the episodes that arrive, and 996 of 1,000 is not 100%", async () => {
-  const { url, add } = await listOf(2000, (n) => ({ score: Number(n % 250 > 0) }));
-  const page = await visit(`${url}/#/episodes`, UTC);
-  await shows(page.getByRole("main"), "Solve rate 99.6%");
+/** Gives what the plots have written on their axes since it was last asked. */
+async function axisLabels(page) {
   await page.evaluate(() => {
     const { fillText } = CanvasRenderingContext2D.prototype;
     globalThis.drawn = [];
@@ -28,18 +26,38 @@ test("the time axis follows the episodes that arrive, and 996 of 1,000 is not 10
       fillText.apply(this, given);
     };
   });
+  return () => page.evaluate(() => globalThis.drawn.splice(0).join());
+}
+
+test("the time axis follows the episodes that arrive and the filter, and 996 of 1,000 is not 100%", async () => {
+  const { url, add } = await listOf(2000, (n) => ({
+    score: Number(n % 250 > 0),
+    family: n < 1000 ? "logic" : n < 9000 ? "arithmetic" : "algebra",
+  }));
+  const page = await visit(`${url}/#/episodes`, UTC);
+  await shows(page.getByRole("main"), "Solve rate 99.6%");
+  const labels = await axisLabels(page);
   await add(2000, 8000);
-  await expect.poll(() => page.evaluate(() => globalThis.drawn.join()), PATIENCE).toMatch(/(1[89]|2\d) Nov/);
+  await expect.poll(labels, PATIENCE).toMatch(/(1[89]|2\d) Nov/);
+  // Both have as many points, so only their times differ.
+  for (const [family, first] of [
+    ["algebra", "21 Nov 04:13:20"],
+    ["logic", "14 Nov 22:13:20"],
+  ]) {
+    await field(page, "Family").selectOption(family);
+    await shows(page.locator("[aria-busy=false]").first(), new RegExp(`Episodes 1,000 .* ${family} `));
+    await expect.poll(labels, PATIENCE).toContain(first);
+  }
 });
 
 test("an episode that was open for long does not reorder the curve", async () => {
   const { client } = await listOf(20_000, (n) => ({
     score: Number(n >= 17_000),
-    ...(n === 19_900 && { started_at: 1 }),
+    ...(n === 19_900 && { started_at: 1, status: "closed", steps: 0, score: 0 }),
   }));
   const { timeline } = await client.call("summarize_records", {});
   const rates = timeline.map(({ solved, finished }) => solved / finished);
-  expect([rates[0], rates.at(-1)]).toEqual([0, 1]);
+  expect([rates[0], rates.at(-1), timeline[0].started_at]).toEqual([0, 1, 1]);
   for (const values of [rates, timeline.map((point) => point.started_at)])
     expect(values).toEqual(values.toSorted((a, b) => a - b));
 });

@@ -12,7 +12,7 @@ import { append } from "./append.js";
 import type { Batch } from "./batch.js";
 import { unpackBlock } from "./blocks.js";
 import { both, type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
-import { summarize } from "./totals.js";
+import { Summaries } from "./summaries.js";
 
 /** A page of whole records ends once it holds this many characters, well within a frame. */
 const PAGE_CHARACTERS = 8 * 1024 * 1024;
@@ -22,6 +22,7 @@ const OPEN_BLOCKS = 64;
 export class SqlRecords implements RecordStore {
   // One append at a time keeps records in the order of their arrival.
   private lastAppend: Promise<void> = Promise.resolve();
+  private readonly summaries = new Summaries();
 
   constructor(
     private readonly database: Database,
@@ -80,7 +81,7 @@ export class SqlRecords implements RecordStore {
   }
 
   summarize(filter: RecordFilter, points: number): Promise<SummarizeRecordsResponse> {
-    return this.database.read((session) => summarize(session, filter, points));
+    return this.database.read((session) => this.summaries.of(session, filter, points));
   }
 
   listRuns(filter: RecordFilter): Promise<RunInfo[]> {

@@ -1,29 +1,25 @@
 // Each segment keeps running totals for each kind of task and outcome, so a summary reads few rows.
 
 import { hash } from "node:crypto";
-import type { RecordFilter, RecordTotals, SummarizeRecordsResponse } from "../../../proto/calls.js";
 import type { RecordSummary } from "../../../proto/record.js";
 import { insert, runsOf, type Session } from "../database.js";
-import { everyMatch, labelKeys } from "../runs/matching.js";
-import { conditionOf, kindOf, outcomeOf, type RecordRow } from "./rows.js";
+import { kindOf, outcomeOf } from "./rows.js";
 
 const FIGURES = ["episodes", "finished", "solved", "ended_at_once", "unplayed", "total_reward"] as const;
-type Figures = Record<(typeof FIGURES)[number] | "started_at", number>;
+export type Figures = Record<(typeof FIGURES)[number] | "started_at", number>;
 
-const SUMS = `min(started_at) AS started_at, ${FIGURES.map((name) => `sum(${name}) AS ${name}`).join(", ")}`;
+export const SUMS = `min(started_at) AS started_at, ${FIGURES.map((name) => `sum(${name}) AS ${name}`).join(", ")}`;
 const ADD_UP = `ON CONFLICT (segment, labels) DO UPDATE SET
   started_at = CASE WHEN excluded.started_at < record_totals.started_at
     THEN excluded.started_at ELSE record_totals.started_at END,
   ${FIGURES.map((name) => `${name} = record_totals.${name} + excluded.${name}`).join(", ")}`;
 /** Each record as a row of `record_totals`, which knows no labels. */
-const AS_TOTALS = `SELECT segment, env, family, role, mode, started_at, 1 AS episodes,
+export const AS_TOTALS = `SELECT segment, env, family, role, mode, started_at, 1 AS episodes,
   CASE WHEN outcome <> 'unfinished' THEN 1 ELSE 0 END AS finished,
   CASE WHEN outcome = 'excellent' THEN 1 ELSE 0 END AS solved,
   CASE WHEN outcome <> 'unfinished' AND steps = 1 THEN 1 ELSE 0 END AS ended_at_once,
   CASE WHEN steps = 0 THEN 1 ELSE 0 END AS unplayed,
   CASE WHEN outcome <> 'unfinished' THEN total_reward ELSE 0 END AS total_reward FROM records`;
-/** With fewer segments than this, a timeline is drawn from single records. */
-const FEW_SEGMENTS = 16;
 
 function figuresOf(summary: RecordSummary): Figures {
   const outcome = outcomeOf(summary);
@@ -39,7 +35,7 @@ function figuresOf(summary: RecordSummary): Figures {
   };
 }
 
-function noFigures(): Figures {
+export function noFigures(): Figures {
   return {
     started_at: Infinity,
     episodes: 0,
@@ -51,7 +47,7 @@ function noFigures(): Figures {
   };
 }
 
-function addTo(sum: Figures, more: Figures, sign = 1): void {
+export function addTo(sum: Figures, more: Figures, sign = 1): void {
   sum.started_at = Math.min(sum.started_at, more.started_at);
   for (const name of FIGURES) sum[name] += sign * more[name];
 }
@@ -84,54 +80,4 @@ export class TotalsChange {
     ]);
     for (const run of runsOf(rows)) await insert(session, "record_totals", run, ADD_UP);
   }
-}
-
-export async function summarize(
-  session: Session,
-  filter: RecordFilter,
-  points: number,
-): Promise<SummarizeRecordsResponse> {
-  const byLabels = labelKeys(filter.labels).length > 0;
-  const { sql, values } = byLabels ? await everyMatch(session, filter) : conditionOf(filter);
-  const matching = byLabels
-    ? `FROM (${AS_TOTALS} WHERE ${sql}) AS labelled`
-    : `FROM record_totals WHERE ${sql} AND episodes > 0`;
-  const groups = await session.all<RecordTotals>(
-    `SELECT env, family, role, mode, ${SUMS} ${matching}
-     GROUP BY env, family, role, mode ORDER BY env, family, role, mode`,
-    values,
-  );
-  let spans = await session.all<Figures>(
-    `SELECT ${SUMS} ${matching} GROUP BY segment ORDER BY segment`,
-    values,
-  );
-  if (spans.length < Math.min(points, FEW_SEGMENTS)) {
-    const rows = await session.all<RecordRow>(
-      `SELECT started_at, status, steps, score, total_reward FROM records
-       WHERE ${byLabels ? sql : `segment IN (SELECT segment ${matching}) AND ${sql}`}`,
-      byLabels ? values : [...values, ...values],
-    );
-    spans = rows.map(figuresOf).sort((a, b) => a.started_at - b.started_at);
-  }
-  return { groups, timeline: timelineOf(spans, points) };
-}
-
-/** Joins neighbours, which come oldest first, until `points` are left. */
-function timelineOf(spans: Figures[], points: number): RecordTotals[] {
-  const length = Math.min(points, spans.length);
-  const timeline = Array.from({ length }, () => ({
-    env: "",
-    family: "",
-    role: "",
-    mode: "",
-    ...noFigures(),
-  }));
-  let started_at = 0;
-  for (const [index, span] of spans.entries()) {
-    // One episode that was open for long makes its whole segment seem to start early.
-    started_at = Math.max(started_at, span.started_at);
-    const point = timeline[Math.floor((index * length) / spans.length)];
-    if (point) addTo(point, { ...span, started_at });
-  }
-  return timeline;
 }

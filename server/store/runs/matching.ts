@@ -16,7 +16,7 @@ export function labelKeys(labels: GivenLabels = {}): string[] {
   return Object.entries(labels).map(([name, value]) => `${name}=${value}`);
 }
 
-function hasLabels(keys: readonly string[], table: string): Condition {
+export function hasLabels(keys: readonly string[], table: string): Condition {
   const term = `EXISTS (SELECT 1 FROM record_labels WHERE label = ? AND cohort = ${table}.cohort)`;
   return { sql: ["TRUE", ...keys.map(() => term)].join(" AND "), values: keys };
 }
