@@ -10,8 +10,18 @@ export const ANSWER_LABEL: Readonly<Record<Mode, Label>> = {
   induction: "python",
 };
 
-type Fence = { readonly label: string; readonly content: string };
-type AnswerBlock = { readonly body: string; readonly fences: readonly Fence[] };
+/**
+ * What was read, and where in the completion; under `prefilled`, where in what follows the thinking. `label` is
+ * absent outside a fence.
+ */
+export type Found = {
+  readonly content: string;
+  readonly start: number;
+  readonly end: number;
+  readonly label?: string;
+};
+
+type AnswerBlock = { readonly body: Found; readonly fences: readonly Found[] };
 type Mark = { readonly text: string; readonly start: number; readonly end: number };
 
 /** `prefilled`: the chat template has opened a thinking block. `open`: `</answer>` may be missing. */
@@ -30,11 +40,15 @@ export function fence(label: Label, content: string): string {
  * A solver's answer. The fence that the prompt asks for is preferred, but another one, or none, is only
  * spelling. Of several answers the last counts.
  */
-export function readAnswer(completion: string, mode: Mode, reading: Reading = {}): string | undefined {
+export function findAnswer(completion: string, mode: Mode, reading: Reading = {}): Found | undefined {
   const block = lastAnswerBlock(completion, reading);
   if (!block) return undefined;
-  const labelled = mode === "induction" ? programIn(block) : contents(block, ANSWER_LABEL[mode]).at(-1);
-  return labelled ?? block.fences.at(-1)?.content ?? bare(block.body);
+  const asked = mode === "induction" ? programIn(block) : labelled(block, ANSWER_LABEL[mode]).at(-1);
+  return asked ?? block.fences.at(-1) ?? { ...block.body, content: bare(block.body.content) };
+}
+
+export function readAnswer(completion: string, mode: Mode, reading: Reading = {}): string | undefined {
+  return findAnswer(completion, mode, reading)?.content;
 }
 
 /** A typed answer, less a fence around it or a margin before it. Python accepts neither. */
@@ -43,23 +57,31 @@ export function readTyped(answer: string, mode: Mode): string {
   return readAnswer(`<answer>${answer}</answer>`, mode) ?? answer;
 }
 
+/** The fences of a proposal: a program and its input, or for induction the inputs and then the message. */
+export function findProposal(completion: string, mode: Mode, reading: Reading = {}): Found[] | undefined {
+  const block = lastAnswerBlock(completion, reading);
+  if (!block) return undefined;
+  const inputs = labelled(block, "input");
+  const found =
+    mode === "induction" ? [...inputs, labelled(block, "message").at(-1)] : [programIn(block), inputs.at(-1)];
+  return found.every((part) => part !== undefined) ? found : undefined;
+}
+
 export function readTriplet(
   completion: string,
   reading: Reading = {},
 ): { program: string; input: string } | undefined {
-  const block = lastAnswerBlock(completion, reading);
-  const program = block && programIn(block);
-  const input = block && contents(block, "input").at(-1);
-  return program === undefined || input === undefined ? undefined : { program, input };
+  const [program, input] = findProposal(completion, "deduction", reading) ?? [];
+  return program && input && { program: program.content, input: input.content };
 }
 
 export function readInputs(
   completion: string,
   reading: Reading = {},
 ): { inputs: string[]; message: string } | undefined {
-  const block = lastAnswerBlock(completion, reading);
-  const message = block && contents(block, "message").at(-1);
-  return block && message !== undefined ? { inputs: contents(block, "input"), message } : undefined;
+  const inputs = findProposal(completion, "induction", reading)?.map(({ content }) => content) ?? [];
+  const message = inputs.pop();
+  return message === undefined ? undefined : { inputs, message };
 }
 
 /** Space between the tag and text on the same line is not indentation. */
@@ -69,20 +91,24 @@ function bare(body: string): string {
 }
 
 /** A block that only shows how to call `f` is not the program. */
-function programIn(block: AnswerBlock): string | undefined {
-  const programs = contents(block, "python");
-  return programs.findLast((program) => DEFINES_F.test(program)) ?? programs.at(-1);
+function programIn(block: AnswerBlock): Found | undefined {
+  const programs = labelled(block, "python");
+  return programs.findLast(({ content }) => DEFINES_F.test(content)) ?? programs.at(-1);
 }
 
-function contents(block: AnswerBlock, label: Label): string[] {
-  return block.fences.filter((item) => item.label === label).map((item) => item.content);
+function labelled(block: AnswerBlock, label: Label): Found[] {
+  return block.fences.filter((item) => item.label === label);
+}
+
+function between(text: string, start: number, end: number): Found {
+  return { content: text.slice(start, end), start, end };
 }
 
 /** The last `<answer>` outside thinking. One pass: tags inside a fence are the fence's text. */
 function lastAnswerBlock(completion: string, reading: Reading): AnswerBlock | undefined {
   const text = reading.prefilled ? withoutThinking(completion, true).text : completion;
   let found: AnswerBlock | undefined;
-  let open: { start: number; fences: Fence[] } | undefined;
+  let open: { start: number; fences: Found[] } | undefined;
   let mark = nextMark(text, 0);
   while (mark) {
     let position = mark.end;
@@ -94,19 +120,20 @@ function lastAnswerBlock(completion: string, reading: Reading): AnswerBlock | un
         if (position === 0) break;
       }
     } else if (mark.text === "</answer>") {
-      found = { body: text.slice(open.start, mark.start), fences: open.fences };
+      found = { body: between(text, open.start, mark.start), fences: open.fences };
       open = undefined;
     } else if (mark.text.startsWith("`")) position = readFence(text, mark, open.fences);
     mark = nextMark(text, position);
   }
   // After a closed answer, a tag with no fence is only a mention.
   if (!reading.open || !open || (found && open.fences.length === 0)) return found;
-  const body = text.slice(open.start);
-  return body.lastIndexOf("<think>") > body.lastIndexOf("</think>") ? found : { body, fences: open.fences };
+  const body = between(text, open.start, text.length);
+  const thinks = body.content.lastIndexOf("<think>") > body.content.lastIndexOf("</think>");
+  return thinks ? found : { body, fences: open.fences };
 }
 
 /** Adds the fence that `opener` starts, if it starts one, and returns where reading goes on. */
-function readFence(text: string, opener: Mark, fences: Fence[]): number {
+function readFence(text: string, opener: Mark, fences: Found[]): number {
   let closer = nextMark(text, opener.end);
   const head = text.slice(opener.end, closer?.start);
   const ownLine = /^[ \t]{0,8}(\w{0,20})[ \t\r]{0,80}\n/.exec(head);
@@ -116,8 +143,8 @@ function readFence(text: string, opener: Mark, fences: Fence[]): number {
   } else if (!closer || !closes(text, opener, closer)) return opener.end;
   const [info = "", name = ""] = ownLine ?? /^(python|input|output|message)\b/i.exec(head) ?? [];
   const label = name.toLowerCase().replace(/^(py|python3)$/, "python");
-  const content = text.slice(opener.end + info.length, closer.start);
-  fences.push({ label, content: ownLine && label === "python" ? dedent(content) : content.trim() });
+  const { content, ...place } = between(text, opener.end + info.length, closer.start);
+  fences.push({ ...place, label, content: ownLine && label === "python" ? dedent(content) : content.trim() });
   return closer.end;
 }
 

@@ -173,7 +173,10 @@ test("an azr answer counts with its tags or without them, and each attempt shows
   for (const [n, text] of ["2", "<answer>2</answer>", "3"].entries())
     await field(page, `Completions ${n + 1}`).fill(text);
   await press(page, "Take step");
-  await shows(steps(page).nth(1), /Attempt 1 Right Attempt 2 Right Attempt 3 Wrong Different output/);
+  await shows(
+    steps(page).nth(1),
+    /Attempt 1 Right .* Attempt 2 Right .* Attempt 3 Wrong It is not what f returns/,
+  );
   await shows(result(page), "Result Valid");
 });
 

@@ -3,6 +3,7 @@ import type { Json, JsonObject, Spec } from "../../typescript/browser.js";
 import { asText, titled } from "../format.js";
 import { Labelled, type Language, Text } from "../parts/text.js";
 import { Completion } from "./completion.js";
+import type { Verdict } from "./verdict.js";
 
 const TOOL_LANGUAGES = new Map<Json | undefined, Language>([
   ["python_code_executor", "python"],
@@ -20,18 +21,18 @@ export function actionTitle({ type, tool, text }: JsonObject) {
   return text === undefined ? "Action" : "Completion";
 }
 
-export function ActionFields(props: { action: JsonObject; spec: Spec; candidate?: string }) {
-  const { action, spec, candidate } = props;
+export function ActionFields({
+  action,
+  spec,
+  verdict,
+}: {
+  action: JsonObject;
+  spec: Spec;
+  verdict?: Verdict;
+}) {
   const { type, finish_reason: _, ...rest } = action;
-  if (type === undefined && typeof action.text === "string") {
-    return (
-      <Completion
-        text={action.text}
-        candidate={candidate}
-        prefilled={spec.options.thinking === "prefilled"}
-      />
-    );
-  }
+  if (type === undefined && typeof action.text === "string")
+    return <Completion text={action.text} verdict={verdict} spec={spec} />;
   let fields = rest;
   if (type === "use_tool") fields = isJsonObject(action.input) ? action.input : { input: action.input };
   const language = spec.env.startsWith("azr-") ? "python" : TOOL_LANGUAGES.get(action.tool);

@@ -1,22 +1,26 @@
 import { lastMark } from "../../../envs/graders/answers/marks.js";
 import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
+import type { Spec } from "../../typescript/browser.js";
 import { count } from "../format.js";
 import { Folded } from "../parts/text.js";
 import { type Range, Typeset } from "../parts/typeset.js";
+import type { Verdict } from "./verdict.js";
 
 /** Thinking this short starts unfolded. */
 const SHORT_THINKING = 200;
 
 /** A model's text as a grader sees it: the thinking apart, and the candidate marked in the rest. */
-export function Completion(props: { text: string; candidate?: string; prefilled?: boolean }) {
-  const { text, candidate, prefilled } = props;
-  const { text: visible, open } = withoutThinking(text, prefilled);
+export function Completion({ text, verdict, spec }: { text: string; verdict?: Verdict; spec: Spec }) {
+  const { text: visible, open } = withoutThinking(text, spec.options.thinking === "prefilled");
+  const marked = verdict?.locate ? verdict.locate(visible) : placeOf(verdict?.candidate, visible);
+  // A grader that knows fewer kinds of thinking has read its answer in what would be folded.
+  if (!marked) return <Typeset text={text} marked={verdict?.locate?.(text)} />;
   const whole = text.trim();
   const thinking = whole.endsWith(visible) ? whole.slice(0, whole.length - visible.length).trim() : whole;
   return (
     <div class="stack tight">
       {thinking && <Thinking text={thinking} unended={open} />}
-      {(visible || !open) && <Typeset text={visible} marked={placeOf(candidate, visible)} />}
+      {(visible || !open) && <Typeset text={visible} marked={marked} />}
     </div>
   );
 }
@@ -31,12 +35,13 @@ export function Thinking({ text, unended, brief }: { text: string; unended?: boo
 }
 
 /** The same characters may stand elsewhere in the text, so the last mark is tried first. */
-function placeOf(candidate: string | undefined, text: string): Range | undefined {
+function placeOf(candidate: string | undefined, text: string): Range[] {
   const sought = candidate?.replace(/…$/, "");
-  if (!sought) return undefined;
+  if (!sought) return [];
   const mark = lastMark(text, "marked");
   const content = mark?.content ?? "";
   const opener = mark ? text.slice(mark.start).search(/[>{ ]/) + 1 + mark.start : 0;
   const start = content.includes(sought) ? text.indexOf(sought, opener) : text.lastIndexOf(sought);
-  return start >= 0 ? { start, end: start + sought.length } : mark;
+  if (start >= 0) return [{ start, end: start + sought.length }];
+  return mark ? [mark] : [];
 }

@@ -1,27 +1,34 @@
-import { isJsonObject } from "../../../envs/core/json.js";
-import type { ModelCall } from "../../agents/index.js";
-import type { JsonObject, RecordedStep, Spec } from "../../typescript/browser.js";
+import type { RecordedStep, Spec } from "../../typescript/browser.js";
 import { asText, decimal, signed, titled } from "../format.js";
 import { Folded, Labelled, Text } from "../parts/text.js";
 import { ActionFields, actionTitle } from "./action.js";
+import { Attempts, attemptsOf } from "./attempts.js";
 import { Thinking } from "./completion.js";
-import { Attempts, VerdictView, verdictOf } from "./verdict.js";
+import { callsIn, mishapOf, unplayed } from "./replies.js";
+import { VerdictView, verdictOf } from "./verdict.js";
 
 export function StepCard(props: { step: RecordedStep; number: number; spec: Spec; onFork?: () => void }) {
   const { step, number, spec, onFork } = props;
   const { action, observation, metadata, notes } = step;
   const calls = callsIn(notes);
-  const thinking = thinkingIn(calls, action);
+  const attempts = attemptsOf(step, spec);
+  const beside = (part: "thinking" | "content"): string =>
+    attempts ? "" : unplayed(part, calls, asText(action.text));
+  const thinking = beside("thinking");
+  const said = beside("content") || (!thinking && typeof notes?.reasoning === "string" && notes.reasoning);
   const verdict = verdictOf(step, spec);
   // The last reply of an episode only repeats its verdict.
-  const saidAlready = step.terminated && verdict?.reason && observation.prompt.endsWith(verdict.reason);
+  const saidAlready =
+    step.terminated && verdict?.reason && (verdict.locate || observation.prompt.endsWith(verdict.reason));
   const mishap = mishapOf(calls, action);
+  // An agent plays a reply that is of no use as an action that holds nothing.
+  const unused = mishap !== undefined && (action.text === "" || action.tool === "");
   const parts = Object.entries(step.reward_parts).filter(([, value]) => value !== 0);
   return (
     <li class="card step">
       <div class="heading">
         <h3>
-          <span class="count">{number}</span> {actionTitle(action)}
+          <span class="count">{number}</span> {unused ? "No answer" : actionTitle(action)}
         </h3>
         {onFork && (
           <button
@@ -36,17 +43,14 @@ export function StepCard(props: { step: RecordedStep; number: number; spec: Spec
         )}
       </div>
       {mishap && <p class="notice partial">{mishap}</p>}
-      {thinking ? (
-        <Thinking text={thinking} brief />
-      ) : (
-        typeof notes?.reasoning === "string" &&
-        notes.reasoning && (
-          <Labelled label="Reasoning">
-            <Text text={notes.reasoning} prose />
-          </Labelled>
-        )
+      {thinking && <Thinking text={thinking} brief />}
+      {said && (
+        <Labelled label={beside("content") ? "Said" : "Reasoning"}>
+          <Text text={said} prose />
+        </Labelled>
       )}
-      <ActionFields action={action} spec={spec} candidate={verdict?.candidate} />
+      {attempts && <Attempts attempts={attempts} spec={spec} />}
+      {!attempts && !unused && <ActionFields action={action} spec={spec} verdict={verdict} />}
       {verdict && (
         <Labelled label="Verdict">
           <VerdictView verdict={verdict} />
@@ -63,7 +67,6 @@ export function StepCard(props: { step: RecordedStep; number: number; spec: Spec
           <Text text={asText(observation.tool_output)} />
         </Labelled>
       )}
-      <Attempts verdicts={metadata.verdicts} />
       <Labelled label="Reward">
         <div class="buttons reward">
           <strong>{signed(step.reward)}</strong>
@@ -88,48 +91,4 @@ export function StepCard(props: { step: RecordedStep; number: number; spec: Spec
       </Folded>
     </li>
   );
-}
-
-type Call = Partial<ModelCall>;
-
-const MISTAKES = new Map([
-  ["empty", "was empty"],
-  ["refusal", "was a refusal"],
-  ["repetition", "was stopped for repeating itself"],
-  ["malformed_call", "held a tool call that does not parse"],
-]);
-
-/** Any caller can write notes, so no field is sure to be there. */
-function callsIn(notes: JsonObject | undefined): Call[] {
-  return Array.isArray(notes?.calls) ? notes.calls.filter(isJsonObject) : [];
-}
-
-/** What a model thought, and what it said beside a tool call. */
-function thinkingIn(calls: readonly Call[], action: JsonObject): string {
-  const played = [action.text, action.completions]
-    .flat()
-    .map((own) => asText(isJsonObject(own) ? own.text : own));
-  return calls
-    .map((call) => (Array.isArray(call.messages) ? call.messages.at(-1) : undefined))
-    .filter(isJsonObject)
-    .flatMap(({ thinking, content }) => [thinking, content])
-    .filter(
-      (text) => typeof text === "string" && text.trim() !== "" && !played.some((own) => own.includes(text)),
-    )
-    .join("\n\n");
-}
-
-/** Why a model's reply is not a whole one. */
-function mishapOf(calls: readonly Call[], action: JsonObject): string | undefined {
-  const words = calls.flatMap(({ cut_off, max_tokens, mistake }) => {
-    if (cut_off) return `was cut off at its limit of ${asText(max_tokens)} tokens`;
-    return MISTAKES.get(String(mistake)) ?? [];
-  });
-  if (calls.length > 1 && words.length > 0) {
-    return `Of ${calls.length} replies, ${words.length} fell short. The first of them ${words[0]}.`;
-  }
-  if (words.length > 0) return `The model's reply ${words[0]}.`;
-  return action.finish_reason === "length"
-    ? "The model's reply was cut off at its limit of tokens."
-    : undefined;
 }

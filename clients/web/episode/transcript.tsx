@@ -23,6 +23,7 @@ const LABELS = ["task_id", "family", "task_set", "role", "mode", "difficulty", "
 export function Transcript({ story, onFork, tools, children }: TranscriptProps) {
   const { spec, opening, steps } = story;
   const labels = LABELS.map((name) => spec.options[name]).filter((value) => typeof value === "string");
+  if (typeof spec.options.index === "number") labels.push(`row ${spec.options.index}`);
   if (typeof spec.options.level === "number") labels.push(`level ${spec.options.level}`);
   return (
     <section class="stack transcript" aria-label="Episode">

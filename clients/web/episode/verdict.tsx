@@ -1,40 +1,39 @@
 import { isJsonObject } from "../../../envs/core/json.js";
 import { bareName } from "../../../envs/core/names.js";
-import type { Json, JsonObject, RecordedStep, Spec } from "../../typescript/browser.js";
-import { asText, titled } from "../format.js";
-import { Labelled } from "../parts/text.js";
+import type { JsonObject, RecordedStep, Spec } from "../../typescript/browser.js";
+import { titled } from "../format.js";
+import type { Range } from "../parts/typeset.js";
+import { azrVerdict } from "./azr-verdict.js";
 
-type Verdict = {
+export type Verdict = {
   readonly kind?: string;
   readonly name?: string;
   readonly candidate?: string;
   readonly read_as?: string;
   readonly reason?: string;
   readonly parts: readonly Verdict[];
+  /** Where in a text the grader reads what it read in the completion. Absent when it reads something else. */
+  readonly locate?: (text: string) => readonly Range[] | undefined;
 };
 
 const TONES = new Map([
   ["right", "excellent"],
   ["partial", "partial"],
   ["wrong", "failed"],
+  ["valid", "excellent"],
+  ["invalid", "failed"],
 ]);
 
-export function verdictOf({ metadata }: RecordedStep, spec: Spec): Verdict | undefined {
-  if (isJsonObject(metadata.verdict)) return checked(metadata.verdict);
-  return bareName(spec.env) === "azr" && metadata.verdict ? ofJudgement(metadata) : undefined;
+export function verdictOf(step: RecordedStep, spec: Spec): Verdict | undefined {
+  if (isJsonObject(step.metadata.verdict)) return checked(step.metadata.verdict);
+  return bareName(spec.env) === "azr" ? azrVerdict(step, spec) : undefined;
 }
 
 /** A user's environment may put anything in its metadata. */
 function checked(given: JsonObject): Verdict {
   const texts = Object.entries(given).filter(([, value]) => typeof value === "string");
   const parts = Array.isArray(given.parts) ? given.parts.filter(isJsonObject).map(checked) : [];
-  return { ...Object.fromEntries(texts), parts };
-}
-
-/** azr names its verdict and its reason with one word each. */
-function ofJudgement({ verdict, reason }: JsonObject): Verdict {
-  const missing = verdict === "no_answer" ? "Nothing stands between <answer> and </answer>." : undefined;
-  return { kind: asText(verdict), reason: reason ? `${titled(asText(reason))}.` : missing, parts: [] };
+  return { ...Object.fromEntries(texts), parts, locate: undefined };
 }
 
 export function VerdictView({ verdict }: { verdict: Verdict }) {
@@ -46,9 +45,10 @@ export function VerdictView({ verdict }: { verdict: Verdict }) {
         {name && <strong>{name}: </strong>}
         {reason}
       </p>
-      {candidate !== undefined && (
+      {(candidate !== undefined || read_as) && (
         <p class="muted">
-          Read <code class="candidate">{candidate}</code>
+          Read{candidate !== undefined && " "}
+          {candidate !== undefined && <code class="candidate">{candidate}</code>}
           {read_as && ` as ${read_as}`}
         </p>
       )}
@@ -57,14 +57,4 @@ export function VerdictView({ verdict }: { verdict: Verdict }) {
       ))}
     </div>
   );
-}
-
-/** The verdict of each attempt that rates a proposal. */
-export function Attempts({ verdicts }: { verdicts: Json | undefined }) {
-  if (!Array.isArray(verdicts)) return null;
-  return verdicts.filter(isJsonObject).map((judgement, index) => (
-    <Labelled key={index} label={`Attempt ${index + 1}`}>
-      <VerdictView verdict={ofJudgement(judgement)} />
-    </Labelled>
-  ));
 }

@@ -10,36 +10,34 @@ export type Range = { readonly start: number; readonly end: number };
 const MISLEADING =
   /\\(?:[hv]?phantom|[egx]?def|let|futurelet|(?:new|renew|provide)command|(?:text)?color|label|(?:eq)?ref|toggle|(?:math)?[lrc]lap)/;
 
-/** Prose with its mathematics typeset, and `marked` highlighted. */
-export function Typeset({ text, marked }: { text: string; marked?: Range }) {
+/** Prose with its mathematics typeset, and `marked` highlighted. The ranges are in order, and apart. */
+export function Typeset({ text, marked = [] }: { text: string; marked?: readonly Range[] }) {
   const [whole, setWhole] = useState(false);
   const [source, setSource] = useState(false);
   const pieces = useMemo(() => piecesOf(text), [text]);
-  // A long text shows the part that ends with its mark.
+  // A long text shows the part that ends with its last mark.
   const to = whole
     ? text.length
-    : Math.min(text.length, Math.max(SHOWN_CHARACTERS, (marked?.end ?? 0) + 500));
+    : Math.min(text.length, Math.max(SHOWN_CHARACTERS, (marked.at(-1)?.end ?? 0) + 500));
   const from = whole ? 0 : Math.max(0, to - SHOWN_CHARACTERS);
   const shown = pieces.filter(({ start, end }) => end > from && start < to);
   const hasFormulas = shown.some(({ tex }) => tex !== undefined);
 
   const draw = (piece: Piece) => {
     const [start, end] = [Math.max(piece.start, from), Math.min(piece.end, to)];
-    const [markFrom, markTo] = [Math.max(start, marked?.start ?? end), Math.min(end, marked?.end ?? start)];
+    const inside = marked
+      .map((range) => [Math.max(start, range.start), Math.min(end, range.end)] as const)
+      .filter(([a, b]) => a < b);
     if (piece.tex !== undefined && !source) {
       const formula = <Formula {...piece} tex={piece.tex} source={text.slice(piece.start, piece.end)} />;
-      return markFrom < markTo ? <mark>{formula}</mark> : formula;
+      return inside.length > 0 ? <mark>{formula}</mark> : formula;
     }
-    const plain = (a: number, b: number) =>
-      piece.code ? highlighted(text.slice(a, b), "python") : text.slice(a, b);
-    if (markFrom >= markTo) return plain(start, end);
-    return (
-      <>
-        {plain(start, markFrom)}
-        <mark>{plain(markFrom, markTo)}</mark>
-        {plain(markTo, end)}
-      </>
-    );
+    const cuts = [start, ...inside.flat(), end];
+    return cuts.slice(1).map((cut, index) => {
+      const part = text.slice(cuts[index], cut);
+      const plain = piece.code ? highlighted(part, "python") : part;
+      return index % 2 ? <mark key={cut}>{plain}</mark> : plain;
+    });
   };
 
   return (

@@ -1,4 +1,4 @@
-// The typed actions that the visitor can take next, each as the schema of its form.
+// The actions that the visitor can take next, each as the schema of its form.
 
 import { isJsonObject } from "../../../envs/core/json.js";
 import { bareName } from "../../../envs/core/names.js";
@@ -11,6 +11,16 @@ export type Move = { readonly name: string; readonly schema: Schema };
 
 const INDUCTION_INPUTS = 10;
 
+const AS_TEXT: Move = {
+  name: "text",
+  schema: {
+    properties: {
+      text: { type: "string", description: "A whole completion, in the format that the prompt asks for" },
+    },
+    required: ["text"],
+  },
+};
+
 export function movesOf(environment: EnvironmentInfo | undefined, story: Story): Move[] {
   const schema: Schema = environment?.action_schema ?? {};
   const moves = variantsOf(schema)
@@ -18,8 +28,11 @@ export function movesOf(environment: EnvironmentInfo | undefined, story: Story):
     .map((variant, index, all) => {
       const fallback = all.length > 1 ? `action ${index + 1}` : "action";
       return { name: String(variant.properties?.type?.const ?? fallback), schema: variant };
-    });
-  return bareName(story.spec.env) === "azr" ? moves.flatMap((move) => forAzr(move, story)) : moves;
+    })
+    .filter(({ name }) => name !== AS_TEXT.name);
+  if (bareName(story.spec.env) !== "azr") return [...moves, AS_TEXT];
+  // A proposal's attempts cannot be sent as one text.
+  return [...moves.flatMap((move) => forAzr(move, story)), ...(story.steps.length === 0 ? [AS_TEXT] : [])];
 }
 
 function variantsOf(schema: Schema): readonly Schema[] {
@@ -78,10 +91,13 @@ function isBlank(value: Json | undefined): boolean {
 export function asPlayed(action: JsonObject, { spec }: Story): JsonObject {
   if (bareName(spec.env) !== "azr") return action;
   const { type, answer, completions } = action;
-  if (type === "solve" && hasTags(String(answer))) return { text: answer };
+  // Where the template has opened a thinking block, an answer counts only after its end.
+  const afterThinking = (text: string): string =>
+    spec.options.thinking === "prefilled" && !text.includes("</think>") ? `</think>${text}` : text;
+  if (type === "solve" && hasTags(String(answer))) return { text: afterThinking(String(answer)) };
   if (type !== "attempts" || !Array.isArray(completions)) return action;
   const tagged = (text: string): string =>
-    isBlank(text) || hasTags(text) ? text : `<answer>\n${text}\n</answer>`;
+    isBlank(text) ? text : afterThinking(hasTags(text) ? text : `<answer>\n${text}\n</answer>`);
   return { type, completions: completions.map((text) => tagged(String(text))) };
 }
 
