@@ -1,14 +1,14 @@
-import type { BufferVersion, RecordFilter, RecordTotals } from "../../typescript/browser.js";
-import { count, mean, percent, titled } from "../format.js";
+import type { BufferVersion } from "../../typescript/browser.js";
+import { count, titled } from "../format.js";
 import { Command, commandLine } from "../parts/command.js";
 import { Select } from "../parts/fields.js";
 import { Figures } from "../parts/figures.js";
 import { Plot } from "../parts/plot.js";
 import { Empty, Loaded } from "../parts/states.js";
-import { addUp } from "../records/trends.js";
 import { go, viewLink } from "../route.js";
 import type { Session } from "../session.js";
 import { useQuery } from "../use-query.js";
+import { ModeFigures } from "./modes.js";
 import { BufferTasks, MODES } from "./tasks.js";
 
 export function SelfPlayView({ session, query }: { session: Session; query: Record<string, string> }) {
@@ -52,13 +52,6 @@ export function SelfPlayView({ session, query }: { session: Session; query: Reco
 function BufferView({ session, latest }: { session: Session; latest: BufferVersion }) {
   const { buffer, version } = latest;
   const stats = useQuery(() => session.client.call("buffer_stats", { buffer, version }), version);
-  const groupsOf = async (filter: RecordFilter) =>
-    (await session.client.call("summarize_records", { filter, points: 1 })).groups;
-  const totals = useQuery(
-    () => Promise.all([groupsOf({ buffer }), groupsOf({ buffer, labels: { purpose: "seed" } })]),
-    buffer,
-    true,
-  );
   return (
     <Loaded query={stats} what="the buffer">
       {({ shapes, history }) => (
@@ -91,10 +84,8 @@ function BufferView({ session, latest }: { session: Session; latest: BufferVersi
               scale="count"
             />
             <section class="card">
-              <h2>By mode, from the records kept</h2>
-              <Loaded query={totals} what="the records">
-                {([groups, seeding]) => <ModeTable groups={groups} seeding={seeding} />}
-              </Loaded>
+              <h2>All iterations, from the records kept</h2>
+              <ModeFigures client={session.client} buffer={buffer} />
               <a href={viewLink("episodes", { buffer })}>This buffer's episodes</a>
             </section>
           </div>
@@ -102,51 +93,5 @@ function BufferView({ session, latest }: { session: Session; latest: BufferVersi
         </>
       )}
     </Loaded>
-  );
-}
-
-/** `seeding` is the part of `groups` that filled the buffer before the first iteration. */
-function ModeTable({ groups, seeding }: Record<"groups" | "seeding", readonly RecordTotals[]>) {
-  if (groups.length === 0) return <p class="muted">No episode on this buffer has been recorded.</p>;
-  const totalsOf = (role: string, mode: string, among = groups) =>
-    addUp(among.filter((group) => group.role === role && group.mode === mode));
-  return (
-    <table class="modes">
-      <thead>
-        <tr>
-          <th>Mode</th>
-          <th class="number">Valid share</th>
-          <th class="number">Solve rate</th>
-          <th class="number wide">Proposer's return</th>
-        </tr>
-      </thead>
-      <tbody>
-        {MODES.map((mode) => {
-          const [proposed, solved] = [totalsOf("propose", mode), totalsOf("solve", mode)];
-          const seeds = totalsOf("propose", mode, seeding);
-          const played = (
-            name: "episodes" | "unplayed" | "ended_at_once" | "finished" | "total_reward",
-          ): number => proposed[name] - seeds[name];
-          const made = played("episodes") - played("unplayed");
-          // An invalid proposal ends its episode at once. A valid one goes on, or is closed without a rating.
-          return (
-            <tr key={mode}>
-              <th scope="row">{titled(mode)}</th>
-              <Share part={made - played("ended_at_once")} whole={made} />
-              <Share part={solved.solved} whole={solved.finished} />
-              <td class="number wide">{mean(played("total_reward"), played("finished"))}</td>
-            </tr>
-          );
-        })}
-      </tbody>
-    </table>
-  );
-}
-
-function Share({ part, whole }: { part: number; whole: number }) {
-  return (
-    <td class="number">
-      {percent(part, whole)} {whole > 0 && <small>of {count(whole)}</small>}
-    </td>
   );
 }
