@@ -21,12 +21,11 @@ export function webSocketTransport(
   const token = givenToken ?? (decodeURIComponent(url.password) || undefined);
   const path = url.pathname.replace(/\/(v1\/ws)?$/, "");
   const address = `${url.protocol.replace("ws", "http")}//${url.host}${path}`;
-  const protocols = token === undefined ? ["zerogym"] : ["zerogym", `zerogym.token.${base64url(token)}`];
   const lost = (): GymError => new GymError("UNAVAILABLE", `no connection to ${address}`);
   return {
     address,
     async open({ onResponses, onClose }) {
-      const socket = await openSocket(`${address.replace("http", "ws")}/v1/ws`, protocols);
+      const socket = await openSocket(`${address.replace("http", "ws")}/v1/ws`, protocolsFor(token));
       socket.addEventListener("error", () => {});
       const opened = await new Promise<boolean>((resolve) => {
         socket.addEventListener("open", () => resolve(true));
@@ -38,6 +37,11 @@ export function webSocketTransport(
       return { send: (requests) => socket.send(JSON.stringify({ requests })), close: () => socket.close() };
     },
   };
+}
+
+/** A browser cannot set a header on a WebSocket, so the token goes as a subprotocol. */
+export function protocolsFor(token: string | undefined): string[] {
+  return token === undefined ? ["zerogym"] : ["zerogym", `zerogym.token.${base64url(token)}`];
 }
 
 /** A browser hides why a socket was refused, so the same path is asked over HTTP. */

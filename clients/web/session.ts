@@ -2,6 +2,7 @@
 
 import { messageOf } from "../../envs/core/errors.js";
 import { type Client, connect, type ResponseOf } from "../typescript/browser.js";
+import { protocolsFor } from "../typescript/websocket-transport.js";
 import { Kept } from "./kept.js";
 
 /** What a view needs from the server. */
@@ -36,9 +37,8 @@ export function hasToken(): boolean {
   return token !== undefined;
 }
 
-export function askServer(path: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { ...init.headers, ...(token && { authorization: `Bearer ${token}` }) };
-  return fetch(`${SERVER_URL}/${path}`, { ...init, headers, cache: "no-store" });
+export function openSocket(path: string): WebSocket {
+  return new WebSocket(`${SERVER_URL.replace("http", "ws")}/${path}`, protocolsFor(token));
 }
 
 export async function enterToken(entered: string): Promise<void> {
@@ -61,7 +61,11 @@ export async function watchServer(): Promise<void> {
 
 async function check(): Promise<void> {
   try {
-    const response = await askServer("relay", { signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) });
+    const response = await fetch(`${SERVER_URL}/relay`, {
+      headers: token ? { authorization: `Bearer ${token}` } : {},
+      cache: "no-store",
+      signal: AbortSignal.timeout(CHECK_TIMEOUT_MS),
+    });
     if (response.status === 401) {
       link.set({ kind: "locked", wrongToken: hasToken() });
       token = undefined;

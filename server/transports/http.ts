@@ -19,7 +19,9 @@ declare module "fastify" {
   }
 }
 
-export type Routes = (app: FastifyInstance) => void;
+/** WebSockets by their path. Each is served after the same checks of access as any other. */
+export type SocketRoutes = Map<string, (socket: WebSocket) => void>;
+export type Routes = (app: FastifyInstance, sockets: SocketRoutes) => void;
 
 /** Serves the HTTP routes and the WebSockets on one port. */
 export async function listenHttp(gym: Gym, access: Access, place: Place, routes?: Routes): Promise<Listener> {
@@ -45,7 +47,8 @@ export async function listenHttp(gym: Gym, access: Access, place: Place, routes?
       .send({ error: new GymError("INVALID_REQUEST", "open this path as a WebSocket").toBody() }),
   );
   serveOpenEnv(app, gym);
-  routes?.(app);
+  const addedSockets: SocketRoutes = new Map();
+  routes?.(app, addedSockets);
 
   const sockets = new WebSocketServer({
     noServer: true,
@@ -61,7 +64,7 @@ export async function listenHttp(gym: Gym, access: Access, place: Place, routes?
     }
     const denial = access.check(request.headers);
     if (denial) return refuse(socket, denial.status, denial.error);
-    const serve = socketRoute(request.url ?? "", gym);
+    const serve = addedSockets.get(request.url ?? "") ?? socketRoute(request.url ?? "", gym);
     if (!serve)
       return refuse(socket, 404, new GymError("NOT_FOUND", "the sockets are /v1/ws and /envs/NAME/ws"));
     sockets.handleUpgrade(request, socket, head, (opened) => {

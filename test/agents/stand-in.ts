@@ -38,7 +38,9 @@ export async function standIn({
     requests.push({ path, body, headers: request.headers, closed });
     const result = (await all[path]?.(body, request)) ?? failure(404, "no such path");
     const answer = result instanceof Response ? result : Response.json(result);
-    response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
+    response.writeHead(answer.status, Object.fromEntries(answer.headers));
+    for await (const chunk of answer.body ?? []) response.write(chunk);
+    response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {

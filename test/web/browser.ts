@@ -31,11 +31,11 @@ export async function serve(settings = {}, model = {}) {
 }
 
 /** The same, with a stand-in model behind the relay. `settings` starts another server on that model. */
-export async function serveModel(behaviour) {
+export async function serveModel(behaviour, server = {}) {
   const model = await standIn(behaviour);
   onTestFinished(() => model.close());
   const settings = { model: "stand-in", url: model.url, variables: {}, retryDelaysMs: [] };
-  return { model, settings, ...(await serve({}, settings)) };
+  return { model, settings, ...(await serve(server, settings)) };
 }
 
 /** Opens a page. The test fails on a script error, a dialog, a blocked resource or a request to another host. */

@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { WebSocket } from "ws";
 import { pageRoutes } from "../../clients/cli/page/routes.js";
+import { protocolsFor } from "../../clients/typescript/websocket-transport.js";
 import { standIn } from "../agents/stand-in.js";
 import { testServer } from "../server.js";
 
@@ -63,6 +66,53 @@ test("chats beyond the bound are refused, and a visitor who leaves stops the gen
   leaving.abort();
   expect(await Promise.all(waiting)).toEqual(Array(8).fill("left"));
   await Promise.all(model.requests.map(({ closed }) => closed));
+});
+
+async function socketTo({ url }, token = undefined, headers = {}) {
+  const socket = new WebSocket(`${url.replace("http", "ws")}/relay/ws`, protocolsFor(token), { headers });
+  const answers = [];
+  socket.on("message", (frame) => answers.push(JSON.parse(String(frame))));
+  await once(socket, "open");
+  return { socket, answers, send: (call) => socket.send(JSON.stringify(call)) };
+}
+
+test("the relay's socket needs the token and the page's origin, and streams only the server's own model", async () => {
+  const { model, server } = await relayed({}, { token: "secret" });
+  await expect(socketTo(server)).rejects.toThrow("401");
+  await expect(socketTo(server, "wrong")).rejects.toThrow("401");
+  await expect(socketTo(server, "secret", { origin: model.url })).rejects.toThrow("403");
+  const { socket, answers, send } = await socketTo(server, "secret");
+  send({ id: 1, chat: { ...HELLO, model: "other" } });
+  send({ id: 2, chat: { ...HELLO, max_tokens: 1e6 } });
+  await vi.waitFor(() => expect(answers).toHaveLength(3), { timeout: 60_000 });
+  expect(answers).toMatchObject([
+    { id: 1, error: { kind: "refused" } },
+    { id: 2, piece: { kind: "content", text: "ok" } },
+    { id: 2, result: { message: { content: "ok" } } },
+  ]);
+  expect(model.chats()).toMatchObject([{ model: "stand-in", options: { num_predict: 100 } }]);
+  socket.send("{");
+  expect((await once(socket, "close"))[0]).toBe(1008);
+});
+
+test("a socket has four chats at a time, and one that closes gives its turns to those that wait", async () => {
+  const { model, server } = await relayed({ reply: () => new Promise(() => {}) });
+  const callers = [];
+  for (const content of ["first", "second", "gone", "last"]) {
+    const caller = await socketTo(server);
+    for (let id = 0; id < 5; id++) caller.send({ id, chat: { messages: [{ role: "user", content }] } });
+    await once(caller.socket, "message");
+    expect(caller.answers).toMatchObject([{ id: 4, error: { kind: "busy" } }]);
+    callers.push(caller.socket);
+  }
+  await vi.waitFor(() => expect(model.chats()).toHaveLength(8), { timeout: 60_000 });
+  for (const socket of [callers[2], callers[0]]) {
+    socket.close();
+    await once(socket, "close");
+  }
+  await vi.waitFor(() => expect(model.chats()).toHaveLength(12), { timeout: 60_000 });
+  expect(model.chats().at(-1).messages[0].content).toBe("last");
+  expect(JSON.stringify(model.chats())).not.toContain("gone");
 });
 
 test("a server with no model says how to give it one", async () => {

@@ -9,7 +9,6 @@ import {
   result,
   serve,
   serveModel,
-  setOptions,
   shows,
   steps,
   visit,
@@ -140,29 +139,6 @@ test("a reply that is cut off or empty says so in its step", async () => {
   await press(page, "Run Episode");
   await shows(result(page), "Excellent");
   await shows(page.getByRole("list", { name: "Steps" }), /reply was cut off.*reply was empty/);
-});
-
-test("slow attempts show their progress and leave the page connected, and one failure cancels the rest", async () => {
-  const proposal = "<answer>\n```python\ndef f(x):\n    return x + 1\n```\n```input\n1\n```\n</answer>";
-  const waiting = [];
-  const replies = [{ content: proposal }, { content: "<answer>2</answer>" }];
-  const { url, model } = await serveModel({
-    reply: () => replies.shift() ?? new Promise((resolve) => waiting.push(resolve)),
-  });
-  const page = await visit(url);
-  await field(page, "Environment").selectOption("azr");
-  await field(page, "Role").selectOption("propose");
-  await field(page, "Mode").selectOption("deduction");
-  await setOptions(page, { attempts: 12 });
-  await press(page, "Run Episode");
-  await page.getByText("1 of 12 replies are in").waitFor();
-  await page.waitForResponse("**/relay");
-  expect(waiting).toHaveLength(4);
-
-  waiting[0](failure(400, "the stand-in refuses"));
-  await shows(page.getByRole("alert"), "the stand-in refuses");
-  await Promise.all(model.requests.map(({ closed }) => closed));
-  expect(waiting).toHaveLength(4);
 });
 
 test("an episode goes on when the server restarts during a model call", async () => {

@@ -1,81 +1,84 @@
-// Carries the page's chat requests to the one model that the server was set up with. A request holds
-// messages and nothing else: it cannot name a model or an address, and never sees a key.
+// Carries chats to the server's model: the page's on a WebSocket, and any other caller's over HTTP.
 
 import type { FastifyInstance, FastifyReply } from "fastify";
-import { messageOf } from "../../../envs/core/errors.js";
-import { type Model, ModelError, type ModelErrorKind } from "../../agents/model.js";
-import { modelRequestSchema } from "../../agents/model-request.js";
+import type { WebSocket } from "ws";
+import { z } from "zod";
+import type { SocketRoutes } from "../../../server/transports/http.js";
 import type { ModelSettings } from "../../agents/models/open.js";
+import { Chats, REQUEST_BYTES, type Refusal } from "./chats.js";
+import { type RelayAnswer, SOCKET_CALLS } from "./frames.js";
 
-const MOST_CHATS = 8;
-const BODY_BYTES = 8 * 1024 * 1024;
+/** Proxies drop a connection after a minute of silence, and a model may take longer to begin. */
+const PING_MS = 20_000;
+const CLOSE = { stopping: 1001, malformed: 1008, tooLarge: 1009 };
 
-export function serveRelay(app: FastifyInstance, settings: ModelSettings): void {
-  const chats = new Set<AbortController>();
-  let stopping = false;
-  let opening: Promise<Model> | undefined;
+const callSchema = z.strictObject({ id: z.int(), chat: z.unknown().optional() });
 
-  /** Opens the model on first use, so that the server starts without it, and tries again after a failure. */
-  function model(): Promise<Model> {
-    opening ??= import("../../agents/models/open.js")
-      .then(({ openModel }) => openModel(settings))
-      .catch((error: unknown) => {
-        opening = undefined;
-        throw error;
-      });
-    return opening;
-  }
-
-  async function relay(reply: FastifyReply, call: (model: Model) => unknown): Promise<unknown> {
-    if (!settings.model) {
-      return refuse(reply, 404, "missing", "This server has no model. Start it with --model NAME.");
-    }
-    try {
-      return await call(await model());
-    } catch (error) {
-      // The page asks again after a 503, until a server is back.
-      if (stopping) return refuse(reply, 503, "unreachable", "The server is stopping.");
-      return refuse(reply, 502, error instanceof ModelError ? error.kind : "refused", messageOf(error));
-    }
-  }
+export function serveRelay(app: FastifyInstance, sockets: SocketRoutes, settings: ModelSettings): void {
+  const chats = new Chats(settings);
 
   app.get("/relay", async () => ({ model: settings.model || null }));
-
-  app.get("/relay/model", (_request, reply) => relay(reply, ({ info }) => info));
-
-  app.post("/relay/chat", { bodyLimit: BODY_BYTES }, async (request, reply) => {
-    const parsed = modelRequestSchema.safeParse(request.body);
-    if (!parsed.success) {
-      const faults = parsed.error.issues
-        .slice(0, 3)
-        .map(({ path, message }) => `${path.join(".") || "body"}: ${message}`);
-      return refuse(reply, 400, "refused", `The chat request is not valid (${faults.join("; ")}).`);
-    }
-    if (chats.size >= MOST_CHATS) {
-      return refuse(
-        reply,
-        429,
-        "busy",
-        `${MOST_CHATS} chats are waiting for the model. Try again when one ends.`,
-      );
-    }
-    const chat = new AbortController();
-    chats.add(chat);
-    // A visitor who leaves stops the generation.
-    reply.raw.once("close", () => chat.abort());
-    try {
-      return await relay(reply, (opened) => opened.chat(parsed.data, chat.signal));
-    } finally {
-      chats.delete(chat);
-    }
+  app.get("/relay/model", (_request, reply) => orRefusal(reply, chats.info()));
+  app.post("/relay/chat", { bodyLimit: REQUEST_BYTES }, (request, reply) => {
+    const leaving = new AbortController();
+    reply.raw.once("close", () => leaving.abort());
+    return orRefusal(reply, chats.chat(request.body, leaving.signal));
   });
+  sockets.set("/relay/ws", (socket) => serveSocket(socket, chats));
 
-  app.addHook("preClose", async () => {
-    stopping = true;
-    for (const chat of chats) chat.abort();
+  app.addHook("preClose", async () => chats.stop());
+}
+
+function orRefusal(reply: FastifyReply, call: Promise<unknown>): Promise<unknown> {
+  return call.catch(({ status, kind, message }: Refusal) =>
+    reply.code(status).send({ error: { kind, message } }),
+  );
+}
+
+/** Closing the socket stops all its generations. */
+function serveSocket(socket: WebSocket, chats: Chats): void {
+  const leaving = new AbortController();
+  const pings = setInterval(() => socket.ping(), PING_MS);
+  let underWay = 0;
+
+  function send(answer: RelayAnswer): void {
+    // Answers to a caller that has stopped reading would pile up.
+    if (socket.bufferedAmount > REQUEST_BYTES) socket.terminate();
+    else socket.send(JSON.stringify(answer));
+  }
+
+  async function answer({ id, chat }: z.output<typeof callSchema>): Promise<void> {
+    underWay++;
+    try {
+      const call =
+        chat === undefined ? chats.info() : chats.chat(chat, leaving.signal, (piece) => send({ id, piece }));
+      send({ id, result: await call });
+    } catch (error) {
+      const { status, kind, message } = error as Refusal;
+      if (status === 503) socket.close(CLOSE.stopping, message);
+      else send({ id, error: { kind, message } });
+    }
+    underWay--;
+  }
+
+  socket.on("message", (frame: Buffer) => {
+    if (frame.length > REQUEST_BYTES) return socket.close(CLOSE.tooLarge);
+    const call = callIn(frame);
+    if (!call) return socket.close(CLOSE.malformed, 'a frame is JSON like {"id": 1, "chat": {...}}');
+    if (underWay < SOCKET_CALLS) return void answer(call);
+    const message = `This socket has ${SOCKET_CALLS} calls under way. Try again when one ends.`;
+    send({ id: call.id, error: { kind: "busy", message } });
+  });
+  socket.once("close", () => {
+    clearInterval(pings);
+    leaving.abort();
   });
 }
 
-function refuse(reply: FastifyReply, status: number, kind: ModelErrorKind, message: string): FastifyReply {
-  return reply.code(status).send({ error: { kind, message } });
+function callIn(frame: Buffer): z.output<typeof callSchema> | undefined {
+  try {
+    return callSchema.parse(JSON.parse(frame.toString()));
+  } catch {
+    return undefined;
+  }
 }

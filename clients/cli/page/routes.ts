@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import type { FastifyInstance } from "fastify";
 import { packagePath } from "../../../envs/core/package-root.js";
+import type { Routes } from "../../../server/transports/http.js";
 import type { ModelSettings } from "../../agents/models/open.js";
 import { serveRelay } from "./relay.js";
 
@@ -24,8 +24,8 @@ const HEADERS = {
 };
 
 /** The routes of the web page, and of its relay to `settings.model`. Without a model it offers none. */
-export function pageRoutes(settings: ModelSettings = {}): (app: FastifyInstance) => void {
-  return (app) => {
+export function pageRoutes(settings: ModelSettings = {}): Routes {
+  return (app, sockets) => {
     for (const [route, [file, type]] of Object.entries(FILES)) {
       // The files hold no data, and the page has to load before it can ask for the token.
       app.get(route, { config: { public: true } }, async (_request, reply) => {
@@ -37,6 +37,6 @@ export function pageRoutes(settings: ModelSettings = {}): (app: FastifyInstance)
           .send(content);
       });
     }
-    serveRelay(app, settings);
+    serveRelay(app, sockets, settings);
   };
 }

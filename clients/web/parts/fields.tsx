@@ -1,8 +1,9 @@
 import type { ComponentChildren, TargetedKeyboardEvent } from "preact";
 import { useId } from "preact/hooks";
 import { titled } from "../format.js";
+import { type Explain, type Naming, namingAttributes, wordsOf } from "./form-words.js";
 
-interface FieldProps {
+export interface FieldProps extends Naming {
   readonly label: string;
   readonly value: string;
   readonly onChange: (value: string) => void;
@@ -22,7 +23,8 @@ function labelled(choice: Choice): readonly [string, string] {
 export function Form(props: {
   class: string;
   label?: string;
-  onSubmit: () => unknown;
+  /** `explain` puts an error in the words of the form as it was sent. */
+  onSubmit: (explain: Explain) => unknown;
   children: ComponentChildren;
 }) {
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLFormElement>): void => {
@@ -32,7 +34,7 @@ export function Form(props: {
   };
   const onSubmit = (event: Event): void => {
     event.preventDefault();
-    props.onSubmit();
+    props.onSubmit(wordsOf(event.currentTarget as HTMLFormElement));
   };
   return (
     <form class={props.class} aria-label={props.label} onSubmit={onSubmit} onKeyDown={onKeyDown}>
@@ -55,6 +57,7 @@ function Field(props: FieldProps & { children: (control: Control) => ComponentCh
     <div class="field">
       <label for={id}>{label}</label>
       {props.children({
+        ...namingAttributes(props),
         id,
         value,
         required,
@@ -148,6 +151,7 @@ export function SeedField({ value, onChange }: Pick<FieldProps, "value" | "onCha
   return (
     <NumberField
       label="Seed"
+      path="seed"
       value={value}
       onChange={onChange}
       placeholder="Random"

@@ -91,6 +91,7 @@ function OneField({ field, ...form }: FormProps & { field: Field }) {
   const { path, name, schema, required } = field;
   const control = {
     label: titled(name),
+    path,
     hint: schema.description,
     value: textOf(field, form.draft),
     placeholder: asText(schema.default, 0),

@@ -2,31 +2,22 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { JsonObject } from "../../typescript/browser.js";
 import { useKept } from "../kept.js";
 import { Form, Segments, Select, TextArea } from "../parts/fields.js";
+import type { Explain } from "../parts/form-words.js";
 import { type Draft, objectIn, readDraft, SchemaFields } from "../parts/schema-fields.js";
 import type { Session } from "../session.js";
 import { act, type Line } from "./game.js";
-import { asPlayed, isUnfilled, type Move, movesOf, toolsOf } from "./moves.js";
+import { asPlayed, isUnfilled, movesOf, toolsOf } from "./moves.js";
 
 /** An untouched form that is sent this soon after a step is the second half of a double press. */
 const REPEAT_MS = 700;
 const EMPTY = "Nothing is filled in, so no step was taken. To send an empty action, write it as JSON.";
-
-const AS_TEXT: Move = {
-  name: "text",
-  schema: {
-    properties: {
-      text: { type: "string", description: "A whole completion, in the format that the prompt asks for" },
-    },
-    required: ["text"],
-  },
-};
 
 export function ActionForm({ session, line, busy }: { session: Session; line: Line; busy: boolean }) {
   const { story } = line;
   const environment = session.environments.find(
     ({ name, version }) => `${name}-v${version}` === story.spec.env,
   );
-  const moves = [...movesOf(environment, story).filter(({ name }) => name !== AS_TEXT.name), AS_TEXT];
+  const moves = movesOf(environment, story);
   const tools = toolsOf(environment, story);
   const { move: chosen, tool: toolName, drafts } = useKept(line.form);
   const sentAt = useRef(-Infinity);
@@ -51,9 +42,9 @@ export function ActionForm({ session, line, busy }: { session: Session; line: Li
     if (isUnfilled(fields)) throw new Error(EMPTY);
     return tool ? { type: "use_tool", tool: tool.name, input: fields } : asPlayed(fields, story);
   };
-  const send = async (): Promise<void> => {
+  const send = async (explain: Explain): Promise<void> => {
     if (busy || performance.now() - sentAt.current < REPEAT_MS) return;
-    if (!(await act(line, read))) return;
+    if (!(await act(line, read, explain))) return;
     sentAt.current = performance.now();
     line.form.update({ drafts: { ...line.form.value.drafts, [draftName]: {} } });
   };

@@ -4,6 +4,7 @@ import { messageOf } from "../../../envs/core/errors.js";
 import type { Client, Episode, JsonObject, ResetSettings } from "../../typescript/browser.js";
 import { type Story, storyOfReset, withDetails, withStep } from "../episode/story.js";
 import { Kept } from "../kept.js";
+import type { Explain } from "../parts/form-words.js";
 import { revealResult } from "../parts/reveal.js";
 import type { Draft } from "../parts/schema-fields.js";
 import { go, viewLink } from "../route.js";
@@ -32,21 +33,31 @@ function newLine(name: string, episode: Episode, story: Story): Line {
 }
 
 /** Makes one change at a time. True when it was made. */
-async function change(during: "start" | "play", work: () => Promise<Partial<Game>>): Promise<boolean> {
+async function change(
+  during: "start" | "play",
+  explain: Explain,
+  work: () => Promise<Partial<Game>>,
+): Promise<boolean> {
   if (game.value.busy) return false;
   game.update({ busy: true, error: undefined });
   try {
     game.update({ ...(await work()), busy: false });
     return true;
   } catch (error) {
-    game.update({ error: { during, message: messageOf(error) }, busy: false });
+    game.update({ error: { during, message: explain(error) }, busy: false });
     return false;
   }
 }
 
 /** `settings` may throw, to report a form that is not filled in right. With `moves`, the open lines stay. */
-export function start(client: Client, env: string, settings: () => ResetSettings, moves?: Story["steps"]) {
-  return change("start", async () => {
+export function start(
+  client: Client,
+  env: string,
+  settings: () => ResetSettings,
+  explain: Explain,
+  moves?: Story["steps"],
+) {
+  return change("start", explain, async () => {
     const episode = await client.reset(env, { ...settings(), notes: { agent: PLAYER } });
     let story = storyOfReset(episode, PLAYER);
     try {
@@ -73,13 +84,14 @@ export function takeOver(client: Client, { spec, steps }: Story, stepCount: numb
     client,
     spec.env,
     () => ({ seed: spec.seed, options: spec.options }),
+    messageOf,
     steps.slice(0, stepCount),
   ).then(revealResult);
   go(viewLink("play"));
 }
 
-export function act(line: Line, read: () => JsonObject): Promise<boolean> {
-  return change("play", async () => {
+export function act(line: Line, read: () => JsonObject, explain: Explain): Promise<boolean> {
+  return change("play", explain, async () => {
     const action = read();
     const outcome = await line.episode.step(action);
     const story = await withDetails(withStep(line.story, { ...outcome, action }), line.episode);
@@ -88,7 +100,7 @@ export function act(line: Line, read: () => JsonObject): Promise<boolean> {
 }
 
 export function fork(line: Line, stepCount: number): Promise<boolean> {
-  return change("play", async () => {
+  return change("play", messageOf, async () => {
     const { lines } = game.value;
     const episode = await line.episode.fork(stepCount);
     const story = { ...line.story, id: episode.id, steps: line.story.steps.slice(0, stepCount), live: true };

@@ -3,11 +3,11 @@ import { Transcript } from "../episode/transcript.js";
 import { decimal } from "../format.js";
 import { Kept, useKept } from "../kept.js";
 import { Form, Segments } from "../parts/fields.js";
+import type { Explain } from "../parts/form-words.js";
 import { revealResult } from "../parts/reveal.js";
 import { Busy, Empty, Failure } from "../parts/states.js";
 import { recordLink } from "../route.js";
 import type { Session } from "../session.js";
-import { inFormWords } from "../setup/custom-task.js";
 import { envOf, NEW_SETUP, SetupFields, settingsOf } from "../setup/setup.js";
 import { ActionForm } from "./action-form.js";
 import { fork, game, start } from "./game.js";
@@ -18,8 +18,8 @@ export function PlayView({ session }: { session: Session }) {
   const { lines, current, busy, error } = useKept(game);
   const chosen = useKept(setup);
   const line = lines[current];
-  const begin = async (): Promise<void> => {
-    await start(session.client, envOf(chosen, session), () => settingsOf(chosen, session));
+  const begin = async (explain: Explain): Promise<void> => {
+    await start(session.client, envOf(chosen, session), () => settingsOf(chosen, session), explain);
     revealResult();
   };
 
@@ -33,9 +33,7 @@ export function PlayView({ session }: { session: Session }) {
         </button>
       </Form>
       <div class="stack result">
-        {error?.during === "start" && (
-          <Failure message={`The episode could not start: ${inFormWords(error.message)}`} />
-        )}
+        {error?.during === "start" && <Failure message={`The episode could not start: ${error.message}`} />}
         {lines.length > 1 && (
           <Segments
             label="Forks"

@@ -1,20 +1,38 @@
-import type { RefObject } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 
-/** Keeps the returned element in sight as steps arrive, until the reader scrolls up. A failure always shows. */
-export function useFollowing(
-  running: boolean,
-  steps: number,
-  error?: string,
-): RefObject<HTMLDivElement | null> {
+/**
+ * Keeps `foot` in sight as an episode grows, unless the reader has scrolled up from it. A failure always shows.
+ * `follow` is for growth that is not a step.
+ */
+export function useFollowing(running: boolean, steps: number, error?: string) {
   const foot = useRef<HTMLDivElement>(null);
-  const reached = useRef(0);
-  useLayoutEffect(() => {
-    if (steps === 0) reached.current = 0;
-    const scrolledUp = scrollY < reached.current - 40;
-    if (error === undefined && (!running || steps === 0 || scrolledUp)) return;
+  const away = useRef(false);
+  const lastY = useRef(scrollY);
+
+  // A page that shrinks scrolls up too, but then the foot stays in sight.
+  const look = (): void => {
+    const inSight = (foot.current?.getBoundingClientRect().top ?? 0) <= innerHeight + 2;
+    if (inSight) away.current = false;
+    else if (scrollY < lastY.current) away.current = true;
+    lastY.current = scrollY;
+  };
+  const show = (): void => {
     foot.current?.scrollIntoView({ block: "nearest" });
-    reached.current = scrollY;
+    lastY.current = scrollY;
+  };
+  const follow = (): void => {
+    look();
+    if (!away.current) show();
+  };
+
+  useEffect(() => {
+    addEventListener("scroll", look);
+    return () => removeEventListener("scroll", look);
+  }, []);
+  useLayoutEffect(() => {
+    if (steps === 0) away.current = false;
+    if (error !== undefined) show();
+    else if (running && steps > 0) follow();
   }, [running, steps, error]);
-  return foot;
+  return { foot, follow };
 }

@@ -1,53 +1,52 @@
-import { type Model, ModelError, type ModelInfo, type ModelReply } from "../../agents/index.js";
-import { askServer } from "../session.js";
+import type { Model, ModelInfo, ModelReply, Piece } from "../../agents/index.js";
+import { RelaySocket } from "./relay-socket.js";
+
+/** A reply as far as it is written. `restart` says why the call was made again. */
+export type Writing = Readonly<Record<Piece["kind"], string>> & { readonly number: number };
 
 /** The chats that one step waits for. */
-export type Chats = { readonly asked: number; readonly answered: number };
+export type Chats = {
+  readonly asked: number;
+  readonly answered: number;
+  readonly writing: readonly Writing[];
+};
 
-/** A browser opens six connections to a server, and the page needs some for other things. */
-const LANES = 4;
-const RETRY_MS = 1000;
-const LONGEST_ABSENCE_MS = 5 * 60_000;
+export const NO_CHATS: Chats = { asked: 0, answered: 0, writing: [] };
+
+/** Pieces come faster than anyone reads, and are reported together at this interval. */
+const REPORT_MS = 100;
 
 /** The model that the server was set up with. */
 export async function relayModel(signal: AbortSignal, onProgress: (chats: Chats) => void): Promise<Model> {
-  const lanes: Promise<unknown>[] = [];
+  const socket = new RelaySocket(signal);
+  const writing = new Map<number, Writing>();
   let [asked, answered] = [0, 0];
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  function report(): void {
+    clearTimeout(timer);
+    timer = undefined;
+    if (!signal.aborted) onProgress({ asked, answered, writing: [...writing.values()] });
+  }
+
+  function hear(number: number, { kind, text }: Piece): void {
+    const blank = { number, thinking: "", content: "", restart: "" };
+    const before = kind === "restart" ? blank : (writing.get(number) ?? blank);
+    writing.set(number, { ...before, [kind]: before[kind] + text });
+    timer ??= setTimeout(report, REPORT_MS);
+  }
+
   return {
-    info: await relay<ModelInfo>("model", { signal }),
+    info: (await socket.call()) as ModelInfo,
     async chat(request) {
       if (answered === asked) [asked, answered] = [0, 0];
-      const lane = asked++ % LANES;
-      onProgress({ asked, answered });
-      const headers = { "content-type": "application/json" };
-      // A failure ends the episode, so it also ends the chats that wait behind it.
-      const reply = Promise.resolve(lanes[lane]).then(() =>
-        relay<ModelReply>("chat", { method: "POST", headers, body: JSON.stringify(request), signal }),
-      );
-      lanes[lane] = reply;
-      await reply;
-      onProgress({ asked, answered: ++answered });
-      return reply;
+      const number = ++asked;
+      report();
+      const reply = await socket.call(request, (piece) => hear(number, piece));
+      writing.delete(number);
+      answered++;
+      report();
+      return reply as ModelReply;
     },
   };
-}
-
-/** Asks again while the server, and not its model, is away. */
-async function relay<T>(path: string, init: RequestInit): Promise<T> {
-  for (let waited = 0; waited < LONGEST_ABSENCE_MS; waited += RETRY_MS) {
-    const response = await askServer(`relay/${path}`, init).catch(() => undefined);
-    const body = await response?.json().catch(() => undefined);
-    init.signal?.throwIfAborted();
-    if (response?.ok && body) return body;
-    const { kind, message } = body?.error ?? {};
-    // A proxy whose server is gone answers 502, without the relay's own error.
-    if (response && !response.ok && response.status !== 503 && (kind || response.status !== 502)) {
-      throw new ModelError(
-        kind ?? "refused",
-        message ?? `The relay answered with status ${response.status}.`,
-      );
-    }
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-  }
-  throw new ModelError("unreachable", "The server did not come back within five minutes.");
 }

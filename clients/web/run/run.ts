@@ -5,7 +5,8 @@ import { type Baseline, baselineAgent, modelAgent, playEpisode } from "../../age
 import type { Client, Episode, ResetSettings } from "../../typescript/browser.js";
 import { type Story, storyOfReset, withDetails, withStep } from "../episode/story.js";
 import { Kept } from "../kept.js";
-import { type Chats, relayModel } from "./relay-model.js";
+import type { Explain } from "../parts/form-words.js";
+import { NO_CHATS, relayModel } from "./relay-model.js";
 
 export type AgentName = Baseline | "model";
 
@@ -14,13 +15,14 @@ interface Run {
   readonly error?: string;
   /** Present while it runs. */
   readonly stop?: () => void;
-  readonly chats?: Chats;
 }
 
 /** A model-free agent is done in milliseconds. This pause after each step lets the eye follow. */
 const PACE_MS = 300;
 
 export const run = new Kept<Run>({});
+/** Kept apart, so that text which streams in does not draw the steps again. */
+export const chats = new Kept(NO_CHATS);
 
 /** `settings` may throw, to report a form that is not filled in right. */
 export async function startRun(
@@ -28,6 +30,7 @@ export async function startRun(
   env: string,
   name: AgentName,
   settings: () => ResetSettings,
+  explain: Explain,
 ): Promise<void> {
   if (run.value.stop) return;
   const controller = new AbortController();
@@ -35,11 +38,12 @@ export async function startRun(
   let story: Story | undefined;
   let opened: Episode | undefined;
   let error: string | undefined;
+  chats.set(NO_CHATS);
   run.set({ stop: () => controller.abort() });
   try {
     const agent =
       name === "model"
-        ? modelAgent(await relayModel(signal, (chats) => signal.aborted || run.update({ chats })), env)
+        ? modelAgent(await relayModel(signal, (progress) => chats.set(progress)), env)
         : baselineAgent(name, env);
     const { episode } = await playEpisode(client, agent, {
       ...settings(),
@@ -62,7 +66,7 @@ export async function startRun(
     });
     await episode.close();
   } catch (caught) {
-    if (!signal.aborted) error = messageOf(caught);
+    if (!signal.aborted) error = (story ? messageOf : explain)(caught);
   }
   // When one of several chats fails, the others are still running.
   controller.abort();

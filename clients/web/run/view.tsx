@@ -1,16 +1,16 @@
 import { Transcript } from "../episode/transcript.js";
 import { Kept, useKept } from "../kept.js";
 import { type Choice, Form, Select } from "../parts/fields.js";
+import type { Explain } from "../parts/form-words.js";
 import { revealResult } from "../parts/reveal.js";
-import { Busy, Empty, Failure } from "../parts/states.js";
+import { Empty, Failure } from "../parts/states.js";
 import { takeOver } from "../play/game.js";
 import { recordLink } from "../route.js";
 import type { Session } from "../session.js";
-import { inFormWords } from "../setup/custom-task.js";
 import { envOf, NEW_SETUP, SetupFields, settingsOf } from "../setup/setup.js";
 import { useFollowing } from "./following.js";
-import type { Chats } from "./relay-model.js";
 import { type AgentName, run, startRun } from "./run.js";
+import { Waiting } from "./writing.js";
 
 const setup = new Kept(NEW_SETUP);
 const chosenAgent = new Kept<string | undefined>(undefined);
@@ -21,14 +21,10 @@ const HINTS: Record<AgentName, string> = {
   model: "The agent runs in this page, and reaches the model through the server.",
 };
 
-function waitingWords({ asked, answered }: Chats = { asked: 0, answered: 0 }): string {
-  return `Waiting for the model${asked > 1 ? `: ${answered} of ${asked} replies are in` : "…"}`;
-}
-
 export function RunView({ session }: { session: Session }) {
   const { client, model } = session;
-  const { story, error, stop, chats } = useKept(run);
-  const foot = useFollowing(stop !== undefined, story?.steps.length ?? 0, error);
+  const { story, error, stop } = useKept(run);
+  const { foot, follow } = useFollowing(stop !== undefined, story?.steps.length ?? 0, error);
   const chosen = useKept(setup);
   const agent = (useKept(chosenAgent) ?? (model ? "model" : "scripted")) as AgentName;
   const agents: Choice[] = [
@@ -36,8 +32,8 @@ export function RunView({ session }: { session: Session }) {
     ["floor", "Floor (model-free)"],
     ...(model ? [["model", model] as const] : []),
   ];
-  const begin = (): void => {
-    void startRun(client, envOf(chosen, session), agent, () => settingsOf(chosen, session));
+  const begin = (explain: Explain): void => {
+    void startRun(client, envOf(chosen, session), agent, () => settingsOf(chosen, session), explain);
     revealResult();
   };
 
@@ -65,19 +61,10 @@ export function RunView({ session }: { session: Session }) {
             tools={!stop && story.steps.length > 0 && <a href={recordLink(story.id)}>Open its record</a>}
           />
         )}
-        {stop && (
-          <div class="buttons waiting">
-            <Busy>{agent === "model" ? waitingWords(chats) : "Playing…"}</Busy>
-            <button type="button" onClick={stop}>
-              Stop
-            </button>
-          </div>
-        )}
+        {stop && <Waiting model={agent === "model"} onStop={stop} onGrow={follow} />}
         {error !== undefined && (
           <Failure
-            message={
-              story ? `The episode stopped: ${error}` : `The episode could not start: ${inFormWords(error)}`
-            }
+            message={story ? `The episode stopped: ${error}` : `The episode could not start: ${error}`}
           />
         )}
         {!story && !stop && error === undefined && (

@@ -1,7 +1,7 @@
 // The visitor's own selfevo task.
 
 import type { JsonObject } from "../../typescript/browser.js";
-import { NumberField, numberIn, Select, TextArea, TextField } from "../parts/fields.js";
+import { type FieldProps, NumberField, numberIn, Select, TextArea, TextField } from "../parts/fields.js";
 
 export const NEW_CUSTOM_TASK = {
   question: "",
@@ -18,10 +18,7 @@ export const NEW_CUSTOM_TASK = {
 };
 
 type CustomTask = Readonly<typeof NEW_CUSTOM_TASK>;
-type FieldOf = (
-  label: string,
-  name: keyof CustomTask,
-) => { label: string; value: string; onChange(value: string): void };
+type FieldOf = (label: string, name: keyof CustomTask, path: string) => FieldProps;
 
 const OUTPUT_TYPES = [
   ["", "Mathematics or text, as expected"],
@@ -31,23 +28,6 @@ const OUTPUT_TYPES = [
   ["asserts", "Python function, with assertions"],
   ["stdio", "Python program, with its output"],
 ] as const;
-
-/** The server's names for the fields, and the form's. */
-const FORM_WORDS: readonly (readonly [RegExp, string])[] = [
-  [/^options of [\w-]+: /, ""],
-  [/grader: "expected"/g, "Expected answer"],
-  [/, or use a math or fuzzy grader/, ", or choose another Output type"],
-  [/task\.grader\.entry:/g, "Function name:"],
-  [/task\.grader\.code:/g, "Assertions:"],
-  [/task\.question:/g, "Question:"],
-  [/task\.expected:/g, "Expected answer:"],
-  [/task\.tolerance:/g, "Tolerance:"],
-  [/^budget:/, "Budget:"],
-];
-
-export function inFormWords(message: string): string {
-  return FORM_WORDS.reduce((text, [name, words]) => text.replace(name, words), message);
-}
 
 /** Throws when a field is blank that the task needs. */
 export function customOptions(form: CustomTask): JsonObject {
@@ -93,38 +73,52 @@ function filled(text: string, label: string): string {
 export function CustomFields({ type, field }: { type: string; field: FieldOf }) {
   return (
     <>
-      <TextArea {...field("Question", "question")} required />
-      {type === "choice" && <TextArea {...field("Choices", "choices")} hint="One on each line" required />}
-      {type !== "asserts" && type !== "stdio" && (
-        <TextField {...field("Expected answer", "expected")} required />
+      <TextArea {...field("Question", "question", "task.question")} required />
+      {type === "choice" && (
+        <TextArea {...field("Choices", "choices", "task.choices")} hint="One on each line" required />
       )}
-      <Select {...field("Output type", "output_type")} choices={OUTPUT_TYPES} />
+      {type !== "asserts" && type !== "stdio" && (
+        <TextField {...field("Expected answer", "expected", "task.expected")} required />
+      )}
+      <Select
+        {...field("Output type", "output_type", "task.output_type task.grader.type")}
+        term="grader"
+        choices={OUTPUT_TYPES}
+      />
       {type === "number" && (
-        <NumberField {...field("Tolerance", "tolerance")} min={0} placeholder="Default" />
+        <NumberField {...field("Tolerance", "tolerance", "task.tolerance")} min={0} placeholder="Default" />
       )}
       {type === "asserts" && (
         <>
           <TextArea
-            {...field("Assertions", "assertions")}
+            {...field("Assertions", "assertions", "task.grader.code")}
             placeholder="assert double(2) == 4"
             code
             required
           />
-          <TextField {...field("Function name", "entry")} placeholder="The one that they call" />
+          <TextField
+            {...field("Function name", "entry", "task.grader.entry")}
+            placeholder="The one that they call"
+          />
         </>
       )}
       {type === "stdio" && (
         <>
-          <TextArea {...field("Standard input", "input")} rows={2} code />
-          <TextArea {...field("Expected output", "output")} rows={2} code required />
+          <TextArea {...field("Standard input", "input", "task.grader.cases.0.input")} rows={2} code />
+          <TextArea
+            {...field("Expected output", "output", "task.grader.cases.0.output")}
+            rows={2}
+            code
+            required
+          />
         </>
       )}
       <div class="halves">
         <Select
-          {...field("Type", "task_type")}
+          {...field("Type", "task_type", "task.task_type")}
           choices={[["", "Automatic"], "reasoning", "math", "coding"]}
         />
-        <NumberField {...field("Budget", "budget")} min={0.001} max={1e6} />
+        <NumberField {...field("Budget", "budget", "budget")} min={0.001} max={1e6} />
       </div>
     </>
   );

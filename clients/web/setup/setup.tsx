@@ -37,6 +37,8 @@ const MAIN_OPTIONS = new Map([
   ["workspace", []],
 ]);
 
+const MORE = "More options";
+
 /** Newest first. */
 function versionsOf({ env }: Setup, { environments }: Session) {
   return environments.filter(({ name }) => name === env).sort((a, b) => b.version - a.version);
@@ -56,12 +58,20 @@ export function envOf(setup: Setup, session: Session): string {
 function mainOptions(setup: Setup, session: Session): Schema {
   const schema: Schema = environmentOf(setup, session)?.options_schema ?? {};
   const names = MAIN_OPTIONS.get(setup.env);
-  return names ? only(schema, names) : schema;
+  if (!names) return schema;
+  const sets = taskSetsOf(setup, session);
+  if (sets.length === 0) return only(schema, names);
+  const properties = { ...schema.properties, task_set: { enum: sets } };
+  return only({ ...schema, properties }, [...names, "task_set", "index"]);
+}
+
+function taskSetsOf({ env }: Setup, { task_sets }: Session): string[] {
+  return task_sets.filter(({ kind }) => kind === env).map(({ name }) => name);
 }
 
 /** Throws when a field holds JSON that is not valid. */
 export function settingsOf(setup: Setup, session: Session): ResetSettings {
-  const more = objectIn(setup.more, "More options");
+  const more = objectIn(setup.more, MORE);
   const main =
     setup.env === "selfevo"
       ? taskOptions(setup.task, environmentOf(setup, session)?.catalog ?? {}, more)
@@ -96,7 +106,7 @@ export function SetupFields({ session, setup }: { session: Session; setup: Kept<
       {chosen.env === "selfevo" ? (
         <TaskPicker
           catalog={environment?.catalog ?? {}}
-          taskSets={session.task_sets.map(({ name }) => name)}
+          taskSets={taskSetsOf(chosen, session)}
           choice={chosen.task}
           onChange={(task) => setup.update({ task })}
         />
@@ -108,8 +118,11 @@ export function SetupFields({ session, setup }: { session: Session; setup: Kept<
         />
       )}
       <SeedField value={chosen.seed} onChange={(seed) => setup.update({ seed })} />
-      <details>
-        <summary>More options{chosen.more.trim() && " (set)"}</summary>
+      <details data-rest={optionNames.join(" ")} data-label={MORE}>
+        <summary>
+          {MORE}
+          {chosen.more.trim() && " (set)"}
+        </summary>
         <TextArea
           label="Options as JSON"
           value={chosen.more}

@@ -63,8 +63,9 @@ export function TaskPicker(props: {
     task_id: choice.task_id || (tasks[0]?.id ?? ""),
     task_set: choice.task_set || (taskSets[0] ?? ""),
   };
-  const field = (label: string, name: keyof TaskChoice) => ({
+  const field = (label: string, name: keyof TaskChoice, path: string = name) => ({
     label,
+    path,
     value: choice[name],
     onChange: (value: string) => props.onChange({ ...choice, ...firsts, [name]: value }),
   });
@@ -87,7 +88,7 @@ export function TaskPicker(props: {
       {choice.source === "task_set" && (
         <div class="halves">
           <Select {...field("Set", "task_set")} choices={taskSets.map((name) => [name, name] as const)} />
-          <NumberField {...field("Row", "index")} min={0} placeholder="Drawn" whole />
+          <NumberField {...field("Row", "index")} term="index" min={0} placeholder="Drawn" whole />
         </div>
       )}
       {choice.source === "generated" && (
@@ -101,6 +102,7 @@ export function TaskPicker(props: {
           <div class="halves">
             <Select
               label="Difficulty"
+              path="difficulty"
               value={difficulty}
               choices={["easy", "medium", "hard"]}
               onChange={chooseDifficulty}
