@@ -5,7 +5,7 @@ import type { RecordFilter, RecordTotals, SummarizeRecordsResponse } from "../..
 import type { Session } from "../database.js";
 import { everyMatch, hasLabels, labelKeys } from "../runs/matching.js";
 import { both, type Condition, conditionOf } from "./rows.js";
-import { AS_TOTALS, addTo, type Figures, noFigures, SUMS } from "./totals.js";
+import { AS_TOTALS, addTo, FIGURES, type Figures, noFigures, SUMS } from "./totals.js";
 
 type SegmentFigures = Figures & { readonly segment: number };
 /** When a segment's last episode started, and when a few others did. */
@@ -51,12 +51,15 @@ export class Summaries {
     const edges = edgesOf(known, Math.min(points, segments.length));
     const timeline = Array.from({ length: edges.length + 1 }, noFigures);
     for (const segment of known) {
+      const [first, last] = [pointAt(edges, segment.started_at), pointAt(edges, segment.latest)];
+      // What falls in its first point or its last is added up by the engine.
       const spans =
-        pointAt(edges, segment.started_at) === pointAt(edges, segment.latest)
+        first === last
           ? [segment]
           : await session.all<Figures>(
-              `SELECT ${SUMS} FROM (${AS_TOTALS} WHERE segment = ? AND ${condition.sql}) AS part GROUP BY started_at`,
-              [segment.segment, ...condition.values],
+              `SELECT ${SUMS} FROM (${AS_TOTALS} WHERE segment = ? AND ${condition.sql}) AS part
+               GROUP BY CASE WHEN started_at < ? THEN -1 WHEN started_at >= ? THEN -2 ELSE started_at END`,
+              [segment.segment, ...condition.values, edges[first] as number, edges[last - 1] as number],
             );
       for (const span of spans) addTo(timeline[pointAt(edges, span.started_at)] as Figures, span);
     }
@@ -110,7 +113,8 @@ function pointAt(edges: readonly number[], time: number): number {
 async function ofRecords(session: Session, segments: SegmentFigures[], condition: Condition, points: number) {
   const records: Figures[][] = [];
   for (const { segment } of segments) {
-    const sql = `${AS_TOTALS} WHERE segment = ? AND ${condition.sql}`;
+    const sql = `SELECT started_at, ${FIGURES.join(", ")}
+      FROM (${AS_TOTALS} WHERE segment = ? AND ${condition.sql}) AS part`;
     records.push(await session.all<Figures>(sql, [segment, ...condition.values]));
   }
   return joined(

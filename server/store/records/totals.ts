@@ -5,7 +5,14 @@ import type { RecordSummary } from "../../../proto/record.js";
 import { insert, runsOf, type Session } from "../database.js";
 import { kindOf, outcomeOf } from "./rows.js";
 
-const FIGURES = ["episodes", "finished", "solved", "ended_at_once", "unplayed", "total_reward"] as const;
+export const FIGURES = [
+  "episodes",
+  "finished",
+  "solved",
+  "ended_at_once",
+  "unplayed",
+  "total_reward",
+] as const;
 export type Figures = Record<(typeof FIGURES)[number] | "started_at", number>;
 
 export const SUMS = `min(started_at) AS started_at, ${FIGURES.map((name) => `sum(${name}) AS ${name}`).join(", ")}`;
