@@ -8,7 +8,7 @@ export default defineConfig({
     include: [suite ? `test/**/*.${suite}.test.ts` : "test/**/*.test.ts"],
     exclude: suite ? [] : ["test/**/*.{web,ollama,postgres}.test.ts"],
     // Most tests wait on a server or a sandbox for part of their time.
-    maxWorkers: suite ? 1 : "100%",
+    maxWorkers: suite && suite !== "web" ? 1 : "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

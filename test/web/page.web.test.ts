@@ -67,50 +67,58 @@ test("the theme follows the system until the visitor chooses one", async () => {
 
 // SCREENSHOTS=FOLDER saves a picture of each view.
 test.each([
-  ["laptop-light", { colorScheme: "light" }],
-  ["laptop-dark", { colorScheme: "dark" }],
-  ["phone-light", { ...PHONE, colorScheme: "light" }],
-  ["phone-dark", { ...PHONE, colorScheme: "dark" }],
-])("every view fits the width of the window, and names its controls: %s", async (name, options) => {
-  const { url, client } = await serve();
-  const long = { program: `def f(x):\n    return x + "${"long".repeat(60)}"`, input: "'a'" };
-  await client.call("import_buffer", { buffer: "b".repeat(100), content: JSON.stringify(long) });
-  await client.grade(
-    [0, 1, 2].map((seed) => ({ env: "azr", seed, options: { buffer: "b".repeat(100) }, action: "" })),
-  );
-  await playRuns(client, 3);
-  const page = await visit(url, options);
-  const check = async (view: string, ready) => {
-    await ready.waitFor();
-    if (process.env.SCREENSHOTS)
-      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${view}-${name}.png`), fullPage: true });
-    const overflow = async () =>
-      (await page.evaluate(() => document.documentElement.scrollWidth)) - page.viewportSize().width;
-    await expect.poll(overflow, { ...PATIENCE, message: view }).toBeLessThanOrEqual(0);
-    expect(await page.locator("body").ariaSnapshot()).not.toMatch(
-      /- (button|link|textbox|combobox|spinbutton|radio)(:| \[|$)/m,
+  ["laptop", {}],
+  ["phone", PHONE],
+])(
+  "every view fits the width of the window, and names its controls, in both themes: %s",
+  async (name, options) => {
+    const { url, client } = await serve();
+    const long = { program: `def f(x):\n    return x + "${"long".repeat(60)}"`, input: "'a'" };
+    await client.call("import_buffer", { buffer: "b".repeat(100), content: JSON.stringify(long) });
+    await client.grade(
+      [0, 1, 2].map((seed) => ({ env: "azr", seed, options: { buffer: "b".repeat(100) }, action: "" })),
     );
-  };
+    await playRuns(client, 3);
+    const page = await visit(url, options);
+    const check = async (view: string, ready) => {
+      await ready.waitFor();
+      for (const colorScheme of ["light", "dark"] as const) {
+        await page.emulateMedia({ colorScheme });
+        await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({
+            path: join(process.env.SCREENSHOTS, `${view}-${name}-${colorScheme}.png`),
+            fullPage: true,
+          });
+        const overflow = async () =>
+          (await page.evaluate(() => document.documentElement.scrollWidth)) - page.viewportSize().width;
+        await expect.poll(overflow, { ...PATIENCE, message: view }).toBeLessThanOrEqual(0);
+        expect(await page.locator("body").ariaSnapshot()).not.toMatch(
+          /- (button|link|textbox|combobox|spinbutton|radio)(:| \[|$)/m,
+        );
+      }
+    };
 
-  await fillCustomTask(page, `What is 12 * 12? ${"long".repeat(60)}`, "144");
-  await press(page, "Run Episode");
-  await check("run", page.getByRole("link", { name: "Open its record" }));
-  await page.getByRole("link", { name: "Open its record" }).click();
-  await press(page, "Verify replay");
-  await check("record", page.getByText("Confirmed"));
-  await press(page, "Fork at step 1");
-  await choose(page, "Use tool");
-  await check("play", page.getByRole("form", { name: "Next action" }));
-  await page.getByRole("link", { name: "Self-play" }).click();
-  await check("selfplay", page.getByRole("article").first());
-  await page.getByRole("link", { name: "Episodes", exact: true }).click();
-  await check("episodes", page.getByText("Page 1, live"));
-  for (const label of await page.locator(".filters label").all())
-    expect((await label.boundingBox()).height).toBeLessThan(24);
-  await page.goto(`${url}/#/runs?run=tuned&against=base`);
-  await check("runs", page.getByRole("region", { name: /by family/ }));
-  await field(page, "Groups of step").selectOption("1");
-  await check("groups", page.getByRole("region", { name: "Groups" }));
-  await page.getByRole("link", { name: "arithmetic" }).click();
-  await check("rollouts", page.getByRole("article").first());
-});
+    await fillCustomTask(page, `What is 12 * 12? ${"long".repeat(60)}`, "144");
+    await press(page, "Run Episode");
+    await check("run", page.getByRole("link", { name: "Open its record" }));
+    await page.getByRole("link", { name: "Open its record" }).click();
+    await press(page, "Verify replay");
+    await check("record", page.getByText("Confirmed"));
+    await press(page, "Fork at step 1");
+    await choose(page, "Use tool");
+    await check("play", page.getByRole("form", { name: "Next action" }));
+    await page.getByRole("link", { name: "Self-play" }).click();
+    await check("selfplay", page.getByRole("article").first());
+    await page.getByRole("link", { name: "Episodes", exact: true }).click();
+    await check("episodes", page.getByText("Page 1, live"));
+    for (const label of await page.locator(".filters label").all())
+      expect((await label.boundingBox()).height).toBeLessThan(24);
+    await page.goto(`${url}/#/runs?run=tuned&against=base`);
+    await check("runs", page.getByRole("region", { name: /by family/ }));
+    await field(page, "Groups of step").selectOption("1");
+    await check("groups", page.getByRole("region", { name: "Groups" }));
+    await page.getByRole("link", { name: "arithmetic" }).click();
+    await check("rollouts", page.getByRole("article").first());
+  },
+);
