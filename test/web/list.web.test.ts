@@ -88,8 +88,12 @@ test("the list keeps its page, filters and focus, pauses, and jumps to a time", 
   await shows(rows(page).first(), " 40 ");
 });
 
-test("a row names its fixed task", async () => {
+test("a row names its fixed task, or its own program", async () => {
   const { url, client } = await serve();
   await client.grade([{ env: "selfevo-v2", options: { task_id: "easy-3" }, action: { type: "give_up" } }]);
-  await shows(rows(await visit(`${url}/#/episodes`)), "selfevo-v2 easy-3 ");
+  const task = { program: "def f(x): return x + 5", input: "1" };
+  await client.grade([{ env: "azr-v2", options: { task }, action: "" }]);
+  const page = await visit(`${url}/#/episodes`);
+  await shows(rows(page).last(), "selfevo-v2 easy-3 ");
+  await shows(rows(page).first(), "azr-v2 def f(x): return x + 5 ");
 });

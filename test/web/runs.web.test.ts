@@ -30,11 +30,15 @@ test.each([
   await plot(/Length in characters. Latest: tuned \d\d,/).waitFor();
   await plot("Cut off. Latest: tuned 50%, base 50%").waitFor();
   await plot("Groups with no spread. Latest: tuned 50%, base 50%").waitFor();
-  await plot("Level by family. Latest: arithmetic 3, geometry 6").waitFor();
+  await plot("Level by family, in tuned. Latest: arithmetic 3, geometry 6").waitFor();
   await shows(
     page.getByRole("region", { name: "tuned by family and verdict" }),
     "Right Wrong Cut off arithmetic 12 0.5 0% 50% 50% 0% geometry 12 0 100% 0% 0% 100%",
   );
+  for (const family of ["geometry", "arithmetic", ""]) {
+    await field(page, "Family").selectOption(family);
+    await shows(page.getByRole("main"), `Episodes ${family ? 12 : 24} `);
+  }
   await page.getByText("Compare tuned with base").click();
   await shows(page.getByRole("region", { name: /tuned less base/ }), "arithmetic 3 2 0 +0.25 ± 0.144");
 

@@ -5,6 +5,7 @@ import { tempFolder } from "../store/samples.js";
 import {
   choose,
   field,
+  open,
   press,
   result,
   serve,
@@ -87,6 +88,9 @@ test("in Run a model plays a level, an inquiry, a task set, choices, code tasks 
   await choose(page, "Task set");
   await watch(page, replies, [{ content: "\\boxed{2}" }]);
   await shows(episode(page), /first .*What is 1 \+ 1.*Excellent/);
+  await open(page, "Open its record");
+  await shows(episode(page), "Expected 2 ");
+  await page.goBack();
 
   await choose(page, "Custom");
   for (const [type, fields, content] of [

@@ -27,10 +27,12 @@ export function attemptsOf({ action, metadata, notes }: RecordedStep, spec: Spec
 
 export function Attempts({ attempts, spec }: { attempts: readonly Attempt[]; spec: Spec }) {
   return attempts.map(({ text, thinking, verdict }, index) => (
-    <Labelled key={index} label={`Attempt ${index + 1}`}>
-      <VerdictView verdict={verdict} />
-      {thinking && <Thinking text={thinking} />}
-      <Folded label="Completion">{() => <Completion text={text} verdict={verdict} spec={spec} />}</Folded>
-    </Labelled>
+    <div key={index} class="attempt">
+      <Labelled label={`Attempt ${index + 1}`}>
+        <VerdictView verdict={verdict} />
+        {thinking && <Thinking text={thinking} />}
+        <Folded label="Completion">{() => <Completion text={text} verdict={verdict} spec={spec} />}</Folded>
+      </Labelled>
+    </div>
   ));
 }

@@ -56,17 +56,17 @@ export function StepCard(props: { step: RecordedStep; number: number; spec: Spec
           <VerdictView verdict={verdict} />
         </Labelled>
       )}
-      {observation.tool_output === undefined || observation.tool_output === null ? (
-        !saidAlready && (
-          <Labelled label="Reply">
-            <Text text={observation.prompt} prose={!observation.prompt.includes("```")} />
-          </Labelled>
-        )
-      ) : (
-        <Labelled label="Output">
-          <Text text={asText(observation.tool_output)} />
-        </Labelled>
-      )}
+      {observation.tool_output === undefined || observation.tool_output === null
+        ? !saidAlready && (
+            <Labelled label="Reply">
+              <Text text={observation.prompt} prose={!observation.prompt.includes("```")} />
+            </Labelled>
+          )
+        : !unused && (
+            <Labelled label="Output">
+              <Text text={asText(observation.tool_output)} />
+            </Labelled>
+          )}
       <Labelled label="Reward">
         <div class="buttons reward">
           <strong>{signed(step.reward)}</strong>

@@ -7,6 +7,7 @@ import { Typeset } from "../parts/typeset.js";
 import { strategyWords } from "./action.js";
 import { StepCard } from "./step.js";
 import { latestObservation, returnOf, type Story } from "./story.js";
+import { Expected } from "./verdict.js";
 
 interface TranscriptProps {
   readonly story: Story;
@@ -39,6 +40,7 @@ export function Transcript({ story, onFork, tools, children }: TranscriptProps) 
             <div class="question">
               <Typeset text={opening.question} />
             </div>
+            <Expected answer={story.expected} />
             <Folded label="Whole prompt">{() => <Text text={opening.prompt} />}</Folded>
           </>
         ) : (

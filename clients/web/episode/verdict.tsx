@@ -1,5 +1,6 @@
 import { isJsonObject } from "../../../envs/core/json.js";
 import { bareName } from "../../../envs/core/names.js";
+import { shortened } from "../../../envs/graders/verdict.js";
 import type { JsonObject, RecordedStep, Spec } from "../../typescript/browser.js";
 import { titled } from "../format.js";
 import type { Range } from "../parts/typeset.js";
@@ -16,6 +17,7 @@ export type Verdict = {
   readonly locate?: (text: string) => readonly Range[] | undefined;
 };
 
+const SHOWN_EXPECTED = 1000;
 const TONES = new Map([
   ["right", "excellent"],
   ["partial", "partial"],
@@ -56,5 +58,14 @@ export function VerdictView({ verdict }: { verdict: Verdict }) {
         <VerdictView key={index} verdict={part} />
       ))}
     </div>
+  );
+}
+
+export function Expected({ answer }: { answer: string | undefined }) {
+  if (answer === undefined) return null;
+  return (
+    <p class="muted">
+      Expected <code class="candidate">{shortened(answer, SHOWN_EXPECTED)}</code>
+    </p>
   );
 }

@@ -31,10 +31,12 @@ const place = new Kept<Place>({ link: viewLink("episodes"), cursors: [] });
 
 export const listLink = (): string => place.value.link;
 
-/** A summary names a family or a role. Any other task is named only in its record. */
+/** A summary names a family, a buffer or a generated program. Any other task is named only in its record. */
 async function pageOf(client: Client, filter: RecordFilter, cursor: string | undefined): Promise<Page> {
   const page = await client.call("list_records", { filter, cursor, limit: PAGE });
-  const named = page.records.every(({ summary }) => summary.family || summary.role);
+  const named = page.records.every(
+    ({ summary }) => summary.family || summary.buffer || (summary.role && summary.difficulty),
+  );
   return named ? page : client.call("list_records", { filter, cursor, limit: PAGE, whole: true });
 }
 
@@ -124,7 +126,7 @@ function Row({ summary, record, onVisit }: Page["records"][number] & { onVisit: 
   const { episode_id: id, family, difficulty, role, mode, buffer, status, score, steps } = summary;
   const { task, task_id, task_set, index } = record?.spec?.options ?? {};
   const row = task_set && `${asText(task_set)} row ${asText(index)}`;
-  const question = isJsonObject(task) && typeof task.question === "string" && shortened(task.question, 80);
+  const question = isJsonObject(task) && shortened(asText(task.question ?? task.program), 80);
   const words = [task_id, row, question, family, role, mode, difficulty, buffer];
   return (
     <tr>

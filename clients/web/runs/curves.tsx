@@ -39,7 +39,7 @@ export function Curves({
   const axis = { across: "Step", ticks: steps, onPick: pick };
   const inTokens = runs.every(({ total }) => total.mean_completion_tokens !== undefined);
 
-  const [{ families, families_by_step: byStep }] = runs as readonly [Run];
+  const [{ name, families, families_by_step: byStep }] = runs as readonly [Run];
   const levelled = families
     .filter((row) => row.mean_level !== undefined)
     .sort((a, b) => b.episodes - a.episodes);
@@ -47,6 +47,8 @@ export function Curves({
     const rows = byStep.filter((row) => row.env === family.env && kindName(row) === kindName(family));
     return line(kindName(family), rows, "mean_level");
   });
+  const levelsTitle =
+    levelled.length > levels.length ? `Level of the ${MOST_SERIES} most played families` : "Level by family";
 
   return (
     <div class="curves">
@@ -70,11 +72,7 @@ export function Curves({
       {levels.length > 0 && (
         <Plot
           {...axis}
-          title={
-            levelled.length > levels.length
-              ? `Level of the ${MOST_SERIES} most played families`
-              : "Level by family"
-          }
+          title={runs.length > 1 ? `${levelsTitle}, in ${name}` : levelsTitle}
           series={levels}
           format={(level) => decimal(Math.round(level * 10) / 10)}
         />

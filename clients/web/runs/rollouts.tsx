@@ -1,5 +1,7 @@
 import type { Client, EpisodeRecord, RecordFilter } from "../../typescript/browser.js";
 import { StepCard } from "../episode/step.js";
+import { expectedOf } from "../episode/story.js";
+import { Expected } from "../episode/verdict.js";
 import { count, decimal, signed } from "../format.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { Typeset } from "../parts/typeset.js";
@@ -56,9 +58,12 @@ export function Rollouts({ client, filter }: { client: Client; filter: RecordFil
                   " These rewards are equal, so the group teaches nothing."}
               </p>
               {others.length === 0 && (
-                <div class="question">
-                  <Typeset text={question} />
-                </div>
+                <>
+                  <div class="question">
+                    <Typeset text={question} />
+                  </div>
+                  <Expected answer={records[0] && expectedOf(records[0])} />
+                </>
               )}
             </div>
             <div class="rollouts">

@@ -1,6 +1,6 @@
 // A run is the episodes that share the label `run`. The address says how far into it the reader has gone.
 
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { RecordFilter } from "../../typescript/browser.js";
 import { count, figure, share } from "../format.js";
 import { Select } from "../parts/fields.js";
@@ -84,6 +84,9 @@ function OneRun(props: { session: Session; names: readonly string[]; query: Quer
     true,
   );
   const [first] = summaries.data ?? [];
+  // Once a family is chosen the summary names no other.
+  const families = useMemo(() => new Set<string>(), [run]);
+  if (first?.name === run) for (const row of first.families) families.add(row.family);
   const named = (names: readonly string[]) =>
     [...new Set(names)].filter(Boolean).map((name) => [name, name] as const);
 
@@ -107,7 +110,7 @@ function OneRun(props: { session: Session; names: readonly string[]; query: Quer
           <Select
             label="Family"
             value={family ?? ""}
-            choices={[["", "All"], ...named(first?.families.map((row) => row.family) ?? [])]}
+            choices={[["", "All"], ...named([...families].sort())]}
             onChange={(name) => change({ family: name })}
           />
           <Select
