@@ -197,6 +197,9 @@ test("a teacher writes the revisions, and is told what the agent never did", asy
   expect(teacher.chats()[0].messages[0].content).toContain(
     "never called read_file in 2 of 2 unsolved episodes",
   );
+  const [, ...writings] = teacher.chats().map(({ messages }) => messages[0].content);
+  expect(writings).toEqual(Array(3).fill(expect.stringContaining("- write_file(path, content): Creates")));
+  expect(new Set(writings).size).toBe(3);
   expect(JSON.stringify(pupil.chats())).not.toContain("Write better");
   expect(stdout).toMatch(/at most \d+ episodes.*Rolled back/s);
 });

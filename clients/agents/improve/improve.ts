@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../../envs/core/json.js";
 import type { Client } from "../../typescript/index.js";
 import { type Case, caseOf, type Group, planGroups } from "../bench/cases.js";
+import { concurrently } from "../bench/concurrently.js";
 import { type Comparison, compare } from "../bench/summary.js";
 import { habitsOf } from "./habits.js";
 import { Journal } from "./journal.js";
@@ -66,13 +67,11 @@ export async function improve(client: Client, settings: ImproveSettings): Promis
     const { records } = await versions.play(parent, "diagnosis", draw(train, cases), runs);
     const seen = [...habitsOf(records), ...worstOf(records).map(verdictOf)].join("\n");
     const written: { text: string; diagnosis?: string }[] = [];
-    for (let number = 0; number < candidates; number++) {
-      written.push(
-        await journal.once(`write/${round}/${number}`, () =>
-          settings.write(parent.text, records, round, number),
-        ),
+    await concurrently(Array(candidates).keys(), settings.concurrency, settings.signal, async (number) => {
+      written[number] = await journal.once(`write/${round}/${number}`, () =>
+        settings.write(parent.text, records, round, number),
       );
-    }
+    });
     const useful = written.filter(({ text }, place) => isNew(text, [...known, ...written.slice(0, place)]));
     const revisions: Version[] = [];
     for (const { text, diagnosis = seen } of useful.length > 0 ? useful : written.slice(0, 1)) {

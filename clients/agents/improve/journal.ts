@@ -13,6 +13,8 @@ type Content = { readonly setup: JsonObject; readonly done: Record<string, unkno
 export class Journal {
   readonly #file: string;
   readonly #content: Content;
+  /** Saves take turns, since work can end at the same time. */
+  #saved = Promise.resolve();
 
   private constructor(file: string, content: Content) {
     this.#file = file;
@@ -43,7 +45,8 @@ export class Journal {
     const { done } = this.#content;
     if (!(key in done)) {
       done[key] = await work();
-      await replaceFile(this.#file, JSON.stringify(this.#content));
+      this.#saved = this.#saved.then(() => replaceFile(this.#file, JSON.stringify(this.#content)));
+      await this.#saved;
     }
     return done[key] as T;
   }

@@ -1,7 +1,9 @@
+import type { Observation } from "../../../envs/core/environment.js";
 import { stripThinking } from "../../../envs/graders/answers/thinking.js";
 import type { EpisodeRecord } from "../../../proto/record.js";
-import type { Model } from "../model.js";
+import type { Model, ToolDefinition } from "../model.js";
 import { habitsOf } from "./habits.js";
+import type { ImproveSettings } from "./settings.js";
 
 const TRANSCRIPTS = 3;
 const CHARACTERS = { task: 1500, step: 500 };
@@ -23,11 +25,13 @@ export function verdictOf(record: EpisodeRecord): string {
 
 /** Each candidate of a round is asked for in another way, so that they differ even at temperature 0. */
 const ANGLES = [
-  "at most ten short rules",
-  "a numbered procedure of at most seven steps, with the tool to call in each",
+  "a numbered procedure of at most five steps, with the tool to call in each",
   "at most five rules against its costliest habits, and a check to make before finishing",
+  "what its very first reply must be, then a short template of a good result",
+  "at most seven short rules",
 ];
-const KEEP_GENERAL = "Leave out the facts and answers of single tasks. Reply with the instructions alone.";
+const KEEP_GENERAL =
+  "Address the agent as you, in under 120 words. Leave out the facts and answers of single tasks. Reply with the instructions alone.";
 
 /** A reply that is cut off or of no use counts as blank. */
 async function ask(
@@ -50,38 +54,58 @@ function unquoted(reply: string): string {
   return text && `${text}\n`;
 }
 
-/** Asks the model what went wrong, then for instructions that mend it. It sees only what the agent saw. */
-export async function revise(
+const leadOf = (instructions: string): string[] => [
+  "An agent works under these standing instructions:",
+  quoted(instructions),
+];
+
+/** Asks the model what went wrong. It sees only what the agent saw. */
+async function diagnose(
   model: Model,
   instructions: string,
   records: readonly EpisodeRecord[],
   seed: number,
   signal: AbortSignal | undefined,
-  candidate = 0,
-): Promise<{ diagnosis: string; text: string }> {
-  const lead = ["An agent works under these standing instructions:", quoted(instructions)];
+): Promise<string> {
   const habits = habitsOf(records).join("\n");
   const worst = worstOf(records);
   const best = records
     .toSorted((a, b) => b.return - a.return)
     .find((record) => worst.every((bad) => bad.return < record.return));
-  const own = seed * 1000 + candidate;
-  const review = await ask(model, own, signal, [
-    ...lead,
+  const show = (record: EpisodeRecord): string => transcript(record, worst[0]);
+  const review = await ask(model, seed, signal, [
+    ...leadOf(instructions),
     "These are its worst episodes:",
-    ...worst.map(transcript),
-    ...(best ? ["This is its best:", transcript(best)] : []),
+    ...worst.map(show),
+    ...(best ? ["This is its best:", show(best)] : []),
     ...(habits ? [`Counted over all its episodes:\n${habits}`] : []),
-    "Do not solve the tasks. In a short list, say which habits of the agent lost it points.",
+    "Do not solve the tasks. In at most three sentences, say which habits of the agent lost it points, the root cause first.",
   ]);
-  const diagnosis = [habits, review].filter(Boolean).join("\n\n");
-  const reply = await ask(model, own, signal, [
-    ...lead,
-    `One of its tasks:\n${clip(worst[0]?.observation.prompt ?? "", CHARACTERS.task)}`,
-    `A review of its episodes found:\n${diagnosis}`,
-    `Write better standing instructions that will help on new tasks of this kind: ${ANGLES[candidate % ANGLES.length]}. ${KEEP_GENERAL}`,
-  ]);
-  return { diagnosis, text: unquoted(reply) };
+  return [habits, review].filter(Boolean).join("\n\n");
+}
+
+/** Lets a model write revisions. Those of one round share one review of its episodes. */
+export function reviser(model: Model, signal: AbortSignal | undefined): ImproveSettings["write"] {
+  const diagnoses = new Map<number, Promise<string>>();
+  return async (instructions, records, round, candidate) => {
+    const asked = diagnoses.get(round) ?? diagnose(model, instructions, records, round, signal);
+    diagnoses.set(round, asked);
+    const diagnosis = await asked;
+    const { prompt, tools = [] }: Observation = worstOf(records)[0]?.observation ?? { prompt: "" };
+    const signatures = (tools as readonly ToolDefinition[]).map(signatureOf).join("\n");
+    const reply = await ask(model, round * 1000 + candidate, signal, [
+      ...leadOf(instructions),
+      `One of its tasks:\n<task>\n${clip(prompt, CHARACTERS.task)}\n</task>`,
+      ...(signatures ? [`Its tools:\n${signatures}`] : []),
+      `A review of its episodes found:\n${diagnosis}`,
+      `Write better standing instructions that will help on new tasks of this kind: ${ANGLES[candidate % ANGLES.length]}. ${KEEP_GENERAL}`,
+    ]);
+    return { diagnosis, text: unquoted(reply) };
+  };
+}
+
+function signatureOf({ function: { name, parameters, description = "" } }: ToolDefinition): string {
+  return `- ${name}(${Object.keys(parameters.properties ?? {}).join(", ")}): ${description}`;
 }
 
 /** Asks the model for one text with the strengths of several. */
@@ -94,12 +118,13 @@ export async function combine(
   const reply = await ask(model, seed, signal, [
     "Each of these standing instructions made an agent do best on some task:",
     ...texts.map(quoted),
-    `Combine them into one text of at most twelve short rules, with no repeats or conflicts. ${KEEP_GENERAL}`,
+    `Combine them into one text, with no repeats or conflicts. ${KEEP_GENERAL}`,
   ]);
   return unquoted(reply);
 }
 
-function transcript(record: EpisodeRecord): string {
+/** A task that is worded like that of the `first` transcript is not shown again. */
+function transcript(record: EpisodeRecord, first: EpisodeRecord | undefined): string {
   const steps = record.steps.map(({ action, observation }) => {
     // A call that names no tool stands for a reply that held nothing.
     if (action.tool === "" || action.text === "") return "Agent: (an empty or malformed reply)";
@@ -108,9 +133,11 @@ function transcript(record: EpisodeRecord): string {
   });
   const skipped = steps.length - FIRST_STEPS - LAST_STEPS;
   if (skipped > 0) steps.splice(FIRST_STEPS, skipped, `(${skipped} steps are left out)`);
+  const { prompt } = record.observation;
+  const isShown = record !== first && prompt === first?.observation.prompt;
   return [
     `<episode score="${record.score.toFixed(2)}">`,
-    `Task: ${clip(record.observation.prompt, CHARACTERS.task)}`,
+    `Task: ${isShown ? "(the same)" : clip(prompt, CHARACTERS.task)}`,
     ...steps,
     "</episode>",
   ].join("\n");

@@ -8,7 +8,7 @@ import { fileName } from "../../agents/bench/bench.js";
 import { baselineAgent, modelAgent } from "../../agents/create.js";
 import { type ImproveSettings, improve, setupOf } from "../../agents/improve/improve.js";
 import { JOURNAL, Journal } from "../../agents/improve/journal.js";
-import { combine, revise } from "../../agents/improve/revise.js";
+import { combine, reviser } from "../../agents/improve/revise.js";
 import { type ConnectedModel, DEFAULT_CONCURRENCY } from "../../agents/models/open.js";
 import { type AgentOptions, addAgentOptions, connectModel, readInstructions } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
@@ -78,15 +78,14 @@ async function run(options: ImproveOptions): Promise<void> {
 
   await interruptible((signal) =>
     withClient(options, async (client) => {
+      const revise = teacher && reviser(teacher, signal);
       const settings: Omit<ImproveSettings, "folder"> = {
         ...{ env, options: options.option, instructions, rounds, cases, runs, concurrency, signal },
         ...{ candidates, testCases, budget, setup },
         agentFor: (text) =>
           model ? modelAgent(model, env, text) : baselineAgent(options.agent ?? "floor", env),
         write: async (current, records, round, number) =>
-          teacher && !(edit && round === 1)
-            ? revise(teacher, current, records, round, signal, number)
-            : { text: given },
+          revise && !(edit && round === 1) ? revise(current, records, round, number) : { text: given },
         combine: teacher && ((texts, round) => combine(teacher, texts, round, signal)),
         onEvent: printEvent,
       };
