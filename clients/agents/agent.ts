@@ -51,5 +51,7 @@ export type ModelCall = {
   readonly prompt_tokens: number;
   readonly completion_tokens: number;
   readonly mistake?: Mistake;
+  /** Set when the model wrote its tool call as bare JSON, and the agent read it as a call. */
+  readonly untagged?: true;
   readonly seconds?: number;
 };

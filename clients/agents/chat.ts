@@ -12,6 +12,7 @@ import type {
   ToolCall,
   ToolDefinition,
 } from "./model.js";
+import { withUntaggedCall } from "./untagged-call.js";
 
 export type Effort = { readonly maxTokens: number; readonly think: boolean; readonly useTools: boolean };
 
@@ -91,11 +92,16 @@ export class Chat {
     const { message: written, ...usage } = reply;
     const mistake = mistakeOf(reply);
     // Calls that are not played get no results, and servers refuse a chat that holds such calls.
-    const message = reply.cut_off || mistake ? { ...written, tool_calls: undefined } : written;
+    const unusable = reply.cut_off || mistake;
+    const mended = unusable ? undefined : withUntaggedCall(written, names, `call_${this.#messages.length}`);
+    const message = unusable ? { ...written, tool_calls: undefined } : (mended ?? written);
     this.#messages.push(message);
     const messages = this.#messages.slice(this.#reported);
     this.#reported = this.#messages.length;
-    return { message, call: { messages, tools: names, ...settings, ...usage, mistake } };
+    return {
+      message,
+      call: { messages, tools: names, ...settings, ...usage, mistake, untagged: mended && true },
+    };
   }
 
   /** Calls the model once and plays its reply: each native tool call is a step, and plain text is one. */

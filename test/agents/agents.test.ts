@@ -39,6 +39,33 @@ async function play(env, options, replies, { capabilities = [], instructions = "
   return { episode, steps, chats: ollama.chats(), record: await episode.record(), url: ollama.url };
 }
 
+describe("a native call that lacks its tags", () => {
+  const bare = '{"name": "calculator", "arguments": {"expression": "124 * 17"}}';
+  const played = (content) =>
+    play("selfevo-v2", { task }, [{ content }, answer(2108)], { capabilities: ["tools"] });
+
+  test.each([bare, `I will check.\n${bare}`, `${bare} \n\nSo it is \\boxed{7}.`, bare.replace(", ", ",\n")])(
+    "is run, charged and noted, and never submitted: %s",
+    async (content) => {
+      const { episode, steps, chats } = await played(content);
+      expect(steps[0]).toMatchObject({ action: { tool: "calculator" }, calls: [{ untagged: true }] });
+      expect(steps[0].outcome.reward).toBeLessThan(0);
+      expect(chats[1].messages.at(-1)).toMatchObject({
+        role: "tool",
+        content: expect.stringMatching(/^2108/),
+      });
+      expect(episode.outcome.score).toBe(1);
+    },
+  );
+
+  test.each([`I called\n${bare}\nand it is done.`, '{"name": "Ada", "age": 3}'])(
+    "is not seen in a quotation or in other JSON: %s",
+    async (text) => {
+      expect((await played(text)).steps[0].action).toEqual({ text });
+    },
+  );
+});
+
 describe("the selfevo agent", () => {
   test("changes its strategy after a low score, and the model call changes with it", async () => {
     const small = { question: "What is 3 + 4?", expected: "7" };

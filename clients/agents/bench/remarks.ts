@@ -58,7 +58,7 @@ function describeModel({ name, provider, digest, sampling }: ModelInfo, placemen
   return `${name} (${about}) ran on ${describePlacement(placement ?? { kind: "unloaded" })}.`;
 }
 
-/** Says when the token limit or the format, and not the task, may explain a model's score. */
+/** Says when the token limit or the format, and not the task, may explain a model's score, and what the agent forgave. */
 function causesOf({ name, tools, thinking, sampling }: ModelInfo, results: readonly Result[]): string[] {
   const unsolved = results.filter(({ solved }) => !solved);
   const remark = (hit: (result: Result) => unknown, what: string, fix: string): string[] => {
@@ -69,7 +69,10 @@ function causesOf({ name, tools, thinking, sampling }: ModelInfo, results: reado
     ];
   };
   const room = sampling.context ? "--max-tokens and --context" : "--max-tokens";
+  const untagged = results.reduce((sum, result) => sum + (result.untagged ?? 0), 0);
+  const mended = `Tool calls that ${name} wrote without their tags, and that the agent ran all the same: ${untagged}.`;
   return [
+    ...(untagged > 0 ? [mended] : []),
     ...remark(
       (result) => result.cut_off,
       "was cut off, so the limit",

@@ -34,6 +34,8 @@ export type Result = Slot &
     readonly cut_off: number;
     /** How many whole completions held nothing that the environment could use. */
     readonly unusable?: number;
+    /** How many of its tool calls lacked their tags. */
+    readonly untagged?: number;
     /** The time that its completions took to write. */
     readonly seconds?: number;
     readonly level?: number;
@@ -73,6 +75,7 @@ export function resultOf(record: EpisodeRecord): Result {
     completion_tokens: calls.reduce((sum, call) => sum + call.completion_tokens, 0),
     cut_off: calls.filter((call) => call.cut_off).length,
     unusable: record.steps.filter((step) => isUnusable(record, step)).length,
+    untagged: calls.filter((call) => call.untagged).length || undefined,
     seconds: calls.reduce((sum, call) => sum + (call.seconds ?? 0), 0) || undefined,
     level: typeof level === "number" ? level : undefined,
   };

@@ -5,6 +5,9 @@ import type { Comparison } from "../../agents/bench/summary.js";
 import type { Evaluation, ImproveEvent, Improvement } from "../../agents/improve/settings.js";
 import { indent, print } from "./output.js";
 
+/** The revisions of a round share a diagnosis, which is printed once. */
+let lastDiagnosis: string | undefined;
+
 export function printEvent(event: ImproveEvent): void {
   if (event.kind === "planned" || event.kind === "spent") {
     const said = {
@@ -31,7 +34,9 @@ export function printEvent(event: ImproveEvent): void {
         headerOptions: FILE_HEADERS_ONLY,
       },
     );
-    print(`\nDiagnosis\n${indent(event.diagnosis)}\n\n${diff.trimEnd()}`);
+    if (event.diagnosis !== lastDiagnosis) print(`\nDiagnosis\n${indent(event.diagnosis)}`);
+    lastDiagnosis = event.diagnosis;
+    print(`\n${diff.trimEnd()}`);
     return;
   }
   const why = event.comparison
