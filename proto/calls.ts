@@ -4,6 +4,13 @@
 import type { ExternalVerdict } from "../envs/core/environment.js";
 import type { ErrorBody } from "../envs/core/errors.js";
 import type { Difference, JsonObject } from "../envs/core/json.js";
+import type {
+  GradeManyRequest,
+  Outcomes,
+  ResetManyRequest,
+  ResetManyResponse,
+  StepManyRequest,
+} from "./columns.js";
 import type { GivenLabels } from "./labels.js";
 import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec, TokenCounts } from "./record.js";
 import type { GroupPage, RunComparison, RunInfo, RunSummary } from "./runs.js";
@@ -163,6 +170,10 @@ export interface Calls {
   fork: Call<ForkRequest, ResetResponse & { readonly step_count: number }>;
   close: Call<{ readonly episode_id: string }, Empty>;
   grade: Call<{ readonly items: readonly GradeItem[] }, { readonly results: readonly GradeResult[] }>;
+  reset_many: Call<ResetManyRequest, ResetManyResponse>;
+  step_many: Call<StepManyRequest, { readonly outcomes: Outcomes }>;
+  close_many: Call<{ readonly episode_ids: readonly string[] }, Empty>;
+  grade_many: Call<GradeManyRequest, { readonly outcomes: Outcomes }>;
   list_environments: Call<
     Empty,
     {

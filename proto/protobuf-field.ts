@@ -18,3 +18,8 @@ export function tagOf(field: protobuf.Field): number {
   if (field.map || field.resolvedType || field.type === "string") return (field.id << 3) | 2;
   return (field.id << 3) | (field.type === "double" ? 1 : 0);
 }
+
+/** The tag under which a list of numbers stands end to end. Other fields have none. */
+export function packedTagOf(field: protobuf.Field): number | undefined {
+  return field.repeated && (tagOf(field) & 7) !== 2 ? (field.id << 3) | 2 : undefined;
+}

@@ -1,6 +1,6 @@
 import protobuf from "protobufjs";
 import { MAX_CONTAINERS } from "./calls.js";
-import { type Fields, holdsJson, keyOf, tagOf } from "./protobuf-field.js";
+import { type Fields, holdsJson, keyOf, packedTagOf, tagOf } from "./protobuf-field.js";
 
 import { type Reader, readEnd, readString, readUint32, SCALARS } from "./protobuf-scalars.js";
 
@@ -12,21 +12,24 @@ type ReadJson = (text: string) => unknown;
 interface Slot {
   readonly key: string;
   readonly read: Read;
-  readonly kind: "one" | "list" | "map";
+  readonly kind: "one" | "list" | "packed" | "map";
   /** The other members of its oneof, which it clears. */
   readonly rivals: readonly string[] | undefined;
 }
 
 const SHARED_CHARS = 2 ** 16;
+const MAX_ENTRIES = 2 * MAX_CONTAINERS;
 
 /** Of the decoding under way. */
 let messagesRead = 0;
+let entriesRead = 0;
 
 /** Reads a message straight into its value in calls.ts, with no message object in between. */
 export function decoderOf(type: protobuf.Type, readJson: ReadJson): (bytes: Uint8Array) => Fields {
   const read = readerOf(type, readJson);
   return (bytes) => {
     messagesRead = 0;
+    entriesRead = 0;
     const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     return read(protobuf.Reader.create(buffer), bytes.length);
   };
@@ -38,22 +41,27 @@ function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
     const kind = field.map ? "map" : field.repeated ? "list" : "one";
     const others = field.partOf?.fieldsArray.filter((other) => other !== field) ?? [];
     const rivals = others.length > 0 ? others.map(keyOf) : undefined;
-    slots[tagOf(field)] = { key: keyOf(field), read: valueReader(field, readJson), kind, rivals };
+    const slot: Slot = { key: keyOf(field), read: valueReader(field, readJson), kind, rivals };
+    slots[tagOf(field)] = slot;
+    const packedTag = packedTagOf(field);
+    if (packedTag) slots[packedTag] = { ...slot, kind: "packed" };
   }
   // Protobuf leaves out a plain field that has its default. In a request an empty string means absent.
-  const plain = type.fieldsArray.filter(
-    (field) =>
-      field.repeated ||
-      !(
-        field.partOf ||
-        field.resolvedType ||
-        (field.type === "string" && (holdsJson(field) || isRequest(type)))
-      ),
-  );
+  const plain = type.fieldsArray
+    .filter(
+      (field) =>
+        field.repeated ||
+        !(
+          field.partOf ||
+          field.resolvedType ||
+          (field.type === "string" && (holdsJson(field) || isRequest(type)))
+        ),
+    )
+    .map((field) => ({ key: keyOf(field), field }));
   const read: ReadMessage = (reader, end, earlier) => {
     if (++messagesRead > MAX_CONTAINERS) throw new RangeError(`it holds over ${MAX_CONTAINERS} messages`);
     const value: Fields = earlier ?? {};
-    if (!earlier) for (const field of plain) value[field.name] = defaultOf(field);
+    if (!earlier) for (const { key, field } of plain) value[key] = defaultOf(field);
     let mayHoldRival = earlier !== undefined;
     while (reader.pos < end) {
       const tag = readUint32(reader);
@@ -64,7 +72,8 @@ function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
       }
       if (!slot) skip(reader, tag);
       else if (slot.kind === "one") value[slot.key] = slot.read(reader, value[slot.key]);
-      else if (slot.kind === "list") (value[slot.key] as unknown[]).push(slot.read(reader));
+      else if (slot.kind === "list") append(value[slot.key] as unknown[], slot.read(reader));
+      else if (slot.kind === "packed") readPacked(reader, slot.read, value[slot.key] as unknown[]);
       else Object.assign(value[slot.key] as Fields, slot.read(reader));
     }
     if (reader.pos > end) throw new RangeError(`a field runs past the end of its ${type.name}`);
@@ -80,6 +89,18 @@ function readerOf(type: protobuf.Type, readJson: ReadJson): ReadMessage {
     } = read(reader, end, earlier && withPromptApart(earlier));
     return { observation: { prompt, ...(observation as Fields) }, ...rest, metadata };
   };
+}
+
+function readPacked(reader: Reader, read: Read, list: unknown[]): void {
+  const end = readEnd(reader);
+  while (reader.pos < end) append(list, read(reader));
+  if (reader.pos > end) throw new RangeError("a number runs past the end of its list");
+}
+
+/** An entry can be one byte on the wire, and takes eight or more in the heap. */
+function append(list: unknown[], entry: unknown): void {
+  if (++entriesRead > MAX_ENTRIES) throw new RangeError(`its lists hold over ${MAX_ENTRIES} entries`);
+  list.push(entry);
 }
 
 function withPromptApart({ observation: whole, ...rest }: Fields): Fields {

@@ -2,7 +2,7 @@
 // field, which is a fifth of the server's time on a batch of steps.
 
 import protobuf from "protobufjs";
-import { type Fields, holdsJson, keyOf, tagOf } from "./protobuf-field.js";
+import { type Fields, holdsJson, keyOf, packedTagOf, tagOf } from "./protobuf-field.js";
 
 const FIRST_BYTES = 256 * 2 ** 10;
 /** A length is written after its content, in a gap of this size. Protobuf allows the padding. */
@@ -135,6 +135,15 @@ function fieldWriter(field: protobuf.Field): Write {
       }
     };
   }
+  const packedTag = packedTagOf(field);
+  if (packedTag) {
+    return (items: unknown[]) => {
+      output.varint(packedTag);
+      const start = output.open();
+      for (const item of items) write(item);
+      output.close(start);
+    };
+  }
   const one: Write<unknown> = (value) => {
     output.varint(tag);
     write(value);
@@ -154,7 +163,8 @@ function valueWriter(field: protobuf.Field): Write {
       output.close(start);
     };
   }
-  if (holdsJson(field)) return (value) => output.string(JSON.stringify(value));
+  if (holdsJson(field))
+    return (value) => output.string((value ?? null) === null ? "" : JSON.stringify(value));
   switch (field.type) {
     case "string":
       return (text) => output.string(typeof text === "string" ? text : refuse("a string"));

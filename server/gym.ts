@@ -1,29 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { andThen } from "../envs/core/and-then.js";
 import type { Awaitable, Environment } from "../envs/core/environment.js";
 import { type ErrorCode, GymError } from "../envs/core/errors.js";
 import { RELEASE } from "../envs/core/package-root.js";
 import { validate } from "../envs/core/validate.js";
 import type { Caller, Sandbox } from "../envs/sandbox/sandbox.js";
 import type { TaskSets } from "../envs/tasks/task-set.js";
-import type {
-  CallName,
-  EnvironmentInfo,
-  GradeItem,
-  GradeResult,
-  RequestOf,
-  ResponseOf,
-} from "../proto/calls.js";
+import type { CallName, EnvironmentInfo, GradeItem, RequestOf, ResponseOf } from "../proto/calls.js";
+import { BATCH_EPISODES } from "../proto/columns.js";
 import { LABEL_LIMITS } from "../proto/labels.js";
-import type { Outcome } from "../proto/record.js";
 import type { BufferService } from "./buffers/service.js";
-import { Archive } from "./episodes/archive.js";
-import { BatchScheduler } from "./episodes/batch-scheduler.js";
+import { Batches } from "./episodes/batches.js";
 import type { Runtime } from "./episodes/episode.js";
 import { checkedSize } from "./episodes/json-size.js";
 import { withinHeap } from "./episodes/memory/heap.js";
 import { Spool } from "./episodes/memory/spool.js";
-import { RecordQueue } from "./episodes/record-queue.js";
-import { Recorder } from "./episodes/recorder.js";
+import { Archive } from "./episodes/recording/archive.js";
+import { RecordQueue } from "./episodes/recording/record-queue.js";
+import { Recorder } from "./episodes/recording/recorder.js";
 import { Registry } from "./episodes/registry.js";
 import { replay } from "./episodes/replay.js";
 import { EpisodeService } from "./episodes/service.js";
@@ -31,7 +25,7 @@ import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
 import { listSplit, readCallerRows } from "./read-rows.js";
 import { regrade } from "./regrade/regrade.js";
-import { GRADE_ITEM, REQUESTS } from "./requests.js";
+import { REQUESTS } from "./requests.js";
 import type { Store } from "./store/store.js";
 
 const DRAIN_MS = 10_000;
@@ -63,10 +57,11 @@ export class Gym {
   readonly #recorder: Recorder;
   readonly #episodes: EpisodeService;
   readonly #handlers: Handlers;
-  readonly #batches = new BatchScheduler();
+  readonly #batches: Batches;
   readonly #calls = new Map<CallName, number>();
   readonly #errors = new Map<ErrorCode, number>();
   #pending = 0;
+  readonly #leave = (): void => void this.#pending--;
   #closing: Promise<void> | undefined;
 
   constructor(parts: GymParts) {
@@ -79,7 +74,13 @@ export class Gym {
     this.#recorder = new Recorder(store.records, new RecordQueue(spool), parts.log);
     const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder, spool);
     const archive = new Archive(store.records, this.#recorder);
+    const batches = new Batches(episodes, {
+      pending: (work) => this.#whilePending(work),
+      failed: (caught, call) => this.#noted(caught, call),
+      count: (call, episodes) => this.#count(call, episodes),
+    });
     this.#episodes = episodes;
+    this.#batches = batches;
     this.#handlers = {
       reset: (request) => episodes.reset(request),
       step: (request, caller) => episodes.step(request, caller),
@@ -87,6 +88,10 @@ export class Gym {
       fork: (request) => episodes.fork(request),
       close: ({ episode_id }) => episodes.close(episode_id),
       grade: ({ items }, caller) => this.#grade(items, caller),
+      reset_many: (request) => batches.reset(request),
+      step_many: (request, caller) => andThen(batches.step(request, caller), (outcomes) => ({ outcomes })),
+      close_many: ({ episode_ids }) => batches.close(episode_ids),
+      grade_many: async (request, caller) => ({ outcomes: await batches.grade(request, caller) }),
       list_environments: async () => this.#catalog(),
       read_rows: (request) => readCallerRows(this.#registry.find(request.env), request, limits.json_depth),
       list_split: async (request) => listSplit(this.#registry.find(request.env), parts.taskSets, request),
@@ -142,12 +147,12 @@ export class Gym {
     request: RequestOf<Name>,
     caller?: Caller,
   ): Awaitable<ResponseOf<Name>> {
-    this.#calls.set(name, (this.#calls.get(name) ?? 0) + 1);
+    this.#count(name);
     try {
       // A close frees what others wait for, so it is let in under any load.
-      if (name !== "close" || this.#closing) this.#admit();
+      if ((name !== "close" && name !== "close_many") || this.#closing) this.#admit();
       const result = this.#handlers[name](validate(REQUESTS[name], request, "INVALID_REQUEST", name), caller);
-      return result instanceof Promise ? this.#awaited(result, name) : result;
+      return result instanceof Promise ? this.#whilePending(result).catch(this.#rethrow(name)) : result;
     } catch (error) {
       throw this.#noted(error, name);
     }
@@ -201,15 +206,20 @@ export class Gym {
     }
   }
 
-  async #awaited<T>(result: Promise<T>, name: CallName): Promise<T> {
+  #whilePending<T>(work: Promise<T>): Promise<T> {
     this.#pending++;
-    try {
-      return await result;
-    } catch (error) {
+    work.then(this.#leave, this.#leave);
+    return work;
+  }
+
+  #count(name: CallName, calls = 1): void {
+    this.#calls.set(name, (this.#calls.get(name) ?? 0) + calls);
+  }
+
+  #rethrow(name: CallName): (error: unknown) => never {
+    return (error) => {
       throw this.#noted(error, name);
-    } finally {
-      this.#pending--;
-    }
+    };
   }
 
   #noted(caught: unknown, call: CallName): GymError {
@@ -229,21 +239,7 @@ export class Gym {
         `${items.length} items are over the limit of ${limit}; send fewer at a time`,
       );
     }
-    const grade = this.#episodes.grader(caller);
-    return { results: await this.#batches.map(items, (item) => this.#gradeItem(item, grade)) };
-  }
-
-  async #gradeItem(item: GradeItem, grade: (item: GradeItem) => Promise<Outcome>): Promise<GradeResult> {
-    this.#pending++;
-    try {
-      return {
-        outcome: await grade(validate(GRADE_ITEM, item, "INVALID_REQUEST", "grade item")),
-      };
-    } catch (error) {
-      return { error: this.#noted(error, "grade").toBody() };
-    } finally {
-      this.#pending--;
-    }
+    return { results: await this.#batches.gradeItems(items, caller) };
   }
 
   #catalog(): ResponseOf<"list_environments"> {
@@ -252,7 +248,12 @@ export class Gym {
       environments: this.#registry.list(),
       task_sets: sets.map(({ name, kind, size, digest }) => ({ name, kind, rows: size, digest })),
       release: RELEASE,
-      limits: { ...this.limits, ...this.#parts.runtime.limits, ...LABEL_LIMITS },
+      limits: {
+        ...this.limits,
+        ...this.#parts.runtime.limits,
+        ...LABEL_LIMITS,
+        batch_episodes: BATCH_EPISODES,
+      },
     };
   }
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { GymError } from "../envs/core/errors.js";
 import { isJsonObject, type JsonObject } from "../envs/core/json.js";
-import type { CallName, GradeItem, RequestOf } from "../proto/calls.js";
+import type { CallName, GradeItem, Move, RequestOf, ResetRequest } from "../proto/calls.js";
+import { BATCH_EPISODES, type Moves, type ResetManyRequest } from "../proto/columns.js";
 import { faultInLabels, type GivenLabels } from "../proto/labels.js";
 import { type EpisodeRecord, RECORD_FORMAT, type Spec } from "../proto/record.js";
 
@@ -90,6 +91,41 @@ const page = z.int().min(1).max(1000).optional();
 
 export const GRADE_ITEM: z.ZodType<GradeItem> = z.strictObject({ reset, ...move });
 
+export const SETTING: z.ZodType<ResetRequest> = reset.omit({ seed: true, spec: true, episode_id: true });
+export const MOVE: z.ZodType<Move> = z.strictObject(move);
+
+/** Its entries are checked when they are played, so that a bad one fails alone. */
+const list = <T>(): z.ZodType<T[]> => z.custom<T[]>(Array.isArray, "expected a list");
+const ids = z.array(id).max(BATCH_EPISODES, `a batch holds at most ${BATCH_EPISODES} episodes; send several`);
+const UNEVEN = { error: "a column needs an entry for each of episode_ids, or none if it may be empty" };
+
+function areEven(count: number, ...columns: (readonly unknown[] | undefined)[]): boolean {
+  return columns.every((column) => !column?.length || column.length === count);
+}
+
+function areMoves(count: number, { texts, actions, extras }: Moves): boolean {
+  return areEven(count, texts, actions, extras);
+}
+
+const resets: z.ZodType<ResetManyRequest> = z
+  .strictObject({
+    episode_ids: ids,
+    seeds: z.array(whole),
+    settings: list<ResetRequest>(),
+    setting_indexes: z.array(count).optional(),
+  })
+  .refine(
+    ({ episode_ids: { length }, seeds, setting_indexes }) =>
+      seeds.length === length && areEven(length, setting_indexes),
+    UNEVEN,
+  );
+
+const moves: z.ZodType<Moves> = z.strictObject({
+  texts: z.array(z.string()).optional(),
+  actions: list<JsonObject>().optional(),
+  extras: z.array(object).optional(),
+});
+
 /** The shape of each call's request. */
 export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>> } = {
   reset,
@@ -102,8 +138,18 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
     started_at: whole.optional(),
   }),
   close: z.strictObject({ episode_id: id }),
-  // Each item is checked when it is played, so that a bad one fails alone.
-  grade: z.strictObject({ items: z.custom<GradeItem[]>(Array.isArray, "expected a list") }),
+  grade: z.strictObject({ items: list<GradeItem>() }),
+  reset_many: resets,
+  step_many: z
+    .strictObject({ episode_ids: ids, indexes: z.array(count).optional(), moves })
+    .refine(
+      ({ episode_ids: { length }, indexes, moves }) => areEven(length, indexes) && areMoves(length, moves),
+      UNEVEN,
+    ),
+  close_many: z.strictObject({ episode_ids: ids }),
+  grade_many: z
+    .strictObject({ resets, moves })
+    .refine(({ resets, moves }) => areMoves(resets.episode_ids.length, moves), UNEVEN),
   list_environments: z.strictObject({}),
   read_rows: z.strictObject({
     env: z.string(),

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Awaitable } from "../../envs/core/environment.js";
 
 /** Items started in one turn of the event loop, over all batches. */
 const SLICE = 128;
@@ -15,7 +16,10 @@ export class BatchScheduler {
   #turn: Promise<void> = Promise.resolve();
 
   /** `work` must not reject. */
-  async map<Item, Result>(items: readonly Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {
+  async map<Item, Result>(
+    items: readonly Item[],
+    work: (item: Item) => Awaitable<Result>,
+  ): Promise<Result[]> {
     const slices: Promise<Result[]>[] = [];
     for (let from = 0; from < items.length; from += SLICE) {
       if (items.length > SMALL) {
@@ -23,7 +27,7 @@ export class BatchScheduler {
         this.#turn = this.#turn.then(() => nextTurn());
         await this.#turn;
       }
-      slices.push(Promise.all(items.slice(from, from + SLICE).map(work)));
+      slices.push(Promise.all(items.slice(from, from + SLICE).map((item) => work(item))));
     }
     return (await Promise.all(slices)).flat();
   }

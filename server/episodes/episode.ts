@@ -10,21 +10,16 @@ import type {
 import { GymError } from "../../envs/core/errors.js";
 import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
 import { versionedName } from "../../envs/core/names.js";
-import { RELEASE } from "../../envs/core/package-root.js";
 import { Random } from "../../envs/core/random.js";
 import { validate } from "../../envs/core/validate.js";
 import type { Caller } from "../../envs/sandbox/sandbox.js";
-import { type Labels, NO_LABELS } from "../../proto/labels.js";
-import {
-  type EpisodeRecord,
-  type EpisodeStatus,
-  type Outcome,
-  RECORD_FORMAT,
-  type RecordedStep,
-  type Spec,
-  type TokenCounts,
-} from "../../proto/record.js";
-import { Turns } from "./memory/turns.js";
+import type { Labels } from "../../proto/labels.js";
+import type { EpisodeRecord, EpisodeStatus, Outcome, Spec, TokenCounts } from "../../proto/record.js";
+import { asJson } from "../store/records/raw-text.js";
+import { heapBytes } from "./json-size.js";
+import { type KeptTurn, Turns } from "./memory/turns.js";
+import { detailsOf, type OpeningText, recordPieces, stepText } from "./recording/record-text.js";
+import { measuresAfter } from "./recording/summary.js";
 import { StepOutside } from "./step-outside.js";
 
 const NOTHING: Readonly<Record<string, never>> = Object.freeze({});
@@ -56,6 +51,8 @@ export type Opening = {
   readonly outcome: Outcome;
   readonly embedded: JsonObject | undefined;
   readonly state: unknown;
+  /** Once it has been written out, if it is short. */
+  text: OpeningText | undefined;
 };
 
 export type Action = {
@@ -115,7 +112,7 @@ export function open(
       truncated: false,
       metadata: start.metadata ?? NOTHING,
     };
-    return { environment, spec, outcome, embedded: outside.embedded, state: start.state };
+    return { environment, spec, outcome, embedded: outside.embedded, state: start.state, text: undefined };
   });
 }
 
@@ -124,25 +121,35 @@ export class Episode {
   readonly identity: Identity;
   readonly opening: Opening;
   readonly turns: Turns;
+  readonly labelled: boolean;
 
   constructor(identity: Identity, opening: Opening, turns = new Turns()) {
     this.identity = identity;
     this.opening = opening;
     this.turns = turns;
+    this.labelled = identity.labels !== undefined && Object.keys(identity.labels).length > 0;
   }
 
-  get latest(): Opening | Turn {
-    return this.turns.at(this.turns.length - 1) ?? this.opening;
+  get state(): unknown {
+    return (this.turns.last ?? this.opening).state;
   }
 
   get status(): EpisodeStatus {
-    const { terminated, truncated } = this.latest.outcome;
-    if (terminated) return "terminated";
-    return truncated ? "truncated" : "open";
+    return this.turns.last?.status ?? "open";
+  }
+
+  get score(): number {
+    return this.turns.last?.score ?? 0;
   }
 
   get totalReward(): number {
     return this.turns.total;
+  }
+
+  /** The outcome after so many steps. */
+  outcomeAfter(steps: number): Outcome {
+    const step = this.turns.at(steps - 1);
+    return step ? outcomeIn(step) : this.opening.outcome;
   }
 
   /** Works out the next turn and leaves the episode as it is, so that a failure changes nothing. */
@@ -161,7 +168,7 @@ export class Episode {
       ? action
       : validate(environment.schemas.action, action, "INVALID_ACTION", `action of ${spec.env}`);
     const outside = new StepOutside(recorded, verdict, caller);
-    return andThen(environment.step(this.latest.state, parsed, outside), (transition) => ({
+    return andThen(environment.step(this.state, parsed, outside), (transition) => ({
       action,
       verdict: outside.usedVerdict,
       notes,
@@ -172,25 +179,29 @@ export class Episode {
     }));
   }
 
-  record(status = this.status): EpisodeRecord {
-    const { spec, embedded, outcome } = this.opening;
+  /** The next turn in the form in which `turns` holds it. */
+  kept(turn: Turn, details = detailsOf(turn.outcome)): KeptTurn {
+    const { reward, score, terminated, truncated } = turn.outcome;
+    const text = stepText(turn, details);
     return {
-      format: RECORD_FORMAT,
-      release: RELEASE,
-      episode_id: this.identity.id,
-      started_at: this.identity.startedAt,
-      spec,
-      embedded,
-      notes: this.identity.notes,
-      labels: this.identity.labels ?? NO_LABELS,
-      observation: outcome.observation,
-      metadata: outcome.metadata,
-      steps: this.turns.all().map(recordedStep),
-      status,
-      score: this.latest.outcome.score,
-      return: this.totalReward,
+      text,
+      bytes: heapBytes(text),
+      state: turn.state,
+      status: terminated ? "terminated" : truncated ? "truncated" : "open",
+      score,
+      total: this.turns.total + reward,
+      measures: this.labelled ? measuresAfter(this, turn) : undefined,
     };
   }
+
+  record(): EpisodeRecord {
+    return JSON.parse(asJson(recordPieces(this, this.status).join("")));
+  }
+}
+
+export function outcomeIn(step: Outcome): Outcome {
+  const { observation, reward, reward_parts, score, terminated, truncated, metadata } = step;
+  return { observation, reward, reward_parts, score, terminated, truncated, metadata };
 }
 
 function isTextAction(action: JsonObject): action is TextAction {
@@ -198,23 +209,6 @@ function isTextAction(action: JsonObject): action is TextAction {
   // Samplers give null for a reason that they do not know.
   const hasReason = typeof action.finish_reason === "string" || action.finish_reason === null;
   return Object.keys(action).length === 1 + Number(hasReason);
-}
-
-function recordedStep({ action, outcome, verdict, embedded, notes, tokens }: Turn): RecordedStep {
-  return {
-    action,
-    observation: outcome.observation,
-    reward: outcome.reward,
-    reward_parts: outcome.reward_parts,
-    score: outcome.score,
-    terminated: outcome.terminated,
-    truncated: outcome.truncated,
-    metadata: outcome.metadata,
-    external_verdict: verdict,
-    embedded,
-    notes,
-    tokens,
-  };
 }
 
 function outcomeOf(transition: Transition<unknown>, env: string): Outcome {

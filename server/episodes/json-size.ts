@@ -13,12 +13,21 @@ export function checkedSize(value: unknown, maxDepth: number, subject: string): 
   return sizeOf(value, maxDepth, subject, 0, Buffer.byteLength);
 }
 
+/** As `checkedSize`, but in characters, which spares a scan of long strings. */
+export function checkedLength(value: unknown, maxDepth: number, subject: string): number {
+  return sizeOf(value, maxDepth, subject, 0, lengthOf);
+}
+
+function lengthOf(text: string): number {
+  return text.length;
+}
+
 /** As `checkedSize`, but of the value in the heap, where one wide character doubles the size of its string. */
 export function heapSize(value: unknown, maxDepth: number, subject: string): number {
   return sizeOf(value, maxDepth, subject, 0, heapBytes);
 }
 
-function heapBytes(text: string): number {
+export function heapBytes(text: string): number {
   return WIDE.test(text) ? 2 * text.length : text.length;
 }
 

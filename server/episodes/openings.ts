@@ -12,7 +12,7 @@ import type { Registry } from "./registry.js";
 import { checkMatch } from "./repeats.js";
 
 /** What an episode takes in memory besides its JSON. */
-const EPISODE_BYTES = 1500;
+const EPISODE_BYTES = 2000;
 
 type Options = { readonly given: JsonObject; readonly checked: unknown };
 
@@ -105,4 +105,18 @@ export class Openings {
     const share = this.#openings.of(JSON.stringify([spec, embedded, outcome]), made, () => opening);
     return { opening: share.value, origin, bytes, shares: [...shares, share] };
   }
+}
+
+/** The rollouts of a group stand side by side in a call, and an episode is a function of its reset. */
+export function onceForGroup<T>(open: (request: ResetRequest) => T): (request: ResetRequest) => T {
+  let last: { readonly request: ResetRequest; readonly opened: T } | undefined;
+  return (request) => {
+    if (!last || !sameStart(last.request, request)) last = { request, opened: open(request) };
+    return last.opened;
+  };
+}
+
+/** Options count as the same only when they are one object, as the decoder and a local caller make them. */
+function sameStart(a: ResetRequest, b: ResetRequest): boolean {
+  return a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
 }

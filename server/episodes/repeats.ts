@@ -4,7 +4,7 @@ import { GymError } from "../../envs/core/errors.js";
 import { canonicalJson, differences } from "../../envs/core/json.js";
 import type { ForkRequest, ResetRequest } from "../../proto/calls.js";
 import type { Outcome, Spec } from "../../proto/record.js";
-import type { Action, Episode } from "./episode.js";
+import { type Action, type Episode, outcomeIn } from "./episode.js";
 import type { Lease } from "./memory/open-episodes.js";
 
 /** Checks that a reset or a fork with a taken id asks for the episode that has it. */
@@ -30,8 +30,8 @@ export function repeated(lease: Lease, request: ResetRequest | ForkRequest): Lea
 
 export function repeatedStep(episode: Episode, index: number, { action, verdict }: Action): Outcome {
   const turn = episode.turns.at(index);
-  const sameVerdict = !verdict || !turn?.verdict || verdict.score === turn.verdict.score;
-  if (turn && sameVerdict && canonicalJson(turn.action) === canonicalJson(action)) return turn.outcome;
+  const sameVerdict = !verdict || !turn?.external_verdict || verdict.score === turn.external_verdict.score;
+  if (turn && sameVerdict && canonicalJson(turn.action) === canonicalJson(action)) return outcomeIn(turn);
   const cause = turn ? "was played with another action or verdict" : "is ahead of the episode";
   throw new GymError("CONFLICT", `step index ${index} ${cause}; the next index is ${episode.turns.length}`, {
     details: { step_count: episode.turns.length },

@@ -1,8 +1,8 @@
 import { GymError } from "../../envs/core/errors.js";
 import { type Difference, differences } from "../../envs/core/json.js";
 import type { ReplayResponse } from "../../proto/calls.js";
-import type { EpisodeRecord, Outcome } from "../../proto/record.js";
-import { checkedOptions, Episode, open, type Runtime } from "./episode.js";
+import type { EpisodeRecord } from "../../proto/record.js";
+import { checkedOptions, Episode, open, outcomeIn, type Runtime } from "./episode.js";
 import type { Registry } from "./registry.js";
 
 /** Plays a record's actions again, and reports the first step that gives something else. */
@@ -40,7 +40,7 @@ export async function replay(
     let found: Difference[];
     try {
       const turn = await episode.next({ action: step.action, verdict: step.external_verdict }, step.embedded);
-      episode.turns.add(turn);
+      episode.turns.add(episode.kept(turn));
       found = differences(outcomeIn(step), turn.outcome);
     } catch (caught) {
       const error = GymError.from(caught);
@@ -51,23 +51,10 @@ export async function replay(
   }
 
   const closed = episode.status === "open" && record.status === "closed";
-  const totals = differences(totalsOf(record), totalsOf(episode.record(closed ? "closed" : episode.status)));
+  const totals = differences(
+    { status: record.status, score: record.score, return: record.return },
+    { status: closed ? "closed" : episode.status, score: episode.score, return: episode.totalReward },
+  );
   if (totals.length > 0) return differsAt(record.steps.length, totals);
   return { confirmed: true, differences: [], spec_differences };
-}
-
-function outcomeIn({
-  observation,
-  reward,
-  reward_parts,
-  score,
-  terminated,
-  truncated,
-  metadata,
-}: Outcome): Outcome {
-  return { observation, reward, reward_parts, score, terminated, truncated, metadata };
-}
-
-function totalsOf(record: EpisodeRecord): Pick<EpisodeRecord, "status" | "score" | "return"> {
-  return { status: record.status, score: record.score, return: record.return };
 }

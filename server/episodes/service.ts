@@ -5,7 +5,6 @@ import { GymError } from "../../envs/core/errors.js";
 import type { Caller } from "../../envs/sandbox/sandbox.js";
 import type {
   ForkRequest,
-  GradeItem,
   Move,
   ResetRequest,
   ResetResponse,
@@ -16,18 +15,30 @@ import type {
 import { labelsAsText } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
-import { type Action, Episode, type Identity, type Opening, type Runtime, stateSize } from "./episode.js";
+import {
+  type Action,
+  Episode,
+  type Identity,
+  type Opening,
+  type Runtime,
+  stateSize,
+  type Turn,
+} from "./episode.js";
 import { EpisodeQueue } from "./episode-queue.js";
-import { checkedSize, heapSize, ownSize } from "./json-size.js";
+import { checkedLength, checkedSize, heapSize, ownSize } from "./json-size.js";
 import { type Lease, OpenEpisodes } from "./memory/open-episodes.js";
 import type { Spool } from "./memory/spool.js";
-import { Openings } from "./openings.js";
-import type { Recorder } from "./recorder.js";
+import { Openings, onceForGroup, type SharedOpening } from "./openings.js";
+import { detailsOf } from "./recording/record-text.js";
+import type { Recorder } from "./recording/recorder.js";
 import type { Registry } from "./registry.js";
 import { repeated, repeatedStep } from "./repeats.js";
 
 /** What a turn takes in memory besides its JSON. */
 const TURN_BYTES = 500;
+
+/** An outcome, and what a batch sends of it as JSON. */
+export type Played = { readonly outcome: Outcome; readonly details: string };
 
 /** Plays episodes. Its requests have passed their schemas. */
 export class EpisodeService {
@@ -53,35 +64,52 @@ export class EpisodeService {
   }
 
   reset(request: ResetRequest): Awaitable<ResetResponse> {
+    const lease = this.#reset(request, () => this.#openings.shared(request));
+    return andThen(lease, beginning);
+  }
+
+  /** Gives a function that resets each episode of one call. */
+  resetter(): (request: ResetRequest) => Awaitable<Opening> {
+    const open = onceForGroup((request) => this.#openings.shared(request));
+    return (request) => andThen(this.#reset(request, open), (lease) => lease.episode.opening);
+  }
+
+  #reset(request: ResetRequest, open: (request: ResetRequest) => Awaitable<SharedOpening>): Awaitable<Lease> {
     const identity = this.#identify(request);
     return this.#queue.run(identity.id, () => {
       const first = this.held.find(identity.id);
-      if (first) return beginning(repeated(first, request));
+      if (first) return repeated(first, request);
       const notes = this.#sizeOfNames(request);
-      return andThen(this.#openings.shared(request), ({ opening, origin, bytes, shares }) =>
-        beginning(this.held.add(new Episode(identity, opening), origin, bytes + notes, shares)),
+      return andThen(open(request), ({ opening, origin, bytes, shares }) =>
+        this.held.add(new Episode(identity, opening), origin, bytes + notes, shares),
       );
     });
   }
 
   step(request: StepRequest, caller?: Caller): Awaitable<{ outcome: Outcome }> {
-    return this.#queue.run(request.episode_id, () => {
-      const lease = this.held.get(request.episode_id);
+    return andThen(this.play(request.episode_id, request.index, request, caller), ({ outcome }) => ({
+      outcome,
+    }));
+  }
+
+  play(id: string, index: number | undefined, move: Move, caller?: Caller): Awaitable<Played> {
+    return this.#queue.run(id, () => {
+      const lease = this.held.get(id);
       const { episode } = lease;
-      const action = actionOf(request, caller);
-      const given = this.#sizeOfAction(action);
-      if (request.index !== undefined && request.index !== episode.turns.length) {
-        return { outcome: repeatedStep(episode, request.index, action) };
+      const action = this.#checked(actionOf(move, caller));
+      if (index !== undefined && index !== episode.turns.length) {
+        return playedOf(repeatedStep(episode, index, action));
       }
       return andThen(episode.next(action), (turn) => {
-        const { outcome } = turn;
-        const last = outcome.terminated || outcome.truncated;
-        const bytes =
-          given + ownSize(outcome.observation) + ownSize(outcome.metadata) + ownSize(turn.embedded);
-        this.held.grow(lease, TURN_BYTES + bytes + stateSize(episode.opening.environment, turn.state), last);
-        episode.turns.add(turn, bytes);
+        checkOwn(turn);
+        const played = playedOf(turn.outcome);
+        const kept = episode.kept(turn, played.details);
+        const last = kept.status !== "open";
+        const bytes = TURN_BYTES + kept.bytes + stateSize(episode.opening.environment, turn.state);
+        this.held.grow(lease, bytes, last);
+        episode.turns.add(kept);
         if (last) this.#finish(lease);
-        return { outcome };
+        return played;
       });
     });
   }
@@ -94,7 +122,7 @@ export class EpisodeService {
         step_count: episode.turns.length,
         status: episode.status,
         total_reward: episode.totalReward,
-        details: episode.opening.environment.describe?.(episode.latest.state) ?? {},
+        details: episode.opening.environment.describe?.(episode.state) ?? {},
       };
     });
   }
@@ -121,34 +149,33 @@ export class EpisodeService {
   }
 
   /** Gives a function that plays one step of an episode that is never held, for each item of one call. */
-  grader(caller?: Caller): (item: GradeItem) => Promise<Outcome> {
-    let last: { readonly reset: ResetRequest; readonly opening: Awaitable<Opening> } | undefined;
-    return (item) => {
-      const { reset } = item;
-      const action = actionOf(item, caller);
-      const bytes = this.#sizeOfAction(action);
-      const notes = this.#sizeOfNames(reset);
-      // The rollouts of a group stand side by side, and an episode is a function of its reset.
-      const own = !last || !sameStart(last.reset, reset) ? this.#openings.alone(reset) : undefined;
-      if (own) last = { reset, opening: own.opening };
-      const opening = (last as NonNullable<typeof last>).opening;
-      return this.#grade(this.#identify(reset), opening, action, bytes, notes + (own?.bytes ?? 0));
+  grader(caller?: Caller): (reset: ResetRequest, move: Move) => Awaitable<Played> {
+    let optionBytes = 0;
+    const open = onceForGroup((request) => {
+      const { opening, bytes } = this.#openings.alone(request);
+      optionBytes = bytes;
+      return opening;
+    });
+    return (reset, move) => {
+      const action = this.#checked(actionOf(move, caller));
+      const [identity, notes] = [this.#identify(reset), this.#sizeOfNames(reset)];
+      // Only the first of a group is charged for its options.
+      optionBytes = 0;
+      const opening = open(reset);
+      const bytes = TURN_BYTES + notes + optionBytes;
+      return andThen(opening, (opened) => this.#grade(new Episode(identity, opened), action, bytes));
     };
   }
 
-  async #grade(
-    identity: Identity,
-    opening: Awaitable<Opening>,
-    action: Action,
-    turnBytes: number,
-    resetBytes: number,
-  ): Promise<Outcome> {
-    const episode = new Episode(identity, await opening);
-    const turn = await episode.next(action);
-    episode.turns.add(turn, turnBytes);
-    const status = episode.status === "open" ? "closed" : episode.status;
-    this.#recorder.add({ episode, status, heapBytes: TURN_BYTES + turnBytes + resetBytes });
-    return turn.outcome;
+  #grade(episode: Episode, action: Action, bytes: number): Awaitable<Played> {
+    return andThen(episode.next(action), (turn) => {
+      const played = playedOf(turn.outcome);
+      const kept = episode.kept(turn, played.details);
+      episode.turns.add(kept);
+      const status = kept.status === "open" ? "closed" : kept.status;
+      this.#recorder.add({ episode, status, heapBytes: bytes + kept.bytes });
+      return played;
+    });
   }
 
   /** The record so far of an episode that the server holds. */
@@ -197,25 +224,33 @@ export class EpisodeService {
     return heapSize(notes, json_depth, "notes") + heapSize(labels, json_depth, "labels");
   }
 
-  #sizeOfAction({ action, notes }: Action): number {
+  #checked(given: Action): Action {
     const { json_depth, action_bytes } = this.#limits;
-    const bytes = heapSize(action, json_depth, "action");
-    // The limit is in UTF-8, which takes at most twice the heap's bytes. The margin is for the action's own keys,
-    // so that an answer of exactly the limit fits.
-    const sent = 2 * bytes > action_bytes ? checkedSize(action, json_depth, "action") : 0;
+    const { action, notes } = given;
+    // The limit is in UTF-8, which takes at most three bytes for a character. The margin is for the action's own
+    // keys, so that an answer of exactly the limit fits.
+    const mayPass = 3 * checkedLength(action, json_depth, "action") > action_bytes;
+    const sent = mayPass ? checkedSize(action, json_depth, "action") : 0;
     if (sent > action_bytes + 256) {
       throw new GymError(
         "TOO_LARGE",
         `the action has ${sent} bytes; the limit is ${action_bytes} (--action-bytes)`,
       );
     }
-    return bytes + heapSize(notes, json_depth, "notes");
+    checkedLength(notes, json_depth, "notes");
+    return given;
   }
 }
 
-/** Options count as the same only when they are one object, as the decoder and a local caller make them. */
-function sameStart(a: ResetRequest, b: ResetRequest): boolean {
-  return a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
+function playedOf(outcome: Outcome): Played {
+  return { outcome, details: detailsOf(outcome) };
+}
+
+/** Throws when an environment gave what JSON cannot hold. */
+function checkOwn({ outcome, embedded }: Turn): void {
+  ownSize(outcome.observation);
+  ownSize(outcome.metadata);
+  ownSize(embedded);
 }
 
 function actionOf(
@@ -233,12 +268,12 @@ function actionOf(
 }
 
 function beginning({ episode, inherited }: Lease): ResetResponse {
-  const { identity, opening, turns } = episode;
+  const { identity, opening } = episode;
   return {
     episode_id: identity.id,
     started_at: identity.startedAt,
     seed: opening.spec.seed,
     spec: opening.spec,
-    outcome: (turns.at(inherited - 1) ?? opening).outcome,
+    outcome: episode.outcomeAfter(inherited),
   };
 }

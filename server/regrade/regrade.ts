@@ -31,14 +31,14 @@ export async function regrade(
   for (const [index, step] of record.steps.entries()) {
     if (episode.status !== "open") break;
     const before = record.steps[index - 1];
-    if (before && !rules.showsTheSame(before.observation, episode.latest.outcome.observation)) {
+    if (before && !rules.showsTheSame(before.observation, episode.outcomeAfter(index).observation)) {
       throw cannot(`step ${index} now gets another reply, which the later actions do not answer`);
     }
     const turn = await play(episode, step, (answer) => verdicts.get(answer));
     verdict = turn.outcome.metadata.verdict ?? verdict;
   }
-  const { status, turns, latest, totalReward } = episode;
-  return { status, steps: turns.length, score: latest.outcome.score, total_reward: totalReward, verdict };
+  const { status, turns, score, totalReward } = episode;
+  return { status, steps: turns.length, score, total_reward: totalReward, verdict };
 }
 
 /** A caller's verdict holds only for the answer that the caller was shown, which the record does not keep. */
@@ -76,6 +76,6 @@ async function play(
     }
   };
   const turn = await attempt();
-  episode.turns.add(turn);
+  episode.turns.add(episode.kept(turn));
   return turn;
 }

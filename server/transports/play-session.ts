@@ -1,12 +1,15 @@
 import { GymError } from "../../envs/core/errors.js";
 import { isJsonObject } from "../../envs/core/json.js";
 import type { CallName, FrameResponse } from "../../proto/calls.js";
+import { BATCH_EPISODES, type GradeManyRequest, type ResetManyRequest } from "../../proto/columns.js";
 import type { Gym } from "../gym.js";
 import { isCallName, REQUESTS } from "../requests.js";
 import type { Flow } from "./flow.js";
 
-/** Requests started, and responses sent, in one turn of the event loop. */
+/** The weight of the requests started, and of the responses sent, in one turn of the event loop. */
 const SLICE = 128;
+/** A turn starts no further request after this long, so that other connections get in between. */
+const SLICE_MS = 1;
 /** Requests of one connection that may be started and not yet sent. */
 const WINDOW = 16_384;
 /** Calls whose answer can be large however small the request. Each weighs as many requests. */
@@ -89,10 +92,12 @@ export class PlaySession {
 
   #start(): void {
     const hasRoom = (): boolean => this.#inbox.length > 0 && this.#active < WINDOW && !this.#flow.congested;
-    for (let count = 0; count < SLICE && hasRoom(); count++) {
+    const [most, deadline] = [this.#active + SLICE, performance.now() + SLICE_MS];
+    while (hasRoom() && this.#active < most) {
       const frame = this.#inbox[0] as Frame;
       this.#serve(frame, frame.requests[frame.started++]);
       if (frame.started === frame.requests.length) this.#inbox.shift();
+      if (performance.now() > deadline) break;
     }
     if (hasRoom()) this.#schedule();
   }
@@ -102,8 +107,9 @@ export class PlaySession {
     let weight = 1;
     try {
       const name = callOf(request, id);
-      if (BULKY.has(name)) weight = BULKY_WEIGHT;
-      const result = this.#gym.serve(name, (request as Record<CallName, never>)[name], this.#caller);
+      const call = (request as Record<CallName, never>)[name];
+      weight = BULKY.has(name) ? BULKY_WEIGHT : episodesIn(call);
+      const result = this.#gym.serve(name, call, this.#caller);
       if (result instanceof Promise) {
         result.then(
           (value) => this.#answer(frame, success(id, name, value), weight),
@@ -169,6 +175,12 @@ export class PlaySession {
     this.#active -= weight;
     this.#flow.send(data);
   }
+}
+
+/** A batch weighs as its episodes' own requests would. The call has not been checked yet. */
+function episodesIn(call: Partial<GradeManyRequest & ResetManyRequest> | null | undefined): number {
+  const ids = (call?.resets ?? call)?.episode_ids;
+  return Array.isArray(ids) ? Math.max(1, Math.min(ids.length, BATCH_EPISODES)) : 1;
 }
 
 function success(id: number, name: CallName, result: unknown): FrameResponse {

@@ -106,7 +106,7 @@ describe("faults", () => {
       const filler = ${JSON.stringify(join(data, "filler"))};
       const { BatchWriter } = await import(${JSON.stringify(packagePath("dist/server/store/records/batch.js"))});
       const writer = new BatchWriter();
-      writer.add(...${JSON.stringify([record(1).summary, record(1).line])});
+      writer.add(...${JSON.stringify([record(1).summary, [record(1).line]])});
       const batch = writer.take();
       const append = () => store.records.append(batch);
       const refusal = (write) => write.then(() => "accepted", (error) => error.toBody());

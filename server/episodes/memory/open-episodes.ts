@@ -101,7 +101,7 @@ export class OpenEpisodes {
   #spoolTurns(lease: Lease): void {
     const { turns } = lease.episode;
     if (turns.spooledBytes > this.#limits.episode_bytes * SPOOL_MULTIPLE) return;
-    turns.spool(this.#neighbours.spool, turns.length, (bytes) => {
+    turns.spool(this.#neighbours.spool, (bytes) => {
       lease.bytes -= bytes;
       this.bytes -= bytes;
     });

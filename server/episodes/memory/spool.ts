@@ -42,8 +42,8 @@ export class Spool {
   }
 }
 
-export function readSpooled({ file, start, bytes }: Spooled): string {
+export function readSpooled({ file, start, bytes }: Spooled): Buffer {
   const data = Buffer.allocUnsafe(bytes);
   readSync(file.descriptor, data, 0, bytes, start);
-  return data.toString();
+  return data;
 }

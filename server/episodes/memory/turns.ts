@@ -1,23 +1,47 @@
-import type { Turn } from "../episode.js";
+import type { EpisodeStatus, RecordedStep } from "../../../proto/record.js";
+import type { Piece } from "../../store/records/batch.js";
+import { asJson } from "../../store/records/raw-text.js";
+import type { Measures } from "../../store/records/rows.js";
 import { readSpooled, type Spool, type Spooled } from "./spool.js";
 
 /** A smaller turn costs less to hold than to write out. */
 const SPOOLED_FROM_BYTES = 4096;
 
-/** All but the state of this turn is in the spool. */
-type OldTurn = { readonly place: Spooled; readonly state: unknown };
+/** A step as its record holds it, and where it left the episode. */
+export type KeptTurn = {
+  readonly text: string | Spooled;
+  /** What the text takes in the heap. */
+  readonly bytes: number;
+  readonly state: unknown;
+  readonly status: EpisodeStatus;
+  readonly score: number;
+  /** The return so far. */
+  readonly total: number;
+  /** Of all steps so far, for an episode with labels. */
+  readonly measures: Measures | undefined;
+};
 
-/** The turns of one episode. Old ones are needed only by a retry, a fork and the record, so they can be spooled. */
+/** The turns of one episode. Their texts are needed only by a retry, a fork and the record, so they can be spooled. */
 export class Turns {
-  /** The sum of the rewards. */
-  total = 0;
-  readonly #turns: (Turn | OldTurn)[] = [];
-  /** What spooling each turn would free. */
-  readonly #bytes: number[] = [];
+  readonly #turns: KeptTurn[];
   #spooledBytes = 0;
+
+  constructor(turns: KeptTurn[] = []) {
+    this.#turns = turns;
+    for (const { text } of turns) if (typeof text !== "string") this.#spooledBytes += text.bytes;
+  }
 
   get length(): number {
     return this.#turns.length;
+  }
+
+  get last(): KeptTurn | undefined {
+    return this.#turns.at(-1);
+  }
+
+  /** The sum of the rewards. */
+  get total(): number {
+    return this.last?.total ?? 0;
   }
 
   /** The size of the turns that are in the spool. */
@@ -25,43 +49,32 @@ export class Turns {
     return this.#spooledBytes;
   }
 
-  add(turn: Turn, bytes = 0): void {
+  add(turn: KeptTurn): void {
     this.#turns.push(turn);
-    this.#bytes.push(bytes);
-    this.total += turn.outcome.reward;
   }
 
-  at(index: number): Turn | undefined {
-    const turn = this.#turns[index];
-    return turn && "place" in turn ? { ...JSON.parse(readSpooled(turn.place)), state: turn.state } : turn;
+  textAt(index: number): Piece {
+    const { text } = this.#turns[index] as KeptTurn;
+    return typeof text === "string" ? text : readSpooled(text);
   }
 
-  all(): Turn[] {
-    return this.#turns.map((_, index) => this.at(index) as Turn);
+  at(index: number): RecordedStep | undefined {
+    return this.#turns[index] && JSON.parse(asJson(this.textAt(index).toString()));
   }
 
   /** The first `count` turns, for a fork. They stay where they are. */
   first(count: number): Turns {
-    const copy = new Turns();
-    for (const [index, turn] of this.#turns.slice(0, count).entries()) {
-      copy.add(this.at(index) as Turn, this.#bytes[index]);
-      copy.#turns[index] = turn;
-      if ("place" in turn) copy.#spooledBytes += turn.place.bytes;
-    }
-    return copy;
+    return new Turns(this.#turns.slice(0, count));
   }
 
-  /** Spools the large ones among the first `count` turns, and tells `freed` the size that each had in the heap. */
-  spool(spool: Spool, count: number, freed: (bytes: number) => void): void {
-    for (let index = 0; index < count; index++) {
-      const bytes = this.#bytes[index] as number;
-      if (bytes < SPOOLED_FROM_BYTES) continue;
-      const { state, ...rest } = this.#turns[index] as Turn;
-      const place = spool.put(JSON.stringify(rest));
-      this.#turns[index] = { place, state };
-      this.#bytes[index] = 0;
-      this.#spooledBytes += place.bytes;
-      freed(bytes);
+  /** Spools the large turns, and tells `freed` the size that each had in the heap. */
+  spool(spool: Spool, freed: (bytes: number) => void): void {
+    for (const [index, turn] of this.#turns.entries()) {
+      if (turn.bytes < SPOOLED_FROM_BYTES) continue;
+      const text = spool.put(turn.text as string);
+      this.#turns[index] = { ...turn, text, bytes: 0 };
+      this.#spooledBytes += text.bytes;
+      freed(turn.bytes);
     }
   }
 }

@@ -3,7 +3,8 @@
 
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompress, constants, crc32 } from "node:zlib";
-import { type Batch, NEWLINE } from "./batch.js";
+import type { Batch } from "./batch.js";
+import { linesOf } from "./raw-text.js";
 import type { StoredSummary } from "./rows.js";
 
 export interface Block {
@@ -17,7 +18,7 @@ export interface Block {
 const BLOCK_BYTES = 256 * 1024;
 /** What a record counts towards the size cap besides its line: its row and its index entry. */
 const ROW_BYTES = 200;
-const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 }, chunkSize: 64 * 1024 };
+const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 }, chunkSize: 64 * 1024 };
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
@@ -45,12 +46,5 @@ export async function packBlocks(batch: Batch, mostBytes: number): Promise<Block
 export async function unpackBlock(stored: Uint8Array | ArrayBuffer): Promise<Buffer[]> {
   const packed = Buffer.from(new Uint8Array(stored));
   if (packed.length <= 4 || packed.readUInt32BE() !== crc32(packed.subarray(4))) return [];
-  const text = await decompress(packed.subarray(4), { chunkSize: BLOCK_BYTES });
-  const lines: Buffer[] = [];
-  for (let start = 0; start < text.length; ) {
-    const end = text.indexOf(NEWLINE, start);
-    lines.push(text.subarray(start, end));
-    start = end + 1;
-  }
-  return lines;
+  return linesOf(await decompress(packed.subarray(4), { chunkSize: BLOCK_BYTES }));
 }

@@ -11,6 +11,7 @@ import type { RecordPage, RecordQuery, RecordStore } from "../store.js";
 import { append } from "./append.js";
 import type { Batch } from "./batch.js";
 import { unpackBlock } from "./blocks.js";
+import { asJson } from "./raw-text.js";
 import { both, type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
 import { Summaries } from "./summaries.js";
 
@@ -114,7 +115,7 @@ export class SqlRecords implements RecordStore {
       const line = open.get(block)?.[slot];
       if (!line)
         throw storeFault("damaged", this.database.name, `block ${block} of its records is unreadable`);
-      return line.toString();
+      return asJson(line.toString());
     };
   }
 }

@@ -26,12 +26,7 @@ export async function openSqlite(folder: string, recordBytes: number, lockWaitMs
   }
   return {
     records: {
-      append: (batch) => {
-        // The caller keeps its batch, to offer it again after a fault.
-        const text = Buffer.allocUnsafeSlow(batch.text.length);
-        text.set(batch.text);
-        return records.call("append", [{ ...batch, text }], [text.buffer]);
-      },
+      append: records.method("append"),
       get: records.method("get"),
       list: records.method("list"),
       summarize: records.method("summarize"),

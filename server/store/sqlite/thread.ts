@@ -20,10 +20,10 @@ export class StoreThread {
 
   constructor(private readonly settings: ThreadSettings) {}
 
-  /** Runs `method` in the thread. The memory in `transfer` moves there without a copy. */
-  call<Result>(method: string, args: unknown[] = [], transfer: ArrayBuffer[] = []): Promise<Result> {
+  /** Runs `method` in the thread. */
+  call<Result>(method: string, args: unknown[] = []): Promise<Result> {
     if (this.closing) return Promise.reject(storeClosed());
-    return this.ask(method, args, transfer) as Promise<Result>;
+    return this.ask(method, args) as Promise<Result>;
   }
 
   /** `call` as a function of the arguments. */
@@ -41,10 +41,10 @@ export class StoreThread {
     return this.closing;
   }
 
-  private async ask(method: string, args: unknown[], transfer: ArrayBuffer[] = []): Promise<unknown> {
+  private async ask(method: string, args: unknown[]): Promise<unknown> {
     this.worker ??= this.start();
     const id = this.nextId++;
-    this.worker.postMessage({ id, method, args } satisfies Question, transfer);
+    this.worker.postMessage({ id, method, args } satisfies Question);
     // Only a call in progress keeps the process alive.
     this.worker.ref();
     const answer = new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from zerogym.v1 import gym_pb2 as pb
 
 SOLVED_SCORE = 0.9
+
+#: One episode's entries in the columns of a batch. In place of its details it may hold a whole message.
+Row = tuple[str, float, float, bool, bool, "str | pb.Outcome"]
+PROMPT: Final = 0
+REWARD: Final = 1
+SCORE: Final = 2
+TERMINATED: Final = 3
+TRUNCATED: Final = 4
+DETAILS: Final = 5
 
 
 class Verdict(NamedTuple):
@@ -22,20 +31,39 @@ class Verdict(NamedTuple):
 class Outcome:
     """The result of a reset or a step. Its JSON fields are parsed only when they are read."""
 
-    __slots__ = ("_message",)
+    __slots__ = ("_row",)
 
-    def __init__(self, message: pb.Outcome) -> None:
-        self._message = message
+    def __init__(self, message: pb.Outcome | Row) -> None:
+        self._row: Row = (
+            message
+            if isinstance(message, tuple)
+            else (
+                message.prompt,
+                message.reward,
+                message.score,
+                message.terminated,
+                message.truncated,
+                message,
+            )
+        )
+
+    def _detail(self, name: str) -> dict[str, Any]:
+        source = self._row[DETAILS]
+        if isinstance(source, str):
+            return json.loads(source).get(name, {})  # type: ignore[no-any-return]
+        if name == "reward_parts":
+            return dict(source.reward_parts)
+        return json.loads(getattr(source, f"{name}_json") or "{}")  # type: ignore[no-any-return]
 
     @property
     def prompt(self) -> str:
         """The next message for the model: the whole task at reset, then only what is new."""
-        return self._message.prompt
+        return self._row[PROMPT]
 
     @property
     def observation(self) -> dict[str, Any]:
         """The prompt and the environment's own fields."""
-        return {"prompt": self._message.prompt, **json.loads(self._message.observation_json or "{}")}
+        return {"prompt": self._row[PROMPT], **self._detail("observation")}
 
     @property
     def messages(self) -> list[dict[str, Any]]:
@@ -60,39 +88,38 @@ class Outcome:
     @property
     def reward(self) -> float:
         """An increment: the rewards of an episode sum to its return."""
-        return self._message.reward
+        return self._row[REWARD]
 
     @property
     def reward_parts(self) -> dict[str, float]:
-        return dict(sorted(self._message.reward_parts.items()))
+        return {name: float(part) for name, part in sorted(self._detail("reward_parts").items())}
 
     @property
     def score(self) -> float:
         """The best score so far, from 0 to 1."""
-        return self._message.score
+        return self._row[SCORE]
 
     @property
     def solved(self) -> bool:
-        return self._message.score >= SOLVED_SCORE
+        return self._row[SCORE] >= SOLVED_SCORE
 
     @property
     def terminated(self) -> bool:
-        return self._message.terminated
+        return self._row[TERMINATED]
 
     @property
     def truncated(self) -> bool:
         """Whether the episode ran out of steps."""
-        return self._message.truncated
+        return self._row[TRUNCATED]
 
     @property
     def done(self) -> bool:
-        return self._message.terminated or self._message.truncated
+        return self._row[TERMINATED] or self._row[TRUNCATED]
 
     @property
     def metadata(self) -> dict[str, Any]:
         """For the caller, not for the model."""
-        metadata: dict[str, Any] = json.loads(self._message.metadata_json or "{}")
-        return metadata
+        return self._detail("metadata")
 
     def to_dict(self) -> dict[str, Any]:
         """Gives the fields as a record has them."""
@@ -103,7 +130,8 @@ class Outcome:
         return isinstance(other, Outcome) and self.to_dict() == other.to_dict()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load, (self._message.SerializeToString(),)
+        source = self._row[DETAILS]
+        return (Outcome, (self._row,)) if isinstance(source, str) else (_load, (source.SerializeToString(),))
 
     def __repr__(self) -> str:
         prompt = self.prompt if len(self.prompt) <= 80 else f"{self.prompt[:77]}..."

@@ -19,6 +19,7 @@ Request = dict[str, Any]
 FRAME_REQUESTS = 1024
 FRAME_BYTES = 1 << 20
 READ_BYTES = 1 << 16
+BATCH_CALLS = frozenset({"reset_many", "step_many", "grade_many"})
 
 # A caller that waits counts silent ticks, not the clock, so that its own pauses never condemn a server.
 TICK_SECONDS = 5.0
@@ -108,6 +109,12 @@ class Connection:
     ) -> list[pb.Response]:
         """Adds pieces that each fit a frame, and gives a refusal for each request that fits none."""
         limit = self.limits.get("frame_bytes", FRAME_BYTES)
+        if len(requests) > 1 and not BATCH_CALLS.isdisjoint(requests[0]):
+            # These are cut to size already, and would not fit a frame together.
+            apart = [
+                self._encode([request], number, pieces) for number, request in enumerate(requests, first)
+            ]
+            return [refusal for refused in apart for refusal in refused]
         frame = pb.PlayRequest()
         add = frame.requests.add
         for number, request in enumerate(requests, first):

@@ -50,7 +50,9 @@ def write_fields(descriptor: Any, values: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in values.items():
         if value is None:
             continue
-        if f"{name}_json" in known:
+        if name == "actions" and "actions_json" in known:
+            fields["actions_json"] = ["" if item is None else to_json(item) for item in value]
+        elif f"{name}_json" in known:
             fields[f"{name}_json"] = to_json(value)
         elif name not in known:
             names = ", ".join(each.removesuffix("_json") for each in known)
@@ -77,7 +79,7 @@ def read_fields(message: Message) -> dict[str, Any]:
         elif isinstance(value, Message):
             values[name] = read_fields(value)
         elif field.message_type is None:
-            values[name] = value
+            values[name] = value if isinstance(value, str | int | float) else list(value)
         elif field.message_type.GetOptions().map_entry:
             values[name] = dict(sorted(value.items()))
         else:

@@ -27,12 +27,12 @@ class BaseEpisode(Session):
 
     @property
     def seed(self) -> int:
-        return self._start.seed
+        return self._seed
 
     @property
     def spec(self) -> dict[str, Any]:
         """The resolved specification. With the actions it settles every observation and reward."""
-        spec: dict[str, Any] = json.loads(self._start.spec_json)
+        spec: dict[str, Any] = json.loads(self._spec_json)
         return spec
 
     @property

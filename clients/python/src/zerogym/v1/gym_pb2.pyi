@@ -112,6 +112,10 @@ class Request(_message.Message):
     FORK_FIELD_NUMBER: _builtins.int
     CLOSE_FIELD_NUMBER: _builtins.int
     GRADE_FIELD_NUMBER: _builtins.int
+    RESET_MANY_FIELD_NUMBER: _builtins.int
+    STEP_MANY_FIELD_NUMBER: _builtins.int
+    CLOSE_MANY_FIELD_NUMBER: _builtins.int
+    GRADE_MANY_FIELD_NUMBER: _builtins.int
     LIST_ENVIRONMENTS_FIELD_NUMBER: _builtins.int
     GET_RECORD_FIELD_NUMBER: _builtins.int
     LIST_RECORDS_FIELD_NUMBER: _builtins.int
@@ -145,6 +149,14 @@ class Request(_message.Message):
     def close(self) -> Global___CloseRequest: ...
     @_builtins.property
     def grade(self) -> Global___GradeRequest: ...
+    @_builtins.property
+    def reset_many(self) -> Global___ResetManyRequest: ...
+    @_builtins.property
+    def step_many(self) -> Global___StepManyRequest: ...
+    @_builtins.property
+    def close_many(self) -> Global___CloseManyRequest: ...
+    @_builtins.property
+    def grade_many(self) -> Global___GradeManyRequest: ...
     @_builtins.property
     def list_environments(self) -> Global___ListEnvironmentsRequest: ...
     @_builtins.property
@@ -193,6 +205,10 @@ class Request(_message.Message):
         fork: Global___ForkRequest | None = ...,
         close: Global___CloseRequest | None = ...,
         grade: Global___GradeRequest | None = ...,
+        reset_many: Global___ResetManyRequest | None = ...,
+        step_many: Global___StepManyRequest | None = ...,
+        close_many: Global___CloseManyRequest | None = ...,
+        grade_many: Global___GradeManyRequest | None = ...,
         list_environments: Global___ListEnvironmentsRequest | None = ...,
         get_record: Global___GetRecordRequest | None = ...,
         list_records: Global___ListRecordsRequest | None = ...,
@@ -213,11 +229,11 @@ class Request(_message.Message):
         list_groups: Global___ListGroupsRequest | None = ...,
         compare_runs: Global___CompareRunsRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -234,6 +250,10 @@ class Response(_message.Message):
     FORK_FIELD_NUMBER: _builtins.int
     CLOSE_FIELD_NUMBER: _builtins.int
     GRADE_FIELD_NUMBER: _builtins.int
+    RESET_MANY_FIELD_NUMBER: _builtins.int
+    STEP_MANY_FIELD_NUMBER: _builtins.int
+    CLOSE_MANY_FIELD_NUMBER: _builtins.int
+    GRADE_MANY_FIELD_NUMBER: _builtins.int
     LIST_ENVIRONMENTS_FIELD_NUMBER: _builtins.int
     GET_RECORD_FIELD_NUMBER: _builtins.int
     LIST_RECORDS_FIELD_NUMBER: _builtins.int
@@ -267,6 +287,14 @@ class Response(_message.Message):
     def close(self) -> Global___CloseResponse: ...
     @_builtins.property
     def grade(self) -> Global___GradeResponse: ...
+    @_builtins.property
+    def reset_many(self) -> Global___ResetManyResponse: ...
+    @_builtins.property
+    def step_many(self) -> Global___StepManyResponse: ...
+    @_builtins.property
+    def close_many(self) -> Global___CloseManyResponse: ...
+    @_builtins.property
+    def grade_many(self) -> Global___GradeManyResponse: ...
     @_builtins.property
     def list_environments(self) -> Global___ListEnvironmentsResponse: ...
     @_builtins.property
@@ -317,6 +345,10 @@ class Response(_message.Message):
         fork: Global___ForkResponse | None = ...,
         close: Global___CloseResponse | None = ...,
         grade: Global___GradeResponse | None = ...,
+        reset_many: Global___ResetManyResponse | None = ...,
+        step_many: Global___StepManyResponse | None = ...,
+        close_many: Global___CloseManyResponse | None = ...,
+        grade_many: Global___GradeManyResponse | None = ...,
         list_environments: Global___ListEnvironmentsResponse | None = ...,
         get_record: Global___GetRecordResponse | None = ...,
         list_records: Global___ListRecordsResponse | None = ...,
@@ -338,11 +370,11 @@ class Response(_message.Message):
         compare_runs: Global___CompareRunsResponse | None = ...,
         error: Global___Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "result", b"result", "state", b"state", "step", b"step", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "list_environments", "get_record", "list_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
@@ -936,7 +968,352 @@ class GradeResult(_message.Message):
 Global___GradeResult: _TypeAlias = GradeResult  # noqa: Y015
 
 @_typing.final
+class ResetManyRequest(_message.Message):
+    """Batches
+
+    A repeated field is a column, with an entry for each episode, unless its comment says otherwise. Each episode is
+    played as its own request would be, and fails alone. The answer comes when all are ready. A server whose limits
+    lack `batch_episodes` has no batch calls.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EPISODE_IDS_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    SETTING_INDEXES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def episode_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def settings(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResetRequest]:
+        """What episodes start from, each given once. A setting has no `seed`, `spec_json` or `episode_id`."""
+
+    @_builtins.property
+    def setting_indexes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Which setting each episode has. When empty, all have the first."""
+
+    def __init__(
+        self,
+        *,
+        episode_ids: _abc.Iterable[_builtins.str] | None = ...,
+        seeds: _abc.Iterable[_builtins.int] | None = ...,
+        settings: _abc.Iterable[Global___ResetRequest] | None = ...,
+        setting_indexes: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_ids", b"episode_ids", "seeds", b"seeds", "setting_indexes", b"setting_indexes", "settings", b"settings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResetManyRequest: _TypeAlias = ResetManyRequest  # noqa: Y015
+
+@_typing.final
+class ResetManyResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    SPECS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def outcomes(self) -> Global___Outcomes: ...
+    @_builtins.property
+    def specs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each resolved specification, as JSON text on every transport. An empty one repeats the one before."""
+
+    def __init__(
+        self,
+        *,
+        outcomes: Global___Outcomes | None = ...,
+        specs: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes", "specs", b"specs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResetManyResponse: _TypeAlias = ResetManyResponse  # noqa: Y015
+
+@_typing.final
+class Moves(_message.Message):
+    """One action for each episode. A column that no episode needs may be empty."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXTS_FIELD_NUMBER: _builtins.int
+    ACTIONS_JSON_FIELD_NUMBER: _builtins.int
+    EXTRAS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Whole completions."""
+
+    @_builtins.property
+    def actions_json(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Typed actions. An episode that has one here plays it, and not its text."""
+
+    @_builtins.property
+    def extras(self) -> _containers.RepeatedCompositeFieldContainer[Global___MoveExtras]: ...
+    def __init__(
+        self,
+        *,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
+        actions_json: _abc.Iterable[_builtins.str] | None = ...,
+        extras: _abc.Iterable[Global___MoveExtras] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions_json", b"actions_json", "extras", b"extras", "texts", b"texts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Moves: _TypeAlias = Moves  # noqa: Y015
+
+@_typing.final
+class MoveExtras(_message.Message):
+    """As in StepRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERDICT_FIELD_NUMBER: _builtins.int
+    NOTES_JSON_FIELD_NUMBER: _builtins.int
+    FINISH_REASON_FIELD_NUMBER: _builtins.int
+    TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
+    TOKENS_FIELD_NUMBER: _builtins.int
+    notes_json: _builtins.str
+    finish_reason: _builtins.str
+    tool_results_json: _builtins.str
+    @_builtins.property
+    def verdict(self) -> Global___Verdict: ...
+    @_builtins.property
+    def tokens(self) -> Global___TokenCounts: ...
+    def __init__(
+        self,
+        *,
+        verdict: Global___Verdict | None = ...,
+        notes_json: _builtins.str = ...,
+        finish_reason: _builtins.str = ...,
+        tool_results_json: _builtins.str = ...,
+        tokens: Global___TokenCounts | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tokens", b"tokens", "verdict", b"verdict"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finish_reason", b"finish_reason", "notes_json", b"notes_json", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MoveExtras: _TypeAlias = MoveExtras  # noqa: Y015
+
+@_typing.final
+class Outcomes(_message.Message):
+    """The fields of Outcome, as columns."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROMPTS_FIELD_NUMBER: _builtins.int
+    REWARDS_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    TERMINATED_FIELD_NUMBER: _builtins.int
+    TRUNCATED_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
+    FAILURES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def prompts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def rewards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def terminated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]: ...
+    @_builtins.property
+    def truncated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]: ...
+    @_builtins.property
+    def details(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """JSON text on every transport, so that a reader parses only what it needs. It is an object with `observation`
+        (less the prompt), `metadata` and, after a step, `reward_parts`.
+        """
+
+    @_builtins.property
+    def failures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Failure]:
+        """Only the episodes that failed. Their entries in the columns mean nothing, and are no rewards."""
+
+    def __init__(
+        self,
+        *,
+        prompts: _abc.Iterable[_builtins.str] | None = ...,
+        rewards: _abc.Iterable[_builtins.float] | None = ...,
+        scores: _abc.Iterable[_builtins.float] | None = ...,
+        terminated: _abc.Iterable[_builtins.bool] | None = ...,
+        truncated: _abc.Iterable[_builtins.bool] | None = ...,
+        details: _abc.Iterable[_builtins.str] | None = ...,
+        failures: _abc.Iterable[Global___Failure] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "failures", b"failures", "prompts", b"prompts", "rewards", b"rewards", "scores", b"scores", "terminated", b"terminated", "truncated", b"truncated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Outcomes: _TypeAlias = Outcomes  # noqa: Y015
+
+@_typing.final
+class Failure(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACE_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    place: _builtins.int
+    """The episode's place in the batch, from 0."""
+    @_builtins.property
+    def error(self) -> Global___Error: ...
+    def __init__(
+        self,
+        *,
+        place: _builtins.int = ...,
+        error: Global___Error | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "place", b"place"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Failure: _TypeAlias = Failure  # noqa: Y015
+
+@_typing.final
+class StepManyRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EPISODE_IDS_FIELD_NUMBER: _builtins.int
+    INDEXES_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def episode_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def indexes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """As `index` in StepRequest. It may be empty."""
+
+    @_builtins.property
+    def moves(self) -> Global___Moves: ...
+    def __init__(
+        self,
+        *,
+        episode_ids: _abc.Iterable[_builtins.str] | None = ...,
+        indexes: _abc.Iterable[_builtins.int] | None = ...,
+        moves: Global___Moves | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_ids", b"episode_ids", "indexes", b"indexes", "moves", b"moves"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StepManyRequest: _TypeAlias = StepManyRequest  # noqa: Y015
+
+@_typing.final
+class StepManyResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def outcomes(self) -> Global___Outcomes: ...
+    def __init__(
+        self,
+        *,
+        outcomes: Global___Outcomes | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StepManyResponse: _TypeAlias = StepManyResponse  # noqa: Y015
+
+@_typing.final
+class CloseManyRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EPISODE_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def episode_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        episode_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_ids", b"episode_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CloseManyRequest: _TypeAlias = CloseManyRequest  # noqa: Y015
+
+@_typing.final
+class CloseManyResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CloseManyResponse: _TypeAlias = CloseManyResponse  # noqa: Y015
+
+@_typing.final
+class GradeManyRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESETS_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def resets(self) -> Global___ResetManyRequest: ...
+    @_builtins.property
+    def moves(self) -> Global___Moves: ...
+    def __init__(
+        self,
+        *,
+        resets: Global___ResetManyRequest | None = ...,
+        moves: Global___Moves | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "resets", b"resets"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "resets", b"resets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GradeManyRequest: _TypeAlias = GradeManyRequest  # noqa: Y015
+
+@_typing.final
+class GradeManyResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def outcomes(self) -> Global___Outcomes: ...
+    def __init__(
+        self,
+        *,
+        outcomes: Global___Outcomes | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GradeManyResponse: _TypeAlias = GradeManyResponse  # noqa: Y015
+
+@_typing.final
 class ListEnvironmentsRequest(_message.Message):
+    """Environments and tasks"""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     def __init__(

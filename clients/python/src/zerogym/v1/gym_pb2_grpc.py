@@ -45,6 +45,22 @@ class GymStub:
                 '/zerogym.v1.Gym/Grade',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.GradeRequest.SerializeToString,
                 response_deserializer=zerogym_dot_v1_dot_gym__pb2.GradeResponse.FromString)
+        self.ResetMany = channel.unary_unary(
+                '/zerogym.v1.Gym/ResetMany',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.ResetManyRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.ResetManyResponse.FromString)
+        self.StepMany = channel.unary_unary(
+                '/zerogym.v1.Gym/StepMany',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.StepManyRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.StepManyResponse.FromString)
+        self.CloseMany = channel.unary_unary(
+                '/zerogym.v1.Gym/CloseMany',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.CloseManyRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.CloseManyResponse.FromString)
+        self.GradeMany = channel.unary_unary(
+                '/zerogym.v1.Gym/GradeMany',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.GradeManyRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.GradeManyResponse.FromString)
         self.ListEnvironments = channel.unary_unary(
                 '/zerogym.v1.Gym/ListEnvironments',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.ListEnvironmentsRequest.SerializeToString,
@@ -173,6 +189,31 @@ class GymServicer:
     def Grade(self, request, context):
         """Plays many one-step episodes.
         """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResetMany(self, request, context):
+        """These four do for up to `batch_episodes` episodes what the calls above do for one, at far less cost.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StepMany(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CloseMany(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GradeMany(self, request, context):
+        """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -346,6 +387,26 @@ def add_GymServicer_to_server(servicer, server):
                     servicer.Grade,
                     request_deserializer=zerogym_dot_v1_dot_gym__pb2.GradeRequest.FromString,
                     response_serializer=zerogym_dot_v1_dot_gym__pb2.GradeResponse.SerializeToString,
+            ),
+            'ResetMany': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResetMany,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.ResetManyRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.ResetManyResponse.SerializeToString,
+            ),
+            'StepMany': grpc.unary_unary_rpc_method_handler(
+                    servicer.StepMany,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.StepManyRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.StepManyResponse.SerializeToString,
+            ),
+            'CloseMany': grpc.unary_unary_rpc_method_handler(
+                    servicer.CloseMany,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.CloseManyRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.CloseManyResponse.SerializeToString,
+            ),
+            'GradeMany': grpc.unary_unary_rpc_method_handler(
+                    servicer.GradeMany,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.GradeManyRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.GradeManyResponse.SerializeToString,
             ),
             'ListEnvironments': grpc.unary_unary_rpc_method_handler(
                     servicer.ListEnvironments,
@@ -627,6 +688,110 @@ class Gym:
             '/zerogym.v1.Gym/Grade',
             zerogym_dot_v1_dot_gym__pb2.GradeRequest.SerializeToString,
             zerogym_dot_v1_dot_gym__pb2.GradeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def ResetMany(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/ResetMany',
+            zerogym_dot_v1_dot_gym__pb2.ResetManyRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.ResetManyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def StepMany(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/StepMany',
+            zerogym_dot_v1_dot_gym__pb2.StepManyRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.StepManyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def CloseMany(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/CloseMany',
+            zerogym_dot_v1_dot_gym__pb2.CloseManyRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.CloseManyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def GradeMany(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/GradeMany',
+            zerogym_dot_v1_dot_gym__pb2.GradeManyRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.GradeManyResponse.FromString,
             options,
             channel_credentials,
             insecure,

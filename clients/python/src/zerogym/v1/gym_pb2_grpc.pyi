@@ -56,6 +56,11 @@ class GymStub:
     """Frees an episode, ended or not. Closing an unknown one succeeds."""
     Grade: _grpc.UnaryUnaryMultiCallable[_gym_pb2.GradeRequest, _gym_pb2.GradeResponse]
     """Plays many one-step episodes."""
+    ResetMany: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ResetManyRequest, _gym_pb2.ResetManyResponse]
+    """These four do for up to `batch_episodes` episodes what the calls above do for one, at far less cost."""
+    StepMany: _grpc.UnaryUnaryMultiCallable[_gym_pb2.StepManyRequest, _gym_pb2.StepManyResponse]
+    CloseMany: _grpc.UnaryUnaryMultiCallable[_gym_pb2.CloseManyRequest, _gym_pb2.CloseManyResponse]
+    GradeMany: _grpc.UnaryUnaryMultiCallable[_gym_pb2.GradeManyRequest, _gym_pb2.GradeManyResponse]
     ListEnvironments: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListEnvironmentsRequest, _gym_pb2.ListEnvironmentsResponse]
     ReadRows: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ReadRowsRequest, _gym_pb2.ReadRowsResponse]
     """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
@@ -118,6 +123,11 @@ class GymAsyncStub(GymStub):
     """Frees an episode, ended or not. Closing an unknown one succeeds."""
     Grade: _aio.UnaryUnaryMultiCallable[_gym_pb2.GradeRequest, _gym_pb2.GradeResponse]  # type: ignore[assignment]
     """Plays many one-step episodes."""
+    ResetMany: _aio.UnaryUnaryMultiCallable[_gym_pb2.ResetManyRequest, _gym_pb2.ResetManyResponse]  # type: ignore[assignment]
+    """These four do for up to `batch_episodes` episodes what the calls above do for one, at far less cost."""
+    StepMany: _aio.UnaryUnaryMultiCallable[_gym_pb2.StepManyRequest, _gym_pb2.StepManyResponse]  # type: ignore[assignment]
+    CloseMany: _aio.UnaryUnaryMultiCallable[_gym_pb2.CloseManyRequest, _gym_pb2.CloseManyResponse]  # type: ignore[assignment]
+    GradeMany: _aio.UnaryUnaryMultiCallable[_gym_pb2.GradeManyRequest, _gym_pb2.GradeManyResponse]  # type: ignore[assignment]
     ListEnvironments: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListEnvironmentsRequest, _gym_pb2.ListEnvironmentsResponse]  # type: ignore[assignment]
     ReadRows: _aio.UnaryUnaryMultiCallable[_gym_pb2.ReadRowsRequest, _gym_pb2.ReadRowsResponse]  # type: ignore[assignment]
     """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
@@ -219,6 +229,35 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gym_pb2.GradeResponse, _abc.Awaitable[_gym_pb2.GradeResponse]]:
         """Plays many one-step episodes."""
+
+    @_abc_1.abstractmethod
+    def ResetMany(
+        self,
+        request: _gym_pb2.ResetManyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.ResetManyResponse, _abc.Awaitable[_gym_pb2.ResetManyResponse]]:
+        """These four do for up to `batch_episodes` episodes what the calls above do for one, at far less cost."""
+
+    @_abc_1.abstractmethod
+    def StepMany(
+        self,
+        request: _gym_pb2.StepManyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.StepManyResponse, _abc.Awaitable[_gym_pb2.StepManyResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def CloseMany(
+        self,
+        request: _gym_pb2.CloseManyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.CloseManyResponse, _abc.Awaitable[_gym_pb2.CloseManyResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GradeMany(
+        self,
+        request: _gym_pb2.GradeManyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.GradeManyResponse, _abc.Awaitable[_gym_pb2.GradeManyResponse]]: ...
 
     @_abc_1.abstractmethod
     def ListEnvironments(

@@ -7,9 +7,10 @@ import json
 import operator
 import os
 import time
-from collections.abc import Mapping
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
+from zerogym._wire.backoff import jitter
 from zerogym._wire.messages import to_json
 from zerogym.client.calls.completions import Reply, call_action, read_completion
 from zerogym.client.calls.tokens import token_fields
@@ -39,6 +40,42 @@ class AssistantMessage(Protocol):
 
 #: A model's whole completion, or a typed action.
 Action = str | Mapping[str, Any] | Completion | Choice | AssistantMessage
+#: The fields of a step, less its episode and index.
+Move = dict[str, Any]
+#: The environment, the options as JSON, and the labels as JSON.
+Setting = tuple[str, str, str | None]
+
+
+class Resets(NamedTuple):
+    """The resets of one call."""
+
+    ids: list[str]
+    seeds: list[int]
+    settings: list[Setting]
+    started_at: int
+    notes_json: str | None
+
+    def setting_fields(self, setting: Setting) -> dict[str, Any]:
+        env, options_json, labels_json = setting
+        fields = {"env": env, "options_json": options_json, "started_at": self.started_at}
+        if labels_json:
+            fields["labels_json"] = labels_json
+        if self.notes_json:
+            fields["notes_json"] = self.notes_json
+        return fields
+
+    def only(self, places: Sequence[int]) -> Resets:
+        ids, seeds, settings = self.ids, self.seeds, self.settings
+        return self._replace(
+            ids=[ids[p] for p in places],
+            seeds=[seeds[p] for p in places],
+            settings=[settings[p] for p in places],
+        )
+
+    def fields(self, place: int) -> dict[str, Any]:
+        """Of one episode's own request."""
+        own = {"episode_id": self.ids[place], "seed": self.seeds[place]}
+        return self.setting_fields(self.settings[place]) | own
 
 
 class Names:
@@ -62,6 +99,10 @@ names = Names()
 
 def now() -> int:
     return time.time_ns() // 1_000_000
+
+
+def any_seed() -> int:
+    return jitter.getrandbits(48)
 
 
 def check_seed(seed: Any) -> int:

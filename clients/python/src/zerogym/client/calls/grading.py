@@ -1,18 +1,19 @@
-"""Plays one-step episodes through `Grade`, split to fit the server's frames."""
+"""Plays one-step episodes without holding them, split to fit the server's frames."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from zerogym._wire.connection import FRAME_BYTES
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
-from zerogym.client.calls.actions import Action, action_fields, names, now
+from zerogym.client.calls import batches
+from zerogym.client.calls.actions import Action, Move, Resets, Setting, action_fields, names, now
 from zerogym.client.calls.callbacks import asks_caller, supply
 from zerogym.client.calls.labels import Labels, in_new_group, labels_as_json
-from zerogym.client.calls.playing import Notes, Start
+from zerogym.client.calls.playing import Notes, Start, resets_of
 from zerogym.client.calls.tokens import Tokens, add_tokens
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
@@ -36,34 +37,24 @@ async def grade(
     notes: Notes | None = None,
     tokens: Sequence[Tokens | None] | None = None,
 ) -> list[Outcome | GymError]:
-    started_at, notes_json = now(), to_json(notes) if notes else ""
-    items = [action_fields(action, start[2]) for action, start in zip(actions, starts, strict=True)]
+    moves = [action_fields(action, start[2]) for action, start in zip(actions, starts, strict=True)]
     if tokens is not None:
-        add_tokens(items, tokens)
-    for item, start, labels_json in zip(items, starts, labels_as_json(_grouped(starts)), strict=True):
-        env, seed, options_json = start[:3]
-        item["reset"] = {
-            "env": env,
-            "seed": seed,
-            "options_json": options_json,
-            "episode_id": names.new(),
-            "started_at": started_at,
-        }
-        if notes_json:
-            item["reset"]["notes_json"] = notes_json
-        if labels_json:
-            item["reset"]["labels_json"] = labels_json
-    results: list[Any] = await _send_all(pool, items)
-    sent: Sequence[int] = range(len(items))
+        add_tokens(moves, tokens)
+    ids = [names.new() for _ in starts]
+    resets = resets_of(
+        ids, starts, labels_as_json(_grouped(starts)), now(), to_json(notes) if notes else None
+    )
+    results: list[Any] = await _send_all(pool, resets, moves, range(len(moves)))
+    sent: Sequence[int] = range(len(moves))
     # One item can need its tools' results, and then a verdict.
     while asking := [
-        p for p in sent if isinstance(results[p], GymError) and asks_caller(items[p], results[p])
+        p for p in sent if isinstance(results[p], GymError) and asks_caller(moves[p], results[p])
     ]:
-        faults = await supply([(starts[p][3], items[p], results[p]) for p in asking], pool.evented)
+        faults = await supply([(starts[p][3], moves[p], results[p]) for p in asking], pool.evented)
         for place, fault in zip(asking, faults, strict=True):
             results[place] = fault
         sent = [place for place in asking if results[place] is None]
-        for place, result in zip(sent, await _send_all(pool, [items[p] for p in sent]), strict=True):
+        for place, result in zip(sent, await _send_all(pool, resets, moves, sent), strict=True):
             results[place] = result
     return results
 
@@ -81,21 +72,31 @@ def _grouped(starts: Sequence[Start]) -> list[Labels]:
     return [groups[task] for task in tasks]
 
 
-async def _send_all(pool: Pool, items: list[Item]) -> list[Outcome | GymError]:
-    results: list[Outcome | GymError] = []
-    for places in _split(items, range(len(items)), ROUND_ITEMS, ROUND_BYTES):
-        results += await _send_round(pool, items[places[0] : places[-1] + 1])
+async def _send_all(
+    pool: Pool, resets: Resets, moves: Sequence[Move], places: Sequence[int]
+) -> list[Outcome | GymError]:
+    results: list[Any] = []
+    sizes = {place: _size(moves[place], resets.settings[place]) for place in places}
+    for part in _split(sizes, places, ROUND_ITEMS, ROUND_BYTES):
+        await pool.limits()
+        tried: list[Any] = await batches.grade(pool, resets.only(part), [moves[place] for place in part])
+        left = [number for number, result in enumerate(tried) if result is None]
+        items = [{"reset": resets.fields(part[number]), **moves[part[number]]} for number in left]
+        again = await _send_items(pool, items, [sizes[part[number]] for number in left])
+        for number, result in zip(left, again, strict=True):
+            tried[number] = result
+        results += tried
     return results
 
 
-async def _send_round(pool: Pool, items: list[Item]) -> list[Outcome | GymError]:
-    """Sends the items, then again those whose own error is retryable."""
+async def _send_items(pool: Pool, items: list[Item], sizes: Sequence[int]) -> list[Outcome | GymError]:
+    """Sends the items through `Grade`, then again those whose own error is retryable."""
     limit = min(FRAME_BYTES, (await pool.limits()).get("frame_bytes", FRAME_BYTES))
     results: list[Any] = [None] * len(items)
     waiting = list(range(len(items)))
     backoff = pool.backoff()
     while True:
-        calls = list(_split(items, waiting, CALL_ITEMS, limit))
+        calls = list(_split(sizes, waiting, CALL_ITEMS, limit))
         requests = [{"grade": {"items": [items[place] for place in call]}} for call in calls]
         replies = await pool.deliver(requests, [Resident(pool.pick()) for _ in calls])
         sent, waiting = len(waiting), []
@@ -115,11 +116,13 @@ async def _send_round(pool: Pool, items: list[Item]) -> list[Outcome | GymError]
             return results
 
 
-def _split(items: list[Item], places: Iterable[int], most_items: int, most_bytes: int) -> Iterator[list[int]]:
+def _split(
+    sizes: Sequence[int] | Mapping[int, int], places: Iterable[int], most_items: int, most_bytes: int
+) -> Iterator[list[int]]:
     part: list[int] = []
     total = 0
     for place in places:
-        size = _size(items[place])
+        size = sizes[place]
         if part and (len(part) == most_items or total + size > most_bytes):
             yield part
             part, total = [], 0
@@ -129,8 +132,6 @@ def _split(items: list[Item], places: Iterable[int], most_items: int, most_bytes
         yield part
 
 
-def _size(item: Item) -> int:
-    reset = item["reset"]
-    characters = len(item.get("text") or item.get("action_json", "")) + len(item.get("tool_results_json", ""))
-    characters += len(reset["options_json"]) + len(reset.get("labels_json", ""))
-    return ITEM_BYTES + CHARACTER_BYTES * characters
+def _size(move: Move, setting: Setting) -> int:
+    characters = len(move.get("text") or move.get("action_json", "")) + len(move.get("tool_results_json", ""))
+    return ITEM_BYTES + CHARACTER_BYTES * (characters + len(setting[1]) + len(setting[2] or ""))

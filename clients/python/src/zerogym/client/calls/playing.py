@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 from zerogym._wire.connection import Request, failure
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
-from zerogym.client.calls.actions import Action, action_fields, now
+from zerogym.client.calls import batches
+from zerogym.client.calls.actions import Action, Move, Resets, action_fields, any_seed, now
 from zerogym.client.calls.callbacks import Callbacks, asks_caller, supply
 from zerogym.client.calls.labels import Labels, labels_as_json
-from zerogym.client.calls.recovery import Session, rebuild
+from zerogym.client.calls.recovery import Session, rebuild, step_request
 from zerogym.client.calls.tokens import Tokens, add_tokens
 from zerogym.errors import GymError, read_error, unavailable
 from zerogym.outcome import Outcome
@@ -30,33 +31,46 @@ async def reset(
     if len(starts) > 1:
         _check_room(pool, len(starts))
     started_at, notes_json = now(), to_json(notes) if notes else None
-    sessions, requests = [], []
+    sessions = [kind(pool, pool.pick(), started_at, notes_json, start[3]) for start in starts]
     labels = labels_as_json(start[4] for start in starts)
-    for (env, seed, options_json, callbacks, _), labels_json in zip(starts, labels, strict=True):
-        session = kind(pool, pool.pick(), started_at, notes_json, callbacks)
-        sessions.append(session)
-        fields = {
-            "env": env,
-            "seed": seed,
-            "options_json": options_json,
-            "episode_id": session._id,
-            "started_at": started_at,
-        }
-        if notes_json:
-            fields["notes_json"] = notes_json
-        if labels_json:
-            fields["labels_json"] = session._labels = labels_json
-        requests.append({"reset": fields})
+    resets = resets_of([each._id for each in sessions], starts, labels, started_at, notes_json)
+    outcomes: list[Any] = [None]
+    specs = [""]
+    if len(sessions) != 1:
+        outcomes, specs = await batches.reset(pool, [each._home for each in sessions], resets)
+    if left := _left(outcomes):
+        replies = await pool.deliver([{"reset": resets.fields(p)} for p in left], [sessions[p] for p in left])
+        for place, reply in zip(left, replies, strict=True):
+            outcomes[place] = (
+                read_error(reply.error) if reply.HasField("error") else Outcome(reply.reset.outcome)
+            )
+            specs[place] = reply.reset.spec_json
     results: list[S | GymError] = []
-    for session, reply in zip(sessions, await pool.deliver(requests, sessions), strict=True):
-        if reply.HasField("error"):
-            results.append(read_error(reply.error))
-            continue
-        session._start = begun = reply.reset
-        session._outcomes.append(Outcome(begun.outcome))
+    for session, outcome, seed, spec, text in zip(
+        sessions, outcomes, resets.seeds, specs, labels, strict=True
+    ):
+        session._seed, session._spec_json, session._labels = seed, spec, text
+        session._outcomes.append(outcome)
         session._built_on = session._home
-        results.append(session)
+        results.append(session if type(outcome) is Outcome else outcome)
     return results
+
+
+def resets_of(
+    ids: list[str],
+    starts: Collection[Start],
+    labels: Sequence[str | None],
+    started_at: int,
+    notes_json: str | None,
+) -> Resets:
+    seeds = [any_seed() if start[1] is None else start[1] for start in starts]
+    settings = [(start[0], start[2], text) for start, text in zip(starts, labels, strict=True)]
+    return Resets(ids, seeds, settings, started_at, notes_json)
+
+
+def _left(results: Sequence[object]) -> list[int]:
+    """The places that a batch left to requests of their own."""
+    return [place for place, result in enumerate(results) if result is None]
 
 
 def _check_room(pool: Pool, count: int) -> None:
@@ -76,8 +90,7 @@ async def step(
     tokens: Sequence[Tokens | None] | None = None,
 ) -> list[Outcome | GymError]:
     moves = [
-        action_fields(action) if type(action) is str else action_fields(action, session._start.spec_json)
-        for session, action in zip(sessions, actions, strict=True)
+        action_fields(action, session._spec_json) for session, action in zip(sessions, actions, strict=True)
     ]
     if tokens is not None:
         add_tokens(moves, tokens)
@@ -87,13 +100,11 @@ async def step(
             move["notes_json"] = notes_json
     claimed = 0
     try:
-        for session, move in zip(sessions, moves, strict=True):
+        for session in sessions:
             if session._stepping or session._closed or session._pool is not pool:
                 raise _unplayable(session, pool)
             session._stepping = True
             claimed += 1
-            move["episode_id"] = session._id
-            move["index"] = len(session._moves)
         return await _send_moves(pool, sessions, moves)
     except BaseException:
         if claimed == len(sessions):
@@ -106,21 +117,27 @@ async def step(
 
 
 async def _send_moves(
-    pool: Pool, sessions: Sequence[Session], moves: Sequence[dict[str, Any]]
+    pool: Pool, sessions: Sequence[Session], moves: Sequence[Move]
 ) -> list[Outcome | GymError]:
-    replies = await _ask(pool, sessions, [{"step": move} for move in moves])
-    results: list[Any] = []
+    indexes = [len(session._moves) for session in sessions]
+    results: list[Any] = [None]
+    if len(sessions) != 1:
+        homes = [each._home if each._home is each._built_on else None for each in sessions]
+        results = await batches.step(pool, homes, [each._id for each in sessions], indexes, moves)
+    if left := _left(results):
+        requests = [step_request(sessions[p], indexes[p], moves[p]) for p in left]
+        for place, reply in zip(left, await _ask(pool, [sessions[p] for p in left], requests), strict=True):
+            results[place] = (
+                read_error(reply.error) if reply.HasField("error") else Outcome(reply.step.outcome)
+            )
     failed = []
-    for session, move, reply in zip(sessions, moves, replies, strict=True):
-        if reply.HasField("error"):
-            failed.append(len(results))
-            results.append(read_error(reply.error))
-        else:
-            outcome = Outcome(reply.step.outcome)
-            session._moves.append(move)
-            session._outcomes.append(outcome)
+    for place, session in enumerate(sessions):
+        if type(results[place]) is Outcome:
+            session._moves.append(moves[place])
+            session._outcomes.append(results[place])
             session._in_doubt = False
-            results.append(outcome)
+        else:
+            failed.append(place)
     if failed and (again := await _mend(pool, sessions, moves, results, failed)):
         second = await _send_moves(pool, [sessions[p] for p in again], [moves[p] for p in again])
         for place, result in zip(again, second, strict=True):
@@ -131,7 +148,7 @@ async def _send_moves(
 async def _mend(
     pool: Pool,
     sessions: Sequence[Session],
-    moves: Sequence[dict[str, Any]],
+    moves: Sequence[Move],
     results: list[Any],
     failed: list[int],
 ) -> list[int]:
@@ -145,7 +162,6 @@ async def _mend(
             if problem := await _take_back(session):
                 results[place] = problem
             else:
-                moves[place]["episode_id"] = session._id
                 again.append(place)
         elif error.retryable:
             session._in_doubt = True
@@ -184,7 +200,7 @@ async def fork(parent: S, count: int, step_count: int) -> list[S | GymError]:
         if reply.HasField("error"):
             results.append(read_error(reply.error))
             continue
-        copy._start, copy._labels = reply.fork, parent._labels
+        copy._seed, copy._spec_json, copy._labels = parent._seed, parent._spec_json, parent._labels
         copy._home = copy._built_on = parent._home
         copy._moves, copy._outcomes = parent._moves[:step_count], parent._outcomes[: step_count + 1]
         results.append(copy)
@@ -221,6 +237,9 @@ async def close(sessions: Iterable[Session]) -> None:
         else:
             session._home.abandoned.append(session._id)
     for pool, group in reachable.items():
+        if len(group) > 1:
+            left = await batches.close(pool, [each._home for each in group], [each._id for each in group])
+            group = [group[place] for place in left]
         replies = await pool.attempt([{"close": {"episode_id": each._id}} for each in group], group)
         for session, reply in zip(group, replies, strict=True):
             if reply.HasField("error"):

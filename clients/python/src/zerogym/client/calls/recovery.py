@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from zerogym._wire.connection import Request
 from zerogym._wire.pool import Pool, Resident
 from zerogym._wire.replica import Replica
-from zerogym.client.calls.actions import names
+from zerogym.client.calls.actions import Move, names
 from zerogym.client.calls.callbacks import Callbacks
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
@@ -27,13 +28,14 @@ class Session(Resident):
         "_notes",
         "_outcomes",
         "_pool",
-        "_start",
+        "_seed",
+        "_spec_json",
         "_started_at",
         "_stepping",
     )
 
-    #: The reply that began the episode, which holds its seed and specification.
-    _start: pb.ResetResponse | pb.ForkResponse
+    _seed: int
+    _spec_json: str
 
     def __init__(
         self, pool: Pool, home: Replica, started_at: int, notes: str | None, callbacks: Callbacks | None
@@ -46,8 +48,8 @@ class Session(Resident):
         #: As JSON.
         self._labels: str | None = None
         self._callbacks = callbacks
-        #: The step requests that took effect, verdicts and tools' results included.
-        self._moves: list[dict[str, Any]] = []
+        #: The moves that took effect, verdicts and tools' results included.
+        self._moves: list[Move] = []
         #: Of the reset, then of each move.
         self._outcomes: list[Outcome] = []
         #: Set while a step that the caller saw fail may have been played.
@@ -86,8 +88,7 @@ async def rebuild(pool: Pool, sessions: Sequence[Session]) -> dict[Session, GymE
                 going.append(session)
             else:
                 session._built_on = session._home
-        # A fork's first moves carry its parent's id.
-        requests = [{"step": {**each._moves[position], "episode_id": each._id}} for each in going]
+        requests = [step_request(each, position, each._moves[position]) for each in going]
         sessions, position = going, position + 1
     # What was built wrong must not be played on.
     wrong = [session for session, error in failures.items() if not error.retryable]
@@ -95,9 +96,13 @@ async def rebuild(pool: Pool, sessions: Sequence[Session]) -> dict[Session, GymE
     return failures
 
 
+def step_request(session: Session, index: int, move: Move) -> Request:
+    return {"step": {"episode_id": session._id, "index": index, **move}}
+
+
 def _reset_fields(session: Session) -> dict[str, Any]:
     return {
-        "spec_json": session._start.spec_json,
+        "spec_json": session._spec_json,
         "episode_id": session._id,
         "started_at": session._started_at,
         "notes_json": session._notes,

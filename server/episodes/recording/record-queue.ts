@@ -1,7 +1,7 @@
 import { getHeapStatistics } from "node:v8";
-import type { EpisodeStatus } from "../../proto/record.js";
-import type { Episode } from "./episode.js";
-import type { Spool } from "./memory/spool.js";
+import type { EpisodeStatus } from "../../../proto/record.js";
+import type { Episode } from "../episode.js";
+import type { Spool } from "../memory/spool.js";
 
 /** What waiting episodes may hold in the heap. Past a quarter of it, the turns of further ones go to the spool. */
 const MAX_BYTES = Math.min(256 * 2 ** 20, getHeapStatistics().heap_size_limit / 8);
@@ -29,7 +29,7 @@ export class RecordQueue {
   add(ended: Ended): boolean {
     const { turns } = ended.episode;
     if (this.#bytes > MAX_BYTES / 4) {
-      turns.spool(this.#spool, turns.length, (bytes) => {
+      turns.spool(this.#spool, (bytes) => {
         ended.heapBytes -= bytes;
       });
     }

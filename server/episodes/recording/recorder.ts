@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { GymError, messageOf } from "../../envs/core/errors.js";
-import type { Log } from "../log.js";
-import { type Batch, BatchWriter } from "../store/records/batch.js";
-import type { RecordStore } from "../store/store.js";
-import { RecordLines } from "./record-lines.js";
+import { GymError, messageOf } from "../../../envs/core/errors.js";
+import type { Log } from "../../log.js";
+import { type Batch, BatchWriter } from "../../store/records/batch.js";
+import type { RecordStore } from "../../store/store.js";
 import type { Ended, RecordQueue } from "./record-queue.js";
+import { recordPieces } from "./record-text.js";
 import { summaryOf } from "./summary.js";
 
 const DELAY_MS = 200;
@@ -23,7 +23,6 @@ export class Recorder {
   readonly #store: RecordStore;
   readonly #log: Log;
   readonly #queue: RecordQueue;
-  readonly #lines = new RecordLines();
   readonly #newest = new BatchWriter();
   /** A batch that the store has not taken yet. Newer records wait behind it. */
   #offered: Batch | undefined;
@@ -83,8 +82,8 @@ export class Recorder {
       if (!ended) break;
       const before = this.#newest.bytes;
       try {
-        const record = ended.episode.record(ended.status);
-        this.#newest.add(summaryOf(record), this.#lines.of(record));
+        const { episode, status } = ended;
+        this.#newest.add(summaryOf(episode, status), recordPieces(episode, status));
       } catch (error) {
         this.#fail(1, messageOf(error));
       }
@@ -141,6 +140,7 @@ export class Recorder {
       this.#fail(batch.ends.length, messageOf(error));
     }
     this.#offered = undefined;
+    this.#newest.reuse(batch);
   }
 
   #fail(records: number, cause: string): void {

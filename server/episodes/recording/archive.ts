@@ -1,12 +1,12 @@
-import { GymError } from "../../envs/core/errors.js";
+import { GymError } from "../../../envs/core/errors.js";
 import type {
   ListRecordsRequest,
   ListRecordsResponse,
   SummarizeRecordsRequest,
   SummarizeRecordsResponse,
-} from "../../proto/calls.js";
-import type { EpisodeRecord } from "../../proto/record.js";
-import type { RecordStore, RunStore } from "../store/store.js";
+} from "../../../proto/calls.js";
+import type { EpisodeRecord } from "../../../proto/record.js";
+import type { RecordStore, RunStore } from "../../store/store.js";
 import type { Recorder } from "./recorder.js";
 
 /** Reads stored records. Each read first writes what is waiting, so a caller sees its own episodes. */

@@ -1,0 +1,103 @@
+// Each part of an episode is written out once, when it happens. The answer to a batch and the record share that
+// text, so that making a record is only putting its parts end to end.
+
+import type { Json, JsonObject } from "../../../envs/core/json.js";
+import { RELEASE } from "../../../envs/core/package-root.js";
+import { type EpisodeStatus, type Outcome, RECORD_FORMAT } from "../../../proto/record.js";
+import type { Piece } from "../../store/records/batch.js";
+import { rawText } from "../../store/records/raw-text.js";
+import type { Episode, Opening, Turn } from "../episode.js";
+
+const HEAD = `{"format":${RECORD_FORMAT},"release":${JSON.stringify(RELEASE)},"episode_id":`;
+const OBSERVATION = '{"observation":{';
+/** An opening keeps no longer text than this, since its options may be one large value that many share. */
+const KEPT_CHARS = 2048;
+
+/** Both are JSON. */
+export type OpeningText = { readonly spec: string; readonly details: string };
+
+/** The rollouts of a group stand side by side, and share their opening and their labels. */
+let lastOpening: { readonly of: Opening; readonly text: OpeningText } | undefined;
+let lastRecorded: { readonly of: Opening; readonly piece: Piece } | undefined;
+
+/** What an outcome holds besides its prompt and its numbers, as JSON. */
+export function detailsOf({ observation, reward_parts, metadata }: Outcome): string {
+  return JSON.stringify({ observation: withoutPrompt(observation), reward_parts, metadata });
+}
+
+export function openingText(opening: Opening): OpeningText {
+  if (opening.text) return opening.text;
+  if (lastOpening?.of === opening) return lastOpening.text;
+  const { observation, metadata } = opening.outcome;
+  const details = JSON.stringify({ observation: withoutPrompt(observation), metadata });
+  const text = { spec: JSON.stringify(opening.spec), details };
+  if (text.spec.length + details.length <= KEPT_CHARS) opening.text = text;
+  else lastOpening = { of: opening, text };
+  return text;
+}
+
+/** A step as its record holds it. */
+export function stepText(turn: Turn, details: string): string {
+  const { action, outcome } = turn;
+  const { reward, score, terminated, truncated } = outcome;
+  const numbers = `"reward":${reward},"score":${score},"terminated":${terminated},"truncated":${truncated}`;
+  const rest =
+    field("external_verdict", turn.verdict) +
+    field("embedded", turn.embedded) +
+    field("notes", turn.notes) +
+    field("tokens", turn.tokens);
+  return `{"action":${actionText(action)},${withPrompt(outcome, details)},${numbers}${rest}}`;
+}
+
+/** The line of an episode's record. */
+export function recordPieces(episode: Episode, status: EpisodeStatus): Piece[] {
+  const { identity, opening, turns } = episode;
+  const { id, startedAt, notes, labels } = identity;
+  const names = `${field("notes", notes)},"labels":${labels ? JSON.stringify(labels) : "{}"}`;
+  const pieces = [`${HEAD}${JSON.stringify(id)},"started_at":${startedAt}${names},`, openingPiece(opening)];
+  for (let index = 0; index < turns.length; index++) {
+    if (index > 0) pieces.push(",");
+    pieces.push(turns.textAt(index));
+  }
+  pieces.push(`],"status":"${status}","score":${episode.score},"return":${finite(turns.total)}}`);
+  return pieces;
+}
+
+function openingPiece(opening: Opening): Piece {
+  if (lastRecorded?.of === opening) return lastRecorded.piece;
+  const { spec, details } = openingText(opening);
+  const piece = `"spec":${spec}${field("embedded", opening.embedded)},${withPrompt(opening.outcome, details)},"steps":[`;
+  lastRecorded = { of: opening, piece };
+  return piece;
+}
+
+function actionText(action: JsonObject): string {
+  const { text } = action;
+  if (typeof text !== "string") return JSON.stringify(action);
+  let others = "";
+  for (const key in action)
+    if (key !== "text") others += field(JSON.stringify(key).slice(1, -1), action[key]);
+  return `{"text":${rawText(text)}${others}}`;
+}
+
+/** The fields of `details`, with the prompt back in the observation. */
+function withPrompt({ observation }: Outcome, details: string): string {
+  const rest = details.slice(OBSERVATION.length, -1);
+  return `"observation":{"prompt":${rawText(observation.prompt)}${rest.startsWith("}") ? "" : ","}${rest}`;
+}
+
+function withoutPrompt(observation: JsonObject): JsonObject {
+  // A spread of objects of many shapes takes V8's slow path.
+  const rest: Record<string, Json | undefined> = {};
+  for (const key in observation) if (key !== "prompt") rest[key] = observation[key];
+  return rest;
+}
+
+function field(name: string, value: unknown): string {
+  return value === undefined ? "" : `,"${name}":${JSON.stringify(value)}`;
+}
+
+/** Finite rewards can still add up to more than a double holds. */
+function finite(value: number): number | null {
+  return Number.isFinite(value) ? value : null;
+}

@@ -1,0 +1,90 @@
+// What the store indexes of a record.
+
+import { hash } from "node:crypto";
+import { SOLVED_SCORE } from "../../../envs/core/environment.js";
+import { isJsonObject, type Json } from "../../../envs/core/json.js";
+import type { EpisodeStatus, Spec } from "../../../proto/record.js";
+import { VERDICT_KINDS, type VerdictKind } from "../../../proto/runs.js";
+import type { Measures, StoredSummary } from "../../store/records/rows.js";
+import type { Episode, Opening, Turn } from "../episode.js";
+
+/** The rollouts of a group stand side by side, and mostly share their specification. */
+let last: { readonly spec: Spec; readonly task: string } | undefined;
+
+export function summaryOf(episode: Episode, status: EpisodeStatus): StoredSummary {
+  const { identity, opening, turns, labelled } = episode;
+  const { spec } = opening;
+  const { env, seed, options } = spec;
+  if (labelled && last?.spec !== spec) last = { spec, task: taskKey(opening) };
+  return {
+    episode_id: identity.id,
+    started_at: identity.startedAt,
+    env,
+    seed,
+    family: text(options.family),
+    difficulty: text(options.difficulty),
+    role: text(options.role),
+    mode: text(options.mode),
+    buffer: text(options.buffer),
+    status,
+    steps: turns.length,
+    score: episode.score,
+    total_reward: turns.total,
+    labels: labelled ? identity.labels : undefined,
+    task: labelled ? last?.task : undefined,
+    measures: labelled ? (turns.last?.measures ?? noMeasures(spec)) : undefined,
+  };
+}
+
+function text(option: Json | undefined): string {
+  return typeof option === "string" ? option : "";
+}
+
+/** With the family, role and mode it names a task, whatever the prompt, tools, grader and reward. */
+function taskKey({ spec, embedded }: Opening): string {
+  const { task, task_id, task_set, level, difficulty, split } = spec.options;
+  const row = task_set !== undefined && isJsonObject(embedded?.task) ? embedded.task : undefined;
+  const read = isJsonObject(row?.options) ? row.options.task : (row?.row ?? row);
+  const given = task ?? read ?? task_id;
+  const asked = isJsonObject(given) && given.question ? [given.question, given.choices] : given;
+  if (asked) return hash("sha1", JSON.stringify(asked), "base64").slice(0, 16);
+  return [spec.env, spec.seed, level ?? difficulty, split, spec.digests.buffer].join();
+}
+
+function noMeasures({ options: { level } }: Spec): Measures {
+  return { characters: 0, level: typeof level === "number" ? level : undefined };
+}
+
+/** The measures of an episode that takes one more turn. */
+export function measuresAfter({ opening, turns }: Episode, turn: Turn): Measures {
+  const { characters, level, prompt, completion, cut_off, verdict } =
+    turns.last?.measures ?? noMeasures(opening.spec);
+  const { action, tokens } = turn;
+  const kind = verdictKind(turn);
+  return {
+    characters: characters + (typeof action.text === "string" ? action.text : JSON.stringify(action)).length,
+    level,
+    prompt: sum(prompt, tokens?.prompt),
+    completion: sum(completion, tokens?.completion),
+    cut_off: kind === "cut_off" || cut_off,
+    verdict: kind ?? verdict,
+  };
+}
+
+function sum(total: number | undefined, count: number | undefined): number | undefined {
+  return count === undefined ? total : (total ?? 0) + count;
+}
+
+/** `metadata.verdict` is the kind itself, or holds it. One that holds only a score has the kind of that score. */
+function verdictKind({ action, outcome }: Turn): VerdictKind | undefined {
+  const { verdict } = outcome.metadata;
+  if (action.finish_reason === "length") return "cut_off";
+  const kind = isJsonObject(verdict) ? (verdict.kind ?? kindOfScore(verdict.score)) : verdict;
+  return VERDICT_KINDS.find((known) => known === kind);
+}
+
+function kindOfScore(score: Json | undefined): VerdictKind | undefined {
+  if (typeof score !== "number") return undefined;
+  if (score >= SOLVED_SCORE) return "right";
+  return score > 0 ? "partial" : "wrong";
+}
