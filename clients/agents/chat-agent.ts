@@ -9,7 +9,8 @@ export async function* playChat(
   instructions: string,
   first: Observation,
   context: PlayContext,
+  oneCall?: boolean,
 ): Play {
   const chat = new Chat(model, instructions, first, context);
-  for (;;) yield* chat.turn(fullEffort(model));
+  for (;;) yield* chat.turn({ ...fullEffort(model), oneCall });
 }

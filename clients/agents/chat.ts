@@ -14,7 +14,13 @@ import type {
 } from "./model.js";
 import { withUntaggedCall } from "./untagged-call.js";
 
-export type Effort = { readonly maxTokens: number; readonly think: boolean; readonly useTools: boolean };
+export type Effort = {
+  readonly maxTokens: number;
+  readonly think: boolean;
+  readonly useTools: boolean;
+  /** Only a reply's first call is run. A later one is written blind, without the first one's result. */
+  readonly oneCall?: boolean;
+};
 
 export function fullEffort(model: Model): Effort {
   return { maxTokens: model.info.sampling.max_tokens, think: true, useTools: true };
@@ -87,14 +93,15 @@ export class Chat {
       seed: this.#seeds.int(0, 2 ** 31 - 2),
       think: (sampling.think ?? effort.think) && thinking,
     };
-    const request = { messages: [...this.#messages], tools, ...settings };
+    const request = { messages: [...this.#messages], tools, one_call: effort.oneCall, ...settings };
     const reply = await this.#model.chat(request, this.#context.signal, this.#context.onText);
     const { message: written, ...usage } = reply;
     const mistake = mistakeOf(reply);
     // Calls that are not played get no results, and servers refuse a chat that holds such calls.
     const unusable = reply.cut_off || mistake;
     const mended = unusable ? undefined : withUntaggedCall(written, names, `call_${this.#messages.length}`);
-    const message = unusable ? { ...written, tool_calls: undefined } : (mended ?? written);
+    const played = unusable ? undefined : written.tool_calls?.slice(0, effort.oneCall ? 1 : undefined);
+    const message = mended ?? { ...written, tool_calls: played };
     this.#messages.push(message);
     const messages = this.#messages.slice(this.#reported);
     this.#reported = this.#messages.length;
@@ -139,6 +146,7 @@ export class Chat {
     if (mistake) this.tell(TOLD[mistake]);
     if (noCall) this.tell("Go on with the task.");
     else this.observe(observation);
+    if (call.cut_off && call.tools.length > 0) this.tell("No tool was run.");
     return observation;
   }
 

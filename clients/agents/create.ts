@@ -19,15 +19,19 @@ export function baselineAgent(name: Baseline, env: string): Agent {
 export function modelAgent(model: Model, env: string, instructions = ""): Agent {
   const about = { label: model.info.name, model: model.info };
   const options = { interface: model.info.tools ? "native_tools" : "text" };
+  const isV1 = env === bareName(env) || env.endsWith("-v1");
   switch (bareName(env)) {
     case "selfevo": {
-      const play = env === "selfevo" || env === "selfevo-v1" ? playSelfEvo : playLevelled;
+      const play = isV1 ? playSelfEvo : playLevelled;
       return { ...about, options, play: (first, context) => play(model, instructions, first, context) };
     }
     case "azr":
       return { ...about, play: (first, context) => playAzr(model, instructions, first, context) };
-    case "workspace":
-      return { ...about, options, play: (first, context) => playChat(model, instructions, first, context) };
+    case "workspace": {
+      // Its text format takes one call a reply. From v2 on, native calls follow that rule too.
+      const play: Agent["play"] = (first, context) => playChat(model, instructions, first, context, !isV1);
+      return { ...about, options, play };
+    }
     default:
       return { ...about, play: (first, context) => playChat(model, instructions, first, context) };
   }

@@ -37,6 +37,7 @@ export const modelRequestSchema: z.ZodType<ModelRequest> = z.strictObject({
       }),
     )
     .optional(),
+  one_call: z.boolean().optional(),
   max_tokens: z.int().positive().optional(),
   seed: z.int().nonnegative().optional(),
   think: z.boolean().optional(),

@@ -66,6 +66,8 @@ export type ToolDefinition = {
 export type ModelRequest = {
   readonly messages: readonly Message[];
   readonly tools?: readonly ToolDefinition[];
+  /** Asks the server to end the reply after one tool call. Not every server can. */
+  readonly one_call?: boolean;
   readonly max_tokens?: number;
   readonly seed?: number;
   /** Ignored by a model without a thinking mode. */

@@ -39,6 +39,24 @@ async function play(env, options, replies, { capabilities = [], instructions = "
   return { episode, steps, chats: ollama.chats(), record: await episode.record(), url: ollama.url };
 }
 
+test("workspace-v2 runs only a reply's first call, natively as in text, so nothing is written blind", async () => {
+  const both = calling(
+    ["read_file", { path: "notes.txt" }],
+    ["write_file", { path: "summary.md", content: "?" }],
+  );
+  const { steps, chats } = await play("workspace-v2", {}, [both, { content: "Done." }], {
+    capabilities: ["tools"],
+  });
+  expect(steps.map(({ action }) => action.tool)).toEqual(["read_file", undefined]);
+  expect(chats[1].messages.slice(1)).toMatchObject([{ tool_calls: { length: 1 } }, { role: "tool" }]);
+});
+
+test("after a cut-off the model is told that its call was not run", async () => {
+  const cut = { ...calling(["list_files", {}]), done_reason: "length" };
+  const { chats } = await play("workspace-v2", {}, [cut, { content: "Done." }], { capabilities: ["tools"] });
+  expect(chats[1].messages.at(-1).content).toMatch(/cut off.*No tool was run/s);
+});
+
 describe("a native call that lacks its tags", () => {
   const bare = '{"name": "calculator", "arguments": {"expression": "124 * 17"}}';
   const played = (content) =>
@@ -216,7 +234,7 @@ describe.each(["selfevo-v1", "selfevo-v2", "workspace-v1", "workspace-v2"])("in 
         { ...answer(2108), ...calling(["submit", { answer: "2108" }]), done_reason: "length" },
         failure(500, "error parsing tool call"),
         lines({ message: answer(2108) }, { error: "token repeat limit reached" }),
-        calling(["give_up", {}], ["submit", {}]),
+        calling([env.startsWith("selfevo") ? "give_up" : "submit", {}]),
       ];
       const options = env.startsWith("selfevo") ? { task } : {};
       const { steps, chats } = await play(env, options, replies, { capabilities });

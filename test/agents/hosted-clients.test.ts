@@ -52,6 +52,12 @@ describe("an OpenAI-compatible endpoint", () => {
     expect(JSON.stringify(model.info)).not.toContain(KEY);
   });
 
+  test("is asked to stop after one call only where that is wanted", async () => {
+    const { server, model } = await open(calling("{}"));
+    for (const one_call of [true, undefined]) await model.chat({ messages, tools, one_call });
+    expect(server.chats().map((chat) => chat.parallel_tool_calls)).toEqual([false, undefined]);
+  });
+
   test("passes broken arguments on as the model's own result", async () => {
     const { model } = await open(calling('{"expr'));
     expect((await model.chat({ messages, tools })).message.tool_calls[0].input).toBe('{"expr');

@@ -67,6 +67,8 @@ export async function open({
         model: name,
         messages: request.messages.map(toOpenAi),
         tools: request.tools,
+        // Some of OpenAI's own reasoning models refuse this field.
+        ...(request.tools && request.one_call && !isOpenAi && { parallel_tool_calls: false }),
         [isOpenAi ? "max_completion_tokens" : "max_tokens"]: request.max_tokens,
         ...card,
         temperature: temperature ?? card.temperature,
