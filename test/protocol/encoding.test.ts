@@ -44,7 +44,7 @@ for line in sys.stdin:
   );
 }
 
-test.each(["Request", "Response", "StepRequest", "StepResponse"])(
+test.each(["Request", "Response", "StepRequest", "StepResponse", "StepManyRequest", "Outcomes"])(
   "joined, cut and damaged messages are read as the stock library reads them: %s",
   (name) => {
     const type = root.lookupType(`zerogym.v1.${name}`);
@@ -76,6 +76,12 @@ test.each(["Request", "Response", "StepRequest", "StepResponse"])(
     }
   },
 );
+
+test("a list of numbers may stand packed, one by one, or both", () => {
+  const mixed = Buffer.from([0x10, 1, 0x12, 2, 2, 3, 0x10, 4]);
+  expect(codecOf("StepManyRequest").decode(mixed).indexes).toEqual([1, 2, 3, 4]);
+  expect(() => codecOf("StepManyRequest").decode(Buffer.from([0x12, 1, 0x80, 1]))).toThrow(/past the end/);
+});
 
 test("a varint may be longer than it need be", () => {
   const padded = Buffer.from([0x10, 0x87, 0x80, 0x80, 0x80, 0x80, 0x80, 0x00, 0x1a, 1, 0x61]);

@@ -16,7 +16,11 @@ function toProto(value) {
   if (typeof value !== "object") return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) =>
-      JSON_FIELDS.includes(key) ? [`${key}_json`, JSON.stringify(item)] : [key, toProto(item)],
+      key === "actions"
+        ? ["actions_json", item.map((action) => (action ? JSON.stringify(action) : ""))]
+        : JSON_FIELDS.includes(key)
+          ? [`${key}_json`, JSON.stringify(item)]
+          : [key, toProto(item)],
     ),
   );
 }

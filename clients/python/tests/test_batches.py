@@ -1,0 +1,82 @@
+"""Batch calls go as columns, and give what single requests give."""
+
+import logging
+import pickle
+import time
+import urllib.request
+
+import pytest
+
+import zerogym
+from zerogym._wire import backoff
+
+TASK = {"question": "What is 6 times 7?", "expected": "42"}
+CALL = {"type": "use_tool", "tool": "calculator", "input": "6 * 7"}
+MOVES = [CALL, "", "\\boxed{42}", {"text": "\\boxed{42}", "finish_reason": "length"}, "\\boxed{\ud83d}"]
+
+
+def calls(client, name):
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{client.url}/metrics") as reply:
+        lines = reply.read().decode().splitlines()
+    return sum(int(line.split()[-1]) for line in lines if f'calls_total{{call="{name}"}}' in line)
+
+
+def test_a_batch_takes_few_calls_and_counts_each_step(client):
+    before = {name: calls(client, name) for name in ("reset_many", "step_many", "close_many", "step")}
+    episodes = client.env("selfevo-v2", task=TASK).reset_many(range(300))
+    client.step_many(episodes, [CALL] * 300)
+    client.close_many(episodes)
+    made = {name: calls(client, name) - count for name, count in before.items()}
+    assert made == {"reset_many": 3, "step_many": 3, "close_many": 3, "step": 300}
+
+
+def test_a_batch_gives_what_single_requests_give(client):
+    env = client.env("selfevo-v2", task=TASK).with_labels(run="columns")
+    seeds, tokens = [1, 1, 2, 2, 3], [(5, 6), None, (None, 1), None, None]
+    together, apart = env.reset_many(seeds, notes={"a": 1}), [env.reset(s, notes={"a": 1}) for s in seeds]
+    client.step_many(together, MOVES, tokens=tokens, notes={"b": 2})
+    for episode, move, pair in zip(apart, MOVES, tokens, strict=True):
+        episode.step(move, tokens=pair, notes={"b": 2})
+    unnamed = {"episode_id": "", "started_at": 0}
+    for batched, single in zip(together, apart, strict=True):
+        assert (batched.seed, batched.spec, batched.outcomes) == (single.seed, single.spec, single.outcomes)
+        assert batched.record() | unnamed == single.record() | unnamed
+    assert env.grade(seeds, MOVES) == [episode.outcome for episode in apart]
+    assert pickle.loads(pickle.dumps(together[2].outcome)) == apart[2].outcome
+    assert set(map(type, together[2].outcome.reward_parts.values())) == {float}
+
+
+def test_episodes_with_no_seed_each_get_one_that_replays(client):
+    episodes = client.env("selfevo-v2").reset_many([None, 7, None])
+    assert len({episode.seed for episode in episodes}) == 3
+    assert [each.spec["seed"] for each in episodes] == [each.seed for each in episodes]
+
+
+def test_a_batch_whose_reply_is_lost_is_charged_once(proxy, proxied):
+    episodes = proxied.env("selfevo-v2", task=TASK).reset_many(range(200))
+    proxy.lose_reply(b"Budget left")
+    outcomes = proxied.step_many(episodes, [CALL] * 200)
+    assert proxy.dropped.is_set()
+    assert {outcome.observation["tool_output"] for outcome in outcomes} == {"42"}
+    assert {episode.state()["step_count"] for episode in episodes} == {1}
+
+
+def test_an_episode_that_the_server_lost_is_rebuilt_within_its_batch(client):
+    episodes = client.env("selfevo-v2", task=TASK).reset_many([1, 1, 1])
+    client.step_many(episodes, [CALL] * 3)
+    client.call("close_many", episode_ids=[episodes[1].id])
+    assert [each.solved for each in client.step_many(episodes, ["\\boxed{42}"] * 3)] == [True] * 3
+    assert len(episodes[1].record()["steps"]) == 2
+
+
+def test_a_client_that_waits_for_room_says_why_and_gives_up_in_time(strict, caplog, monkeypatch):
+    monkeypatch.setattr(backoff, "QUIET_SECONDS", 0.1)
+    held = strict.env("selfevo-v2", task=TASK).reset_many(range(400))
+    with zerogym.connect(strict.addresses[0], retry_seconds=0.5) as second, caplog.at_level(logging.WARNING):
+        began = time.monotonic()
+        with pytest.raises(zerogym.BatchError, match="--open-episodes") as raised:
+            second.env("selfevo-v2", task=TASK).reset_many(range(400))
+        second.close_many(each for each in raised.value.results if isinstance(each, zerogym.Episode))
+    strict.close_many(held)
+    assert time.monotonic() - began >= 0.5
+    assert "still trying" in caplog.text and "--open-episodes" in caplog.text
