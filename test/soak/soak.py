@@ -1,7 +1,7 @@
 """Plays the same episodes twice, once in peace and once under faults, and compares. Usage: soak.py EPISODES
 
-The faults are killed sandbox workers, cut connections and `kill -9` of the server. The server is killed only
-in the first half, so that the second half can show that nothing leaks.
+The faults are killed sandbox workers and Python hosts, cut connections and `kill -9` of the server. The
+server is killed only in the first half, so that the second half can show that nothing leaks.
 """
 
 import asyncio
@@ -135,7 +135,7 @@ def soak(episodes):
             differing.append(number)
 
     began = time.monotonic()
-    with tempfile.TemporaryDirectory() as data, zerogym.launch(data=data) as server:
+    with tempfile.TemporaryDirectory() as data, zerogym.launch(data=data, **workload.SETTINGS) as server:
         calm = asyncio.run(play_all(server.addresses[0], episodes, expected.__setitem__, lambda _: None))
     paid = sum(reward > 0.5 for _, reward in expected)
     yield (
@@ -146,7 +146,7 @@ def soak(episodes):
     began = time.monotonic()
     with (
         tempfile.TemporaryDirectory() as data,
-        zerogym.launch(data=data) as server,
+        zerogym.launch(data=data, **workload.SETTINGS) as server,
         Proxy(server.addresses[0]) as proxy,
     ):
         faults = Faults(server, proxy, episodes)
@@ -162,8 +162,8 @@ def soak(episodes):
         yield from flatness(faults)
         held = faults.samples["client"][-1].descriptors
         yield held < MAX_CLIENT_DESCRIPTORS, f"after all the faults, the client holds {held} descriptors"
-        left, failed = metric(server, "open_episodes"), metric(server, "records_failed")
-        yield left == 0 and failed == 0, f"episodes left open: {left:.0f}; records that failed: {failed:.0f}"
+        left, failed = metric(server, "open_episodes"), metric(server, "records_lost")
+        yield left == 0 and failed == 0, f"episodes left open: {left:.0f}; records lost: {failed:.0f}"
         recorded = Counter(each["episode_id"] for each in server.list_records(None))
         yield set(recorded.values()) == {1}, f"none of {len(recorded):,} recorded episodes is there twice"
         alive = [pid for pid in faults.orphans if is_running(pid)]

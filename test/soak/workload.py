@@ -2,8 +2,19 @@
 
 import hashlib
 import json
+import random
+from pathlib import Path
+
+import zerogym
 
 ROWS = [{"question": f"Name a multiple of {n}.", "factor": n} for n in range(2, 50)]
+
+#: Limits so small that old turns go to the spool.
+SETTINGS = {
+    "load": Path(__file__).parents[2] / "clients/cli/templates/guessing_env.py",
+    "episode_bytes": 2**22,
+}
+LONG_TURNS, LONG_GROUP, TURN_BYTES = 8, 4, 15_000
 
 
 def tool(name, value):
@@ -63,18 +74,81 @@ async def written(envs, n):
     return [episode]
 
 
-KINDS = [generated, coded, generated, judged, generated, solved, generated, written, solved, guessed]
+async def despite_kills(call, argument):
+    """A call whose host is killed fails, and leaves its episode as it was."""
+    try:
+        return await call(argument)
+    except zerogym.GymError as error:
+        if "ended by SIGKILL" not in error.message:
+            raise
+        return await call(argument)
+
+
+async def in_python(envs, n):
+    episode, low, high = await despite_kills(envs["guessing"].reset, n), 1, 100
+    while not episode.done:
+        guess = (low + high) // 2
+        outcome = await despite_kills(episode.step, f"<answer>{guess}</answer>")
+        low, high = (guess + 1, high) if outcome.prompt.startswith("Higher") else (low, guess - 1)
+    return [episode]
+
+
+async def long_rollouts(envs, n):
+    """A group that thinks for 30 KB in each of eight turns."""
+
+    def policy(chats):
+        turn = len(chats[0]) // 2
+        call = json.dumps({"name": "calculator", "arguments": {"expression": f"{n} + {turn}"}})
+        reply = f"<tool_call>{call}</tool_call>" if turn < LONG_TURNS - 1 else f"\\boxed{{{n}}}"
+        draw = random.Random(f"{n} {turn}")
+        return [f"<think>≈{draw.randbytes(TURN_BYTES).hex()}</think>{reply}" for _ in chats]
+
+    env = envs["selfevo-v2"].with_options(task={"question": f"What follows {n - 1}?", "expected": n})
+    rollouts = await env.rollout(policy, [n], LONG_GROUP)
+    assert all(each.solved and len(each.outcomes) == LONG_TURNS for each in rollouts), f"group {n} failed"
+    return [outcome for each in rollouts for outcome in each.outcomes]
+
+
+async def looping(envs, n):
+    """A program that never ends, beside a right one."""
+    grader = {"type": "tests", "cases": [{"input": f"{n}", "output": f"{n + 1}"}], "cpu_seconds": 0.1}
+    env = envs["selfevo-v2"].with_options(task={"question": "Write f(n): n plus 1.", "grader": grader})
+    bodies = "while True: pass", "return n + 1"
+    outcomes = await env.grade([n, n], [f"```python\ndef f(n):\n    {body}\n```" for body in bodies])
+    assert [each.solved for each in outcomes] == [False, True], f"programs {n} were misjudged"
+    return outcomes
+
+
+async def graded(envs, n):
+    return await envs["selfevo"].grade([n], [f"<answer>{n % 100}</answer>"])
+
+
+#: These close their own episodes. Each is played when its number divides the episode's.
+RARE = {211: looping, 101: long_rollouts, 23: graded}
+KINDS = [
+    generated,
+    coded,
+    generated,
+    judged,
+    generated,
+    solved,
+    generated,
+    written,
+    solved,
+    guessed,
+    in_python,
+]
 
 
 def handles(client):
-    envs = {name: client.env(name) for name in ("selfevo", "azr", "workspace")}
+    envs = {name: client.env(name) for name in ("selfevo", "selfevo-v2", "azr", "workspace", "guessing")}
     return {**envs, "rows": client.env("selfevo", tasks=ROWS, grader=is_multiple)}
 
 
 async def play(envs, n):
     """Plays episode `n`, and gives a digest of all that it showed and paid, and its return."""
-    if n % 23 == 0:
-        outcomes = await envs["selfevo"].grade([n], [f"<answer>{n % 100}</answer>"])
+    if rare := [kind for every, kind in RARE.items() if n % every == 0]:
+        outcomes = await rare[0](envs, n)
     else:
         episodes = await KINDS[n % len(KINDS)](envs, n)
         assert all(episode.done for episode in episodes), f"episode {n} did not end"
