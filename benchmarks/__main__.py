@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks import (
     curriculum,
     loading,
+    long_completions,
     mathematics,
     page,
     programs,
@@ -17,12 +18,13 @@ from benchmarks import (
     runs,
     scaling,
     stepping,
+    training_step,
     verdicts,
 )
 from benchmarks.rows import HEADER, Row, line
 
 #: The public data that a group of rows needs.
-FOLDERS = {"mathematics": "math", "programs": "code", "verdicts": "cruxeval"}
+FOLDERS = {"mathematics": "math", "programs": "code", "verdicts": "cruxeval", "step": "code", "long": "math"}
 
 
 def machine() -> str:
@@ -39,6 +41,8 @@ def main() -> None:
     groups: dict[str, Callable[[int], Iterator[Row]]] = {
         "mathematics": lambda rounds: mathematics.mathematics(rounds, arguments.data),
         "programs": lambda rounds: programs.programs(rounds, arguments.data),
+        "step": lambda rounds: training_step.training_step(rounds, arguments.data),
+        "long": lambda rounds: long_completions.long_completions(rounds, arguments.data),
         "throughput": stepping.throughput,
         "latency": stepping.latency,
         "verdicts": lambda rounds: verdicts.verdicts(rounds, arguments.data),

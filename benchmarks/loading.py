@@ -38,8 +38,7 @@ def load(path: Path, count: int) -> tuple[float, float]:
     with servers.ours(task_sets={"large": str(path)}) as (client, server):
         env = client.env("selfevo-v2", task_set="large", index=count - 1)
         assert env.grade([0], [f"\\boxed{{{count - 1}}}"])[0].solved
-        status = Path(f"/proc/{server.pid}/status").read_text()
-        return server.cpu_seconds(), int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+        return server.cpu_seconds(), server.peak_bytes() / 1e6
 
 
 def questions(count: int) -> Iterator[str]:

@@ -19,6 +19,8 @@ import zerogym
 
 ROOT = Path(__file__).resolve().parent.parent
 ZEROGYM = ["node", str(ROOT / "dist/clients/cli/main.js")]
+#: The first release, which `make bench-server` builds from git's history.
+RELEASED = ["node", str(ROOT / ".cache/release/dist/clients/cli/main.js")]
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,17 @@ class Running:
     def resident_bytes(self) -> int:
         return int(psutil.Process(self.pid).memory_info().rss)
 
+    def peak_bytes(self) -> int:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
 
 @contextmanager
-def ours(**settings: Any) -> Iterator[tuple[zerogym.Client, Running]]:
+def ours(command: list[str] = ZEROGYM, **settings: Any) -> Iterator[tuple[zerogym.Client, Running]]:
     """zerogym as it ships, with an empty data folder."""
     with (
         tempfile.TemporaryDirectory() as data,
-        zerogym.launch(command=ZEROGYM, data=data, **settings) as client,
+        zerogym.launch(command=command, data=data, **settings) as client,
     ):
         yield client, Running(client.url, client.pid)
 

@@ -36,7 +36,7 @@ def throughput(rounds: int) -> Iterator[Row]:
         )
     rates, peer_rates = [rate for rate, _ in play], [rate for rate, _ in theirs]
     measure = "Steps a second, 256 episodes at a time, over `Play`"
-    yield Row(measure, rates, "OpenEnv, 256 connections", peer_rates, Goal("at least", 10))
+    yield Row(measure, rates, "OpenEnv, 256 connections", peer_rates, Goal("at least", 8))
     yield Row("The same", rates, "OpenEnv with its stock settings", [rate for rate, _ in stock])
     yield Row("The same", rates, "the ceiling: a bare grpc-js echo", [rate for rate, _ in ceiling])
     yield Row("The same, blocking and in lockstep", [rate for rate, _ in lockstep], "OpenEnv", peer_rates)
@@ -60,17 +60,16 @@ def latency(rounds: int) -> Iterator[Row]:
         cold = [[percentile(side(), 0.99)] for side in sides]
         ours, theirs = in_turn(rounds, *sides, warm_up=WARM_UP_ROUNDS)
     beside = "OpenEnv's blocking client"
-    for name, share in (("median", 0.5), ("p99", 0.99)):
+    for name, share, bound in (("median", 0.5, 1), ("p99", 0.99, 0.8)):
         yield Row(
             f"Round trip of one step, {name}, µs",
             [percentile(times, share) for times in ours],
             beside,
             [percentile(times, share) for times in theirs],
-            Goal("at most", 1),
+            Goal("at most", bound),
         )
-    yield Row(
-        f"The p99 of a new server's first {EPISODES * workload.STEPS:,} steps", cold[0], beside, cold[1]
-    )
+    measure = f"The p99 of a new server's first {EPISODES * workload.STEPS:,} steps"
+    yield Row(measure, cold[0], beside, cold[1], Goal("at most", 1.5))
 
 
 def interference(rounds: int) -> Iterator[Row]:

@@ -114,9 +114,9 @@ def verdicts(rounds: int, data: Path) -> Iterator[Row]:
         )
     measure = f"CRUXEval abduction verdicts a second ({len(cases):,} of {len(every):,})"
     yield Row(measure, ours, "a warm pebble pool, each job scheduled", pebble, Goal("at least", 2))
-    yield Row("The same", ours, "that pool's `map`, 64 to a chunk", chunked)
+    yield Row("The same", ours, "that pool's `map`, 64 to a chunk", chunked, Goal("at least", 1))
     yield Row("The same", ours, "a fresh interpreter for each", fresh, Goal("at least", 40))
     yield Row(
         "The same, shuffled, so that no reset is shared", unshared, "the pool, each job scheduled", pebble
     )
-    yield Row("The fork lane alone", fork, "a fresh interpreter for each", fresh, Goal("at least", 3))
+    yield Row("The fork lane alone", fork, "a fresh interpreter for each", fresh, Goal("at least", 6))
