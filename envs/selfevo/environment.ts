@@ -59,6 +59,9 @@ export function createSelfEvo(
   const prompts = new Prompts(manifest, toolbox);
   const services: Services = { manifest, prompts, toolbox, families, sandbox, library: library?.index };
 
+  // The steps of a batch have one caller.
+  let last: { readonly caller?: Outside["caller"]; readonly services: Services } = { services };
+
   const embedDocuments = (outside: Outside): Promise<string> =>
     outside.embed("documents", () => {
       if (library) return library.digest;
@@ -90,13 +93,12 @@ export function createSelfEvo(
       );
     },
 
-    step: (state, action, outside) =>
-      step(
-        state,
-        action,
-        outside.caller ? { ...services, sandbox: sandbox.for(outside.caller) } : services,
-        outside,
-      ),
+    step(state, action, outside) {
+      if (outside.caller !== last.caller) {
+        last = { caller: outside.caller, services: { ...services, sandbox: sandbox.for(outside.caller) } };
+      }
+      return step(state, action, last.services, outside);
+    },
 
     describe: (state) => ({
       question: state.task.question,

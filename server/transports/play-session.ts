@@ -50,6 +50,7 @@ export class PlaySession {
   /** How much weight the next frame takes. It shrinks while answers are large. */
   #frameWeight = SLICE;
   #scheduled = false;
+  #writing = false;
   #closed = false;
   #onIdle: (() => void) | undefined;
 
@@ -72,7 +73,7 @@ export class PlaySession {
     if (requests.length === 0) return;
     this.#flow.begin(bytes);
     this.#inbox.push({ requests, bytes, encode, started: 0, unanswered: requests.length });
-    if (this.#inbox.length === 1) this.#start();
+    if (this.#inbox.length === 1 && !this.#scheduled) this.#start();
   }
 
   /** Calls back once every request so far has been answered. */
@@ -141,10 +142,14 @@ export class PlaySession {
   }
 
   #pump(): void {
+    const active = this.#active;
     for (const [encode, waiting] of this.#outbox) {
       while (waiting.length > 0 && !this.#flow.congested) this.#sendSome(waiting, encode);
     }
-    this.#start();
+    // Answers reach the socket in the next turn. Work begun before that would keep the client idle meanwhile.
+    this.#writing = !this.#writing && this.#active < active && this.#inbox.length > 0;
+    if (this.#writing) this.#schedule();
+    else this.#start();
     if (this.#active > 0 || this.#inbox.length > 0) return;
     this.#onIdle?.();
     this.#onIdle = undefined;

@@ -1,6 +1,6 @@
 /** The last form is gpt-oss's, whose final channel ends its analysis. */
 const THINKING_TAG =
-  /<(\/?)(?:think|thinking|thought)>|\[(\/?)THINK\]|<\|channel\|>(?:analysis|(final))<\|message\|>/gi;
+  /<(\/?)(?:think|thinking|thought)>|\[(\/?)THINK\]|<\|channel\|>(?:analysis|(final))<\|message\|>/iy;
 
 /** A completion without its private reasoning. `open` says that the reasoning never ends. */
 export type Visible = { readonly text: string; readonly open: boolean };
@@ -10,18 +10,30 @@ export type Visible = { readonly text: string; readonly open: boolean };
  * no opener hides all that came before. `prefilled` says that the chat template has opened a block.
  */
 export function withoutThinking(text: string, prefilled = false): Visible {
-  if (!text.includes("<") && !text.includes("K]") && !text.includes("k]"))
-    return { text: prefilled ? "" : text.trim(), open: prefilled };
   let kept = "";
   let from = 0;
   let thinking = prefilled;
-  for (const tag of text.matchAll(THINKING_TAG)) {
+  for (const tag of tagsIn(text)) {
     const closes = Boolean(tag[1] || tag[2] || tag[3]);
     if (!thinking) kept = closes ? "" : kept + text.slice(from, tag.index) + (tag.index > from ? "\n" : "");
     thinking = !closes;
     from = tag.index + tag[0].length;
   }
   return { text: (thinking ? kept : kept + text.slice(from)).trim(), open: thinking };
+}
+
+/** Searching for a first character is many times as fast as trying the pattern at each place of a long thought. */
+function* tagsIn(text: string): Generator<RegExpExecArray> {
+  let [angle, square] = [text.indexOf("<"), text.indexOf("[")];
+  while (angle >= 0 || square >= 0) {
+    const at = square < 0 || (angle >= 0 && angle < square) ? angle : square;
+    THINKING_TAG.lastIndex = at;
+    const tag = THINKING_TAG.exec(text);
+    if (tag) yield tag;
+    const next = at + (tag?.[0].length ?? 1);
+    if (at === angle) angle = text.indexOf("<", next);
+    else square = text.indexOf("[", next);
+  }
 }
 
 export function stripThinking(text: string): string {

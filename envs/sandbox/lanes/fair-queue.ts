@@ -1,5 +1,5 @@
+import { Queue } from "../../core/queue.js";
 import type { Caller } from "../sandbox.js";
-import { Queue } from "./queue.js";
 
 /** Callers take turns, and each one's items keep their order. */
 export class FairQueue<T extends { readonly caller: Caller }> {

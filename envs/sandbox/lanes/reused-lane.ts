@@ -1,8 +1,8 @@
 import { constants } from "node:os";
 import { GymError } from "../../core/errors.js";
+import { Queue } from "../../core/queue.js";
 import type { Counters, Job } from "./job.js";
 import type { Reply } from "./protocol.js";
-import { Queue } from "./queue.js";
 import type { ExitCode, WorkerProcess } from "./worker-process.js";
 import type { WorkerSource } from "./worker-source.js";
 

@@ -1,10 +1,13 @@
 import { getHeapStatistics } from "node:v8";
+import { Queue } from "../../../envs/core/queue.js";
 import type { EpisodeStatus } from "../../../proto/record.js";
 import type { Episode } from "../episode.js";
 import type { Spool } from "../memory/spool.js";
 
-/** What waiting episodes may hold in the heap. Past a quarter of it, the turns of further ones go to the spool. */
-const MAX_BYTES = Math.min(256 * 2 ** 20, getHeapStatistics().heap_size_limit / 8);
+/** What waiting episodes may hold in the heap. */
+const MAX_BYTES = Math.min(384 * 2 ** 20, getHeapStatistics().heap_size_limit / 6);
+/** Past this the turns of further ones go to the spool, which holds up other steps and is soon read back. */
+const SPOOL_FROM_BYTES = (MAX_BYTES * 2) / 3;
 
 export type Ended = { readonly episode: Episode; readonly status: EpisodeStatus; heapBytes: number };
 
@@ -13,7 +16,7 @@ export class RecordQueue {
   /** Counts since the start. */
   added = 0;
   taken = 0;
-  readonly #waiting = new Map<number, Ended>();
+  readonly #waiting = new Queue<Ended>();
   readonly #spool: Spool;
   #bytes = 0;
 
@@ -28,21 +31,22 @@ export class RecordQueue {
   /** False when there is no room for it. */
   add(ended: Ended): boolean {
     const { turns } = ended.episode;
-    if (this.#bytes > MAX_BYTES / 4) {
+    if (this.#bytes > SPOOL_FROM_BYTES) {
       turns.spool(this.#spool, (bytes) => {
         ended.heapBytes -= bytes;
       });
     }
     if (this.#bytes > MAX_BYTES) return false;
     this.#bytes += ended.heapBytes;
-    this.#waiting.set(this.added++, ended);
+    this.#waiting.push(ended);
+    this.added++;
     return true;
   }
 
   take(): Ended | undefined {
-    const ended = this.#waiting.get(this.taken);
+    const ended = this.#waiting.shift();
     if (!ended) return undefined;
-    this.#waiting.delete(this.taken++);
+    this.taken++;
     this.#bytes -= ended.heapBytes;
     return ended;
   }

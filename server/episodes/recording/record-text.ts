@@ -10,6 +10,7 @@ import type { Episode, Opening, Turn } from "../episode.js";
 
 const HEAD = `{"format":${RECORD_FORMAT},"release":${JSON.stringify(RELEASE)},"episode_id":`;
 const OBSERVATION = '{"observation":{';
+const ENDINGS = [0, 1, 2, 3].map((bits) => `,"terminated":${bits % 2 === 1},"truncated":${bits > 1}`);
 /** An opening keeps no longer text than this, since its options may be one large value that many share. */
 const KEPT_CHARS = 2048;
 
@@ -40,13 +41,13 @@ export function openingText(opening: Opening): OpeningText {
 export function stepText(turn: Turn, details: string): string {
   const { action, outcome } = turn;
   const { reward, score, terminated, truncated } = outcome;
-  const numbers = `"reward":${reward},"score":${score},"terminated":${terminated},"truncated":${truncated}`;
+  const ending = ENDINGS[Number(terminated) + 2 * Number(truncated)];
   const rest =
     field("external_verdict", turn.verdict) +
     field("embedded", turn.embedded) +
     field("notes", turn.notes) +
     field("tokens", turn.tokens);
-  return `{"action":${actionText(action)},${withPrompt(outcome, details)},${numbers}${rest}}`;
+  return `{"action":${actionText(action)},${withPrompt(outcome, details)},"reward":${reward},"score":${score}${ending}${rest}}`;
 }
 
 /** The line of an episode's record. */

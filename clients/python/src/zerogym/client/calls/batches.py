@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from zerogym._wire.connection import FRAME_BYTES, Request
+from zerogym._wire.connection import Request
 from zerogym._wire.pool import Pool, Resident
 from zerogym._wire.replica import Replica
 from zerogym.client.calls.actions import Move, Resets
@@ -20,8 +20,8 @@ from zerogym.v1 import gym_pb2 as pb
 
 # Small enough that the server works on one call while the client writes the next.
 CALL_EPISODES = 128
-# A character takes up to 4 bytes.
-CALL_CHARACTERS = FRAME_BYTES // 4
+# A call that is over a server's frame limit is refused here, and its episodes then go one by one.
+CALL_CHARACTERS = 2**20
 
 Places = list[int]
 Result = Outcome | GymError | None
