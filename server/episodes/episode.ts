@@ -185,7 +185,7 @@ export class Episode {
     const text = stepText(turn, details);
     return {
       text,
-      bytes: heapBytes(text),
+      bytes: typeof text === "string" ? heapBytes(text) : text.length,
       state: turn.state,
       status: terminated ? "terminated" : truncated ? "truncated" : "open",
       score,

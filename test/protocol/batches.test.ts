@@ -143,8 +143,23 @@ describe.each(Object.entries(WHOLE_PEERS))("%s", (_name, open) => {
 });
 
 test("any text comes back whole from an open episode's record and from the store", async () => {
-  const unit = fc.constantFrom("\u0001", "\n", '"', "\\", "\0", "\ud83d", "😀", "≈", "a", "}", "\ufeff");
-  const texts = fc.sample(fc.string({ unit, maxLength: 6 }), { seed: 1, numRuns: 300 });
+  const unit = fc.constantFrom(
+    "\u0001",
+    "\n",
+    '"',
+    "\\",
+    "\0",
+    "\ud83d",
+    "😀",
+    "≈",
+    "a",
+    "}",
+    "\ufeff",
+    "\ufffd",
+  );
+  const texts = fc
+    .sample(fc.string({ unit, maxLength: 6 }), { seed: 1, numRuns: 300 })
+    .map((text, place) => "x".repeat(place % 2 ? 5000 : 0) + text);
   const episode_ids = newIds(texts.length);
   const questions = texts.map((text) => `Say "${text.toWellFormed()}".`);
   await server.gym.call("reset_many", {

@@ -14,14 +14,14 @@ export type Spooled = { readonly file: File; readonly start: number; readonly by
 /** Forks and waiting records share turns, so only the garbage collector knows when a file is done with. */
 const closer = new FinalizationRegistry<number>((descriptor) => closeSync(descriptor));
 
-/** Keeps texts out of the heap, in temporary files that have no name and so outlive no server. */
+/** Keeps texts out of memory, in temporary files that have no name and so outlive no server. */
 export class Spool {
   #file: File | undefined;
 
-  put(text: string): Spooled {
+  put(data: Buffer): Spooled {
     try {
       const file = this.#file && this.#file.bytes < FILE_BYTES ? this.#file : this.#open();
-      const [data, start] = [Buffer.from(text), file.bytes];
+      const start = file.bytes;
       for (let done = 0; done < data.length; ) {
         done += writeSync(file.descriptor, data, done, data.length - done, start + done);
       }

@@ -4,13 +4,10 @@ import { asJson } from "../../store/records/raw-text.js";
 import type { Measures } from "../../store/records/rows.js";
 import { readSpooled, type Spool, type Spooled } from "./spool.js";
 
-/** A smaller turn costs less to hold than to write out. */
-const SPOOLED_FROM_BYTES = 4096;
-
 /** A step as its record holds it, and where it left the episode. */
 export type KeptTurn = {
-  readonly text: string | Spooled;
-  /** What the text takes in the heap. */
+  readonly text: Piece | Spooled;
+  /** What the text takes in memory. */
   readonly bytes: number;
   readonly state: unknown;
   readonly status: EpisodeStatus;
@@ -28,7 +25,7 @@ export class Turns {
 
   constructor(turns: KeptTurn[] = []) {
     this.#turns = turns;
-    for (const { text } of turns) if (typeof text !== "string") this.#spooledBytes += text.bytes;
+    for (const { text } of turns) if (isSpooled(text)) this.#spooledBytes += text.bytes;
   }
 
   get length(): number {
@@ -55,7 +52,7 @@ export class Turns {
 
   textAt(index: number): Piece {
     const { text } = this.#turns[index] as KeptTurn;
-    return typeof text === "string" ? text : readSpooled(text);
+    return isSpooled(text) ? readSpooled(text) : text;
   }
 
   at(index: number): RecordedStep | undefined {
@@ -67,14 +64,18 @@ export class Turns {
     return new Turns(this.#turns.slice(0, count));
   }
 
-  /** Spools the large turns, and tells `freed` the size that each had in the heap. */
+  /** Spools the long turns, and tells `freed` the size of each. A short one costs less to hold than to write out. */
   spool(spool: Spool, freed: (bytes: number) => void): void {
     for (const [index, turn] of this.#turns.entries()) {
-      if (turn.bytes < SPOOLED_FROM_BYTES) continue;
-      const text = spool.put(turn.text as string);
+      if (!Buffer.isBuffer(turn.text)) continue;
+      const text = spool.put(turn.text);
       this.#turns[index] = { ...turn, text, bytes: 0 };
       this.#spooledBytes += text.bytes;
       freed(turn.bytes);
     }
   }
+}
+
+function isSpooled(text: Piece | Spooled): text is Spooled {
+  return typeof text !== "string" && !Buffer.isBuffer(text);
 }

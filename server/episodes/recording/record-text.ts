@@ -5,11 +5,13 @@ import type { Json, JsonObject } from "../../../envs/core/json.js";
 import { RELEASE } from "../../../envs/core/package-root.js";
 import { type EpisodeStatus, type Outcome, RECORD_FORMAT } from "../../../proto/record.js";
 import type { Piece } from "../../store/records/batch.js";
-import { rawText } from "../../store/records/raw-text.js";
+import { bytesAround, rawText } from "../../store/records/raw-text.js";
 import type { Episode, Opening, Turn } from "../episode.js";
 
 const HEAD = `{"format":${RECORD_FORMAT},"release":${JSON.stringify(RELEASE)},"episode_id":`;
 const OBSERVATION = '{"observation":{';
+const TEXT = '{"action":{"text":';
+const LONG_CHARS = 4096;
 const ENDINGS = [0, 1, 2, 3].map((bits) => `,"terminated":${bits % 2 === 1},"truncated":${bits > 1}`);
 /** An opening keeps no longer text than this, since its options may be one large value that many share. */
 const KEPT_CHARS = 2048;
@@ -37,8 +39,8 @@ export function openingText(opening: Opening): OpeningText {
   return text;
 }
 
-/** A step as its record holds it. */
-export function stepText(turn: Turn, details: string): string {
+/** A step as its record holds it. A long one is bytes, which lie outside the heap and take no more room when wide. */
+export function stepText(turn: Turn, details: string): Piece {
   const { action, outcome } = turn;
   const { reward, score, terminated, truncated } = outcome;
   const ending = ENDINGS[Number(terminated) + 2 * Number(truncated)];
@@ -47,7 +49,15 @@ export function stepText(turn: Turn, details: string): string {
     field("embedded", turn.embedded) +
     field("notes", turn.notes) +
     field("tokens", turn.tokens);
-  return `{"action":${actionText(action)},${withPrompt(outcome, details)},"reward":${reward},"score":${score}${ending}${rest}}`;
+  const after = `,${withPrompt(outcome, details)},"reward":${reward},"score":${score}${ending}${rest}}`;
+  const { text } = action;
+  if (typeof text !== "string") return bytesIfLong(`{"action":${JSON.stringify(action)}${after}`);
+  const tail = `${besideText(action)}}${after}`;
+  return text.length < LONG_CHARS ? bytesIfLong(TEXT + rawText(text) + tail) : bytesAround(TEXT, text, tail);
+}
+
+function bytesIfLong(text: string): Piece {
+  return text.length < LONG_CHARS ? text : Buffer.from(text);
 }
 
 /** The line of an episode's record. */
@@ -72,13 +82,11 @@ function openingPiece(opening: Opening): Piece {
   return piece;
 }
 
-function actionText(action: JsonObject): string {
-  const { text } = action;
-  if (typeof text !== "string") return JSON.stringify(action);
-  let others = "";
+function besideText(action: JsonObject): string {
+  let fields = "";
   for (const key in action)
-    if (key !== "text") others += field(JSON.stringify(key).slice(1, -1), action[key]);
-  return `{"text":${rawText(text)}${others}}`;
+    if (key !== "text") fields += field(JSON.stringify(key).slice(1, -1), action[key]);
+  return fields;
 }
 
 /** The fields of `details`, with the prompt back in the observation. */

@@ -4,10 +4,25 @@
 /** JSON never holds this character bare. */
 const MARK = "\u0001";
 const [MARK_BYTE, NEWLINE] = [MARK.charCodeAt(0), "\n".charCodeAt(0)];
+const REPLACEMENT = Buffer.from("\ufffd");
+const scratch = Buffer.allocUnsafeSlow(2 ** 20);
 
 /** A string as a line holds it. */
 export function rawText(text: string): string {
   return text.includes(MARK) || !text.isWellFormed() ? JSON.stringify(text) : MARK + text + MARK;
+}
+
+/** `before + rawText(text) + after` in UTF-8. A long text is checked far more quickly as bytes. */
+export function bytesAround(before: string, text: string, after: string): Buffer {
+  const room = 3 * (before.length + text.length + after.length) + 2;
+  const bytes = room <= scratch.length ? scratch : Buffer.allocUnsafeSlow(room);
+  const start = bytes.write(before + MARK);
+  const end = start + bytes.write(text, start);
+  const written = bytes.subarray(start, end);
+  // Half of a surrogate pair is written as U+FFFD.
+  if (written.includes(MARK_BYTE) || written.includes(REPLACEMENT))
+    return Buffer.from(before + rawText(text) + after);
+  return Buffer.from(bytes.subarray(0, end + bytes.write(MARK + after, end)));
 }
 
 export function asJson(line: string): string {
