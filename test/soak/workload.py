@@ -13,6 +13,7 @@ ROWS = [{"question": f"Name a multiple of {n}.", "factor": n} for n in range(2, 
 SETTINGS = {
     "load": Path(__file__).parents[2] / "clients/cli/templates/guessing_env.py",
     "episode_bytes": 2**22,
+    "hosts": 2,
 }
 LONG_TURNS, LONG_GROUP, TURN_BYTES = 8, 4, 15_000
 
