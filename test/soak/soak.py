@@ -31,9 +31,10 @@ ITERATIONS = 10
 SAMPLES = 100
 # A job whose worker dies twice is marked as a crash, by design, so worker kills keep this far apart.
 WORKER_KILL_SECONDS = 1.0
-# Bounded caches fill and the heap settles, so flat means within this share, plus a fixed allowance.
+# Bounded caches fill and the heap settles, so flat means within this share, plus a fixed allowance. A new
+# server grows by about 100 MiB over its first 10,000 episodes, and up to three more workers may be running.
 GROWTH = 1.15
-ALLOWANCE = Usage(mebibytes=48, descriptors=16, processes=3)
+ALLOWANCE = Usage(mebibytes=100, descriptors=32, processes=3)
 MAX_CLIENT_DESCRIPTORS = 50
 
 
