@@ -74,7 +74,7 @@ export class Gym {
     this.#recorder = new Recorder(store.records, new RecordQueue(spool), parts.log);
     const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder, spool);
     const archive = new Archive(store.records, this.#recorder);
-    const batches = new Batches(episodes, {
+    const batches = new Batches(episodes, limits, {
       pending: (work) => this.#whilePending(work),
       failed: (caught, call) => this.#noted(caught, call),
       count: (call, episodes) => this.#count(call, episodes),

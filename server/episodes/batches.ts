@@ -15,11 +15,15 @@ import type {
   ResetManyResponse,
   StepManyRequest,
 } from "../../proto/columns.js";
+import type { Limits } from "../limits.js";
 import { GRADE_ITEM, MOVE, SETTING } from "../requests.js";
 import { BatchScheduler } from "./batch-scheduler.js";
 import type { Opening } from "./episode.js";
+import { heapSize } from "./json-size.js";
 import { openingText } from "./recording/record-text.js";
 import type { EpisodeService, Played } from "./service.js";
+
+const RENEWAL_MS = 10_000;
 
 /** What the server keeps of each episode of a batch. */
 export interface Ledger {
@@ -34,18 +38,21 @@ export interface Ledger {
 export class Batches {
   readonly #episodes: EpisodeService;
   readonly #ledger: Ledger;
+  readonly #limits: Limits;
   readonly #scheduler = new BatchScheduler();
 
-  constructor(episodes: EpisodeService, ledger: Ledger) {
+  constructor(episodes: EpisodeService, limits: Limits, ledger: Ledger) {
     this.#episodes = episodes;
+    this.#limits = limits;
     this.#ledger = ledger;
   }
 
   reset(request: ResetManyRequest): Awaitable<ResetManyResponse> {
+    checkRepeats(request, this.#limits);
     this.#ledger.count("reset", request.episode_ids.length);
     const [resetAt, reset] = [resetsOf(request), this.#episodes.resetter()];
     const openings = request.episode_ids.map((_, place) => this.#alone("reset", () => reset(resetAt(place))));
-    return andThen(all(openings), resetResponse);
+    return andThen(this.#whileLeased(request.episode_ids, all(openings)), resetResponse);
   }
 
   step({ episode_ids, indexes, moves }: StepManyRequest, caller?: Caller): Awaitable<Outcomes> {
@@ -53,7 +60,7 @@ export class Batches {
     const played = episode_ids.map((id, place) =>
       this.#alone("step", () => this.#episodes.play(id, indexes?.[place], moveAt(moves, place), caller)),
     );
-    return andThen(all(played), outcomesOf);
+    return andThen(this.#whileLeased(episode_ids, all(played)), outcomesOf);
   }
 
   close(ids: readonly string[]): Awaitable<Record<string, never>> {
@@ -62,6 +69,7 @@ export class Batches {
   }
 
   async grade({ resets, moves }: GradeManyRequest, caller?: Caller): Promise<Outcomes> {
+    checkRepeats(resets, this.#limits);
     this.#ledger.count("grade", 1);
     const [resetAt, grade] = [resetsOf(resets), this.#episodes.grader(caller)];
     const work = (place: number): Awaitable<Played | GymError> =>
@@ -83,6 +91,16 @@ export class Batches {
     );
   }
 
+  /** An episode that is ready waits for the rest of its batch, and its caller cannot renew it meanwhile. */
+  #whileLeased<T>(ids: readonly string[], work: Awaitable<T>): Awaitable<T> {
+    if (!(work instanceof Promise)) return work;
+    const renew = (): void => {
+      for (const id of ids) this.#episodes.held.find(id);
+    };
+    const timer = setInterval(renew, Math.min(this.#limits.lease_seconds * 250, RENEWAL_MS)).unref();
+    return work.finally(() => clearInterval(timer));
+  }
+
   #alone<T>(call: CallName, work: () => Awaitable<T>): Awaitable<T | GymError> {
     try {
       const result = work();
@@ -96,6 +114,32 @@ export class Batches {
 
 function all<T>(results: Awaitable<T>[]): Awaitable<T[]> {
   return results.some((result) => result instanceof Promise) ? Promise.all(results) : (results as T[]);
+}
+
+/** Each episode's specification and record repeat its setting, so a small request could fill the heap. */
+function checkRepeats({ episode_ids, settings, setting_indexes }: ResetManyRequest, limits: Limits): void {
+  const repeats = new Map<number, number>();
+  for (const place of episode_ids.keys()) {
+    const index = setting_indexes?.[place] ?? 0;
+    repeats.set(index, (repeats.get(index) ?? -1) + 1);
+  }
+  let total = 0;
+  for (const [index, count] of repeats)
+    if (count > 0) total += count * sizeOfSetting(settings[index], limits);
+  if (total <= limits.frame_bytes) return;
+  throw new GymError(
+    "TOO_LARGE",
+    `the episodes of this batch repeat ${total} bytes of settings; the limit is ${limits.frame_bytes} (--frame-bytes); send fewer at a time`,
+  );
+}
+
+function sizeOfSetting(setting: unknown, { json_depth }: Limits): number {
+  try {
+    return heapSize(setting, json_depth + 1, "setting");
+  } catch {
+    // Its own episodes fail when they start.
+    return 0;
+  }
 }
 
 /** Gives each episode's own request. A setting is checked when its first episode starts. */

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import { BATCH_EPISODES } from "../../proto/columns.js";
 import { testServer } from "../server.js";
 import { WHOLE_PEERS } from "./peers.js";
@@ -181,4 +183,35 @@ test("any text comes back whole from an open episode's record and from the store
   expect(await read()).toEqual(sent);
   await server.gym.call("close_many", { episode_ids });
   expect(await read()).toEqual(sent);
+});
+
+test("a batch whose episodes would repeat more settings than a frame holds is refused", async () => {
+  const episode_ids = newIds(BATCH_EPISODES);
+  const settings = [
+    { env: "selfevo-v2", options: { task: { question: "x".repeat(100_000), expected: "4" } } },
+  ];
+  const resets = { episode_ids, seeds: [...episode_ids.keys()], settings };
+  const refusal = { code: "TOO_LARGE", message: expect.stringMatching(/send fewer/) };
+  await expect(server.gym.call("reset_many", resets)).rejects.toMatchObject(refusal);
+  const moves = { texts: episode_ids.map(() => "4") };
+  await expect(server.gym.call("grade_many", { resets, moves })).rejects.toMatchObject(refusal);
+});
+
+test("a lease never ends while its step waits for the rest of the batch", async () => {
+  const waiting = {
+    name: "waiting",
+    version: 1,
+    schemas: { options: z.object({}), action: z.never(), observation: z.object({ prompt: z.string() }) },
+    reset: () => ({ state: null, observation: { prompt: "Go." } }),
+    async step(state, { text }) {
+      await sleep(Number(text));
+      return { state, observation: { prompt: "Again." }, rewardParts: {}, score: 0, terminated: false };
+    },
+  };
+  const { gym, close } = await testServer({ environments: [waiting], limits: { lease_seconds: 0.2 } });
+  onTestFinished(close);
+  const episode_ids = newIds(2);
+  await gym.call("reset_many", { episode_ids, seeds: [0, 0], settings: [{ env: "waiting" }] });
+  await gym.call("step_many", { episode_ids, moves: { texts: ["0", "600"] } });
+  expect((await gym.call("state", { episode_id: episode_ids[0] })).step_count).toBe(1);
 });
