@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import sys
 import time
 import urllib.request
 
@@ -80,3 +81,18 @@ def test_a_client_that_waits_for_room_says_why_and_gives_up_in_time(strict, capl
     strict.close_many(held)
     assert time.monotonic() - began >= 0.5
     assert "still trying" in caplog.text and "--open-episodes" in caplog.text
+
+
+def test_grading_leaves_no_copy_on_the_callers_wide_strings(client):
+    texts = [f"{'≈' * 1000} \\boxed{{{answer}}}" for answer in (42, 41)]
+    sizes = list(map(sys.getsizeof, texts))
+    assert [each.solved for each in client.env("selfevo-v2", task=TASK).grade([1, 1], texts)] == [True, False]
+    assert list(map(sys.getsizeof, texts)) == sizes
+
+
+def test_a_batch_that_repeats_more_than_a_frame_holds_goes_as_single_requests(strict):
+    env = strict.env("selfevo-v2", task={**TASK, "question": f"{'Think. ' * 500}What is 6 times 7?"})
+    episodes = env.reset_many(range(40))
+    assert all(each.solved for each in strict.step_many(episodes, ["\\boxed{42}"] * 40))
+    strict.close_many(episodes)
+    assert all(each.solved for each in env.grade(range(40), ["\\boxed{42}"] * 40))

@@ -127,6 +127,11 @@ def action_fields(action: Action, settings_json: str = "{}") -> dict[str, Any]:
     return {**fields, "tokens": token_fields(reply.tokens)} if reply.tokens else fields
 
 
+def sendable(text: str) -> str | bytes:
+    """Protobuf would leave a copy in UTF-8 on the caller's own string, for as long as that lives."""
+    return text if text.isascii() else text.encode()
+
+
 def _reply_fields(reply: Reply, settings_json: str) -> dict[str, Any]:
     calls = [call_action(call) for call in reply.calls]
     if len(calls) == 1:

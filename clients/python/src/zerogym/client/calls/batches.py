@@ -13,7 +13,7 @@ from typing import Any
 from zerogym._wire.connection import Request
 from zerogym._wire.pool import Pool, Resident
 from zerogym._wire.replica import Replica
-from zerogym.client.calls.actions import Move, Resets
+from zerogym.client.calls.actions import Move, Resets, sendable
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 from zerogym.v1 import gym_pb2 as pb
@@ -122,7 +122,7 @@ def _move_columns(moves: Sequence[Move]) -> dict[str, Any]:
     fields = set().union(*moves)
     columns: dict[str, Any] = {}
     if "text" in fields:
-        columns["texts"] = [move.get("text", "") for move in moves]
+        columns["texts"] = [sendable(move.get("text", "")) for move in moves]
     if "action_json" in fields:
         columns["actions_json"] = [move.get("action_json", "") for move in moves]
     if extras := fields - {"text", "action_json"}:
