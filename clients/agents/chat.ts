@@ -94,20 +94,20 @@ export class Chat {
       think: (sampling.think ?? effort.think) && thinking,
     };
     const request = { messages: [...this.#messages], tools, one_call: effort.oneCall, ...settings };
-    const reply = await this.#model.chat(request, this.#context.signal, this.#context.onText);
+    const given = await this.#model.chat(request, this.#context.signal, this.#context.onText);
+    const reply = withUntaggedCall(given, names, `call_${this.#messages.length}`);
     const { message: written, ...usage } = reply;
     const mistake = mistakeOf(reply);
     // Calls that are not played get no results, and servers refuse a chat that holds such calls.
     const unusable = reply.cut_off || mistake;
-    const mended = unusable ? undefined : withUntaggedCall(written, names, `call_${this.#messages.length}`);
     const played = unusable ? undefined : written.tool_calls?.slice(0, effort.oneCall ? 1 : undefined);
-    const message = mended ?? { ...written, tool_calls: played };
+    const message = { ...written, tool_calls: played };
     this.#messages.push(message);
     const messages = this.#messages.slice(this.#reported);
     this.#reported = this.#messages.length;
     return {
       message,
-      call: { messages, tools: names, ...settings, ...usage, mistake, untagged: mended && true },
+      call: { messages, tools: names, ...settings, ...usage, mistake },
     };
   }
 

@@ -1,24 +1,31 @@
 import { readCall } from "../../envs/tools/tool-call.js";
-import type { AssistantMessage } from "./model.js";
+import type { ModelReply } from "./model.js";
+
+const OPENING = /^\{\s*"name":\s*"([^"]+)"/;
 
 /**
  * Some models, SmolLM3 among them when it thinks, leave the tags off a call, and the server passes it on as text.
- * That text must not be submitted as an answer. Gives the message with the call in its proper place, if the text, its
- * first line or its last is a call of one of `tools`. A call in the midst of prose is only quoted.
+ * That text must not be submitted as an answer. If the text, its first line or its last calls one of `tools`, this
+ * gives the reply with the call in its proper place, or marked as malformed. A call amid prose is only quoted.
  */
 export function withUntaggedCall(
-  message: AssistantMessage,
+  reply: ModelReply,
   tools: readonly string[],
   id: string,
-): AssistantMessage | undefined {
-  if (message.tool_calls?.length) return undefined;
+): ModelReply & { readonly untagged?: true } {
+  const { message } = reply;
+  if (reply.cut_off || reply.mistake || message.tool_calls?.length) return reply;
   const text = message.content.trim();
   const lines = text.split("\n").map((line) => line.trim());
-  for (const part of [text, lines[0] ?? "", lines.at(-1) ?? ""]) {
-    const call = part.startsWith("{") && part.endsWith("}") ? readCall(part) : undefined;
-    if (!call || !tools.includes(call.name)) continue;
-    const content = text.replace(part, "").trim();
-    return { ...message, content, tool_calls: [{ id, name: call.name, input: call.input }] };
+  const tries = [lines[0] ?? "", text, lines.at(-1) ?? ""].filter((part) =>
+    tools.includes(OPENING.exec(part)?.[1] ?? ""),
+  );
+  for (const part of tries) {
+    const call = readCall(part);
+    if (!call) continue;
+    const content = text.replace(part.slice(0, part.lastIndexOf("}") + 1), "").trim();
+    const tool_calls = [{ id, name: call.name, input: call.input }];
+    return { ...reply, message: { ...message, content, tool_calls }, untagged: true };
   }
-  return undefined;
+  return tries.length > 0 ? { ...reply, mistake: "malformed_call" } : reply;
 }

@@ -44,7 +44,7 @@ test("workspace-v2 runs only a reply's first call, natively as in text, so nothi
     ["read_file", { path: "notes.txt" }],
     ["write_file", { path: "summary.md", content: "?" }],
   );
-  const { steps, chats } = await play("workspace-v2", {}, [both, { content: "Done." }], {
+  const { steps, chats } = await play("workspace-v2", { max_steps: 2 }, [both, { content: "Done." }], {
     capabilities: ["tools"],
   });
   expect(steps.map(({ action }) => action.tool)).toEqual(["read_file", undefined]);
@@ -53,7 +53,9 @@ test("workspace-v2 runs only a reply's first call, natively as in text, so nothi
 
 test("after a cut-off the model is told that its call was not run", async () => {
   const cut = { ...calling(["list_files", {}]), done_reason: "length" };
-  const { chats } = await play("workspace-v2", {}, [cut, { content: "Done." }], { capabilities: ["tools"] });
+  const { chats } = await play("workspace-v2", { max_steps: 2 }, [cut, { content: "Done." }], {
+    capabilities: ["tools"],
+  });
   expect(chats[1].messages.at(-1).content).toMatch(/cut off.*No tool was run/s);
 });
 
@@ -75,6 +77,12 @@ describe("a native call that lacks its tags", () => {
       expect(episode.outcome.score).toBe(1);
     },
   );
+
+  test("is named as malformed when its JSON is broken, and is not submitted", async () => {
+    const { episode, chats } = await played(`${bare}}\n\nSo it is \\boxed{7}.`);
+    expect(chats[1].messages.at(-1).content).toMatch(/malformed/);
+    expect(episode.outcome.score).toBe(1);
+  });
 
   test.each([`I called\n${bare}\nand it is done.`, '{"name": "Ada", "age": 3}'])(
     "is not seen in a quotation or in other JSON: %s",
