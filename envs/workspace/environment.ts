@@ -7,7 +7,7 @@ import { CALL_FORMAT, parseCompletion, runTool, taggedAnswer } from "../tools/to
 import { FILE_TOOLS, type File, MAX_TOTAL_CHARS } from "./file-tools.js";
 import type { Manifest } from "./manifest.js";
 import { generateNotes, type Notes } from "./notes.js";
-import { HOW_TO_END, NOTES, reviewPrompt, SUMMARY, taskPrompt } from "./prompts.js";
+import { HOW_TO_END, NOTES, reviewPrompt, SUMMARY, taskPrompt, UNWRITTEN } from "./prompts.js";
 import {
   type Action,
   actionSchema,
@@ -52,7 +52,7 @@ export function createWorkspace(manifest: Manifest = V1): Environment<Options, A
       const state = { ...before, steps: before.steps + 1 };
       const mode = state.options.interface;
       if (isCutOff(action)) return cutOff(manifest, state);
-      const intent = intentOf(action, mode);
+      const intent = intentOf(action, mode, manifest.endsUnwritten || summaryIn(state) !== "");
       if (intent.type === "unparsed") return goOn(manifest, state, { prompt: intent.reason });
       if (intent.type === "submit") {
         return finish(manifest, state, mode === "single_turn" ? (intent.answer ?? "") : summaryIn(state));
@@ -75,7 +75,8 @@ export function createWorkspace(manifest: Manifest = V1): Environment<Options, A
   };
 }
 
-function intentOf(action: Action | TextAction, mode: Interface): Intent {
+/** With native tools a reply that holds no call submits, if it `mayEnd` the episode. */
+function intentOf(action: Action | TextAction, mode: Interface, mayEnd: boolean): Intent {
   if ("type" in action)
     return action.type === "use_tool" && action.tool === "submit" ? { type: "submit" } : action;
   if (mode === "single_turn") {
@@ -85,7 +86,7 @@ function intentOf(action: Action | TextAction, mode: Interface): Intent {
   const completion = parseCompletion(action.text);
   switch (completion.kind) {
     case "call":
-      return intentOf({ type: "use_tool", tool: completion.name, input: completion.input }, mode);
+      return intentOf({ type: "use_tool", tool: completion.name, input: completion.input }, mode, mayEnd);
     case "answer":
       return { type: "submit" };
     case "malformed":
@@ -94,7 +95,8 @@ function intentOf(action: Action | TextAction, mode: Interface): Intent {
         reason: mode === "text" ? completion.reason : "The tool call is not valid JSON.",
       };
     case "plain":
-      if (mode === "native_tools") return { type: "submit" };
+      if (mode === "native_tools")
+        return mayEnd ? { type: "submit" } : { type: "unparsed", reason: UNWRITTEN };
       return {
         type: "unparsed",
         reason: `The reply has no call of the form ${CALL_FORMAT}. ${HOW_TO_END.text}`,

@@ -7,6 +7,8 @@ export interface Manifest extends VersionManifest {
   readonly rules: Readonly<Record<string, string>>;
   /** The rules that the prompt lists. */
   readonly asked: readonly string[];
+  /** Whether, with native tools, a reply with no call ends the episode even before there is a summary. */
+  readonly endsUnwritten: boolean;
   /** `read` says whether the model has seen the notes. */
   judge(summary: string, notes: Notes, read: boolean): Judgement;
 }

@@ -11,6 +11,8 @@ export const HOW_TO_END = {
   native_tools: `When ${SUMMARY} is written, reply with no tool call to submit it.`,
 };
 
+export const UNWRITTEN = `${SUMMARY} is not written yet, and only that file counts. Write it with write_file.`;
+
 const HOW_TO_WORK = {
   text: `${describeCalls(FILE_TOOLS)}\n${HOW_TO_END.text}`,
   native_tools: `Use the file tools. ${HOW_TO_END.native_tools}`,

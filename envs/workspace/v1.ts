@@ -8,6 +8,7 @@ export const V1: Manifest = {
   description: "Read notes with file tools and write a short, true summary of them.",
   rules: RULES,
   asked: ["overview", "bullets", "length", "facts"],
+  endsUnwritten: true,
   judge(summary, { facts }) {
     const { lost, paid } = reviewSummary(summary, facts);
     const share = (count: number): number => count / RULE_NAMES.length;

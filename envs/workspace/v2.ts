@@ -21,6 +21,7 @@ export const V2: Manifest = {
     truth: "no figure invented, rounded or misplaced, and no fact denied",
   },
   asked: ["overview", "bullets", "length", "facts", "truth"],
+  endsUnwritten: false,
   judge,
 };
 

@@ -86,3 +86,15 @@ test("what a seed yields is pinned", async () => {
     `"0def59a839a1bb56a9cd41fedd1ad9299502cbc4e1d74158b02a13d9e357cc26"`,
   );
 });
+
+test("with native tools a reply with no call submits only once the summary is written", async () => {
+  const options = env.schemas.options.parse({ interface: "native_tools" });
+  const early = await env.step((await env.reset(new Random(0), options)).state, { text: "It is written." });
+  expect(early).toMatchObject({
+    terminated: false,
+    observation: { prompt: expect.stringMatching(/not written/) },
+  });
+  const input = { path: "summary.md", content: "A summary." };
+  const { state } = await env.step(early.state, { type: "use_tool", tool: "write_file", input });
+  expect(await env.step(state, { text: "It is written." })).toMatchObject({ terminated: true });
+});
