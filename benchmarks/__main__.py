@@ -10,7 +10,6 @@ from pathlib import Path
 from benchmarks import (
     curriculum,
     loading,
-    long_completions,
     mathematics,
     page,
     programs,
@@ -18,9 +17,9 @@ from benchmarks import (
     runs,
     scaling,
     stepping,
-    training_step,
     verdicts,
 )
+from benchmarks.long import completions, training_step
 from benchmarks.rows import HEADER, Row, line
 
 #: The public data that a group of rows needs.
@@ -42,7 +41,7 @@ def main() -> None:
         "mathematics": lambda rounds: mathematics.mathematics(rounds, arguments.data),
         "programs": lambda rounds: programs.programs(rounds, arguments.data),
         "step": lambda rounds: training_step.training_step(rounds, arguments.data),
-        "long": lambda rounds: long_completions.long_completions(rounds, arguments.data),
+        "long": lambda rounds: completions.long_completions(rounds, arguments.data),
         "throughput": stepping.throughput,
         "latency": stepping.latency,
         "verdicts": lambda rounds: verdicts.verdicts(rounds, arguments.data),

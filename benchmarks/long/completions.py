@@ -11,9 +11,9 @@ from pathlib import Path
 
 import zerogym
 from benchmarks import servers, workload
+from benchmarks.long.thinking import COMPLETION_CHARACTERS, Thoughts
 from benchmarks.rows import Goal, Row, in_turn, percentile
 from benchmarks.stepping import EPISODES, calculator_times
-from benchmarks.thinking import COMPLETION_CHARACTERS, Thoughts
 
 GRADED = 4096
 ENDING = 4096

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import zerogym
 from benchmarks import servers
+from benchmarks.long.thinking import COMPLETION_CHARACTERS, Thoughts
 from benchmarks.programs import read
 from benchmarks.rows import Goal, Row, in_turn
-from benchmarks.thinking import COMPLETION_CHARACTERS, Thoughts
 
 GROUP = 8
 #: Half are mathematics, a quarter code and a quarter tool use.
