@@ -96,3 +96,14 @@ def test_a_batch_that_repeats_more_than_a_frame_holds_goes_as_single_requests(st
     assert all(each.solved for each in strict.step_many(episodes, ["\\boxed{42}"] * 40))
     strict.close_many(episodes)
     assert all(each.solved for each in env.grade(range(40), ["\\boxed{42}"] * 40))
+
+
+def test_the_node_that_pip_installs_refuses_what_a_small_heap_cannot_hold(tmp_path, monkeypatch):
+    monkeypatch.setenv("NODE_OPTIONS", "--max-old-space-size=128")
+    with zerogym.launch(data=tmp_path, workers=1, retry_seconds=0.2) as small:
+        pid = small.pid
+        episodes = small.env("selfevo-v2", task=TASK).reset_many(range(2000))
+        with pytest.raises(zerogym.BatchError, match="OVERLOADED"):
+            for _ in range(20):
+                small.step_many(episodes, ["≈" + "x" * 3400] * 2000)
+        assert (small.pid, episodes[0].state()["status"]) == (pid, "open")

@@ -1,11 +1,11 @@
-import { getHeapStatistics } from "node:v8";
 import { Queue } from "../../../envs/core/queue.js";
 import type { EpisodeStatus } from "../../../proto/record.js";
 import type { Episode } from "../episode.js";
+import { heapRoom } from "../memory/heap.js";
 import type { Spool } from "../memory/spool.js";
 
 /** What waiting episodes may hold in the heap. */
-const MAX_BYTES = Math.min(384 * 2 ** 20, getHeapStatistics().heap_size_limit / 6);
+const MAX_BYTES = Math.min(384 * 2 ** 20, heapRoom() / 6);
 /** Past this the turns of further ones go to the spool, which holds up other steps and is soon read back. */
 const SPOOL_FROM_BYTES = (MAX_BYTES * 2) / 3;
 
