@@ -21,6 +21,7 @@ import { Recorder } from "./episodes/recording/recorder.js";
 import { Registry } from "./episodes/registry.js";
 import { replay } from "./episodes/replay.js";
 import { EpisodeService } from "./episodes/service.js";
+import { Ledger } from "./ledger.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
 import { listSplit, readCallerRows } from "./read-rows.js";
@@ -58,10 +59,7 @@ export class Gym {
   readonly #episodes: EpisodeService;
   readonly #handlers: Handlers;
   readonly #batches: Batches;
-  readonly #calls = new Map<CallName, number>();
-  readonly #errors = new Map<ErrorCode, number>();
-  #pending = 0;
-  readonly #leave = (): void => void this.#pending--;
+  readonly #ledger: Ledger;
   #closing: Promise<void> | undefined;
 
   constructor(parts: GymParts) {
@@ -74,11 +72,8 @@ export class Gym {
     this.#recorder = new Recorder(store.records, new RecordQueue(spool), parts.log);
     const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder, spool);
     const archive = new Archive(store.records, this.#recorder);
-    const batches = new Batches(episodes, limits, {
-      pending: (work) => this.#whilePending(work),
-      failed: (caught, call) => this.#noted(caught, call),
-      count: (call, episodes) => this.#count(call, episodes),
-    });
+    this.#ledger = new Ledger(parts.log);
+    const batches = new Batches(episodes, limits, this.#ledger);
     this.#episodes = episodes;
     this.#batches = batches;
     this.#handlers = {
@@ -147,14 +142,15 @@ export class Gym {
     request: RequestOf<Name>,
     caller?: Caller,
   ): Awaitable<ResponseOf<Name>> {
-    this.#count(name);
+    this.#ledger.count(name);
     try {
       // A close frees what others wait for, so it is let in under any load.
       if ((name !== "close" && name !== "close_many") || this.#closing) this.#admit();
       const result = this.#handlers[name](validate(REQUESTS[name], request, "INVALID_REQUEST", name), caller);
-      return result instanceof Promise ? this.#whilePending(result).catch(this.#rethrow(name)) : result;
+      if (!(result instanceof Promise)) return result;
+      return this.#ledger.pending(result).catch((error) => Promise.reject(this.#ledger.failed(error, name)));
     } catch (error) {
-      throw this.#noted(error, name);
+      throw this.#ledger.failed(error, name);
     }
   }
 
@@ -166,9 +162,9 @@ export class Gym {
   stats(): GymStats {
     const { held } = this.#episodes;
     return {
-      calls: this.#calls,
-      errors: this.#errors,
-      pendingRequests: this.#pending,
+      calls: this.#ledger.calls,
+      errors: this.#ledger.errors,
+      pendingRequests: this.#ledger.underWay,
       openEpisodes: held.size,
       episodeBytes: held.bytes,
       leasesExpired: held.expired,
@@ -188,7 +184,7 @@ export class Gym {
   async #drain(): Promise<void> {
     void this.#recorder.flush();
     const deadline = performance.now() + DRAIN_MS;
-    while (this.#pending > 0 && performance.now() < deadline) await sleep(5);
+    while (this.#ledger.underWay > 0 && performance.now() < deadline) await sleep(5);
     await this.#episodes.closeAll();
     await this.#recorder.close();
     await Promise.all([this.#parts.sandbox.close(), this.#parts.store.close(), this.#parts.hosts?.close()]);
@@ -198,37 +194,12 @@ export class Gym {
   #admit(): void {
     if (this.#closing) throw new GymError("UNAVAILABLE", "the server is stopping; try again, or try another");
     const limit = this.limits.pending_requests;
-    if (this.#pending >= limit) {
+    if (this.#ledger.underWay >= limit) {
       throw new GymError(
         "OVERLOADED",
         `${limit} requests are under way (--pending-requests); try again shortly`,
       );
     }
-  }
-
-  #whilePending<T>(work: Promise<T>): Promise<T> {
-    this.#pending++;
-    work.then(this.#leave, this.#leave);
-    return work;
-  }
-
-  #count(name: CallName, calls = 1): void {
-    this.#calls.set(name, (this.#calls.get(name) ?? 0) + calls);
-  }
-
-  #rethrow(name: CallName): (error: unknown) => never {
-    return (error) => {
-      throw this.#noted(error, name);
-    };
-  }
-
-  #noted(caught: unknown, call: CallName): GymError {
-    const error = GymError.from(caught);
-    this.#errors.set(error.code, (this.#errors.get(error.code) ?? 0) + 1);
-    if (error.code === "INTERNAL" || error.code === "STORE_FAILED") {
-      this.#parts.log.error({ call, code: error.code, err: error.cause ?? error }, error.message);
-    }
-    return error;
   }
 
   async #grade(items: readonly GradeItem[], caller?: Caller): Promise<ResponseOf<"grade">> {

@@ -15,6 +15,7 @@ import type {
   ResetManyResponse,
   StepManyRequest,
 } from "../../proto/columns.js";
+import type { Ledger } from "../ledger.js";
 import type { Limits } from "../limits.js";
 import { GRADE_ITEM, MOVE, SETTING } from "../requests.js";
 import { BatchScheduler } from "./batch-scheduler.js";
@@ -24,16 +25,6 @@ import { openingText } from "./recording/record-text.js";
 import type { EpisodeService, Played } from "./service.js";
 
 const RENEWAL_MS = 10_000;
-
-/** What the server keeps of each episode of a batch. */
-export interface Ledger {
-  /** Counts the work as under way until it ends. */
-  pending<T>(work: Promise<T>): Promise<T>;
-  /** Counts the calls that a batch stands for. */
-  count(call: CallName, calls: number): void;
-  /** Counts a failure. */
-  failed(caught: unknown, call: CallName): GymError;
-}
 
 export class Batches {
   readonly #episodes: EpisodeService;
@@ -169,13 +160,15 @@ function isObject(value: unknown): boolean {
 
 function resetResponse(openings: readonly (Opening | GymError)[]): ResetManyResponse {
   const specs: string[] = [];
-  const played = openings.map((opening, place) => {
+  let last = "";
+  const played = openings.map((opening) => {
     if (opening instanceof GymError) {
       specs.push("");
       return opening;
     }
     const { spec, details } = openingText(opening);
-    specs.push(opening === openings[place - 1] ? "" : spec);
+    specs.push(spec === last ? "" : spec);
+    last = spec;
     return { outcome: opening.outcome, details };
   });
   return { outcomes: outcomesOf(played), specs };

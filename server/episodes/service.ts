@@ -25,9 +25,10 @@ import {
   type Turn,
 } from "./episode.js";
 import { EpisodeQueue } from "./episode-queue.js";
-import { checkedLength, checkedSize, heapSize, ownSize } from "./json-size.js";
+import { heapSize, ownSize } from "./json-size.js";
 import { type Lease, OpenEpisodes } from "./memory/open-episodes.js";
 import type { Spool } from "./memory/spool.js";
+import { actionOf } from "./moves.js";
 import { Openings, onceForGroup, type SharedOpening } from "./openings.js";
 import { detailsOf } from "./recording/record-text.js";
 import type { Recorder } from "./recording/recorder.js";
@@ -96,7 +97,7 @@ export class EpisodeService {
     return this.#queue.run(id, () => {
       const lease = this.held.get(id);
       const { episode } = lease;
-      const action = this.#checked(actionOf(move, caller));
+      const action = actionOf(move, this.#limits, caller);
       if (index !== undefined && index !== episode.turns.length) {
         return playedOf(repeatedStep(episode, index, action));
       }
@@ -157,7 +158,7 @@ export class EpisodeService {
       return opening;
     });
     return (reset, move) => {
-      const action = this.#checked(actionOf(move, caller));
+      const action = actionOf(move, this.#limits, caller);
       const [identity, notes] = [this.#identify(reset), this.#sizeOfNames(reset)];
       // Only the first of a group is charged for its options.
       optionBytes = 0;
@@ -223,23 +224,6 @@ export class EpisodeService {
     const { json_depth } = this.#limits;
     return heapSize(notes, json_depth, "notes") + heapSize(labels, json_depth, "labels");
   }
-
-  #checked(given: Action): Action {
-    const { json_depth, action_bytes } = this.#limits;
-    const { action, notes } = given;
-    // The limit is in UTF-8, which takes at most three bytes for a character. The margin is for the action's own
-    // keys, so that an answer of exactly the limit fits.
-    const mayPass = 3 * checkedLength(action, json_depth, "action") > action_bytes;
-    const sent = mayPass ? checkedSize(action, json_depth, "action") : 0;
-    if (sent > action_bytes + 256) {
-      throw new GymError(
-        "TOO_LARGE",
-        `the action has ${sent} bytes; the limit is ${action_bytes} (--action-bytes)`,
-      );
-    }
-    checkedLength(notes, json_depth, "notes");
-    return given;
-  }
 }
 
 function playedOf(outcome: Outcome): Played {
@@ -251,20 +235,6 @@ function checkOwn({ outcome, embedded }: Turn): void {
   ownSize(outcome.observation);
   ownSize(outcome.metadata);
   ownSize(embedded);
-}
-
-function actionOf(
-  { text, finish_reason, action, verdict, tool_results, notes, tokens }: Move,
-  caller?: Caller,
-): Action {
-  if ((text === undefined) === (action === undefined)) {
-    throw new GymError("INVALID_REQUEST", 'a step needs either "text" or "action"');
-  }
-  if (finish_reason !== undefined && action) {
-    throw new GymError("INVALID_REQUEST", '"finish_reason" belongs to "text"; put it beside the text');
-  }
-  const completion = finish_reason === undefined ? { text } : { text, finish_reason };
-  return { action: action ?? completion, verdict, toolResults: tool_results, notes, tokens, caller };
 }
 
 function beginning({ episode, inherited }: Lease): ResetResponse {
