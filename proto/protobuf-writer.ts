@@ -137,10 +137,10 @@ function fieldWriter(field: protobuf.Field): Write {
   }
   const packedTag = packedTagOf(field);
   if (packedTag) {
-    return (items: unknown[]) => {
+    return (items: unknown) => {
       output.varint(packedTag);
       const start = output.open();
-      for (const item of items) write(item);
+      for (const item of listOf(field, items)) write(item);
       output.close(start);
     };
   }
@@ -148,7 +148,12 @@ function fieldWriter(field: protobuf.Field): Write {
     output.varint(tag);
     write(value);
   };
-  return field.repeated ? (items: unknown[]) => items.forEach(one) : one;
+  return field.repeated ? (items: unknown) => listOf(field, items).forEach(one) : one;
+}
+
+function listOf(field: protobuf.Field, items: unknown): unknown[] {
+  if (Array.isArray(items)) return items;
+  throw new TypeError(`${field.name}: expected a list`);
 }
 
 function valueWriter(field: protobuf.Field): Write {

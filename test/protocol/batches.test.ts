@@ -75,14 +75,14 @@ describe.each(Object.entries(WHOLE_PEERS))("%s", (_name, open) => {
       expect(played[place]).toEqual(alone.outcomes);
       const record = await recordOf(ids[place]);
       expect(record).toEqual(await recordOf(alone.episode_id));
-      expect(JSON.parse(specs[place])).toEqual(record.spec);
+      expect({ ...JSON.parse(specs[place]), seed: script.seed }).toEqual(record.spec);
     }
     await expect(peer.call("state", { episode_id: ids[0] })).rejects.toMatchObject({
       code: "UNKNOWN_EPISODE",
     });
   });
 
-  test("the rollouts of a group get their specification once, and then go their own ways", async () => {
+  test("episodes that differ only in their seeds get their specification once, and then go their own ways", async () => {
     const episode_ids = newIds(4);
     const request = {
       episode_ids,
@@ -91,7 +91,7 @@ describe.each(Object.entries(WHOLE_PEERS))("%s", (_name, open) => {
       setting_indexes: [0, 0, 1, 0],
     };
     const first = await peer.call("reset_many", request);
-    expect(first.specs.map((spec) => spec && JSON.parse(spec).seed)).toEqual([1, "", "", 2]);
+    expect(first.specs.map((spec) => spec && JSON.parse(spec).env)).toEqual(["selfevo-v1", "", "", ""]);
     expect(rowsOf(first.outcomes)[2]).toBe("UNKNOWN_ENVIRONMENT");
     const rows = await step({ episode_ids, moves: { actions: ["4", "5", "4", "4"].map(submit) } });
     expect(rows.map((row) => row.score ?? row)).toEqual([1, 0, "UNKNOWN_EPISODE", 1]);

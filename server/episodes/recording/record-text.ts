@@ -16,10 +16,10 @@ const ENDINGS = [0, 1, 2, 3].map((bits) => `,"terminated":${bits % 2 === 1},"tru
 /** An opening keeps no longer text than this, since its options may be one large value that many share. */
 const KEPT_CHARS = 2048;
 
-/** Both are JSON. */
+/** Both are JSON. `spec` lacks the seed, so that episodes which differ only in that have the same. */
 export type OpeningText = { readonly spec: string; readonly details: string };
 
-/** The rollouts of a group stand side by side, and share their opening and their labels. */
+/** The rollouts of a group stand side by side, and share their opening. */
 let lastOpening: { readonly of: Opening; readonly text: OpeningText } | undefined;
 let lastRecorded: { readonly of: Opening; readonly piece: Piece } | undefined;
 
@@ -33,7 +33,7 @@ export function openingText(opening: Opening): OpeningText {
   if (lastOpening?.of === opening) return lastOpening.text;
   const { observation, metadata } = opening.outcome;
   const details = JSON.stringify({ observation: withoutPrompt(observation), metadata });
-  const text = { spec: JSON.stringify(opening.spec), details };
+  const text = { spec: JSON.stringify({ ...opening.spec, seed: undefined }), details };
   if (text.spec.length + details.length <= KEPT_CHARS) opening.text = text;
   else lastOpening = { of: opening, text };
   return text;
@@ -77,7 +77,7 @@ export function recordPieces(episode: Episode, status: EpisodeStatus): Piece[] {
 function openingPiece(opening: Opening): Piece {
   if (lastRecorded?.of === opening) return lastRecorded.piece;
   const { spec, details } = openingText(opening);
-  const piece = `"spec":${spec}${field("embedded", opening.embedded)},${withPrompt(opening.outcome, details)},"steps":[`;
+  const piece = `"spec":{"seed":${opening.spec.seed},${spec.slice(1)}${field("embedded", opening.embedded)},${withPrompt(opening.outcome, details)},"steps":[`;
   lastRecorded = { of: opening, piece };
   return piece;
 }

@@ -32,8 +32,7 @@ class BaseEpisode(Session):
     @property
     def spec(self) -> dict[str, Any]:
         """The resolved specification. With the actions it settles every observation and reward."""
-        spec: dict[str, Any] = json.loads(self._spec_json)
-        return spec
+        return self._spec()
 
     @property
     def labels(self) -> dict[str, str]:

@@ -1020,7 +1020,9 @@ class ResetManyResponse(_message.Message):
     def outcomes(self) -> Global___Outcomes: ...
     @_builtins.property
     def specs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Each resolved specification, as JSON text on every transport. An empty one repeats the one before."""
+        """Each resolved specification less its seed, as JSON text on every transport. An empty one repeats the last that
+        is not empty.
+        """
 
     def __init__(
         self,

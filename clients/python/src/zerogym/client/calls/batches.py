@@ -32,10 +32,11 @@ async def reset(pool: Pool, homes: Sequence[Replica], resets: Resets) -> tuple[l
     sizes = [len(setting[1]) for setting in resets.settings]
     answers = await _send(pool, homes, sizes, lambda places: {"reset_many": _reset_columns(resets, places)})
     specs = [""] * len(homes)
+    last = ""
     for places, reply in answers:
-        last = ""
         for place, spec in zip(places, reply.reset_many.specs, strict=True):
-            specs[place] = last = spec or last
+            # Equal neighbours share one string, also across calls.
+            specs[place] = last = spec if spec and spec != last else last
     return _results(len(homes), [(places, reply.reset_many.outcomes) for places, reply in answers]), specs
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 from zerogym._wire.connection import Request
+from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool, Resident
 from zerogym._wire.replica import Replica
 from zerogym.client.calls.actions import Move, names
@@ -35,6 +37,7 @@ class Session(Resident):
     )
 
     _seed: int
+    #: It may lack the seed, and is then one string for many episodes.
     _spec_json: str
 
     def __init__(
@@ -56,6 +59,10 @@ class Session(Resident):
         self._in_doubt = False
         self._stepping = False
         self._closed = False
+
+    def _spec(self) -> dict[str, Any]:
+        spec = json.loads(self._spec_json)
+        return {"env": spec["env"], "seed": self._seed, **spec}
 
     def __del__(self) -> None:
         # A forked child holds copies of its parent's episodes, under another prefix.
@@ -102,7 +109,7 @@ def step_request(session: Session, index: int, move: Move) -> Request:
 
 def _reset_fields(session: Session) -> dict[str, Any]:
     return {
-        "spec_json": session._spec_json,
+        "spec_json": to_json(session._spec()),
         "episode_id": session._id,
         "started_at": session._started_at,
         "notes_json": session._notes,
