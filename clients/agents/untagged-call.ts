@@ -5,7 +5,7 @@ const OPENING = /^\{\s*"name":\s*"([^"]+)"/;
 
 /**
  * Some models, SmolLM3 among them when it thinks, leave the tags off a call, and the server passes it on as text.
- * That text must not be submitted as an answer. If the text, its first line or its last calls one of `tools`, this
+ * That text must not be submitted as an answer. If it begins or ends with a call of one of `tools`, this
  * gives the reply with the call in its proper place, or marked as malformed. A call amid prose is only quoted.
  */
 export function withUntaggedCall(
@@ -16,8 +16,8 @@ export function withUntaggedCall(
   const { message } = reply;
   if (reply.cut_off || reply.mistake || message.tool_calls?.length) return reply;
   const text = message.content.trim();
-  const lines = text.split("\n").map((line) => line.trim());
-  const tries = [lines[0] ?? "", text, lines.at(-1) ?? ""].filter((part) =>
+  const last = text.slice(text.lastIndexOf("\n{") + 1);
+  const tries = [text.split("\n", 1)[0] ?? "", last.endsWith("}") ? last : ""].filter((part) =>
     tools.includes(OPENING.exec(part)?.[1] ?? ""),
   );
   for (const part of tries) {

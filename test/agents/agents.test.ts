@@ -64,19 +64,22 @@ describe("a native call that lacks its tags", () => {
   const played = (content) =>
     play("selfevo-v2", { task }, [{ content }, answer(2108)], { capabilities: ["tools"] });
 
-  test.each([bare, `I will check.\n${bare}`, `${bare} \n\nSo it is \\boxed{7}.`, bare.replace(", ", ",\n")])(
-    "is run, charged and noted, and never submitted: %s",
-    async (content) => {
-      const { episode, steps, chats } = await played(content);
-      expect(steps[0]).toMatchObject({ action: { tool: "calculator" }, calls: [{ untagged: true }] });
-      expect(steps[0].outcome.reward).toBeLessThan(0);
-      expect(chats[1].messages.at(-1)).toMatchObject({
-        role: "tool",
-        content: expect.stringMatching(/^2108/),
-      });
-      expect(episode.outcome.score).toBe(1);
-    },
-  );
+  test.each([
+    bare,
+    `I will check.\n${bare}`,
+    `${bare} \n\nSo it is \\boxed{7}.`,
+    bare.replace(", ", ",\n"),
+    `I will check:\n${JSON.stringify(JSON.parse(bare), null, 2)}`,
+  ])("is run, charged and noted, and never submitted: %s", async (content) => {
+    const { episode, steps, chats } = await played(content);
+    expect(steps[0]).toMatchObject({ action: { tool: "calculator" }, calls: [{ untagged: true }] });
+    expect(steps[0].outcome.reward).toBeLessThan(0);
+    expect(chats[1].messages.at(-1)).toMatchObject({
+      role: "tool",
+      content: expect.stringMatching(/^2108/),
+    });
+    expect(episode.outcome.score).toBe(1);
+  });
 
   test("is named as malformed when its JSON is broken, and is not submitted", async () => {
     const { episode, chats } = await played(`${bare}}\n\nSo it is \\boxed{7}.`);
