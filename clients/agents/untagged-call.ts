@@ -2,6 +2,7 @@ import { readCall } from "../../envs/tools/tool-call.js";
 import type { ModelReply } from "./model.js";
 
 const OPENING = /^\{\s*"name":\s*"([^"]+)"/;
+const MARKED_ANSWER = /\\boxed\{|<\/answer>/i;
 
 /**
  * Some models, SmolLM3 among them when it thinks, leave the tags off a call, and the server passes it on as text.
@@ -17,7 +18,9 @@ export function withUntaggedCall(
   if (reply.cut_off || reply.mistake || message.tool_calls?.length) return reply;
   const text = message.content.trim();
   const last = text.slice(text.lastIndexOf("\n{") + 1);
-  const tries = [text.split("\n", 1)[0] ?? "", last.endsWith("}") ? last : ""].filter((part) =>
+  // As in the text format, an answer that comes before a call wins.
+  const endsInCall = last.endsWith("}") && !MARKED_ANSWER.test(text.slice(0, -last.length));
+  const tries = [text.split("\n", 1)[0] ?? "", endsInCall ? last : ""].filter((part) =>
     tools.includes(OPENING.exec(part)?.[1] ?? ""),
   );
   for (const part of tries) {

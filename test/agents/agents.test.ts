@@ -87,8 +87,8 @@ describe("a native call that lacks its tags", () => {
     expect(episode.outcome.score).toBe(1);
   });
 
-  test.each([`I called\n${bare}\nand it is done.`, '{"name": "Ada", "age": 3}'])(
-    "is not seen in a quotation or in other JSON: %s",
+  test.each([`I called\n${bare}\nand it is done.`, `\\boxed{2108}\n${bare}`, '{"name": "Ada", "age": 3}'])(
+    "is not seen in a quotation, after an answer or in other JSON: %s",
     async (text) => {
       expect((await played(text)).steps[0].action).toEqual({ text });
     },
