@@ -34,6 +34,8 @@ test("a flag wins over a variable, and that over the config file; the token is n
     stderr
       .trim()
       .split("\n")
+      // A busy machine shows the task set's progress too.
+      .filter((line) => !line.startsWith("Loading task set"))
       .map((line) => JSON.parse(line).msg),
   ).toEqual(["serving", "stopping"]);
   expect(stdout + stderr).not.toContain("00770077");
