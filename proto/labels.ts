@@ -5,8 +5,6 @@ export type Labels = Readonly<Record<string, string>>;
 /** As a caller may give them. Each value is kept as its text. */
 export type GivenLabels = Readonly<Record<string, string | number | boolean>>;
 
-export const NO_LABELS: Labels = Object.freeze({});
-
 export const LABEL_LIMITS = { labels: 16, label_name_characters: 64, label_value_characters: 256 } as const;
 
 const NAME = new RegExp(`^[^=\\p{Cc}\\p{Cs}]{1,${LABEL_LIMITS.label_name_characters}}$`, "u");

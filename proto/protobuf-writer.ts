@@ -2,7 +2,9 @@
 // field, which is a fifth of the server's time on a batch of steps.
 
 import protobuf from "protobufjs";
+import type { JsonObject } from "../envs/core/json.js";
 import { type Fields, holdsJson, keyOf, packedTagOf, tagOf } from "./protobuf-field.js";
+import { withoutPrompt } from "./record.js";
 
 const FIRST_BYTES = 256 * 2 ** 10;
 /** A length is written after its content, in a gap of this size. Protobuf allows the padding. */
@@ -101,10 +103,7 @@ function messageWriter(type: protobuf.Type): Write<Fields> {
     ];
     writers.set("observation", (observation: Fields) => {
       prompt(observation.prompt);
-      // A spread of objects of many shapes takes V8's slow path.
-      const rest: Fields = {};
-      for (const key in observation) if (key !== "prompt") rest[key] = observation[key];
-      others(rest);
+      others(withoutPrompt(observation as JsonObject));
     });
   }
   return (value) => {

@@ -1,5 +1,5 @@
 import type { ExternalVerdict, Observation } from "../envs/core/environment.js";
-import type { JsonObject } from "../envs/core/json.js";
+import type { Json, JsonObject } from "../envs/core/json.js";
 import type { RunLimits } from "../envs/core/scripts.js";
 import type { Labels } from "./labels.js";
 
@@ -30,6 +30,14 @@ export type Outcome = {
   readonly truncated: boolean;
   readonly metadata: JsonObject;
 };
+
+/** On the wire the prompt travels apart from the rest of its observation. */
+export function withoutPrompt(observation: JsonObject): JsonObject {
+  // A spread of objects of many shapes takes V8's slow path.
+  const rest: Record<string, Json | undefined> = {};
+  for (const key in observation) if (key !== "prompt") rest[key] = observation[key];
+  return rest;
+}
 
 /** `closed` is an episode that was closed, or whose lease ran out, before its end. */
 export type EpisodeStatus = "open" | "terminated" | "truncated" | "closed";

@@ -10,7 +10,11 @@ import { type EpisodeRecord, RECORD_FORMAT, type Spec } from "../proto/record.js
 const unreadable = (issue: { input?: unknown }): string | undefined =>
   issue.input instanceof GymError ? issue.input.message : undefined;
 
-const object = z.custom<JsonObject>((value) => isJsonObject(value) && !(value instanceof GymError), {
+export function isReadObject(value: unknown): value is JsonObject {
+  return isJsonObject(value) && !(value instanceof GymError);
+}
+
+const object = z.custom<JsonObject>(isReadObject, {
   error: (issue) => unreadable(issue) ?? "expected a JSON object",
 });
 

@@ -3,7 +3,6 @@
 import { andThen } from "../../envs/core/and-then.js";
 import type { Awaitable } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
-import { isJsonObject } from "../../envs/core/json.js";
 import { validate } from "../../envs/core/validate.js";
 import type { Caller } from "../../envs/sandbox/sandbox.js";
 import type { CallName, GradeItem, GradeResult, Move, ResetRequest } from "../../proto/calls.js";
@@ -17,14 +16,12 @@ import type {
 } from "../../proto/columns.js";
 import type { Ledger } from "../ledger.js";
 import type { Limits } from "../limits.js";
-import { GRADE_ITEM, MOVE, SETTING } from "../requests.js";
+import { GRADE_ITEM, isReadObject, MOVE, SETTING } from "../requests.js";
 import { BatchScheduler } from "./batch-scheduler.js";
 import type { Opening } from "./episode.js";
 import { heapSize } from "./json-size.js";
 import { openingText } from "./recording/record-text.js";
 import type { EpisodeService, Played } from "./service.js";
-
-const RENEWAL_MS = 10_000;
 
 export class Batches {
   readonly #episodes: EpisodeService;
@@ -84,12 +81,7 @@ export class Batches {
 
   /** An episode that is ready waits for the rest of its batch, and its caller cannot renew it meanwhile. */
   #whileLeased<T>(ids: readonly string[], work: Awaitable<T>): Awaitable<T> {
-    if (!(work instanceof Promise)) return work;
-    const renew = (): void => {
-      for (const id of ids) this.#episodes.held.find(id);
-    };
-    const timer = setInterval(renew, Math.min(this.#limits.lease_seconds * 250, RENEWAL_MS)).unref();
-    return work.finally(() => clearInterval(timer));
+    return work instanceof Promise ? this.#episodes.held.renewDuring(ids, work) : work;
   }
 
   #alone<T>(call: CallName, work: () => Awaitable<T>): Awaitable<T | GymError> {
@@ -149,13 +141,8 @@ function moveAt({ texts, actions, extras }: Moves, place: number): Move {
   const action = actions?.[place] ?? undefined;
   const move = action === undefined ? { text: texts?.[place] } : { action };
   const extra = extras?.[place];
-  if (extra === undefined && (action === undefined || isObject(action))) return move;
+  if (extra === undefined && (action === undefined || isReadObject(action))) return move;
   return validate(MOVE, { ...extra, ...move }, "INVALID_REQUEST", "move");
-}
-
-/** The gRPC decoder leaves an error in place of a field that is not JSON. */
-function isObject(value: unknown): boolean {
-  return isJsonObject(value) && !(value instanceof GymError);
 }
 
 function resetResponse(openings: readonly (Opening | GymError)[]): ResetManyResponse {

@@ -50,7 +50,7 @@ export class OpenEpisodes {
   constructor(limits: Limits, neighbours: Neighbours) {
     this.#limits = limits;
     this.#neighbours = neighbours;
-    this.#sweeper = setInterval(() => this.#sweep(), Math.min(limits.lease_seconds * 250, 10_000)).unref();
+    this.#sweeper = this.#severalTimesALease(() => this.#sweep());
   }
 
   get size(): number {
@@ -71,6 +71,13 @@ export class OpenEpisodes {
       "UNKNOWN_EPISODE",
       `unknown episode ${JSON.stringify(id)}: it was never reset, was closed, or outlived its lease; reset first`,
     );
+  }
+
+  renewDuring<T>(ids: readonly string[], work: Promise<T>): Promise<T> {
+    const timer = this.#severalTimesALease(() => {
+      for (const id of ids) this.find(id);
+    });
+    return work.finally(() => clearInterval(timer));
   }
 
   add(episode: Episode, origin: Lease["origin"], bytes: number, shares: readonly Share[]): Lease {
@@ -160,6 +167,10 @@ export class OpenEpisodes {
         ? `${open_episodes} episodes are open (--open-episodes)`
         : `open episodes hold ${this.bytes} of ${episode_bytes} bytes (--episode-bytes)`;
     return new GymError("OVERLOADED", `${cause}; finish or close some, or raise the limit`);
+  }
+
+  #severalTimesALease(act: () => void): NodeJS.Timeout {
+    return setInterval(act, Math.min(this.#limits.lease_seconds * 250, 10_000)).unref();
   }
 
   #sweep(): void {

@@ -1,9 +1,9 @@
 // Each part of an episode is written out once, when it happens. The answer to a batch and the record share that
 // text, so that making a record is only putting its parts end to end.
 
-import type { Json, JsonObject } from "../../../envs/core/json.js";
+import type { JsonObject } from "../../../envs/core/json.js";
 import { RELEASE } from "../../../envs/core/package-root.js";
-import { type EpisodeStatus, type Outcome, RECORD_FORMAT } from "../../../proto/record.js";
+import { type EpisodeStatus, type Outcome, RECORD_FORMAT, withoutPrompt } from "../../../proto/record.js";
 import type { Piece } from "../../store/records/batch.js";
 import { bytesAround, rawText } from "../../store/records/raw-text.js";
 import type { Episode, Opening, Turn } from "../episode.js";
@@ -93,13 +93,6 @@ function besideText(action: JsonObject): string {
 function withPrompt({ observation }: Outcome, details: string): string {
   const rest = details.slice(OBSERVATION.length, -1);
   return `"observation":{"prompt":${rawText(observation.prompt)}${rest.startsWith("}") ? "" : ","}${rest}`;
-}
-
-function withoutPrompt(observation: JsonObject): JsonObject {
-  // A spread of objects of many shapes takes V8's slow path.
-  const rest: Record<string, Json | undefined> = {};
-  for (const key in observation) if (key !== "prompt") rest[key] = observation[key];
-  return rest;
 }
 
 function field(name: string, value: unknown): string {

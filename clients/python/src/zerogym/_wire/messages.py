@@ -50,10 +50,9 @@ def write_fields(descriptor: Any, values: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in values.items():
         if value is None:
             continue
-        if name == "actions" and "actions_json" in known:
-            fields["actions_json"] = ["" if item is None else to_json(item) for item in value]
-        elif f"{name}_json" in known:
-            fields[f"{name}_json"] = to_json(value)
+        if field := known.get(f"{name}_json"):
+            many = isinstance(field.default_value, list)
+            fields[field.name] = [_entry_json(item) for item in value] if many else to_json(value)
         elif name not in known:
             names = ", ".join(each.removesuffix("_json") for each in known)
             raise TypeError(f"{descriptor.name} has no field {name!r} (known: {names})")
@@ -64,6 +63,10 @@ def write_fields(descriptor: Any, values: Mapping[str, Any]) -> dict[str, Any]:
         else:
             fields[name] = [write_fields(inner, item) for item in value]
     return fields
+
+
+def _entry_json(item: Any) -> str:
+    return "" if item is None else to_json(item)
 
 
 def read_fields(message: Message) -> dict[str, Any]:

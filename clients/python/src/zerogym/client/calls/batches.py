@@ -7,7 +7,7 @@ written once.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from zerogym._wire.connection import Request
@@ -62,7 +62,7 @@ async def grade(pool: Pool, resets: Resets, moves: Sequence[Move]) -> list[Resul
 
     sizes = [size + len(setting[1]) for size, setting in zip(_sizes(moves), resets.settings, strict=True)]
     # Neighbours go to one server, so that a group's rollouts share their reset.
-    homes = [home for places in _cut(range(len(moves)), sizes) for home in [pool.pick()] * len(places)]
+    homes = [home for places in cut(sizes, range(len(moves))) for home in [pool.pick()] * len(places)]
     answers = await _send(pool, homes, sizes, request)
     return _results(len(moves), [(places, reply.grade_many.outcomes) for places, reply in answers])
 
@@ -84,23 +84,30 @@ async def _send(
     for replica in pool.replicas:
         connection = replica.connected()
         if connection and "batch_episodes" in connection.limits:
-            parts = list(_cut([place for place, home in enumerate(homes) if home is replica], sizes))
+            parts = list(cut(sizes, [place for place, home in enumerate(homes) if home is replica]))
             calls += parts
             senders += [Resident(replica)] * len(parts)
     replies = await pool.attempt([request(places) for places in calls], senders)
     return [answer for answer in zip(calls, replies, strict=True) if not answer[1].HasField("error")]
 
 
-def _cut(places: Sequence[int], sizes: Sequence[int]) -> Iterator[Places]:
-    for start in range(0, len(places), CALL_EPISODES):
-        part: Places = []
-        total = 0
-        for place in places[start : start + CALL_EPISODES]:
-            total += sizes[place]
-            if total > CALL_CHARACTERS and part:
-                yield part
-                part, total = [], sizes[place]
-            part.append(place)
+def cut(
+    sizes: Sequence[int] | Mapping[int, int],
+    places: Iterable[int],
+    most_places: int = CALL_EPISODES,
+    most_size: int = CALL_CHARACTERS,
+) -> Iterator[Places]:
+    """Cuts places into runs within both limits. One that is too large by itself stands alone."""
+    part: Places = []
+    total = 0
+    for place in places:
+        size = sizes[place]
+        if part and (len(part) == most_places or total + size > most_size):
+            yield part
+            part, total = [], 0
+        part.append(place)
+        total += size
+    if part:
         yield part
 
 

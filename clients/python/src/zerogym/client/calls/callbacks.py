@@ -9,14 +9,13 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from zerogym._wire.messages import to_json
+from zerogym.client.calls.actions import Move
 from zerogym.client.calls.concurrency import Job, Limit, Raised, is_async, run_all
 from zerogym.errors import GymError
 from zerogym.tools import Tool, output_text
 
 #: `grader(answer, row)` gives a score from 0 to 1. It may be a coroutine function.
 Grader = Callable[[str, Any], float | Awaitable[float]]
-#: The fields of a step.
-Move = dict[str, Any]
 
 
 class Callbacks(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from zerogym._wire.connection import FRAME_BYTES
@@ -77,7 +77,7 @@ async def _send_all(
 ) -> list[Outcome | GymError]:
     results: list[Any] = []
     sizes = {place: _size(moves[place], resets.settings[place]) for place in places}
-    for part in _split(sizes, places, ROUND_ITEMS, ROUND_BYTES):
+    for part in batches.cut(sizes, places, ROUND_ITEMS, ROUND_BYTES):
         await pool.limits()
         tried: list[Any] = await batches.grade(pool, resets.only(part), [moves[place] for place in part])
         left = [number for number, result in enumerate(tried) if result is None]
@@ -96,7 +96,7 @@ async def _send_items(pool: Pool, items: list[Item], sizes: Sequence[int]) -> li
     waiting = list(range(len(items)))
     backoff = pool.backoff()
     while True:
-        calls = list(_split(sizes, waiting, CALL_ITEMS, limit))
+        calls = list(batches.cut(sizes, waiting, CALL_ITEMS, limit))
         requests = [{"grade": {"items": [items[place] for place in call]}} for call in calls]
         replies = await pool.deliver(requests, [Resident(pool.pick()) for _ in calls])
         sent, waiting = len(waiting), []
@@ -114,22 +114,6 @@ async def _send_items(pool: Pool, items: list[Item], sizes: Sequence[int]) -> li
                     waiting.append(place)
         if not waiting or not await backoff.wait(len(waiting) < sent, str(results[waiting[0]])):
             return results
-
-
-def _split(
-    sizes: Sequence[int] | Mapping[int, int], places: Iterable[int], most_items: int, most_bytes: int
-) -> Iterator[list[int]]:
-    part: list[int] = []
-    total = 0
-    for place in places:
-        size = sizes[place]
-        if part and (len(part) == most_items or total + size > most_bytes):
-            yield part
-            part, total = [], 0
-        part.append(place)
-        total += size
-    if part:
-        yield part
 
 
 def _size(move: Move, setting: Setting) -> int:
