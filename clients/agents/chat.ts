@@ -12,7 +12,7 @@ import type {
   ToolCall,
   ToolDefinition,
 } from "./model.js";
-import { withUntaggedCall } from "./untagged-call.js";
+import { MARKED_ANSWER, withUntaggedCall } from "./untagged-call.js";
 
 export type Effort = {
   readonly maxTokens: number;
@@ -20,6 +20,13 @@ export type Effort = {
   readonly useTools: boolean;
   /** Only a reply's first call is run. A later one is written blind, without the first one's result. */
   readonly oneCall?: boolean;
+};
+
+type Asked = {
+  readonly message: AssistantMessage;
+  readonly call: ModelCall;
+  /** Whether the reply, as it was written, holds a marked answer. */
+  readonly answers: boolean;
 };
 
 export function fullEffort(model: Model): Effort {
@@ -32,6 +39,10 @@ const TOLD: Readonly<Record<Mistake, string>> = {
   repetition: "Your reply repeated itself and was stopped, so it has no answer.",
   refusal: "Your reply was a refusal, so it has no answer.",
 };
+
+/** Without this, a model that answers beside a call sends the same reply until its steps run out. */
+const NOT_SUBMITTED =
+  "A reply that calls a tool submits no answer. To submit one, reply with it and no call.";
 
 /** With native tools any text is an answer. A call that names no tool uses a step and submits nothing. */
 const NO_CALL = { type: "use_tool", tool: "" };
@@ -79,7 +90,7 @@ export class Chat {
     else this.#messages.splice(-1, 1, { role: "user", content: `${last.content}\n\n${content}` });
   }
 
-  async ask(effort: Effort): Promise<{ message: AssistantMessage; call: ModelCall }> {
+  async ask(effort: Effort): Promise<Asked> {
     const tools = effort.useTools ? this.#tools : [];
     const names = tools.map((tool) => tool.function.name);
     if (names.join() !== this.#toolsSent) {
@@ -108,12 +119,22 @@ export class Chat {
     return {
       message,
       call: { messages, tools: names, ...settings, ...usage, mistake },
+      answers: MARKED_ANSWER.test(stripThinking(given.message.content)),
     };
   }
 
   /** Calls the model once and plays its reply: each native tool call is a step, and plain text is one. */
   async *turn(effort: Effort): Play<Observation> {
-    const { message, call } = await this.ask(effort);
+    const { message, call, answers } = await this.ask(effort);
+    const observation = yield* this.#play(message, call);
+    if (answers && observation.tool_output !== undefined && observation.submission_score === undefined) {
+      const last = this.#messages.pop() as Message;
+      this.#messages.push({ ...last, content: `${last.content}\n\n${NOT_SUBMITTED}` });
+    }
+    return observation;
+  }
+
+  async *#play(message: AssistantMessage, call: ModelCall): Play<Observation> {
     const [firstCall, ...laterCalls] = message.tool_calls ?? [];
     if (!firstCall) return yield* this.#say(message, call);
     const reasoning = [message.thinking, message.content].filter(Boolean).join("\n\n");

@@ -95,6 +95,33 @@ describe("a native call that lacks its tags", () => {
   );
 });
 
+describe("an answer beside a call", () => {
+  const call = { name: "calculator", arguments: { expression: "124 * 17" } };
+  const forms = {
+    native: (content) => [{ content, tool_calls: [{ function: call }] }, { capabilities: ["tools"] }],
+    untagged: (text) => [{ content: `${JSON.stringify(call)}\n${text}` }, { capabilities: ["tools"] }],
+    text: (text) => [{ content: `<tool_call>${JSON.stringify(call)}</tool_call>\n${text}` }, {}],
+  };
+  async function nextChat(form, text) {
+    const [reply, settings] = forms[form](text);
+    return (await play("selfevo-v2", { task }, [reply, answer(2108)], settings)).chats[1].messages;
+  }
+
+  test.each(Object.keys(forms))("is told to the model as not submitted: %s", async (form) => {
+    expect((await nextChat(form, "So it is \\boxed{7}.")).at(-1).content).toMatch(
+      /^2108.*submits no answer/s,
+    );
+    expect((await nextChat(form, "I will wait.")).at(-1).content).toMatch(/^2108\nBudget left: [\d.]+$/);
+  });
+
+  test("is left out of the chat when it follows an untagged call", async () => {
+    const [reply, settings] = forms.untagged("So it is \\boxed{7}.");
+    const { chats, steps } = await play("selfevo-v2", { task }, [reply, answer(2108)], settings);
+    expect(chats[1].messages.at(-2)).toMatchObject({ role: "assistant", content: "" });
+    expect(steps[0].calls[0].left_out).toBe("So it is \\boxed{7}.");
+  });
+});
+
 describe("the selfevo agent", () => {
   test("changes its strategy after a low score, and the model call changes with it", async () => {
     const small = { question: "What is 3 + 4?", expected: "7" };

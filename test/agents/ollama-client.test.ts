@@ -127,6 +127,12 @@ test.each([
   expect(server.chats()).toHaveLength(calls);
 });
 
+test("a server that is still loading its model is waited for", async () => {
+  const replies = [failure(503, "Loading model"), { capabilities: ["completion"] }];
+  const { model } = await connected({ routes: { "/api/show": () => replies.shift() } });
+  expect((await model.chat({ messages })).message.content).toBe("ok");
+});
+
 test("a retry gives only the second reply's text", async () => {
   const replies = [lines({ message: { content: "lost" } }, { error: "GPU hang" }), { content: "kept" }];
   const { model } = await connected({ reply: () => replies.shift() });

@@ -30,7 +30,7 @@ export class Endpoint {
     const login = decodeURIComponent(`${url.username}:${url.password}`);
     const basic = login === ":" ? undefined : `Basic ${Buffer.from(login).toString("base64")}`;
     this.#authorization = key ? `Bearer ${key}` : basic;
-    this.#fixes = fixes;
+    this.#fixes = { busy: "It is busy or still loading its model; try again shortly.", ...fixes };
     this.url = (url.origin + url.pathname).replace(/\/+$/, "");
   }
 

@@ -96,12 +96,34 @@ export async function openModel(settings: ModelSettings = {}): Promise<Connected
     }
   }
 
+  async function retried<T>(
+    call: () => Promise<T>,
+    mayPass: (error: ModelError) => boolean,
+    signal?: AbortSignal,
+    onText?: OnText,
+  ): Promise<T> {
+    for (let retries = 0; ; retries++) {
+      try {
+        return await call();
+      } catch (error) {
+        const delay = retryDelaysMs[retries];
+        if (!(error instanceof ModelError && mayPass(error)) || delay === undefined) throw error;
+        onText?.({ kind: "restart", text: error.message });
+        const asked = Math.min(error.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
+        await sleep(Math.max(delay, asked), undefined, { signal });
+      }
+    }
+  }
+
   const { open } = await source.load();
   const think = { on: true, off: false, auto: undefined }[settings.think ?? "auto"];
   const sampling = { max_tokens: maxTokens, temperature, think, context };
-  const provider = await limited(CHECK_SECONDS, `Check --model-url or ${source.url}.`, (signal) =>
-    open({ name, url, key, sampling, defaultLimit: maxTokens === DEFAULT_MAX_TOKENS, signal }),
-  );
+  const check = (): Promise<Provider> =>
+    limited(CHECK_SECONDS, `Check --model-url or ${source.url}.`, (signal) =>
+      open({ name, url, key, sampling, defaultLimit: maxTokens === DEFAULT_MAX_TOKENS, signal }),
+    );
+  // A server that is still loading its model is busy. A wrong address is reported at once.
+  const provider = await retried(check, ({ kind }) => kind === "busy");
 
   const info = { ...provider.info, tools: provider.info.tools && settings.interface !== "text" };
   /** The time limits of the calls that have written nothing yet, and so may be in the server's queue. */
@@ -148,22 +170,12 @@ export async function openModel(settings: ModelSettings = {}): Promise<Connected
         throw new ModelError("refused", `${model} takes no tool definitions. Use the text interface.`);
       }
       const fix = "Raise --model-timeout, or lower --max-tokens.";
-      for (let retries = 0; ; retries++) {
-        try {
-          return await limited(
-            timeoutSeconds,
-            fix,
-            (limit, timer) => attempt(bounded, limit, timer, onText),
-            signal,
-          );
-        } catch (error) {
-          const delay = retryDelaysMs[retries];
-          if (!(error instanceof ModelError && error.retryable) || delay === undefined) throw error;
-          onText?.({ kind: "restart", text: error.message });
-          const asked = Math.min(error.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
-          await sleep(Math.max(delay, asked), undefined, { signal });
-        }
-      }
+      return retried(
+        () => limited(timeoutSeconds, fix, (limit, timer) => attempt(bounded, limit, timer, onText), signal),
+        ({ retryable }) => retryable,
+        signal,
+        onText,
+      );
     },
 
     placement: () =>
