@@ -1,15 +1,19 @@
 """Batch calls go as columns, and give what single requests give."""
 
+import asyncio
 import logging
 import pickle
 import sys
 import time
+import tracemalloc
 import urllib.request
+from collections import Counter
 
 import pytest
 
 import zerogym
 from zerogym._wire import backoff
+from zerogym.client.env import starts_of
 
 TASK = {"question": "What is 6 times 7?", "expected": "42"}
 CALL = {"type": "use_tool", "tool": "calculator", "input": "6 * 7"}
@@ -88,6 +92,46 @@ def test_grading_leaves_no_copy_on_the_callers_wide_strings(client):
     sizes = list(map(sys.getsizeof, texts))
     assert [each.solved for each in client.env("selfevo-v2", task=TASK).grade([1, 1], texts)] == [True, False]
     assert list(map(sys.getsizeof, texts)) == sizes
+
+
+@pytest.mark.parametrize("evented", [False, True])
+def test_a_large_grade_is_streamed_and_its_first_item_does_not_hold_up_its_last(client, evented):
+    meeting = {"add": 1, "meeting": f"first and last {evented}"}
+    completions = [meeting, *["≈" + "x" * 2**20] * 60, meeting]
+
+    async def grade_async():
+        async with client.aio() as other:
+            return await other.env("tally").grade(range(62), completions)
+
+    tracemalloc.start()
+    try:
+        outcomes = (
+            asyncio.run(grade_async()) if evented else client.env("tally").grade(range(62), completions)
+        )
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert [each.reward for each in outcomes] == [1, *[0] * 60, 1]
+    assert peak < 20 * 2**20
+
+
+def test_a_streamed_batch_goes_on_when_its_connection_is_cut(proxy, proxied):
+    env = proxied.env("selfevo-v2", task=TASK)
+    proxy.lose_reply(b"Score")
+    outcomes = env.grade(range(40), [f"{'x' * 2**19} \\boxed{{{41 + n % 2}}}" for n in range(40)])
+    assert proxy.dropped.is_set()
+    assert [each.solved for each in outcomes] == [False, True] * 20
+
+
+def test_a_group_shares_one_copy_of_its_task_and_one_label(client):
+    env = client.env("selfevo-v2", tasks=[TASK, TASK | {"question": "What is 40 + 2?"}])
+    starts = starts_of((env, seed) for seed in (0, 0, 1, 1, None, None))
+    assert len(set(map(id, starts))) == 4
+    env.with_labels(run="shared starts").grade([0, 0, 1, 0], ["\\boxed{42}"] * 4)
+    groups = Counter(
+        each["labels"]["group"] for each in client.records(None, labels={"run": "shared starts"})
+    )
+    assert sorted(groups.values()) == [1, 3]
 
 
 def test_a_batch_that_repeats_more_than_a_frame_holds_goes_as_single_requests(strict):

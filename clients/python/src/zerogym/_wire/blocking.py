@@ -70,6 +70,10 @@ class BlockingConnection(Connection):
                     next(iter(self._sleepers.values())).set()
         return ticket.replies
 
+    def room(self) -> Ticket:
+        with self._lock:
+            return super().room()
+
     def close(self) -> None:
         with self._lock:
             super().close()

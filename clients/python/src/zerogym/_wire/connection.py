@@ -19,7 +19,8 @@ Request = dict[str, Any]
 FRAME_REQUESTS = 1024
 FRAME_BYTES = 1 << 20
 READ_BYTES = 1 << 16
-BATCH_CALLS = frozenset({"reset_many", "step_many", "grade_many"})
+# A sender of many requests waits while more than this is still to be written.
+BACKLOG_BYTES = 2 << 20
 
 # A caller that waits counts silent ticks, not the clock, so that its own pauses never condemn a server.
 TICK_SECONDS = 5.0
@@ -38,6 +39,11 @@ class Ticket:
         self.missing = count
         self.replies: list[Any] = [None] * count
         self.wake: Callable[[], object] | None = None
+
+    def settle(self) -> None:
+        self.missing = 0
+        if self.wake:
+            self.wake()
 
 
 def failure(error: GymError) -> pb.Response:
@@ -58,6 +64,7 @@ class Connection:
         self._next_id = 1
         self._outbox: list[tuple[bytes, int]] = []
         self._unsent = bytearray()
+        self._awaiting_room: list[Ticket] = []
         self._silent_ticks = 0
         self._error = unavailable("the client was closed")
 
@@ -67,6 +74,14 @@ class Connection:
 
     async def wait(self, ticket: Ticket) -> list[pb.Response]:
         raise NotImplementedError
+
+    def room(self) -> Ticket:
+        """Gives a ticket with no reply, which is due once little is left to write."""
+        ticket = Ticket(0, 0)
+        if self.alive and self._backlog() > BACKLOG_BYTES:
+            ticket.missing = 1
+            self._awaiting_room.append(ticket)
+        return ticket
 
     def close(self) -> None:
         self._fail(self._error)
@@ -109,12 +124,6 @@ class Connection:
     ) -> list[pb.Response]:
         """Adds pieces that each fit a frame, and gives a refusal for each request that fits none."""
         limit = self.limits.get("frame_bytes", FRAME_BYTES)
-        if len(requests) > 1 and not BATCH_CALLS.isdisjoint(requests[0]):
-            # These are cut to size already, and would not fit a frame together.
-            apart = [
-                self._encode([request], number, pieces) for number, request in enumerate(requests, first)
-            ]
-            return [refusal for refused in apart for refusal in refused]
         frame = pb.PlayRequest()
         add = frame.requests.add
         for number, request in enumerate(requests, first):
@@ -149,6 +158,16 @@ class Connection:
             # The server may have said why before it hung up.
             self._read()
             self._lose(error.strerror)
+        if self._awaiting_room and self._backlog() <= BACKLOG_BYTES:
+            self._give_room()
+
+    def _backlog(self) -> int:
+        return sum(len(data) for data, _ in self._outbox) + self._stream.backlog + len(self._unsent)
+
+    def _give_room(self) -> None:
+        tickets, self._awaiting_room = self._awaiting_room, []
+        for ticket in tickets:
+            ticket.settle()
 
     def _join_outbox(self) -> None:
         # Serialised frames that are put end to end read as one frame with all their requests.
@@ -217,9 +236,8 @@ class Connection:
         self._tickets.clear()
         for ticket in tickets:
             ticket.replies = [reply if known is None else known for known in ticket.replies]
-            ticket.missing = 0
-            if ticket.wake:
-                ticket.wake()
+            ticket.settle()
+        self._give_room()
 
     def _release(self) -> None:
         raise NotImplementedError

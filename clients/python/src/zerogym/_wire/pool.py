@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import itertools
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from zerogym._wire.backoff import Backoff, jitter
 from zerogym._wire.connection import Connection, Request, Ticket, failure
 from zerogym._wire.endpoint import Endpoint
 from zerogym._wire.replica import BlockingReplica, EventedReplica, Replica
-from zerogym.errors import GymError, read_error
+from zerogym.errors import GymError, read_error, unavailable
 from zerogym.v1 import gym_pb2 as pb
 
 log = logging.getLogger("zerogym")
@@ -124,6 +124,19 @@ class Pool:
             for place, reply in zip(group, await self._collect(sending, len(group)), strict=True):
                 replies[place] = reply
         return replies
+
+    async def stream(self, calls: Iterable[tuple[Replica, Request]]) -> list[pb.Response]:
+        """Sends each request once, over the connections that stand.
+
+        The next is taken only when the last has nearly left, so few are in memory, and no slow reply holds it up.
+        """
+        sent: list[tuple[Connection, Ticket] | GymError] = []
+        for replica, request in calls:
+            connection = replica.connected()
+            sent.append(await self._send(replica, [request]) if connection else unavailable("not connected"))
+            if connection:
+                await connection.wait(connection.room())
+        return [(await self._collect(sending, 1))[0] for sending in sent]
 
     async def flush(self) -> None:
         """Closes abandoned episodes wherever a connection stands."""

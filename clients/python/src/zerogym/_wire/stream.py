@@ -68,6 +68,11 @@ class PlayStream:
             headers.append(("authorization", f"Bearer {endpoint.token}"))
         self._http.send_headers(STREAM_ID, headers)
 
+    @property
+    def backlog(self) -> int:
+        """The bytes that flow control holds back."""
+        return len(self._unsent)
+
     def send(self, frame: bytes) -> None:
         self._unsent += b"\0" + len(frame).to_bytes(4, "big")
         self._unsent += frame

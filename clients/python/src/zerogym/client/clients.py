@@ -14,7 +14,7 @@ from zerogym.client.calls.exporting import ExportCalls
 from zerogym.client.calls.runs import RunCalls
 from zerogym.client.calls.store import StoreCalls
 from zerogym.client.calls.tokens import Tokens
-from zerogym.client.env import BaseEnv
+from zerogym.client.env import BaseEnv, starts_of
 from zerogym.client.episode import AsyncEpisode, BaseEpisode, Episode
 from zerogym.client.tasks import Row
 from zerogym.errors import all_or_raise
@@ -88,7 +88,7 @@ class BaseClient(RunCalls, ExportCalls, Generic[V]):
     ) -> list[Outcome]:
         """Plays one-step episodes of several handles in one call. An item is `(env, seed, completion)`."""
         listed = list(items)
-        starts = [env._start(seed) for env, seed, _ in listed]
+        starts = starts_of((env, seed) for env, seed, _ in listed)
         actions = [action for _, _, action in listed]
         return all_or_raise(await grading.grade(self._pool, starts, actions, tokens=tokens))
 

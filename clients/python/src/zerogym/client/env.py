@@ -222,7 +222,7 @@ class BaseEnv(Generic[E]):
     ) -> list[E]:
         """Starts an episode for each seed, in one round trip. `client.step_many` plays them together."""
         env = self.with_options(**options) if options else self
-        starts = [env._start(seed) for seed in seeds]
+        starts = starts_of((env, seed) for seed in seeds)
         return all_or_raise(await playing.reset(self.client._pool, self._episode, starts, notes))
 
     async def _grade(
@@ -239,7 +239,7 @@ class BaseEnv(Generic[E]):
         A completion whose finish reason is `length` was cut off, and has no answer.
         """
         env = self.with_options(**options) if options else self
-        starts = [env._start(seed) for seed in seeds]
+        starts = starts_of((env, seed) for seed in seeds)
         if isinstance(completions, str) or len(starts) != len(completions):
             raise ValueError(f"grade needs a list of {len(starts)} completions, one for each seed")
         if finish_reasons is not None:
@@ -268,3 +268,14 @@ class BaseEnv(Generic[E]):
         return await rollouts.measure(
             await rollouts.with_system(self, system), policy, n, split, batch_size, system
         )
+
+
+def starts_of(tasks: Iterable[tuple[BaseEnv[Any], int | None]]) -> list[playing.Start]:
+    """The rollouts of a group stand side by side, and share one start, which may hold a large task."""
+    starts: list[playing.Start] = []
+    last_env = last_seed = None
+    for env, seed in tasks:
+        same = env is last_env and seed is not None and type(seed) is type(last_seed) and seed == last_seed
+        starts.append(starts[-1] if same else env._start(seed))
+        last_env, last_seed = env, seed
+    return starts

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from zerogym._wire.connection import Request
-from zerogym._wire.pool import Pool, Resident
+from zerogym._wire.pool import Pool
 from zerogym._wire.replica import Replica
 from zerogym.client.calls.actions import Move, Resets, sendable
 from zerogym.errors import GymError, read_error
@@ -79,16 +79,17 @@ async def _send(
     pool: Pool, homes: Sequence[Replica | None], sizes: Sequence[int], request: Callable[[Places], Request]
 ) -> list[tuple[Places, pb.Response]]:
     """Gives the replies to the calls that went through, each with the places of its episodes."""
-    calls: list[Places] = []
-    senders: list[Resident] = []
+    calls: list[tuple[Places, Replica]] = []
     for replica in pool.replicas:
         connection = replica.connected()
         if connection and "batch_episodes" in connection.limits:
-            parts = list(cut(sizes, [place for place, home in enumerate(homes) if home is replica]))
-            calls += parts
-            senders += [Resident(replica)] * len(parts)
-    replies = await pool.attempt([request(places) for places in calls], senders)
-    return [answer for answer in zip(calls, replies, strict=True) if not answer[1].HasField("error")]
+            own = [place for place, home in enumerate(homes) if home is replica]
+            calls += [(places, replica) for places in cut(sizes, own)]
+    # In the order of the batch, the servers take turns.
+    calls.sort(key=lambda call: call[0][0])
+    replies = await pool.stream((replica, request(places)) for places, replica in calls)
+    answers = zip(calls, replies, strict=True)
+    return [(places, reply) for (places, _), reply in answers if not reply.HasField("error")]
 
 
 def cut(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from zerogym._wire.connection import FRAME_BYTES
@@ -19,7 +20,7 @@ from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 
 CALL_ITEMS = 256
-# At most this many items wait on the servers at once, so that one batch does not overload them by itself.
+# What the batch calls leave goes in rounds, so that it does not overload the servers by itself.
 ROUND_ITEMS = 8192
 # A round is held several times over while it is sent, so its size bounds the memory that a batch takes.
 ROUND_BYTES = 96 * 2**20
@@ -44,7 +45,7 @@ async def grade(
     resets = resets_of(
         ids, starts, labels_as_json(_grouped(starts)), now(), to_json(notes) if notes else None
     )
-    results: list[Any] = await _send_all(pool, resets, moves, range(len(moves)))
+    results: list[Any] = await _send_all(pool, resets, moves)
     sent: Sequence[int] = range(len(moves))
     # One item can need its tools' results, and then a verdict.
     while asking := [
@@ -54,38 +55,40 @@ async def grade(
         for place, fault in zip(asking, faults, strict=True):
             results[place] = fault
         sent = [place for place in asking if results[place] is None]
-        for place, result in zip(sent, await _send_all(pool, resets, moves, sent), strict=True):
+        again = await _send_all(pool, resets.only(sent), [moves[place] for place in sent])
+        for place, result in zip(sent, again, strict=True):
             results[place] = result
     return results
 
 
 def _grouped(starts: Sequence[Start]) -> list[Labels]:
     """The labels of each start. Those of one task are a group; with no seed each has a task of its own."""
+    runs = [list(run) for _, run in groupby(starts, key=id)]
     tasks = [
-        place if start[1] is None else (*start[:3], *start[4].items()) for place, start in enumerate(starts)
+        place if run[0][1] is None else (*run[0][:3], *run[0][4].items()) for place, run in enumerate(runs)
     ]
-    members = Counter(tasks)
+    members: Counter[object] = Counter()
+    for task, run in zip(tasks, runs, strict=True):
+        members[task] += len(run)
     groups = {
-        task: in_new_group(start[4], members[task])
-        for task, start in dict(zip(tasks, starts, strict=True)).items()
+        task: in_new_group(run[0][4], members[task])
+        for task, run in dict(zip(tasks, runs, strict=True)).items()
     }
-    return [groups[task] for task in tasks]
+    return [labels for task, run in zip(tasks, runs, strict=True) for labels in [groups[task]] * len(run)]
 
 
-async def _send_all(
-    pool: Pool, resets: Resets, moves: Sequence[Move], places: Sequence[int]
-) -> list[Outcome | GymError]:
-    results: list[Any] = []
-    sizes = {place: _size(moves[place], resets.settings[place]) for place in places}
-    for part in batches.cut(sizes, places, ROUND_ITEMS, ROUND_BYTES):
-        await pool.limits()
-        tried: list[Any] = await batches.grade(pool, resets.only(part), [moves[place] for place in part])
-        left = [number for number, result in enumerate(tried) if result is None]
-        items = [{"reset": resets.fields(part[number]), **moves[part[number]]} for number in left]
-        again = await _send_items(pool, items, [sizes[part[number]] for number in left])
-        for number, result in zip(left, again, strict=True):
-            tried[number] = result
-        results += tried
+async def _send_all(pool: Pool, resets: Resets, moves: Sequence[Move]) -> list[Outcome | GymError]:
+    if not moves:
+        return []
+    await pool.limits()
+    results: list[Any] = await batches.grade(pool, resets, moves)
+    left = [place for place, result in enumerate(results) if result is None]
+    sizes = {place: _size(moves[place], resets.settings[place]) for place in left}
+    for part in batches.cut(sizes, left, ROUND_ITEMS, ROUND_BYTES):
+        items = [{"reset": resets.fields(place), **moves[place]} for place in part]
+        again = await _send_items(pool, items, [sizes[place] for place in part])
+        for place, result in zip(part, again, strict=True):
+            results[place] = result
     return results
 
 
