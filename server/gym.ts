@@ -77,13 +77,13 @@ export class Gym {
     this.#episodes = episodes;
     this.#batches = batches;
     this.#handlers = {
-      reset: (request) => episodes.reset(request),
+      reset: (request, caller) => episodes.reset(request, caller),
       step: (request, caller) => episodes.step(request, caller),
       state: ({ episode_id }) => episodes.state(episode_id),
-      fork: (request) => episodes.fork(request),
+      fork: (request, caller) => episodes.fork(request, caller),
       close: ({ episode_id }) => episodes.close(episode_id),
       grade: ({ items }, caller) => this.#grade(items, caller),
-      reset_many: (request) => batches.reset(request),
+      reset_many: (request, caller) => batches.reset(request, caller),
       step_many: (request, caller) => andThen(batches.step(request, caller), (outcomes) => ({ outcomes })),
       close_many: ({ episode_ids }) => batches.close(episode_ids),
       grade_many: async (request, caller) => ({ outcomes: await batches.grade(request, caller) }),

@@ -35,12 +35,12 @@ export class Batches {
     this.#ledger = ledger;
   }
 
-  reset(request: ResetManyRequest): Awaitable<ResetManyResponse> {
+  reset(request: ResetManyRequest, caller?: Caller): Awaitable<ResetManyResponse> {
     checkRepeats(request, this.#limits);
     this.#ledger.count("reset", request.episode_ids.length);
-    const [resetAt, reset] = [resetsOf(request), this.#episodes.resetter()];
+    const [resetAt, reset] = [resetsOf(request), this.#episodes.resetter(caller)];
     const openings = request.episode_ids.map((_, place) => this.#alone("reset", () => reset(resetAt(place))));
-    return andThen(this.#whileLeased(request.episode_ids, all(openings)), resetResponse);
+    return andThen(this.#whileLeased(caller, all(openings)), resetResponse);
   }
 
   step({ episode_ids, indexes, moves }: StepManyRequest, caller?: Caller): Awaitable<Outcomes> {
@@ -48,7 +48,7 @@ export class Batches {
     const played = episode_ids.map((id, place) =>
       this.#alone("step", () => this.#episodes.play(id, indexes?.[place], moveAt(moves, place), caller)),
     );
-    return andThen(this.#whileLeased(episode_ids, all(played)), outcomesOf);
+    return andThen(this.#whileLeased(caller, all(played)), outcomesOf);
   }
 
   close(ids: readonly string[]): Awaitable<Record<string, never>> {
@@ -79,9 +79,8 @@ export class Batches {
     );
   }
 
-  /** An episode that is ready waits for the rest of its batch, and its caller cannot renew it meanwhile. */
-  #whileLeased<T>(ids: readonly string[], work: Awaitable<T>): Awaitable<T> {
-    return work instanceof Promise ? this.#episodes.held.renewDuring(ids, work) : work;
+  #whileLeased<T>(caller: Caller | undefined, work: Awaitable<T>): Awaitable<T> {
+    return work instanceof Promise ? this.#episodes.held.whileWaiting(caller, work) : work;
   }
 
   #alone<T>(call: CallName, work: () => Awaitable<T>): Awaitable<T | GymError> {

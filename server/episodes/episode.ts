@@ -27,15 +27,6 @@ const NOTHING: Readonly<Record<string, never>> = Object.freeze({});
 /** The part of a specification that the server settles. */
 export type Runtime = Pick<Spec, "limits" | "python" | "extra_imports">;
 
-/** An environment whose states are large and share nothing, as snapshots are. They count toward memory. */
-export interface SizesStates {
-  sizeOf(state: unknown): number;
-}
-
-export function stateSize(environment: Environment & Partial<SizesStates>, state: unknown): number {
-  return environment.sizeOf?.(state) ?? 0;
-}
-
 /** What names an episode's record. */
 export type Identity = {
   readonly id: string;

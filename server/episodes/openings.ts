@@ -5,9 +5,10 @@ import type { JsonObject } from "../../envs/core/json.js";
 import { versionedName } from "../../envs/core/names.js";
 import type { ResetRequest } from "../../proto/calls.js";
 import type { Limits } from "../limits.js";
-import { checkedOptions, type Opening, open, type Runtime, stateSize } from "./episode.js";
+import { checkedOptions, type Opening, open, type Runtime } from "./episode.js";
 import { heapSize, ownSize } from "./json-size.js";
 import { SHARED_FROM_BYTES, type Share, SharedValues } from "./memory/shared.js";
+import { stateSize } from "./memory/state-size.js";
 import type { Registry } from "./registry.js";
 import { checkMatch } from "./repeats.js";
 
@@ -97,8 +98,9 @@ export class Openings {
     shares: readonly Share[],
   ): SharedOpening {
     const { environment, spec, outcome, embedded, state } = opening;
-    // A state mostly holds the task once more.
-    const made = 2 * (ownSize(outcome.observation) + ownSize(embedded)) + stateSize(environment, state);
+    // A first state mostly holds the task once more, and is not walked, since it may point into shared data.
+    const made =
+      2 * (ownSize(outcome.observation) + ownSize(embedded)) + stateSize(environment, state, state);
     const bytes = EPISODE_BYTES + optionBytes;
     if (made < 4 * SHARED_FROM_BYTES) return { opening, origin, bytes: bytes + made, shares };
     // An episode is a function of its specification and of what it read.

@@ -15,19 +15,12 @@ import type {
 import { labelsAsText } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
-import {
-  type Action,
-  Episode,
-  type Identity,
-  type Opening,
-  type Runtime,
-  stateSize,
-  type Turn,
-} from "./episode.js";
+import { type Action, Episode, type Identity, type Opening, type Runtime, type Turn } from "./episode.js";
 import { EpisodeQueue } from "./episode-queue.js";
 import { heapSize, ownSize } from "./json-size.js";
 import { type Lease, OpenEpisodes } from "./memory/open-episodes.js";
 import type { Spool } from "./memory/spool.js";
+import { stateSize } from "./memory/state-size.js";
 import { actionOf } from "./moves.js";
 import { Openings, onceForGroup, type SharedOpening } from "./openings.js";
 import { detailsOf } from "./recording/record-text.js";
@@ -64,15 +57,16 @@ export class EpisodeService {
     });
   }
 
-  reset(request: ResetRequest): Awaitable<ResetResponse> {
+  reset(request: ResetRequest, caller?: Caller): Awaitable<ResetResponse> {
     const lease = this.#reset(request, () => this.#openings.shared(request));
-    return andThen(lease, beginning);
+    return andThen(lease, (held) => beginning(this.held.assign(held, caller)));
   }
 
   /** Gives a function that resets each episode of one call. */
-  resetter(): (request: ResetRequest) => Awaitable<Opening> {
+  resetter(caller?: Caller): (request: ResetRequest) => Awaitable<Opening> {
     const open = onceForGroup((request) => this.#openings.shared(request));
-    return (request) => andThen(this.#reset(request, open), (lease) => lease.episode.opening);
+    return (request) =>
+      andThen(this.#reset(request, open), (lease) => this.held.assign(lease, caller).episode.opening);
   }
 
   #reset(request: ResetRequest, open: (request: ResetRequest) => Awaitable<SharedOpening>): Awaitable<Lease> {
@@ -95,7 +89,7 @@ export class EpisodeService {
 
   play(id: string, index: number | undefined, move: Move, caller?: Caller): Awaitable<Played> {
     return this.#queue.run(id, () => {
-      const lease = this.held.get(id);
+      const lease = this.held.assign(this.held.get(id), caller);
       const { episode } = lease;
       const action = actionOf(move, this.#limits, caller);
       if (index !== undefined && index !== episode.turns.length) {
@@ -106,7 +100,8 @@ export class EpisodeService {
         const played = playedOf(turn.outcome);
         const kept = episode.kept(turn, played.details);
         const last = kept.status !== "open";
-        const bytes = TURN_BYTES + kept.bytes + stateSize(episode.opening.environment, turn.state);
+        const bytes =
+          TURN_BYTES + kept.bytes + stateSize(episode.opening.environment, turn.state, episode.state);
         this.held.grow(lease, bytes, last);
         episode.turns.add(kept);
         if (last) this.#finish(lease);
@@ -128,7 +123,7 @@ export class EpisodeService {
     });
   }
 
-  fork(request: ForkRequest): Awaitable<ResponseOf<"fork">> {
+  fork(request: ForkRequest, caller?: Caller): Awaitable<ResponseOf<"fork">> {
     const identity = this.#identify(request);
     // The parent is read in its own order of requests, and the copy is made in the copy's.
     const read = this.#queue.run(request.parent_id, () => {
@@ -138,7 +133,7 @@ export class EpisodeService {
     return this.#queue.run(identity.id, async () => {
       const first = this.held.find(identity.id);
       const lease = first ? repeated(first, request) : this.#copy(identity, request, await read);
-      return { ...beginning(lease), step_count: lease.inherited };
+      return { ...beginning(this.held.assign(lease, caller)), step_count: lease.inherited };
     });
   }
 

@@ -1,4 +1,5 @@
 import type { Limits } from "../limits.js";
+import { Intake } from "./intake.js";
 
 /** Output that a connection may have waiting before the server stops reading from it. */
 const UNSENT_BYTES = 8 * 2 ** 20;
@@ -24,7 +25,7 @@ export class Flow {
   readonly #pipe: Pipe;
   readonly #maxHeld: number;
   readonly #idle: NodeJS.Timeout;
-  #held = 0;
+  readonly #held = new Intake();
   #unsent = 0;
   #paused = false;
 
@@ -32,7 +33,7 @@ export class Flow {
     this.#pipe = pipe;
     this.#maxHeld = Math.max(limits.frame_bytes, UNSENT_BYTES);
     this.#idle = setTimeout(
-      () => (this.#held > 0 && this.#unsent === 0 ? this.#idle.refresh() : pipe.drop()),
+      () => (this.#held.bytes > 0 && this.#unsent === 0 ? this.#idle.refresh() : pipe.drop()),
       Math.min(limits.lease_seconds * 1000, LONGEST_TIMER_MS),
     ).unref();
   }
@@ -43,12 +44,12 @@ export class Flow {
 
   /** Counts a message that has come in, until `end` is called with the same size. */
   begin(bytes: number): void {
-    this.#held += bytes + MESSAGE_BYTES;
+    this.#held.add(bytes + MESSAGE_BYTES);
     this.#update();
   }
 
   end(bytes: number): void {
-    this.#held -= bytes + MESSAGE_BYTES;
+    this.#held.add(-bytes - MESSAGE_BYTES);
     this.#update();
   }
 
@@ -65,10 +66,11 @@ export class Flow {
 
   close(): void {
     clearTimeout(this.#idle);
+    this.#held.close();
   }
 
   #update(): void {
-    const full = this.congested || this.#held > this.#maxHeld;
+    const full = this.congested || this.#held.bytes > this.#maxHeld || this.#held.isFull;
     if (full === this.#paused) return;
     this.#paused = full;
     if (full) this.#pipe.pause();

@@ -197,7 +197,7 @@ test("a batch whose episodes would repeat more settings than a frame holds is re
   await expect(server.gym.call("grade_many", { resets, moves })).rejects.toMatchObject(refusal);
 });
 
-test("a lease never ends while its step waits for the rest of the batch", async () => {
+test("a caller's leases do not run down while it waits for a batch", async () => {
   const waiting = {
     name: "waiting",
     version: 1,
@@ -210,8 +210,17 @@ test("a lease never ends while its step waits for the rest of the batch", async 
   };
   const { gym, close } = await testServer({ environments: [waiting], limits: { lease_seconds: 0.2 } });
   onTestFinished(close);
-  const episode_ids = newIds(2);
-  await gym.call("reset_many", { episode_ids, seeds: [0, 0], settings: [{ env: "waiting" }] });
-  await gym.call("step_many", { episode_ids, moves: { texts: ["0", "600"] } });
-  expect((await gym.call("state", { episode_id: episode_ids[0] })).step_count).toBe(1);
+  const [ready, slow, unsent, strangers] = newIds(4);
+  const [caller, stranger] = [{ gone: false }, { gone: false }];
+  await gym.call("reset", { env: "waiting", episode_id: strangers }, stranger);
+  const resets = { episode_ids: [ready, slow, unsent], seeds: [0, 0, 0], settings: [{ env: "waiting" }] };
+  await gym.call("reset_many", resets, caller);
+  await gym.call("step_many", { episode_ids: [ready, slow], moves: { texts: ["0", "1000"] } }, caller);
+  const steps = (episode_id) =>
+    gym.call("state", { episode_id }).then(
+      ({ step_count }) => step_count,
+      ({ code }) => code,
+    );
+  expect(await Promise.all([ready, unsent, strangers].map(steps))).toEqual([1, 0, "UNKNOWN_EPISODE"]);
+  await expect.poll(() => gym.stats().openEpisodes, { timeout: 30_000 }).toBe(0);
 });

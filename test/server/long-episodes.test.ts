@@ -89,3 +89,45 @@ test("a lease never ends under a step", async () => {
   ]);
   expect([outcome.score, runs]).toEqual([1, 1]);
 });
+
+test("turns of a few thousand characters leave the heap too", async () => {
+  const gym = await serverWith({ limits: { episode_bytes: 2 ** 21 } });
+  const episode_ids = Array.from({ length: 32 }, (_, n) => `middling-${n}`);
+  const settings = [{ env: "selfevo-v2", options: { task, budget: 100 } }];
+  await gym.call("reset_many", { episode_ids, seeds: episode_ids.map(() => 0), settings });
+  const text = `<think>≈${"x".repeat(3000)}</think>${CALL}`;
+  for (let turn = 0; turn < 30; turn++) {
+    const { outcomes } = await gym.call("step_many", {
+      episode_ids,
+      moves: { texts: episode_ids.map(() => text) },
+    });
+    expect(outcomes.failures).toEqual([]);
+  }
+  const { record } = await gym.call("get_record", { episode_id: episode_ids[0] });
+  expect(record.steps.map(({ action }) => action.text)).toEqual(Array(30).fill(text));
+});
+
+test("what a step adds to the state stays charged when its turn is spooled, and is charged once", async () => {
+  const gym = await serverWith({ limits: { episode_bytes: 2 ** 20 } });
+  const { episode_id } = await gym.call("reset", { env: "workspace-v2" });
+  const call = (tool, input) => gym.call("step", { episode_id, action: { type: "use_tool", tool, input } });
+  for (let turn = 0; turn < 6; turn++) await call("write_file", { path: "draft.md", content: thought() });
+  await call("read_file", { path: "notes.txt" });
+  await call("read_file", { path: "notes.txt" });
+  expect(gym.stats().episodeBytes).toBeGreaterThan(6 * 60_000);
+  expect(gym.stats().episodeBytes).toBeLessThan(7 * 60_000);
+});
+
+test("a server on a small heap reads no more of a large grade than it has room for", async () => {
+  const { grpc } = await serve(["--data", scratchFolder()], { NODE_OPTIONS: "--max-old-space-size=128" });
+  const clients = [connect(grpc), connect(grpc)];
+  onTestFinished(async () => void (await Promise.all(clients.map((client) => client.close()))));
+  const grader = { type: "tests", cases: [{ input: "1", output: "1" }] };
+  const reset = { env: "selfevo-v2", seed: 0, options: { task: { question: "Write f(n).", grader } } };
+  const text = `<think>≈${"x".repeat(300_000)}</think>\`\`\`python\ndef f(n):\n    sum(range(200_000))\n    return n\n\`\`\``;
+  const grades = clients.flatMap((client) =>
+    Array.from({ length: 130 }, () => client.call("grade", { items: [{ reset, text }] })),
+  );
+  const scores = (await Promise.all(grades)).map(({ results }) => results[0].outcome.score);
+  expect(scores).toEqual(Array(260).fill(1));
+});

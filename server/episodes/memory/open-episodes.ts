@@ -1,4 +1,5 @@
 import { GymError } from "../../../envs/core/errors.js";
+import type { Caller } from "../../../envs/sandbox/sandbox.js";
 import type { ForkRequest, ResetRequest } from "../../../proto/calls.js";
 import type { Limits } from "../../limits.js";
 import type { Episode } from "../episode.js";
@@ -26,7 +27,15 @@ export interface Lease {
   readonly shares: readonly Share[];
   bytes: number;
   touchedAt: number;
+  /** Of the caller that used it last. */
+  waits: Waits | undefined;
 }
+
+/** How many batches a caller waits for. A lease holds this and not the caller, which may hold its request. */
+type Waits = { batches: number };
+
+/** Stands for the callers that give no name. */
+const ANYONE: Caller = { gone: false };
 
 export interface Neighbours {
   readonly spool: Spool;
@@ -42,15 +51,17 @@ export class OpenEpisodes {
   readonly #leases = new Map<string, Lease>();
   /** Ended but not closed, oldest first. They are kept only for retries, so they give way to new work. */
   readonly #ended = new Set<string>();
+  readonly #waits = new WeakMap<Caller, Waits>();
   readonly #limits: Limits;
   readonly #neighbours: Neighbours;
   #overdrawn: Lease | undefined;
+  #sweptAt = performance.now();
   readonly #sweeper: NodeJS.Timeout;
 
   constructor(limits: Limits, neighbours: Neighbours) {
     this.#limits = limits;
     this.#neighbours = neighbours;
-    this.#sweeper = this.#severalTimesALease(() => this.#sweep());
+    this.#sweeper = setInterval(() => this.#sweep(), Math.min(limits.lease_seconds * 250, 10_000)).unref();
   }
 
   get size(): number {
@@ -73,11 +84,20 @@ export class OpenEpisodes {
     );
   }
 
-  renewDuring<T>(ids: readonly string[], work: Promise<T>): Promise<T> {
-    const timer = this.#severalTimesALease(() => {
-      for (const id of ids) this.find(id);
-    });
-    return work.finally(() => clearInterval(timer));
+  /** Notes who plays an episode. */
+  assign(lease: Lease, caller: Caller | undefined): Lease {
+    lease.waits = this.#waitsOf(caller);
+    return lease;
+  }
+
+  /**
+   * Stops the clock of a caller's leases until its batch is answered. It cannot renew them meanwhile: neither
+   * those that are ready, nor those whose steps the server has yet to read.
+   */
+  whileWaiting<T>(caller: Caller | undefined, batch: Promise<T>): Promise<T> {
+    const waits = this.#waitsOf(caller);
+    waits.batches++;
+    return batch.finally(() => waits.batches--);
   }
 
   add(episode: Episode, origin: Lease["origin"], bytes: number, shares: readonly Share[]): Lease {
@@ -85,7 +105,15 @@ export class OpenEpisodes {
     const refusal = this.#makeRoom(1, bytes + unheld, this.#limits.episode_bytes * ADMITTED_SHARE);
     if (refusal) throw refusal;
     const inherited = episode.turns.length;
-    const lease = { episode, origin, inherited, shares, bytes, touchedAt: performance.now() };
+    const lease = {
+      episode,
+      origin,
+      inherited,
+      shares,
+      bytes,
+      touchedAt: performance.now(),
+      waits: undefined,
+    };
     this.#leases.set(episode.identity.id, lease);
     this.bytes += bytes;
     for (const share of shares) if (share.holders++ === 0) this.bytes += share.bytes;
@@ -169,17 +197,25 @@ export class OpenEpisodes {
     return new GymError("OVERLOADED", `${cause}; finish or close some, or raise the limit`);
   }
 
-  #severalTimesALease(act: () => void): NodeJS.Timeout {
-    return setInterval(act, Math.min(this.#limits.lease_seconds * 250, 10_000)).unref();
+  #waitsOf(caller = ANYONE): Waits {
+    let waits = this.#waits.get(caller);
+    if (!waits) {
+      waits = { batches: 0 };
+      this.#waits.set(caller, waits);
+    }
+    return waits;
   }
 
   #sweep(): void {
-    const oldest = performance.now() - this.#limits.lease_seconds * 1000;
+    const now = performance.now();
+    const stopped = now - this.#sweptAt;
+    this.#sweptAt = now;
+    const oldest = now - this.#limits.lease_seconds * 1000;
     const floor = this.bytes - SWEEP_BYTES;
     for (const [id, lease] of this.#leases) {
-      if (this.bytes < floor) return;
-      if (this.#neighbours.isBusy(id)) lease.touchedAt = performance.now();
-      if (lease.touchedAt >= oldest) continue;
+      if (this.#neighbours.isBusy(id)) lease.touchedAt = now;
+      else if (lease.waits?.batches) lease.touchedAt = Math.min(now, lease.touchedAt + stopped);
+      if (lease.touchedAt >= oldest || this.bytes < floor) continue;
       this.expired++;
       this.release(id);
     }

@@ -4,6 +4,8 @@ import { asJson } from "../../store/records/raw-text.js";
 import type { Measures } from "../../store/records/rows.js";
 import { readSpooled, type Spool, type Spooled } from "./spool.js";
 
+const SPOOLED_FROM_BYTES = 1024;
+
 /** A step as its record holds it, and where it left the episode. */
 export type KeptTurn = {
   readonly text: Piece | Spooled;
@@ -67,8 +69,8 @@ export class Turns {
   /** Spools the long turns, and tells `freed` the size of each. A short one costs less to hold than to write out. */
   spool(spool: Spool, freed: (bytes: number) => void): void {
     for (const [index, turn] of this.#turns.entries()) {
-      if (!Buffer.isBuffer(turn.text)) continue;
-      const text = spool.put(turn.text);
+      if (isSpooled(turn.text) || turn.bytes < SPOOLED_FROM_BYTES) continue;
+      const text = spool.put(typeof turn.text === "string" ? Buffer.from(turn.text) : turn.text);
       this.#turns[index] = { ...turn, text, bytes: 0 };
       this.#spooledBytes += text.bytes;
       freed(turn.bytes);

@@ -6,7 +6,7 @@ import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
 import { type ListedCall, listCalls, MAX_CALLS, typedArguments } from "../../../envs/tools/call-list.js";
 import { definitionOf, type RegisteredTool, type ToolContext } from "../../../envs/tools/registry.js";
 import { checkCall, describeCalls } from "../../../envs/tools/tool-call.js";
-import type { SizesStates } from "../../episodes/episode.js";
+import type { SizesStates } from "../../episodes/memory/state-size.js";
 import type { Runner } from "./pool.js";
 import { type AboutTool, pythonTool, type ToolReply } from "./tool.js";
 

@@ -1,0 +1,42 @@
+import type { Environment } from "../../../envs/core/environment.js";
+import { heapBytes } from "../json-size.js";
+
+/** An environment whose states are large and share nothing, as snapshots are. */
+export interface SizesStates {
+  sizeOf(state: unknown): number;
+}
+
+const SLOT_BYTES = 8;
+/** A state is plain data, but nothing enforces that, so a walk must also end on a cycle. */
+const MOST = { depth: 32, objects: 10_000 };
+
+let objectsLeft = 0;
+
+/**
+ * What a state takes in the heap beyond the one before it. Every state of an episode is kept, for forks, and may
+ * hold a completion long after the turn's own text has gone to the spool.
+ */
+export function stateSize(
+  environment: Environment & Partial<SizesStates>,
+  state: unknown,
+  before: unknown,
+): number {
+  objectsLeft = MOST.objects;
+  return environment.sizeOf?.(state) ?? growth(state, before, 0);
+}
+
+function growth(value: unknown, before: unknown, depth: number): number {
+  if (value === before) return 0;
+  if (typeof value === "string") return heapBytes(value);
+  if (typeof value !== "object" || value === null || depth > MOST.depth || objectsLeft-- <= 0) return 0;
+  if (ArrayBuffer.isView(value)) return value.byteLength;
+  let bytes = 0;
+  if (value instanceof Map) {
+    const old = before instanceof Map ? before : undefined;
+    for (const [key, item] of value) bytes += SLOT_BYTES + growth(item, old?.get(key), depth + 1);
+    return bytes;
+  }
+  const [fields, old] = [value, before] as (Record<string, unknown> | null | undefined)[];
+  for (const key in fields) bytes += SLOT_BYTES + growth(fields[key], old?.[key], depth + 1);
+  return bytes;
+}
