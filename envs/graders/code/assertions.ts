@@ -44,6 +44,11 @@ export function firstAssertion(code: string): string | undefined {
   return rest.trim();
 }
 
+/** Tests that cannot fail would pay any function that runs. A helper in `starter` may do their checking. */
+export function canFail({ code, starter = "" }: AssertsGrader): boolean {
+  return /assert|raise|fail|exit/i.test(`${code}\n${starter}`.replace(TEXTS, ""));
+}
+
 /** The function under test: `entry`, or else the first that the tests call and that nothing else gives them. */
 export function assertedEntry({ entry, code, starter = "" }: AssertsGrader): string | undefined {
   if (entry) return entry;
@@ -124,7 +129,6 @@ async function firstCall(trial: Trial, tests: Tests, seconds: number): Promise<R
   if (step.kind === "call") return step;
   if (step.kind === "done")
     throw brokenTests(`they never call ${tests.entry}. Write assert lines, or define check(candidate).`);
-  throw brokenTests(
-    `they fail before they call ${tests.entry}. ${step.text} A helper or class that they use belongs in "starter".`,
-  );
+  const hint = step.kind === "syntax" ? "" : ' A helper or class that they use belongs in "starter".';
+  throw brokenTests(`they fail before they call ${tests.entry}. ${step.text}${hint}`);
 }

@@ -1,7 +1,7 @@
 import { wellFormed } from "../../sandbox/lanes/protocol.js";
 import type { Program } from "../../sandbox/trial.js";
 import { type GradeContext, shortened, type Verdict } from "../verdict.js";
-import { assertedEntry, firstAssertion, runAssertions } from "./assertions.js";
+import { assertedEntry, canFail, firstAssertion, runAssertions } from "./assertions.js";
 import { brokenTests, type Played, runCases } from "./cases.js";
 import { checkInputs, comparisonOf, testsFault } from "./expectations.js";
 import { gradeReleasedTests } from "./hidden-tests.js";
@@ -67,11 +67,14 @@ function entryOf(grader: TestsGrader | AssertsGrader): string {
   return (grader.type === "asserts" ? assertedEntry(grader) : grader.entry) ?? "f";
 }
 
-/** Why the grader could score no answer, if that is so. */
+/** Why the grader could not tell a right answer from a wrong one, if that is so. */
 export function codeFault(grader: CodeGrader): string | undefined {
   if (grader.type === "tests") return testsFault(grader);
-  if (grader.type === "stdio" || assertedEntry(grader)) return undefined;
-  return `the assertions do not show which function they test; name it in "entry"`;
+  if (grader.type === "stdio") return undefined;
+  if (!assertedEntry(grader))
+    return `the assertions do not show which function they test; name it in "entry"`;
+  if (canFail(grader)) return undefined;
+  return "the tests assert nothing, so any function would pass; write lines such as assert f(1) == 2";
 }
 
 /** The question, with whatever else the model must see to write code that fits the tests. */

@@ -255,6 +255,23 @@ describe("asserts", () => {
     await expect(asserting(code, "def f(x): return 1")).rejects.toMatchObject(FAILED);
   });
 
+  test.each([
+    "print(f(1))",
+    "f(1) == 2",
+    "f(1)  # assert it",
+    "def check(candidate):\n  return candidate(1) == 2",
+  ])("tests that assert nothing are refused before any answer: %j", (code) => {
+    expect(() => checkGrader({ type: "asserts", code, entry: "f" })).toThrow(/assert nothing/);
+  });
+
+  test("tests may raise, or leave the asserting to a helper of the starter", async () => {
+    const starter = "def same(a, b):\n    assert a == b";
+    for (const grader of [{ code: "if f(1) != 2: raise ValueError" }, { code: "same(f(1), 2)", starter }]) {
+      const scoreOf = (body) => score({ type: "asserts", entry: "f", ...grader }, `def f(x): return ${body}`);
+      expect([await scoreOf("2"), await scoreOf("7")]).toEqual([1, 0]);
+    }
+  });
+
   test("tests that name no function are refused before any answer", () => {
     expect(() =>
       checkGrader({ type: "asserts", code: "def check(candidate):\n  assert candidate(1)" }),
