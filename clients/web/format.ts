@@ -1,3 +1,4 @@
+import { percent as asPercent } from "../agents/bench/figures.js";
 import type { Json } from "../typescript/browser.js";
 
 const MINUS = "−";
@@ -15,13 +16,8 @@ export function count(value: number): string {
   return value.toLocaleString("en");
 }
 
-/** Only all reads 100%, and only none 0%. */
 export function percent(part: number, whole: number): string {
-  if (!(whole > 0)) return "–";
-  const share = (100 * part) / whole;
-  if (share > 0 && share < 0.1) return "<0.1%";
-  if (share > 99.9 && share < 100) return ">99.9%";
-  return `${Number(share.toFixed(share < 1 || share > 99 ? 1 : 0))}%`;
+  return whole > 0 ? asPercent(part / whole) : "–";
 }
 
 export function mean(sum: number, items: number): string {

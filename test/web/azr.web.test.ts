@@ -88,3 +88,22 @@ test("a proposal marks its program and its input, and says why it is valid or no
   await steps(page).nth(1).getByText("Completion", { exact: true }).click();
   await shows(steps(page).nth(1).locator("mark"), /^8$/);
 });
+
+test("a proposal counts in its fences, as one whole answer, or bare", async () => {
+  const page = await visit(`${(await serve()).url}/#/play`);
+  await field(page, "Environment").selectOption("azr");
+  await field(page, "Role").selectOption("propose");
+  await field(page, "Mode").selectOption("deduction");
+  await press(page, "Start episode");
+  for (const [program, input] of [
+    [fenced("python", DOUBLE), fenced("input", "21")],
+    [`<answer>\n${fenced("python", DOUBLE)}\n${fenced("input", "21")}\n</answer>`, ""],
+    [DOUBLE, "21"],
+  ]) {
+    await field(page, "Program").fill(program);
+    await field(page, "Input").fill(input);
+    await press(page, "Take step");
+    await shows(steps(page), /\bValid\b/);
+    await press(page, "Fork at step 1");
+  }
+});

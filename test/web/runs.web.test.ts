@@ -55,3 +55,20 @@ test.each([
   const [first, second] = [await rollouts.nth(0).boundingBox(), await rollouts.nth(1).boundingBox()];
   expect([await rollouts.count(), second.y]).toEqual([4, first.y]);
 });
+
+test("Back from a group returns to the same page of its step's groups", async () => {
+  const { url, client } = await serve();
+  const options = { task: { question: "What is 1 + 1?", expected: "2" } };
+  const items = Array.from({ length: 60 }, (_, group) => ({
+    reset: { env: "selfevo-v2", options, labels: { run: "paged", step: 1, group } },
+    text: "\\boxed{2}",
+  }));
+  await client.call("grade", { items });
+  const page = await visit(`${url}/#/runs?run=paged&step=1`);
+  await press(page, "Newer");
+  await shows(page.getByRole("main"), "51 to 60 of 60");
+  await page.getByRole("rowheader").getByRole("link").first().click();
+  await page.getByRole("heading", { name: /· group/ }).waitFor();
+  await page.goBack();
+  await shows(page.getByRole("main"), "51 to 60 of 60");
+});

@@ -8,7 +8,15 @@ export type Table = readonly (readonly string[])[];
 
 export const LEVELS_TITLE = "Highest level solved half of the time (80% interval)";
 
-export const percent = (share: number): string => `${Math.round(share * 100)}%`;
+/** Only all reads 100%, and only none 0%. */
+export function percent(share: number): string {
+  const [size, sign] = [Math.abs(share) * 100, share < 0 ? "-" : ""];
+  // A bound of an interval may miss its end by a rounding error.
+  if (size < 1e-9) return "0%";
+  if (size < 0.1) return `${sign}<0.1%`;
+  if (size > 99.9 && size < 100 - 1e-9) return `${sign}>99.9%`;
+  return `${sign}${Number(size.toFixed(size < 1 || size > 99 ? 1 : 0))}%`;
+}
 
 export function decimal(value: number, digits = 2): string {
   return value.toFixed(digits).replace(/^-(?=[0.]+$)/, "");

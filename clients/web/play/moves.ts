@@ -1,5 +1,7 @@
 // The actions that the visitor can take next, each as the schema of its form.
 
+import { readAnswer, readInputs, readTriplet, readTyped } from "../../../envs/azr/completion.js";
+import type { Mode } from "../../../envs/azr/task.js";
 import { isJsonObject } from "../../../envs/core/json.js";
 import { bareName } from "../../../envs/core/names.js";
 import type { ToolDefinition } from "../../agents/model.js";
@@ -87,7 +89,7 @@ function isBlank(value: Json | undefined): boolean {
   return typeof value === "object" && value !== null && Object.values(value).every(isBlank);
 }
 
-/** An azr answer counts with or without the tags that the prompt shows, in whichever box it is typed. */
+/** An azr answer or proposal counts with or without the tags and fences that the prompt shows, in whichever box it is typed. */
 export function asPlayed(action: JsonObject, { spec }: Story): JsonObject {
   if (bareName(spec.env) !== "azr") return action;
   const { type, answer, completions } = action;
@@ -95,10 +97,33 @@ export function asPlayed(action: JsonObject, { spec }: Story): JsonObject {
   const afterThinking = (text: string): string =>
     spec.options.thinking === "prefilled" && !text.includes("</think>") ? `</think>${text}` : text;
   if (type === "solve" && hasTags(String(answer))) return { text: afterThinking(String(answer)) };
+  if (type === "propose") {
+    const whole = [action.program, [action.inputs].flat()[0]].map(String).find(isWholeProposal);
+    return whole ? { text: afterThinking(whole) } : unfenced(action);
+  }
   if (type !== "attempts" || !Array.isArray(completions)) return action;
   const tagged = (text: string): string =>
     isBlank(text) ? text : afterThinking(hasTags(text) ? text : `<answer>\n${text}\n</answer>`);
   return { type, completions: completions.map((text) => tagged(String(text))) };
+}
+
+function isWholeProposal(text: string): boolean {
+  return hasTags(text) && Boolean(readTriplet(text) ?? readInputs(text));
+}
+
+function unfenced(action: JsonObject): JsonObject {
+  const read = (field: Json | undefined, mode: Mode): Json | undefined => {
+    if (Array.isArray(field)) return field.map((item) => read(item, mode) ?? "");
+    if (typeof field !== "string") return field;
+    return (hasTags(field) ? readAnswer(field, mode) : undefined) ?? readTyped(field, mode);
+  };
+  // A program is read as an induction answer is, and the other fields as an abduction answer.
+  return Object.fromEntries(
+    Object.entries(action).map(([name, field]) => [
+      name,
+      read(field, name === "program" ? "induction" : "abduction"),
+    ]),
+  );
 }
 
 /** A tag inside a quoted Python string is part of a bare answer. */

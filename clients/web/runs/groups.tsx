@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import { VERDICT_KINDS } from "../../../proto/runs.js";
 import type { Client, RecordFilter } from "../../typescript/browser.js";
 import { count, figure, share, titled } from "../format.js";
@@ -11,9 +10,14 @@ import { kindName } from "./breakdown.js";
 const PAGE = 50;
 
 /** The groups of one training step. */
-export function Groups(props: { client: Client; filter: RecordFilter; linkTo: (group: string) => string }) {
-  const { client, filter, linkTo } = props;
-  const [offset, setOffset] = useState(0);
+export function Groups(props: {
+  client: Client;
+  filter: RecordFilter;
+  offset: number;
+  setOffset: (offset: number) => void;
+  linkTo: (group: string) => string;
+}) {
+  const { client, filter, offset, setOffset, linkTo } = props;
   const query = useQuery(
     () => client.call("list_groups", { filter, offset, limit: PAGE }),
     [filter, offset],
@@ -60,7 +64,7 @@ export function Groups(props: { client: Client; filter: RecordFilter; linkTo: (g
             <Pager
               position={`${count(offset + 1)} to ${count(offset + groups.length)} of ${count(total)}, oldest first`}
               onNewer={offset + PAGE < total ? () => setOffset(offset + PAGE) : undefined}
-              onOlder={offset > 0 ? () => setOffset(offset - PAGE) : undefined}
+              onOlder={offset > 0 ? () => setOffset(Math.max(0, offset - PAGE)) : undefined}
             />
           </>
         )

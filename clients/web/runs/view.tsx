@@ -17,13 +17,13 @@ import { Rollouts } from "./rollouts.js";
 type Query = Readonly<Record<string, string | undefined>>;
 
 export function RunsView({ session, query }: { session: Session; query: Query }) {
-  const { run, against, family, step, group } = query;
+  const { run, against, family, step, group, skip } = query;
   if (!run || !(step || group)) return <Overview session={session} query={query} />;
   const filter: RecordFilter = {
     family: group ? undefined : family,
     labels: { run, ...(step && { step }), ...(group && { group }) },
   };
-  const up = group && step ? { run, against, family, step } : { run, against, family };
+  const up = group && step ? { run, against, family, step, skip } : { run, against, family };
   return (
     <div class="stack">
       <div>
@@ -36,6 +36,10 @@ export function RunsView({ session, query }: { session: Session; query: Query })
         <Groups
           client={session.client}
           filter={filter}
+          offset={Number(/^\d{1,9}$/.exec(skip ?? "") ?? 0)}
+          setOffset={(offset) =>
+            location.replace(viewLink("runs", { ...query, skip: offset ? String(offset) : "" }))
+          }
           linkTo={(name) => viewLink("runs", { ...query, group: name })}
         />
       )}
