@@ -53,7 +53,7 @@ export type ModelCall = {
   readonly mistake?: Mistake;
   /** Set when the model wrote its tool call as bare JSON, and the agent read it as a call. */
   readonly untagged?: true;
-  /** What the model wrote after that call. It is not in the chat. */
-  readonly left_out?: string;
+  /** Such a reply as it was written. The chat holds only the call and what came before it. */
+  readonly written?: string;
   readonly seconds?: number;
 };

@@ -7,8 +7,11 @@ export interface Model {
   chat(request: ModelRequest, signal?: AbortSignal, onText?: OnText): Promise<ModelReply>;
 }
 
-/** The next piece of a completion. After `restart` the call is made again, and the earlier pieces are void. */
-export type Piece = { readonly kind: "thinking" | "content" | "restart"; readonly text: string };
+/**
+ * The next piece of a completion. After `restart` the call is made again, and the earlier pieces are void.
+ * With `attempt` an agent begins the next of several completions.
+ */
+export type Piece = { readonly kind: "thinking" | "content" | "restart" | "attempt"; readonly text: string };
 
 /** Hears a completion as it is written. The reply holds all of it again. */
 export type OnText = (piece: Piece) => void;

@@ -1,4 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { percent } from "../../clients/agents/bench/figures.js";
+import { resultOf } from "../../clients/agents/bench/result.js";
+import { reviser } from "../../clients/agents/improve/revise.js";
 import { baselineAgent, modelAgent, playEpisode } from "../../clients/agents/index.js";
 import { openModel } from "../../clients/agents/models/open.js";
 import { recommend } from "../../clients/agents/strategy.js";
@@ -69,6 +72,14 @@ describe("a native call that lacks its tags", () => {
     `I will check.\n${bare}`,
     `${bare} \n\nSo it is \\boxed{7}.`,
     bare.replace(", ", ",\n"),
+    `\`\`\`json\n${bare}\n\`\`\``,
+    `I will check.\n\`\`\`json\n${bare}\n\`\`\``,
+    `${JSON.stringify(JSON.parse(bare), null, 2)}\nThat will tell me.`,
+    `<think>I will check.</think>${bare}`,
+    `It is 2108.\n</think>\n\n${bare}\n</tool_call>`,
+    `[${bare}]`,
+    `I will check.\n${bare}\n${bare.replace("124", "1")}`,
+    '{"arguments": {"expression": "124 * 17"}, "name": "calculator"}',
     `I will check:\n${JSON.stringify(JSON.parse(bare), null, 2)}`,
   ])("is run, charged and noted, and never submitted: %s", async (content) => {
     const { episode, steps, chats } = await played(content);
@@ -78,6 +89,12 @@ describe("a native call that lacks its tags", () => {
       role: "tool",
       content: expect.stringMatching(/^2108/),
     });
+    expect(episode.outcome.score).toBe(1);
+  });
+
+  test("that names no tool on offer is told so, and is not submitted", async () => {
+    const { episode, chats } = await played(bare.replace("calculator", "calculater"));
+    expect(chats[1].messages.at(-1).content).toMatch(/no tool "calculater"/);
     expect(episode.outcome.score).toBe(1);
   });
 
@@ -118,7 +135,7 @@ describe("an answer beside a call", () => {
     const [reply, settings] = forms.untagged("So it is \\boxed{7}.");
     const { chats, steps } = await play("selfevo-v2", { task }, [reply, answer(2108)], settings);
     expect(chats[1].messages.at(-2)).toMatchObject({ role: "assistant", content: "" });
-    expect(steps[0].calls[0].left_out).toBe("So it is \\boxed{7}.");
+    expect(steps[0].calls[0].written).toBe(reply.content);
   });
 });
 
@@ -198,6 +215,49 @@ test("the azr agent samples each attempt at its proposal in a fresh chat, with i
   expect(chats.map(({ messages }) => messages.length)).toEqual([1, 1, 1, 1, 1]);
   expect(new Set(chats.map(({ options }) => options.seed)).size).toBe(5);
   expect(episode.totalReward).toBe(0.75);
+});
+
+test("when one attempt fails, the model's server is hung up on for the others", async () => {
+  const proposal = answer("\n```python\ndef f(x):\n    return x + 1\n```\n```input\n1\n```\n");
+  const replies = [proposal, new Promise(() => {}), new Promise(() => {}), failure(400, "no")];
+  const ollama = await standIn({ reply: () => replies.shift() });
+  onTestFinished(ollama.close);
+  const agent = modelAgent(await openModel({ model: "stand-in", url: ollama.url }), "azr");
+  const options = { role: "propose", mode: "deduction", attempts: 3 };
+  await expect(playEpisode(client, agent, { env: "azr", options })).rejects.toMatchObject({
+    kind: "refused",
+  });
+  const chats = ollama.requests.filter(({ path }) => path === "/api/chat");
+  expect(await Promise.all(chats.map(({ closed }) => closed))).toHaveLength(4);
+});
+
+test("a benchmark counts a valid proposal as solved, whatever its learnability", async () => {
+  const options = { role: "propose", mode: "deduction", attempts: 2 };
+  const solved = [];
+  for (const body of ["return x + 1", "return 1 / 0"]) {
+    const proposal = answer(`\n\`\`\`python\ndef f(x):\n    ${body}\n\`\`\`\n\`\`\`input\n1\n\`\`\`\n`);
+    solved.push(resultOf((await play("azr", options, [proposal, answer(2), answer(3)])).record).solved);
+  }
+  expect(solved).toEqual([true, false]);
+});
+
+test("only all reads 100%, and only none 0%", () => {
+  expect([1, 0.9999, 0.996, 0.5, 0.004, 0.0001, 0, -0.25].map(percent).join(" ")).toBe(
+    "100% >99.9% 99.6% 50% 0.4% <0.1% 0% -25%",
+  );
+});
+
+test("a writer that is cut off is named, with the flag that helps", async () => {
+  const { record, url } = await play("selfevo-v2", { task }, [
+    answer(2108),
+    { content: "Do", done_reason: "length" },
+  ]);
+  const faults = [];
+  const write = reviser(await openModel({ model: "stand-in", url }), undefined, (fault) =>
+    faults.push(fault),
+  );
+  expect((await write("", [record], 1, 0)).text).toBe("");
+  expect(faults.at(-1)).toMatch(/cut off at 16384 tokens. Raise --max-tokens/);
 });
 
 test("in azr-v2 an attempt that is cut off is no solution", async () => {

@@ -74,7 +74,8 @@ test("selfplay shows each iteration, and after Ctrl-C continues from its buffer"
 
 test("doctor passes a working machine with its model on the GPU", async () => {
   const models = [{ name: "stand-in:latest", size: 8, size_vram: 8 }];
-  const { url } = await modelServer({ routes: { "/api/ps": () => ({ models }) } });
+  const reply = () => ({ content: '<tool_call>{"name":"calculator","arguments":{}}</tool_call>' });
+  const { url } = await modelServer({ reply, routes: { "/api/ps": () => ({ models }) } });
   const { stdout, code } = await cli(scratchFolder(), `doctor --model stand-in --model-url ${url}`);
   const subjects = ["Python", "sandbox", "JavaScript", "store", "server", "Ollama", "model", "GPU"];
   expect(stdout).toMatch(new RegExp(`^${subjects.map((name) => `ok +${name}.*`).join("\n")}runs on GPU\n$`));
@@ -90,11 +91,29 @@ test("a real call tells whether a model calls tools natively, in text or not at 
     ({ tools }) => (tools ? {} : written),
     ({ tools }) => (tools ? failure(400, "no tool parser") : written),
     () => ({ content: "7006652" }),
+    () => ({ content: '{"name":"calculator","arguments":{}}' }),
+    () => ({ thinking: "Let me see", done_reason: "length" }),
   ]) {
     const { url } = await modelServer({ reply, capabilities: ["tools"] });
     found.push(await probeTools(await openModel({ model: "stand-in", url })));
   }
-  expect(found).toEqual(["native", "text", "text", "none"]);
+  expect(found).toEqual(["native", "text", "text", "none", "native", "cut_off"]);
+});
+
+test("run shows each of a solver's attempts whole, and says whether the proposal is valid", async () => {
+  const proposal = "<answer>\n```python\ndef f(x):\n    return x + 1\n```\n```input\n1\n```\n</answer>";
+  const replies = [proposal, "<answer>2</answer>", "<answer>2</answer>"];
+  const { url } = await modelServer({ reply: () => ({ thinking: "Hm.", content: replies.shift() }) });
+  const flags = `-o role=propose -o mode=deduction -o attempts=2 --model stand-in --model-url ${url}`;
+  const { stdout } = await cli(scratchFolder(), `run azr ${flags} --server ${server.grpcAddress}`);
+  const attempt = (n) => `attempt: ${n} of 2 The model thinks: Hm. The model writes: <answer>2</answer>`;
+  expect(stdout.replace(/\s+/g, " ")).toContain(`${attempt(1)} The solver's ${attempt(2)} Step 2`);
+  expect(stdout).toMatch(/Result: valid/);
+});
+
+test("a message about the teacher's address names the teacher's flag", async () => {
+  const opening = openModel({ model: "openai:big", urlFlag: "--teacher-url", variables: {} });
+  await expect(opening).rejects.toThrow(/address in --teacher-url/);
 });
 
 test("doctor fails on a bad Python, and goes on to warn of the missing default model", async () => {

@@ -33,6 +33,9 @@ export function remarksOf(report: Report): string[] {
       );
     }
   }
+  if (results.some(({ proposal }) => proposal)) {
+    remarks.push("A proposal counts as solved when it is valid. Its return shows what it is worth.");
+  }
   const cutOff = results.reduce((sum, result) => sum + result.cut_off, 0);
   if (cutOff > 0)
     remarks.push(`Completions cut off at their length limit, and so without an answer: ${cutOff}.`);
@@ -59,7 +62,7 @@ function describeModel({ name, provider, digest, sampling }: ModelInfo, placemen
 }
 
 /** Says when the token limit or the format, and not the task, may explain a model's score, and what the agent forgave. */
-function causesOf({ name, tools, thinking, sampling }: ModelInfo, results: readonly Result[]): string[] {
+function causesOf({ name, thinking, sampling }: ModelInfo, results: readonly Result[]): string[] {
   const unsolved = results.filter(({ solved }) => !solved);
   const remark = (hit: (result: Result) => unknown, what: string, fix: string): string[] => {
     const { length } = unsolved.filter(hit);
@@ -81,7 +84,7 @@ function causesOf({ name, tools, thinking, sampling }: ModelInfo, results: reado
     ...remark(
       (result) => result.unusable,
       "wrote an empty, malformed or unmarked reply, so the format",
-      tools
+      unsolved.some(({ unusable, native }) => unusable && native)
         ? "Try --interface text, or show the format in --instructions."
         : "Show the format in --instructions.",
     ),

@@ -27,7 +27,11 @@ export type Breakdown = {
 
 export type Result = Slot &
   Breakdown & {
+    /** Of a proposal: whether it is valid. */
     readonly solved: boolean;
+    readonly proposal?: true;
+    /** Set when it was played with tool definitions. */
+    readonly native?: true;
     readonly score: number;
     readonly return: number;
     /** How many completions reached their length limit. */
@@ -58,14 +62,17 @@ export function resultOf(record: EpisodeRecord): Result {
   }
   const spent =
     Number(record.observation.budget_remaining) - Number(record.steps.at(-1)?.observation.budget_remaining);
-  const { level } = record.spec.options;
+  const { level, role } = record.spec.options;
+  const proposal = (bareName(record.spec.env) === "azr" && role === "propose") || undefined;
   return {
     agent,
     env: record.spec.env,
     group,
     seed: record.spec.seed,
     run,
-    solved: record.score >= SOLVED_SCORE,
+    solved: proposal ? record.steps[0]?.metadata.valid === true : record.score >= SOLVED_SCORE,
+    proposal,
+    native: calls.some((call) => call.tools?.length) || undefined,
     score: record.score,
     return: record.return,
     parts,

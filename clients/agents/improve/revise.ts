@@ -33,16 +33,26 @@ const ANGLES = [
 const KEEP_GENERAL =
   "Address the agent as you, in under 120 words. Leave out the facts and answers of single tasks. Reply with the instructions alone.";
 
+/** Hears why a reply of the writer's was of no use. */
+export type OnFault = (message: string) => void;
+
 /** A reply that is cut off or of no use counts as blank. */
 async function ask(
   model: Model,
   seed: number,
   signal: AbortSignal | undefined,
+  onFault: OnFault | undefined,
   paragraphs: string[],
 ): Promise<string> {
   const messages = [{ role: "user" as const, content: paragraphs.join("\n\n") }];
   const { message, cut_off, mistake } = await model.chat({ messages, seed, think: true }, signal);
-  return cut_off || mistake ? "" : stripThinking(message.content).trim();
+  const text = cut_off || mistake ? "" : stripThinking(message.content).trim();
+  const { name, sampling } = model.info;
+  if (cut_off)
+    onFault?.(`A text of ${name} was cut off at ${sampling.max_tokens} tokens. Raise --max-tokens.`);
+  else if (!text)
+    onFault?.(`${name} wrote no usable text (${mistake ?? "empty"}). Try a stronger --teacher.`);
+  return text;
 }
 
 const quoted = (instructions: string): string =>
@@ -66,6 +76,7 @@ async function diagnose(
   records: readonly EpisodeRecord[],
   seed: number,
   signal: AbortSignal | undefined,
+  onFault: OnFault | undefined,
 ): Promise<string> {
   const habits = habitsOf(records).join("\n");
   const worst = worstOf(records);
@@ -73,7 +84,7 @@ async function diagnose(
     .toSorted((a, b) => b.return - a.return)
     .find((record) => worst.every((bad) => bad.return < record.return));
   const show = (record: EpisodeRecord): string => transcript(record, worst[0]);
-  const review = await ask(model, seed, signal, [
+  const review = await ask(model, seed, signal, onFault, [
     ...leadOf(instructions),
     "These are its worst episodes:",
     ...worst.map(show),
@@ -85,15 +96,19 @@ async function diagnose(
 }
 
 /** Lets a model write revisions. Those of one round share one review of its episodes. */
-export function reviser(model: Model, signal: AbortSignal | undefined): ImproveSettings["write"] {
+export function reviser(
+  model: Model,
+  signal: AbortSignal | undefined,
+  onFault?: OnFault,
+): ImproveSettings["write"] {
   const diagnoses = new Map<number, Promise<string>>();
   return async (instructions, records, round, candidate) => {
-    const asked = diagnoses.get(round) ?? diagnose(model, instructions, records, round, signal);
+    const asked = diagnoses.get(round) ?? diagnose(model, instructions, records, round, signal, onFault);
     diagnoses.set(round, asked);
     const diagnosis = await asked;
     const { prompt, tools = [] }: Observation = worstOf(records)[0]?.observation ?? { prompt: "" };
     const signatures = (tools as readonly ToolDefinition[]).map(signatureOf).join("\n");
-    const reply = await ask(model, round * 1000 + candidate, signal, [
+    const reply = await ask(model, round * 1000 + candidate, signal, onFault, [
       ...leadOf(instructions),
       `One of its tasks:\n<task>\n${clip(prompt, CHARACTERS.task)}\n</task>`,
       ...(signatures ? [`Its tools:\n${signatures}`] : []),
@@ -114,8 +129,9 @@ export async function combine(
   texts: readonly string[],
   seed: number,
   signal?: AbortSignal,
+  onFault?: OnFault,
 ): Promise<string> {
-  const reply = await ask(model, seed, signal, [
+  const reply = await ask(model, seed, signal, onFault, [
     "Each of these standing instructions made an agent do best on some task:",
     ...texts.map(quoted),
     `Combine them into one text, with no repeats or conflicts. ${KEEP_GENERAL}`,

@@ -29,6 +29,8 @@ export type ModelSettings = {
   /** An Ollama model's name, `openai:NAME` or `anthropic:NAME`. */
   readonly model?: string;
   readonly url?: string;
+  /** The flag that messages name for the address, in place of `--model-url`. */
+  readonly urlFlag?: string | undefined;
   readonly temperature?: number;
   readonly maxTokens?: number;
   /** Ollama's context window, in tokens. */
@@ -66,6 +68,7 @@ export async function openModel(settings: ModelSettings = {}): Promise<Connected
   const source = PROVIDERS[prefix as keyof typeof PROVIDERS];
   const variables = settings.variables ?? readVariables();
   const key = (source.key && variables[source.key]?.trim()) || undefined;
+  const withFlag = (advice: string): string => advice.replaceAll("--model-url", settings.urlFlag ?? "$&");
   const url = settings.url || variables[source.url] || undefined;
 
   /** Runs one call under a time limit. Servers quote a bad key in their errors, so it is cut out. */
@@ -85,11 +88,11 @@ export async function openModel(settings: ModelSettings = {}): Promise<Connected
     } catch (error) {
       outer?.throwIfAborted();
       if (controller.signal.aborted) {
-        throw new ModelError("timeout", `${model} gave no reply in ${seconds} s. ${fix}`);
+        throw new ModelError("timeout", `${model} gave no reply in ${seconds} s. ${withFlag(fix)}`);
       }
       const message = key ? messageOf(error).replaceAll(key, "[key]") : messageOf(error);
       const known = error instanceof ModelError ? error : undefined;
-      throw new ModelError(known?.kind ?? "refused", shorten(message), known?.retryAfterMs);
+      throw new ModelError(known?.kind ?? "refused", shorten(withFlag(message)), known?.retryAfterMs);
     } finally {
       clearTimeout(timer);
       outer?.removeEventListener("abort", abort);

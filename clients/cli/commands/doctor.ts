@@ -16,6 +16,11 @@ const CALLS = {
   native: "calls tools natively",
   text: "calls tools in text",
   none: "made no tool call when asked",
+  cut_off: "was cut off before a tool call",
+};
+const ADVICE: Partial<Record<keyof typeof CALLS, string>> = {
+  none: "it may score little where a task needs tools. Try a larger model.",
+  cut_off: "the short test says nothing of its calls. Try again with --think off.",
 };
 
 const cardHints = (): string[] => (hasAmdCard() ? rocmHints() : []);
@@ -58,9 +63,8 @@ async function* checkModel(options: OptionValues): AsyncGenerator<Finding> {
   const { name, tools, thinking, sampling } = model.info;
   const traits = [CALLS[calls], thinking && "thinking", sampling.context && `context ${sampling.context}`];
   yield { level: "ok", subject: "model", text: `${name} replies (${traits.filter(Boolean).join(", ")})` };
-  if (tools && calls === "text") {
-    yield { level: "warn", subject: "tools", text: "its native call failed. Pass --interface text." };
-  }
+  const advice = tools && calls === "text" ? "its native call failed. Pass --interface text." : ADVICE[calls];
+  if (advice) yield { level: "warn", subject: "tools", text: advice };
   yield await checkPlacement(model).catch((error) => ({
     level: "warn",
     subject: "GPU",

@@ -78,7 +78,7 @@ async function run(options: ImproveOptions): Promise<void> {
 
   await interruptible((signal) =>
     withClient(options, async (client) => {
-      const revise = teacher && reviser(teacher, signal);
+      const revise = teacher && reviser(teacher, signal, warn);
       const settings: Omit<ImproveSettings, "folder"> = {
         ...{ env, options: options.option, instructions, rounds, cases, runs, concurrency, signal },
         ...{ candidates, testCases, budget, setup },
@@ -86,7 +86,7 @@ async function run(options: ImproveOptions): Promise<void> {
           model ? modelAgent(model, env, text) : baselineAgent(options.agent ?? "floor", env),
         write: async (current, records, round, number) =>
           revise && !(edit && round === 1) ? revise(current, records, round, number) : { text: given },
-        combine: teacher && ((texts, round) => combine(teacher, texts, round, signal)),
+        combine: teacher && ((texts, round) => combine(teacher, texts, round, signal, warn)),
         onEvent: printEvent,
       };
       const name = fileName(`${env}-${model?.info.name ?? options.agent}`);
@@ -107,8 +107,13 @@ function connectTeacher(options: ImproveOptions, model: string): Promise<Connect
   const kindOf = (name = ""): string | undefined => /^(openai|anthropic):/.exec(name)?.[1];
   const modelUrl =
     options.teacherUrl ?? (kindOf(model) === kindOf(options.model) ? options.modelUrl : undefined);
-  return connectModel({ ...options, model, modelUrl, temperature: undefined, think: undefined });
+  return connectModel(
+    { ...options, model, modelUrl, temperature: undefined, think: undefined },
+    "--teacher-url",
+  );
 }
+
+const warn = (message: string): void => print(`\nWarning: ${message}`);
 
 const isUnfinished = (folder: string): boolean =>
   existsSync(join(folder, JOURNAL)) && !existsSync(join(folder, HISTORY));

@@ -51,7 +51,8 @@ async function run(named: string | undefined, options: RunOptions): Promise<void
     }).finally(() => live.end());
     const { score, truncated } = episode.outcome;
     // A proposal's score is its learnability, which no word for a solution fits.
-    const word = episode.spec.options.role === "propose" ? "rated" : rating(score);
+    const proposal = steps[0]?.outcome.metadata.valid ? "valid" : "invalid";
+    const word = episode.spec.options.role === "propose" ? proposal : rating(score);
     const ending = episode.done ? `${word}${truncated ? ", out of steps" : ""}` : "unfinished";
     print(
       `\nResult: ${ending}. Score ${decimal(score)}, return ${decimal(episode.totalReward, 3)}, steps ${steps.length}.`,

@@ -34,8 +34,8 @@ export function addAgentOptions(command: Command, baselineHelp: string): Command
   return addModelOptions(command);
 }
 
-export async function connectModel(options: OptionValues): Promise<ConnectedModel> {
-  const model = await openModel(modelSettings(options));
+export async function connectModel(options: OptionValues, urlFlag?: string): Promise<ConnectedModel> {
+  const model = await openModel({ ...modelSettings(options), urlFlag });
   for (const warning of model.warnings) console.error(`Warning: ${warning}`);
   return model;
 }

@@ -4,6 +4,7 @@ const HEADINGS = {
   thinking: "The model thinks:",
   content: "The model writes:",
   restart: "The call is made again:",
+  attempt: "The solver's attempt:",
 };
 
 /** Prints a completion as it is written. Its control characters are marked, not obeyed. */
