@@ -16,7 +16,7 @@ flag = $(if $($2),$1 '$(subst ','\'',$($2))')
 
 .DEFAULT_GOAL := help
 .PHONY: help demo serve bench improve selfplay doctor build venv lint format stubs clean test conformance soak \
-	test-install test-release test-postgres test-cluster test-web test-ollama test-trainers bench-server
+	test-typescript test-python test-install test-release test-postgres test-cluster test-web test-ollama test-trainers bench-server
 
 ##@ Use
 
@@ -74,7 +74,13 @@ clean: ## Remove all that was installed, downloaded or built
 ##@ Test
 
 test: build venv ## Run the TypeScript and Python tests
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync test-typescript test-python
+
+# Side by side, since the Python tests use one core and mostly wait.
+test-typescript:
 	$(BIN)/vitest run
+
+test-python:
 	$(PY) -m pytest --quiet clients/python/tests
 
 conformance: build venv ## Compare verdicts with those of public data sets (DATA=)

@@ -33,8 +33,9 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-test.each(examples)("a marked example runs: $name", async ({ language, code }) => {
-  const folder = scratchFolder();
+// One after another, they would keep one core busy long after all other tests have ended.
+test.concurrent.for(examples)("a marked example runs: $name", async ({ language, code }, context) => {
+  const folder = scratchFolder(context.onTestFinished);
   const [file, program, ...flags] = RUNNERS[language];
   mkdirSync(`${folder}/node_modules/.bin`, { recursive: true });
   symlinkSync(resolve("."), `${folder}/node_modules/zerogym`);
@@ -48,7 +49,9 @@ test.each(examples)("a marked example runs: $name", async ({ language, code }) =
     ZEROGYM_ADDRESS: server.grpcAddress,
     ZEROGYM_URL: server.url,
   };
-  await expect(promisify(execFile)(program, [...flags, file], { cwd: folder, env })).resolves.toBeDefined();
+  await context
+    .expect(promisify(execFile)(program, [...flags, file], { cwd: folder, env }))
+    .resolves.toBeDefined();
 });
 
 test("every link and make target in the docs exists, and the README lists every page", () => {

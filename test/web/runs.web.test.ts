@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import pg from "pg";
 import { expect, test } from "vitest";
-import { field, open, serve, shows, visit } from "./browser.js";
+import { field, open, press, serve, shows, visit } from "./browser.js";
 import { playRuns } from "./runs.js";
 
 async function emptyDatabase() {

@@ -60,7 +60,7 @@ test.each([
   ["the end of a loop", "assert all(map(f, [1, 2]))", "def f(x): raise StopIteration"],
   [
     "a failure that the tests catch",
-    "try: f(1)\nexcept BaseException: pass",
+    "try: f(1)\nexcept BaseException: pass\nassert f",
     "import os\ndef f(x): os._exit(0)",
   ],
   ["NaN, which is past no tolerance", "assert not abs(f(1) - 2.5) > 1e-6", "def f(x): return math.nan"],
