@@ -30,7 +30,7 @@ export async function relayModel(signal: AbortSignal, onProgress: (chats: Chats)
   }
 
   function hear(number: number, { kind, text }: Piece): void {
-    const blank = { number, thinking: "", content: "", restart: "" };
+    const blank = { number, attempt: "", thinking: "", content: "", restart: "" };
     const before = kind === "restart" ? blank : (writing.get(number) ?? blank);
     writing.set(number, { ...before, [kind]: before[kind] + text });
     timer ??= setTimeout(report, REPORT_MS);

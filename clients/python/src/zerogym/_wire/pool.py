@@ -128,7 +128,7 @@ class Pool:
     async def stream(self, calls: Iterable[tuple[Replica, Request]]) -> list[pb.Response]:
         """Sends each request once, over the connections that stand.
 
-        The next is taken only when the last has nearly left, so few are in memory, and no slow reply holds it up.
+        The next is taken once the last has nearly left, so few are in memory and no slow reply holds it up.
         """
         sent: list[tuple[Connection, Ticket] | GymError] = []
         for replica, request in calls:
