@@ -23,7 +23,8 @@ export function withUntaggedCall(
 ): ModelReply & Pick<ModelCall, "untagged" | "written"> {
   const { message } = reply;
   if (tools.length === 0 || reply.cut_off || reply.mistake || message.tool_calls?.length) return reply;
-  const text = stripThinking(message.content);
+  // Where the server has taken the thinking out, a stray closing tag hides nothing.
+  const text = message.thinking ? message.content.trim() : stripThinking(message.content);
   for (const { 0: marks, index } of text.matchAll(OPENING)) {
     const start = index + marks.length;
     const json = objectAt(text, start);

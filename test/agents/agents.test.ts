@@ -92,6 +92,12 @@ describe("a native call that lacks its tags", () => {
     expect(episode.outcome.score).toBe(1);
   });
 
+  test("is not hidden by a stray end of thinking, when the thinking came apart", async () => {
+    const reply = { thinking: "Hm.", content: `${bare}\n</think>\nIt is 7.` };
+    const { steps } = await play("selfevo-v2", { task }, [reply, answer(2108)], { capabilities: ["tools"] });
+    expect(steps[0].outcome.observation.tool_output).toBe("2108");
+  });
+
   test("that names no tool on offer is told so, and is not submitted", async () => {
     const { episode, chats } = await played(bare.replace("calculator", "calculater"));
     expect(chats[1].messages.at(-1).content).toMatch(/no tool "calculater"/);
