@@ -43,7 +43,9 @@ const writeFile: Tool<{ path: string; content: string }, Desk> = {
         `${JSON.stringify(input.path)} is not a file in the workspace; use a name such as summary.md`,
       );
     }
-    const files = [...desk.files.filter((other) => other.path !== file.path), file];
+    // Every state is kept, so a file that is written again unchanged is held once.
+    const same = desk.files.find(({ path, content }) => path === file.path && content === file.content);
+    const files = [...desk.files.filter((other) => other.path !== file.path), same ?? file];
     const size = files.reduce((total, { content }) => total + content.length, 0);
     if (files.length > MAX_FILES || size > MAX_TOTAL_CHARS) {
       return failed(`the workspace holds up to ${MAX_FILES} files and ${MAX_TOTAL_CHARS} characters`);
