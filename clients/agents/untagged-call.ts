@@ -3,13 +3,14 @@ import { readCall } from "../../envs/tools/tool-call.js";
 import type { ModelCall } from "./agent.js";
 import type { ModelReply } from "./model.js";
 
-export const MARKED_ANSWER = /\\boxed\{|<\/answer>/i;
+export const MARKED_ANSWER = /\\boxed\{|<answer>/i;
 
-/** At the start of a line, up to an object that opens as a call does. A fence or a list may stand around it. */
-const OPENING = /^(?:```\w*\s{0,9})?(?:\[\s{0,9})?(?=\{\s{0,9}"(?:name|arguments|parameters)")/gm;
+/** Up to an object that opens as a call does. A fence, a wrong tag or a list may stand around it. */
+const OPENING =
+  /(?:(?:```\w*|<(?!answer>)\w+>)\s{0,9})?(?:\[\s{0,9})?(?=\{\s{0,9}"(?:name|arguments|parameters)")/g;
 const TOKENS = /"(?:[^"\\]|\\.)*"|[{}]/gs;
 /** What may follow the call with which a reply ends: the closing marks, and further calls. */
-const NO_PROSE = /^(?:[\s,\]}`]|<\/tool_call>)*(?:$|\{\s*")/;
+const NO_PROSE = /^(?:[\s,\]}`]|<\/?\w+>)*(?:$|\{\s*")/;
 
 /**
  * Some models, SmolLM3 among them when it thinks, leave the tags off a call, and the server passes it on as text.

@@ -78,6 +78,9 @@ describe("a native call that lacks its tags", () => {
     `<think>I will check.</think>${bare}`,
     `It is 2108.\n</think>\n\n${bare}\n</tool_call>`,
     `[${bare}]`,
+    `My call: ${bare}`,
+    `<tools>\n${bare}\n</tools>`,
+    `I will check.\n<function_call>${bare}</function_call>`,
     `I will check.\n${bare}\n${bare.replace("124", "1")}`,
     '{"arguments": {"expression": "124 * 17"}, "name": "calculator"}',
     `I will check:\n${JSON.stringify(JSON.parse(bare), null, 2)}`,
@@ -110,12 +113,14 @@ describe("a native call that lacks its tags", () => {
     expect(episode.outcome.score).toBe(1);
   });
 
-  test.each([`I called\n${bare}\nand it is done.`, `\\boxed{2108}\n${bare}`, '{"name": "Ada", "age": 3}'])(
-    "is not seen in a quotation, after an answer or in other JSON: %s",
-    async (text) => {
-      expect((await played(text)).steps[0].action).toEqual({ text });
-    },
-  );
+  test.each([
+    `I called\n${bare}\nand it is done.`,
+    `\\boxed{2108}\n${bare}`,
+    '{"name": "Ada", "age": 3}',
+    `<answer>\n${bare}\n</answer>`,
+  ])("is not seen in a quotation, after an answer or in other JSON: %s", async (text) => {
+    expect((await played(text)).steps[0].action).toEqual({ text });
+  });
 });
 
 describe("an answer beside a call", () => {
