@@ -89,3 +89,6 @@ export type Inspection =
       readonly shape: string;
     }
   | Failure;
+
+/** Stands for the callers that give no name. */
+export const ANYONE: Caller = { gone: false };

@@ -197,30 +197,33 @@ test("a batch whose episodes would repeat more settings than a frame holds is re
   await expect(server.gym.call("grade_many", { resets, moves })).rejects.toMatchObject(refusal);
 });
 
-test("a caller's leases do not run down while it waits for a batch", async () => {
-  const waiting = {
-    name: "waiting",
-    version: 1,
-    schemas: { options: z.object({}), action: z.never(), observation: z.object({ prompt: z.string() }) },
-    reset: () => ({ state: null, observation: { prompt: "Go." } }),
-    async step(state, { text }) {
-      await sleep(Number(text));
-      return { state, observation: { prompt: "Again." }, rewardParts: {}, score: 0, terminated: false };
-    },
-  };
-  const { gym, close } = await testServer({ environments: [waiting], limits: { lease_seconds: 0.2 } });
-  onTestFinished(close);
-  const [ready, slow, unsent, strangers] = newIds(4);
-  const [caller, stranger] = [{ gone: false }, { gone: false }];
-  await gym.call("reset", { env: "waiting", episode_id: strangers }, stranger);
-  const resets = { episode_ids: [ready, slow, unsent], seeds: [0, 0, 0], settings: [{ env: "waiting" }] };
-  await gym.call("reset_many", resets, caller);
-  await gym.call("step_many", { episode_ids: [ready, slow], moves: { texts: ["0", "1000"] } }, caller);
-  const steps = (episode_id) =>
-    gym.call("state", { episode_id }).then(
-      ({ step_count }) => step_count,
-      ({ code }) => code,
-    );
-  expect(await Promise.all([ready, unsent, strangers].map(steps))).toEqual([1, 0, "UNKNOWN_EPISODE"]);
-  await expect.poll(() => gym.stats().openEpisodes, { timeout: 30_000 }).toBe(0);
-});
+test.each([{ gone: false }, undefined])(
+  "a caller's leases do not run down while it waits for a batch: %j",
+  async (caller) => {
+    const waiting = {
+      name: "waiting",
+      version: 1,
+      schemas: { options: z.object({}), action: z.never(), observation: z.object({ prompt: z.string() }) },
+      reset: () => ({ state: null, observation: { prompt: "Go." } }),
+      async step(state, { text }) {
+        await sleep(Number(text));
+        return { state, observation: { prompt: "Again." }, rewardParts: {}, score: 0, terminated: false };
+      },
+    };
+    const { gym, close } = await testServer({ environments: [waiting], limits: { lease_seconds: 0.2 } });
+    onTestFinished(close);
+    const [ready, slow, unsent, strangers] = newIds(4);
+    const stranger = { gone: false };
+    await gym.call("reset", { env: "waiting", episode_id: strangers }, stranger);
+    const resets = { episode_ids: [ready, slow, unsent], seeds: [0, 0, 0], settings: [{ env: "waiting" }] };
+    await gym.call("reset_many", resets, caller);
+    await gym.call("step_many", { episode_ids: [ready, slow], moves: { texts: ["0", "1000"] } }, caller);
+    const steps = (episode_id) =>
+      gym.call("state", { episode_id }).then(
+        ({ step_count }) => step_count,
+        ({ code }) => code,
+      );
+    expect(await Promise.all([ready, unsent, strangers].map(steps))).toEqual([1, 0, "UNKNOWN_EPISODE"]);
+    await expect.poll(() => gym.stats().openEpisodes, { timeout: 30_000 }).toBe(0);
+  },
+);

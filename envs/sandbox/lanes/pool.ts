@@ -1,15 +1,16 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { GymError } from "../../core/errors.js";
-import type {
-  Caller,
-  CallJob,
-  CallOutcome,
-  Inspection,
-  Sandbox,
-  SandboxInfo,
-  ScriptJob,
-  ScriptOutcome,
+import {
+  ANYONE,
+  type Caller,
+  type CallJob,
+  type CallOutcome,
+  type Inspection,
+  type Sandbox,
+  type SandboxInfo,
+  type ScriptJob,
+  type ScriptOutcome,
 } from "../sandbox.js";
 import type { TrialJob } from "../trial.js";
 import { trialWork } from "../trials/trial-run.js";
@@ -32,8 +33,6 @@ export interface PoolSettings {
 const MAX_REUSED_CHARS = 16 << 10;
 /** The text of all unfinished jobs together. */
 const MAX_PENDING_CHARS = 256 << 20;
-/** Stands for the callers that give no name. */
-const ANYONE: Caller = { gone: false };
 
 /** Admits jobs and sends each to its lane. */
 export class Pool implements Sandbox {

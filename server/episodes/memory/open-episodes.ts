@@ -1,5 +1,5 @@
 import { GymError } from "../../../envs/core/errors.js";
-import type { Caller } from "../../../envs/sandbox/sandbox.js";
+import { ANYONE, type Caller } from "../../../envs/sandbox/sandbox.js";
 import type { ForkRequest, ResetRequest } from "../../../proto/calls.js";
 import type { Limits } from "../../limits.js";
 import type { Episode } from "../episode.js";
@@ -33,9 +33,6 @@ export interface Lease {
 
 /** How many batches a caller waits for. A lease holds this and not the caller, which may hold its request. */
 type Waits = { batches: number };
-
-/** Stands for the callers that give no name. */
-const ANYONE: Caller = { gone: false };
 
 export interface Neighbours {
   readonly spool: Spool;
