@@ -1,7 +1,8 @@
 """Plays the same episodes twice, once in peace and once under faults, and compares. Usage: soak.py EPISODES
 
 The faults are killed sandbox workers and Python hosts, cut connections and `kill -9` of the server. The
-server is killed only in the first half, so that the second half can show that nothing leaks.
+server is killed only in the first half, so that the second half can show that nothing leaks. A leak is what
+stays when no work is under way, so the episodes come in rounds, and usage is read in the rest after each.
 """
 
 import asyncio
@@ -10,7 +11,6 @@ import logging
 import os
 import random
 import signal
-import statistics
 import sys
 import tempfile
 import time
@@ -18,7 +18,7 @@ import urllib.request
 from collections import Counter
 
 import workload
-from processes import Usage, descendants, is_running, usage
+from processes import descendants, is_running, live_memory_probe, resting_descendants, usage
 from proxy import Proxy
 from scripted import generate, summary
 
@@ -27,32 +27,31 @@ import zerogym
 AT_ONCE = 64
 SERVER_KILLS = 10
 OTHER_FAULTS = 50
-ITERATIONS = 10
-SAMPLES = 100
+ROUNDS = 10
 # A job whose worker dies twice is marked as a crash, by design, so worker kills keep this far apart.
 WORKER_KILL_SECONDS = 1.0
-# Bounded caches fill and the heap settles, so flat means within this share, plus a fixed allowance. A new
-# server grows by about 100 MiB over its first 10,000 episodes, and up to three more workers may be running.
+# Bounded caches fill, so flat means within this share, plus a fixed allowance. Resident memory shows only a
+# gross leak, since a new server's heaps and allocators grow by some 200 MiB before they level off.
 GROWTH = 1.15
-ALLOWANCE = Usage(mebibytes=100, descriptors=32, processes=3)
+ALLOWANCES = {"live mebibytes": 8, "resident mebibytes": 200, "descriptors": 16}
 MAX_CLIENT_DESCRIPTORS = 50
 
 
 class Faults:
     """Strikes as episodes finish, so that every fault meets work under way."""
 
-    def __init__(self, server, proxy, episodes):
+    def __init__(self, server, proxy, episodes, live_mebibytes):
         self.counts = Counter()
         self.orphans = []
         self.samples = {"server": [], "client": []}
-        self._server, self._proxy = server, proxy
+        self.kept = []
+        self._server, self._proxy, self._live_mebibytes = server, proxy, live_mebibytes
         self._chance = random.Random(0)
         self._worker_killed_at = 0.0
         self._plan = [
-            *((episodes * (i + 1) // (2 * SERVER_KILLS), self._kill_server) for i in range(SERVER_KILLS)),
+            *((episodes * i // (2 * SERVER_KILLS) + 31, self._kill_server) for i in range(SERVER_KILLS)),
             *((episodes * i // OTHER_FAULTS + 7, self._kill_worker) for i in range(OTHER_FAULTS)),
             *((episodes * i // OTHER_FAULTS + 19, self._cut) for i in range(OTHER_FAULTS)),
-            *((episodes * (60 * SAMPLES + 39 * i) // (100 * SAMPLES), self._sample) for i in range(SAMPLES)),
         ]
         self._plan.sort(key=lambda entry: -entry[0])
 
@@ -80,35 +79,37 @@ class Faults:
         self._chance.choice([self._proxy.cut, self._proxy.lose_reply])()
         self.counts["cut connections"] += 1
 
-    def _sample(self):
-        self.samples["server"].append(usage([self._server.pid, *descendants(self._server.pid)]))
-        self.samples["client"].append(usage([os.getpid()]))
+    def rest(self, rounds):
+        if rounds <= ROUNDS // 2:
+            return
+        pid = self._server.pid
+        self.kept.append(len(resting_descendants(pid)))
+        self.samples["server"].append({"live mebibytes": self._live_mebibytes(pid), **usage(pid)})
+        self.samples["client"].append(usage(os.getpid()))
 
 
-async def play_all(address, episodes, results, on_finish):
-    """Plays episodes on asyncio, and beside them self-play on a blocking client in a thread."""
-    numbers, finished, iterations = iter(range(episodes)), 0, []
-    due = asyncio.Semaphore(0)
+async def play_all(address, episodes, results, on_finish=lambda _: None, on_rest=lambda _: None):
+    """Plays episodes on asyncio, and beside each round an iteration of self-play on a blocking client."""
+    finished, iterations = 0, []
 
-    async def player():
+    async def player(numbers):
         nonlocal finished
         for number in numbers:
             results(number, await workload.play(envs, number))
             finished += 1
-            if finished % (episodes // ITERATIONS) == 1:
-                due.release()
             on_finish(finished)
-
-    async def trainer():
-        with client.blocking() as blocking:
-            selfplay = zerogym.SelfPlay(blocking, generate, buffer="soak", tasks=4)
-            for _ in range(ITERATIONS):
-                await due.acquire()
-                iterations.append(summary(await asyncio.to_thread(selfplay.iterate)))
 
     async with zerogym.connect_async(address) as client:
         envs = workload.handles(client)
-        await asyncio.gather(trainer(), *(player() for _ in range(AT_ONCE)))
+        with client.blocking() as blocking:
+            selfplay = zerogym.SelfPlay(blocking, generate, buffer="soak", tasks=4)
+            for rounds in range(1, ROUNDS + 1):
+                numbers = iter(range(finished, episodes * rounds // ROUNDS))
+                iteration, *_ = await asyncio.gather(
+                    asyncio.to_thread(selfplay.iterate), *(player(numbers) for _ in range(AT_ONCE))
+                )
+                iterations.append(summary(iteration))
+                await asyncio.to_thread(on_rest, rounds)
     return iterations
 
 
@@ -119,13 +120,15 @@ def metric(server, name):
 
 
 def flatness(faults):
-    for side, samples in faults.samples.items():
-        third = len(samples) // 3
-        for field in Usage._fields:
-            values = [getattr(sample, field) for sample in samples]
-            early, late = statistics.median(values[:third]), statistics.median(values[-third:])
-            flat = late <= early * GROWTH + getattr(ALLOWANCE, field)
+    for side, (first, *_, last) in faults.samples.items():
+        for field in first:
+            early, late = first[field], last[field]
+            flat = late <= early * GROWTH + ALLOWANCES[field]
             yield flat, f"with no restart, the {side}'s {field} stay flat: {early:.0f}, then {late:.0f}"
+    yield (
+        max(faults.kept) <= workload.MOST_KEPT_PROCESSES,
+        f"at rest, the server has {faults.kept} processes, and its pools hold {workload.MOST_KEPT_PROCESSES}",
+    )
 
 
 def soak(episodes):
@@ -137,7 +140,7 @@ def soak(episodes):
 
     began = time.monotonic()
     with tempfile.TemporaryDirectory() as data, zerogym.launch(data=data, **workload.SETTINGS) as server:
-        calm = asyncio.run(play_all(server.addresses[0], episodes, expected.__setitem__, lambda _: None))
+        calm = asyncio.run(play_all(server.addresses[0], episodes, expected.__setitem__))
     paid = sum(reward > 0.5 for _, reward in expected)
     yield (
         paid > 0,
@@ -146,12 +149,13 @@ def soak(episodes):
 
     began = time.monotonic()
     with (
+        live_memory_probe() as live_mebibytes,
         tempfile.TemporaryDirectory() as data,
         zerogym.launch(data=data, **workload.SETTINGS) as server,
         Proxy(server.addresses[0]) as proxy,
     ):
-        faults = Faults(server, proxy, episodes)
-        stormy = asyncio.run(play_all(proxy.address, episodes, compare, faults.strike))
+        faults = Faults(server, proxy, episodes, live_mebibytes)
+        stormy = asyncio.run(play_all(proxy.address, episodes, compare, faults.strike, faults.rest))
         counts = ", ".join(f"{count} {name}" for name, count in sorted(faults.counts.items()))
         struck = faults.counts["server kills"] == SERVER_KILLS and len(faults.counts) == 3
         yield struck, f"disturbed: {counts}, in {time.monotonic() - began:.0f} s"
@@ -159,9 +163,9 @@ def soak(episodes):
             not differing,
             f"episodes with other observations or rewards: {len(differing)} {differing[:10] or ''}",
         )
-        yield stormy == calm, f"{ITERATIONS} iterations of self-play give the same samples and buffer digests"
+        yield stormy == calm, f"{ROUNDS} iterations of self-play give the same samples and buffer digests"
         yield from flatness(faults)
-        held = faults.samples["client"][-1].descriptors
+        held = faults.samples["client"][-1]["descriptors"]
         yield held < MAX_CLIENT_DESCRIPTORS, f"after all the faults, the client holds {held} descriptors"
         left, failed = metric(server, "open_episodes"), metric(server, "records_lost")
         yield left == 0 and failed == 0, f"episodes left open: {left:.0f}; records lost: {failed:.0f}"

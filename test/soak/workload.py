@@ -9,11 +9,16 @@ import zerogym
 
 ROWS = [{"question": f"Name a multiple of {n}.", "factor": n} for n in range(2, 50)]
 
+WORKERS, HOSTS = 2, 2
+#: A fork parent and reused workers for each hash seed, twice the workers for each role of a trial, and hosts.
+MOST_KEPT_PROCESSES = 2 * (1 + WORKERS) + 2 * 2 * WORKERS + HOSTS
+
 #: Limits so small that old turns go to the spool.
 SETTINGS = {
     "load": Path(__file__).parents[2] / "clients/cli/templates/guessing_env.py",
     "episode_bytes": 2**22,
-    "hosts": 2,
+    "hosts": HOSTS,
+    "workers": WORKERS,
 }
 LONG_TURNS, LONG_GROUP, TURN_BYTES = 8, 4, 15_000
 
@@ -77,12 +82,13 @@ async def written(envs, n):
 
 async def despite_kills(call, argument):
     """A call whose host is killed fails, and leaves its episode as it was."""
-    try:
-        return await call(argument)
-    except zerogym.GymError as error:
-        if "ended by SIGKILL" not in error.message:
-            raise
-        return await call(argument)
+    for _ in range(3):
+        try:
+            return await call(argument)
+        except zerogym.GymError as error:
+            if "ended by SIGKILL" not in error.message:
+                raise
+    return await call(argument)
 
 
 async def in_python(envs, n):
