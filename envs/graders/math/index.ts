@@ -6,6 +6,7 @@ import { candidateAnswer } from "./candidate.js";
 import { sameAnswer } from "./compare/answers.js";
 import { echoes, leavesWork } from "./compare/finished.js";
 import { isRegion } from "./compare/regions.js";
+import { padsTheTask } from "./compare/rewriting.js";
 import { Comparison } from "./compare/values.js";
 import { expectedAnswer, expectedLatex } from "./expected.js";
 import type { Answer } from "./parse/answer.js";
@@ -95,7 +96,8 @@ function judge(expected: Answer, candidate: Answer, comparison: Comparison): Ver
     if (written(expected) !== written(candidate) && echoes(comparison.question, expected, candidate))
       return UNFINISHED;
   }
-  if (sameAnswer(expected, candidate, comparison)) return RIGHT;
+  if (sameAnswer(expected, candidate, comparison))
+    return comparison.finished && padsTheTask(expected, candidate, comparison) ? UNFINISHED : RIGHT;
   const isOneNumber = expected.items.length === 1 && kindOf(expected) === "a number";
   return isOneNumber && candidate.items.length > 1 ? { ...HEDGED, kind: "unreadable" } : WRONG;
 }

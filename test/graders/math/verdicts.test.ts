@@ -190,6 +190,12 @@ const UNFINISHED = raw`
   x^2+6x+9 ¦ (3+x)^2 ?? Expand (x+3)^2 fully.
   (x+1)(x+2) ¦ 2+3x+x^2 ?? Factor \(f(x) = x^2+3x+2\).
   6\sqrt2 ¦ \sqrt{72} ¦ sqrt(72) ?? Simplify $\sqrt{72}$.
+  x^2+6x+9 ¦ (x+3)(x+3) ¦ (x+3)^2+1-1 ¦ \frac{2(x+3)^2}{2} ¦ x(x+3)+3(x+3) ?? Expand $(x+3)^2$.
+  (x+1)(x+2) ¦ x^2+3x+3-1 ¦ (x^2+3x+2)^1 ?? Zerlege $x^2+3x+2$ in Faktoren.
+  6\sqrt2 ¦ \sqrt{72}+x-x ¦ \frac{1}{1/\sqrt{72}} ?? Simplify $\sqrt{72}$.
+  5\sqrt3 ¦ \sqrt{12}+\sqrt{26+1} ?? Simplify sqrt(12) + sqrt(27).
+  2+\sqrt3 ¦ \tan 75^\circ + 5 - 5 ¦ y = 2\tan(75^\circ)/2 ?? Compute $\tan 75^\circ$.
+  -\frac15+\frac25i ¦ \frac{1+2i}{3-4i}\cdot\frac{7}{7} ?? Simplify $\frac{1+2i}{3-4i}$.
   12.75 ¦ 51/4 ¦ \frac{51}{4} ?? What is 51 / 4?
   \frac38 ¦ 0.375 ?? Write 0.375 as a fraction in its lowest terms.
   \frac38 ¦ 0.375 ?? Write 0.375 as a fraction in base 10.
@@ -208,6 +214,22 @@ describe.each([{}, { form: "any" }])("with %o, an answer", (grader) => {
 test("an unfinished answer is paid only when any form is asked for", () => {
   expect(misjudged(UNFINISHED, 0)).toEqual([]);
   expect(misjudged(UNFINISHED, 1, { form: "any" })).toEqual([]);
+});
+
+test("a formula that has been rewritten is paid in any of its usual forms, also a longer one", () => {
+  const rewritten = raw`
+    \frac{\sqrt6+\sqrt2}{4} ¦ \frac{\sqrt6}{4}+\frac{\sqrt2}{4} ¦ \frac14(\sqrt2+\sqrt6) ¦ \frac{\sqrt3+1}{2\sqrt2} ?? Compute $\cos 15^\circ$.
+    \frac{\sqrt7+\sqrt3}{2} ¦ \frac{\sqrt7}{2}+\frac{\sqrt3}{2} ?? Rationalize $\frac{2}{\sqrt7-\sqrt3}$.
+    \frac{5+\sqrt5}{4} ¦ \frac54+\frac{\sqrt5}{4} ?? Simplify $\frac{1}{\sqrt5-1}+1$.
+    x^2+2x+1 ¦ (x+1)^2 ¦ (x+1)(x+1) ?? Simplify $\frac{(x^2-1)(x+1)}{x-1}$.
+    x^{-2} ¦ \frac{1}{x^2} ?? Simplify $x/x^3$.
+    x^{3/2} ¦ x\sqrt{x} ?? Simplify $\sqrt{x}^3$.
+    -(x-3)(x+3) ¦ (3-x)(3+x) ?? Factor $9-x^2$.
+    4(x-2)(x+2) ¦ (2x-4)(2x+4) ?? Factor $4x^2-16$.
+    \frac{1-i}{2} ¦ \frac12-\frac{i}{2} ¦ 0.5-0.5i ?? Simplify $\frac{1}{1+i}$.
+    \sec x\csc x ¦ \frac{1}{\sin x\cos x} ¦ \frac{2}{\sin 2x} ?? Simplify $\tan x+\cot x$.
+    2x+6 ¦ 2(x+3) ?? Differentiate $(x+3)^2$.`;
+  expect(misjudged(rewritten, 1)).toEqual([]);
 });
 
 test("a number of a word problem may also be its answer", () => {

@@ -120,8 +120,8 @@ function echoKey(node: Tree): string {
   return (/[>≥]/.test(node.text) ? sides.reverse() : sides).join("<");
 }
 
-/** The question's formulas and their sides. Only those that have the digits of a wanted key are parsed. */
-function formulasOf(question: string, keys: readonly string[]): Tree[] {
+/** The question's formulas and their sides. With `keys`, only those that have the digits of one are parsed. */
+export function formulasOf(question: string, keys: readonly string[] = [""]): Tree[] {
   const text = question.replaceAll("\\$", "").replace(ENVIRONMENT, "$$");
   const delimited = [...text.matchAll(DELIMITED)].map((match) => match[1] ?? match[2] ?? match[3] ?? "");
   const wanted = [...new Set(keys.map((key) => [...new Set(key.match(/[3-9]/g))].join("")))];
