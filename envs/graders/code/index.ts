@@ -12,6 +12,8 @@ import { type AssertsGrader, CODE_SCHEMAS, type CodeGrader, type TestsGrader } f
 const TYPES = new Set<string>(CODE_SCHEMAS.map((schema) => schema.shape.type.value));
 const CANDIDATE_CHARS = 500;
 const NO_CODE: Verdict = { score: 0, reason: "The reply holds no Python code.", kind: "no_answer" };
+/** Checking a large task's tests takes milliseconds, and all its rollouts have the same grader. */
+const sound = new WeakSet<CodeGrader>();
 
 export function isCodeGrader(grader: { readonly type: string }): grader is CodeGrader {
   return TYPES.has(grader.type);
@@ -69,6 +71,12 @@ function entryOf(grader: TestsGrader | AssertsGrader): string {
 
 /** Why the grader could not tell a right answer from a wrong one, if that is so. */
 export function codeFault(grader: CodeGrader): string | undefined {
+  const fault = sound.has(grader) ? undefined : findFault(grader);
+  if (!fault) sound.add(grader);
+  return fault;
+}
+
+function findFault(grader: CodeGrader): string | undefined {
   if (grader.type === "tests") return testsFault(grader);
   if (grader.type === "stdio") return undefined;
   if (!assertedEntry(grader))
