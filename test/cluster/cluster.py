@@ -3,6 +3,7 @@
 It needs PostgreSQL's address in ZEROGYM_TEST_POSTGRES; `make test-cluster` starts one.
 """
 
+import contextlib
 import os
 import signal
 import sys
@@ -45,6 +46,13 @@ def parent_of(pid):
     return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
 
 
+def soon(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return condition()
+
+
 def play_through_kills(client):
     """Kills one replica's server, then the other's actor, each while proposals wait for their attempts."""
     first, second = client.pids
@@ -53,13 +61,15 @@ def play_through_kills(client):
     def killing(prompts):
         if prompts[0].purpose == "attempt":
             for pid in victims.pop(selfplay.state_dict()["iteration"], []):
-                os.kill(pid, signal.SIGKILL)
+                # A server leaves by itself once its actor is gone.
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
         return generate(prompts)
 
     selfplay = zerogym.SelfPlay(client, killing, **SETTINGS)
     iterations = [selfplay.iterate() for _ in range(ITERATIONS)]
     check(not victims, "a server and an actor were killed in the middle of self-play")
-    check(not {first, second} & set(client.pids), "both servers came back")
+    check(soon(lambda: not {first, second} & set(client.pids)), "both servers came back")
     return iterations
 
 
@@ -100,12 +110,8 @@ def run(folder):
             recorded = Counter(each["episode_id"] for each in client.list_records(None, buffer="cluster"))
             check(set(recorded.values()) == {1}, f"none of {len(recorded)} episodes is recorded twice")
             pids = client.pids
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while (
-            left := [pid for pid in pids if Path(f"/proc/{pid}").exists()]
-        ) and time.monotonic() < deadline:
-            time.sleep(0.2)
-        check(not left, "closing the client stops the servers")
+        stopped = soon(lambda: not any(Path(f"/proc/{pid}").exists() for pid in pids))
+        check(stopped, "closing the client stops the servers")
     finally:
         ray.shutdown()
         cluster.shutdown()

@@ -65,8 +65,7 @@ test("a record has its own address, and is verified, downloaded, reproduced and 
   const stored = (await client.call("get_record", { episode_id })).record;
   expect(JSON.parse(readFileSync(await download.path(), "utf8"))).toEqual(stored);
 
-  await press(page, "Copy command");
-  await page.getByText("Copied").waitFor();
+  await Promise.all([page.getByText("Copied").waitFor(), press(page, "Copy command")]);
   const command = await page.evaluate(() => navigator.clipboard.readText());
   const zerogym = `zerogym() { node "${packagePath("dist/clients/cli/main.js")}" "$@"; }`;
   expect((await promisify(exec)(`${zerogym}; ${command}`)).stdout).toContain("1 of 1 records confirmed");

@@ -75,7 +75,7 @@ def test_an_episode_that_the_server_lost_is_rebuilt_within_its_batch(client):
 
 
 def test_a_client_that_waits_for_room_says_why_and_gives_up_in_time(strict, caplog, monkeypatch):
-    monkeypatch.setattr(backoff, "QUIET_SECONDS", 0.1)
+    monkeypatch.setattr(backoff, "QUIET_SECONDS", 0)
     held = strict.env("selfevo-v2", task=TASK).reset_many(range(400))
     with zerogym.connect(strict.addresses[0], retry_seconds=0.5) as second, caplog.at_level(logging.WARNING):
         began = time.monotonic()

@@ -74,8 +74,8 @@ def test_lists_and_mappings_inside_a_setting_become_flags(tmp_path):
 
 
 def test_a_start_is_given_up_only_when_it_makes_no_progress(monkeypatch, capsys):
-    monkeypatch.setattr(server_process, "START_SECONDS", 1.5)
-    loading = "for n in range(1, 21): print(f'Loading task set a {5 * n}%', file=sys.stderr); time.sleep(0.1)"
+    monkeypatch.setattr(server_process, "START_SECONDS", 4)
+    loading = "for n in range(1, 21): print(f'Loading task set a {5 * n}%', file=sys.stderr); time.sleep(0.3)"
     server_process.Server(stand_in(loading), {}).stop()
     assert capsys.readouterr().err.count("Loading task set a 100%") == 1
     monkeypatch.setattr(server_process, "START_SECONDS", 0.1)

@@ -55,9 +55,10 @@ def test_a_connection_that_goes_silent_is_replaced(proxy, proxied, monkeypatch, 
 
 def test_a_step_that_timed_out_shifts_no_reply_and_can_be_replaced(client):
     async def play():
-        episode = await client.aio().env("tally").reset(0)
+        episode, other = await client.aio().env("tally").reset_many([0, 1])
         with pytest.raises(asyncio.TimeoutError):
-            await asyncio.wait_for(episode.step({"add": 100, "wait_ms": 200}), 0.02)
+            await asyncio.wait_for(episode.step({"add": 100, "meeting": "timed out", "wait_ms": 200}), 0.02)
+        await other.step({"add": 0, "meeting": "timed out"})
         return await episode.step({"add": 1}), await episode.state()
 
     outcome, state = asyncio.run(play())

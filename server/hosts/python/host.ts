@@ -31,7 +31,9 @@ type Message =
   | { readonly ask: string; readonly request: Json };
 
 const WATCH_MS = 100;
-/** For a host to write its traceback, and for its last lines to be read. */
+/** For a host that is told to stop to write its traceback, also on a busy machine. */
+const TRACEBACK_MS = 3000;
+/** For a host's last lines to be read. */
 const GRACE_MS = 500;
 const KEPT_OUTPUT_CHARS = 2000;
 
@@ -154,7 +156,7 @@ export class Host {
         if (this.#calls[0] !== call || !this.#overdue(call)) return;
         this.#fate = `took over ${call.seconds} s (--host-seconds) and was stopped`;
         this.#signal("SIGTERM");
-        setTimeout(() => this.#ended || this.#signal("SIGKILL"), GRACE_MS).unref();
+        setTimeout(() => this.#ended || this.#signal("SIGKILL"), TRACEBACK_MS).unref();
       });
     }
   }

@@ -17,7 +17,7 @@ PROBES = Path(__file__).with_name("probes.py")
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    limits = {"workers": 1, "hosts": 2, "host_seconds": 2, "episode_bytes": "32MiB"}
+    limits = {"workers": 1, "hosts": 2, "episode_bytes": "32MiB"}
     with zerogym.launch(data=tmp_path_factory.mktemp("data"), load=PROBES, **limits) as launched:
         yield launched
 
@@ -60,14 +60,15 @@ def test_a_fault_of_the_author_is_an_error_that_leaves_the_episode_as_it_was(cli
 
 
 @pytest.mark.parametrize(("order", "said"), [("crash", "SIGKILL"), ("hang", "(?s)host-seconds.*do_hang")])
-def test_a_lost_host_fails_one_step_and_its_neighbours_run_once(client, tmp_path, order, said):
-    episodes = client.env("probe", log=str(tmp_path / "log")).reset_many(range(9))
-    orders = [order if place == 4 else f"count {place}" for place in range(9)]
-    with pytest.raises(zerogym.BatchError, match=said) as raised:
-        client.step_many(episodes, orders)
-    assert [getattr(each, "prompt", None) for each in raised.value.results] == [*"1111", None, *"1111"]
-    assert sorted((tmp_path / "log").read_text().splitlines()) == sorted(orders)
-    assert episodes[4].step("count").prompt == "1"
+def test_a_lost_host_fails_one_step_and_its_neighbours_run_once(tmp_path, order, said):
+    with zerogym.launch(data=tmp_path, load=PROBES, workers=1, hosts=2, host_seconds=3) as client:
+        episodes = client.env("probe", log=str(tmp_path / "log")).reset_many(range(9))
+        orders = [order if place == 4 else f"count {place}" for place in range(9)]
+        with pytest.raises(zerogym.BatchError, match=said) as raised:
+            client.step_many(episodes, orders)
+        assert [getattr(each, "prompt", None) for each in raised.value.results] == [*"1111", None, *"1111"]
+        assert sorted((tmp_path / "log").read_text().splitlines()) == sorted(orders)
+        assert episodes[4].step("count").prompt == "1"
 
 
 def test_another_host_goes_on_with_the_same_draws_and_the_same_order_of_sets(client):
