@@ -6,7 +6,7 @@ import { candidateAnswer } from "./candidate.js";
 import { sameAnswer } from "./compare/answers.js";
 import { echoes, leavesWork } from "./compare/finished.js";
 import { isRegion } from "./compare/regions.js";
-import { padsTheTask } from "./compare/rewriting.js";
+import { stopsShort } from "./compare/rewriting.js";
 import { Comparison } from "./compare/values.js";
 import { expectedAnswer, expectedLatex } from "./expected.js";
 import type { Answer } from "./parse/answer.js";
@@ -97,7 +97,7 @@ function judge(expected: Answer, candidate: Answer, comparison: Comparison): Ver
       return UNFINISHED;
   }
   if (sameAnswer(expected, candidate, comparison))
-    return comparison.finished && padsTheTask(expected, candidate, comparison) ? UNFINISHED : RIGHT;
+    return comparison.finished && stopsShort(expected, candidate, comparison) ? UNFINISHED : RIGHT;
   const isOneNumber = expected.items.length === 1 && kindOf(expected) === "a number";
   return isOneNumber && candidate.items.length > 1 ? { ...HEDGED, kind: "unreadable" } : WRONG;
 }

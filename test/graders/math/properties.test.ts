@@ -51,6 +51,25 @@ test("a rewriting that changes a value is not paid", () => {
   fc.assert(property, SEEDED);
 });
 
+test("no notation around a sum makes the grader work it out", () => {
+  const around =
+    String.raw`10_{#} 1_{#} #_{10} (#) {#} -# #^\circ #\% 100(#)\% \frac{#}{1} 1\frac{#}{1} 0\frac{#}{1} #:1 x=#
+    #=x \{#\} [#] |#| #\text{cm} #^T #^{1} #\times10^{0} 1\times10^{#} #\approx# #,# \pm# f(#) x_{#} \overline{#}
+    \begin{pmatrix}#\end{pmatrix} (#,#) #\le{x}\le# x\in\{#\} #\text{million}`.split(/\s+/);
+  const wrapped = (sum) =>
+    fc
+      .array(fc.constantFrom(...around), { maxLength: 3 })
+      .map((all) => all.reduce((inner, outer) => outer.replaceAll("#", inner), sum));
+  const property = fc.property(
+    wrapped("57+85"),
+    fc.constantFrom("142", "142\\%", "142^\\circ"),
+    (answer, expected) => {
+      expect(verdictOf(answer, expected, "finished").score, answer).toBe(0);
+    },
+  );
+  fc.assert(property, { ...SEEDED, numRuns: 3000 });
+});
+
 test("an inequality is an interval only when both ends are of the same kind", () => {
   const end = fc.boolean();
   const property = fc.property(fc.integer(), fc.nat(), end, end, end, end, (low, width, a, b, c, d) => {

@@ -40,6 +40,9 @@ const RIGHT = {
     33\frac13\% ¦ \frac{100}{3}\% ¦ 100/3%
     52_8 ¦ 52 ¦ 52_{8} ¦ 52₈ ¦ (52)_8
     52 ¦ 52_8 ¦ 52 \text{ (base 8)} ?? Give it in base 8.
+    4343_6 ¦ 4343_{\text{six}} ¦ 4343_{six}
+    \frac{270}{7} ¦ \frac{270^\circ}{7} ¦ 270°/7 ¦ \frac{270}{7}^\circ \approx 38.57^\circ
+    \frac13 ¦ \frac13 \approx 33.3\% ¦ \frac{100\%}{3}
     1A_{16} ¦ 1A ¦ \text{1A}_{16}
     \frac13 ¦ 0.\dot{3} ¦ 0.333... ¦ 0.333\ldots
     1.41 ¦ \sqrt2 \approx 1.41 ¦ x = \sqrt2 ≈ 1.41`,
@@ -54,6 +57,7 @@ const RIGHT = {
     5 ¦ 5个 ?? 一共有多少个？
     5 ¦ 5 élèves ?? Combien d'élèves ?
     5 ¦ 5 million ?? How many, in millions?
+    5 ¦ 5 dozen ¦ 5\text{ dozens} ¦ 5 dozen eggs ?? How many dozens of eggs?
     5 ¦ 5m ¦ 5 m ¦ 5 meters ?? How many meters long is it?
     15\mbox{ cm}^2 ¦ 15 ¦ 15 square centimeters ¦ 15 cm²
     \frac{\pi}{6} ¦ 30^\circ ¦ π/6 ¦ pi/6 ¦ \frac{\pi}{6} \text{ radians}
@@ -82,6 +86,9 @@ const RIGHT = {
     \frac\pi3+2k\pi ¦ 2k\pi+\frac\pi3, k\in\mathbb Z ¦ 2k\pi+\frac\pi3 \text{, where } k \text{ is an integer}
     2 m ¦ m+m ¦ m \cdot 2 ?? Find it for each $m$.
     f(x)=x^2 ¦ f(t)=t^2 ¦ x^2 ¦ y = x^2 ¦ f(x) = x^2 \text{ for all } x \in \mathbb{R}
+    f(x)=x+1 ¦ f(x)=x+1,\quad x>0 ¦ f(x)=x+1\qquad(x>0) ¦ f(x)=x+1 \text{ for all } x\in\mathbb R_{>0} ¦ f(t)=t+1 \text{ for } t \ge 1
+    f(n)=n ¦ f(n)=n\qquad(n\in\mathbb N) ¦ f(n)=n\ \ (\forall n\in\mathbb N) ¦ f(n)=n\quad\forall n\in\mathbb{Z}_{>0} ¦ f(n)=n, n\in\mathbb{Q}^+
+    f(x)=x, f(x)=2-x ¦ f(x)=x\text{ for all }x,\quad\text{or}\quad f(x)=2-x\text{ for all }x ¦ f(x)=x\ (x>0); f(x)=2-x\ (x>0)
     2x+4y-3=0 ¦ y=-\frac12x+\frac34 ¦ 4x+8y=6
     y=2x+3 ¦ 2x-y+3=0 ¦ 3+2x
     a+b>c ¦ c<a+b ¦ a>c-b
@@ -98,7 +105,8 @@ const RIGHT = {
     100, 200 ¦ 200,100
     a=1, b=2 ¦ b=2, a=1 ¦ 1, 2 ¦ (1,2) ¦ (b,a)=(2,1) ¦ \begin{cases} a &= 1 \\ b &= 2 \end{cases}
     (3,2) ¦ x=3, y=2 ¦ y=2, x=3 ¦ (x,y)=(3,2) ¦ \begin{pmatrix}3\\2\end{pmatrix} ¦ \langle 3,2\rangle
-    (1,1,1) ¦ x=y=z=1
+    (1,1,1) ¦ x=y=z=1 ¦ (1,1,1)^T ¦ (1,1,1)^{\top}
+    (1,-1,0),(-1,1,0) ¦ \pm(1,-1,0)
     \text{max}=5, \text{min}=1 ¦ Minimum: 1, Maximum: 5
     \begin{pmatrix}1&2\\3&4\end{pmatrix} ¦ [[1,2],[3,4]] ¦ A^{-1}=\begin{smallmatrix}1&2\\3&4\end{smallmatrix}
     \begin{pmatrix}1/3\\2/3\end{pmatrix} ¦ \frac13\begin{pmatrix}1\\2\end{pmatrix}
@@ -141,11 +149,17 @@ const WRONG = {
     42 ¦ 41, 42 ¦ 41 or 42 ¦ \pm 42 ¦ 42\pm0 ¦ 41 = 42 ¦ 41 42 ¦ 4 2 ¦ 41: 42 ¦ \{41,42\} ¦ x\ge42 ¦ 42 \approx 41 ¦ 42 (41)
     42 ¦ x = 41 = 42 ¦ x = 42 \approx 41 ¦ x \ne 41 = 42 ¦ ~~42~~
     42 ¦ \boxed{41}\boxed{42} ¦ \boxed{4}\boxed{2} ¦ 42 % 41 ¦ 42\text{ or 41} ¦ \phantom{4}42 ¦ 42_{41} ¦ 42 cm^{41}
+    12 ¦ 12^\circ\approx 1 ¦ 12\%\approx 0 ?? What percent?
+    1 ¦ 12^\circ\approx 1 ¦ 50\%\approx 1
+    11^\circ ¦ \frac15\approx 11^\circ
+    f(x)=x ¦ f(x)=x \text{ for all } x, \text{ or } f(x)=-x ¦ f(x)=x, x>5 ¦ f(x)=x, y>0
+    f(x)=\sqrt{x}, x\ge0 ¦ f(x)=\sqrt{x}, x>1 ¦ f(x)=\sqrt{x}
     1,2 ¦ 1,2,3 ¦ 1 ¦ 1,1 ¦ 12 ¦ (1,2) ¦ 1.2
     1,1,2 ¦ 1,2,2 ¦ 1,2`,
   "with words left over": raw`
     42 ¦ 41 oder 42 ¦ no es 42 ¦ not 42 ¦ 42 is wrong ¦ 42 or more ¦ 42 million ¦ 42 squared ¦ 42 nicht ¦ 42! ¦ 42x ¦ 42k
     42 ¦ 42\text{k} ¦ 42\text{ M} ¦ 42\mathrm{n} ¦ 42 \text{ cm } x ¦ 42 \text{ sin} ?? Find sin x.
+    42 ¦ 42 dozen ?? He buys a dozen eggs a day. How many eggs?
     42 ¦ 42 or more ¦ 42 thousand ¦ 42 not ¦ 42 for some reason ?? Is it a thousand or more, or not?`,
   "with another label, unit or order": raw`
     x=5 ¦ y=5 ¦ x=-5
@@ -185,7 +199,11 @@ const UNFINISHED = raw`
   1,5 ¦ 3\pm2
   x<2 ¦ 2x<4 ¦ x<1+1
   x=5 ¦ 2x=10
-  42 ¦ 52_8
+  42 ¦ 52_8 ¦ 10_{10_{6\cdot7}} ¦ 10_{6\cdot7}
+  0.15 ¦ 3:20 ¦ 0\frac{3}{20} ?? Schreibe $\frac{3}{20}$ als Dezimalzahl.
+  4.5 ¦ 9:2 ¦ 4\frac12 ¦ 450\% ?? What is $\frac92$ expressed as a decimal?
+  .0000672 ¦ \frac{21}{312500} ?? Convert $\frac{21}{2^2 \cdot 5^7}$ to a terminating decimal.
+  1\frac14 ¦ \frac54 ¦ 1.25 ?? Compute $\frac12+\frac34$, and give it as a mixed number.
   x^2+6x+9 ¦ (3+x)^2 ¦ 1\cdot(x+3)^{2}+0 ¦ y=(x+3)^2 ?? Expand $(x+3)^2$.
   x^2+6x+9 ¦ (3+x)^2 ?? Expand (x+3)^2 fully.
   (x+1)(x+2) ¦ 2+3x+x^2 ?? Factor \(f(x) = x^2+3x+2\).
@@ -228,6 +246,9 @@ test("a formula that has been rewritten is paid in any of its usual forms, also 
     4(x-2)(x+2) ¦ (2x-4)(2x+4) ?? Factor $4x^2-16$.
     \frac{1-i}{2} ¦ \frac12-\frac{i}{2} ¦ 0.5-0.5i ?? Simplify $\frac{1}{1+i}$.
     \sec x\csc x ¦ \frac{1}{\sin x\cos x} ¦ \frac{2}{\sin 2x} ?? Simplify $\tan x+\cot x$.
+    0.75 ¦ \frac34 ?? Compute $\frac12+\frac14$ as a common fraction.
+    \frac34 ¦ 0.75 ?? Compute $\frac12+\frac14$ as a fraction or a decimal.
+    2.5 ¦ \frac52 ?? Five pies go to two people. Give each share as a decimal.
     2x+6 ¦ 2(x+3) ?? Differentiate $(x+3)^2$.`;
   expect(misjudged(rewritten, 1)).toEqual([]);
 });

@@ -14,7 +14,7 @@ const PROSE =
   /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)\p{L}{3,}|\b(?:is|of|as|to|in|if|by|at|or)\b|[?:$\n]|\\[()[\]]|[.,](?!\d)|\p{Lo}/u;
 /** The spelling of a fraction of π. */
 const RADIANS = /^-?(?:π|multiply\((?:(\d+) )?(?:over\((\d+)\) )?π\))$/;
-const ASKS_FOR_FORM = /\b(?:as|to|into) an? (?:\w+ )?(?:fraction|decimal|percent|mixed number)/i;
+export const ASKS_FOR_FORM = /\b(?:as|to|into) an? (?:\w+ )?(?:fraction|decimal|percent|mixed number)/i;
 /** This bounds the work on a long question. */
 const MAX_FORMULA_CHARS = 1000;
 
@@ -22,7 +22,7 @@ function isWhole(node: Tree): boolean {
   return node.op === "number" && !node.text.includes(".");
 }
 
-function unsigned(node: Tree): Tree {
+export function unsigned(node: Tree): Tree {
   return node.op === "negate" ? arg(node) : node;
 }
 
@@ -47,7 +47,10 @@ export function isPlain(node: Tree, inLowestTerms: boolean): boolean {
     }
     case "mixed":
       return (
-        !inLowestTerms || (isPlain(second, true) && BigInt(arg(second).text) < BigInt(arg(second, 1).text))
+        !inLowestTerms ||
+        (first.text !== "0" &&
+          isPlain(second, true) &&
+          BigInt(arg(second).text) < BigInt(arg(second, 1).text))
       );
     case "multiply":
       if (number.args.length > 2 || first.op !== "number" || !/^[1-9](?:\.|$)/.test(first.text)) return false;
@@ -73,7 +76,7 @@ export function leavesWork(expected: Answer, candidate: Answer): boolean {
   const isMatrix = expected.items[0]?.value.op === "matrix";
   const isWanted = (entry: Tree): boolean => wanted.some((own) => spelling(own) === spelling(entry));
   const isDone = (entry: Tree): boolean =>
-    entry.op === "based" ||
+    (entry.op === "based" && arg(entry).args.length === 0) ||
     isPlain(entry, true) ||
     ((isMatrix || isPlain(entry, false)) && isWanted(entry)) ||
     (isAngle && isInRadians(entry));
@@ -114,6 +117,7 @@ export function echoes(question: string, expected: Answer, candidate: Answer): b
 }
 
 function echoKey(node: Tree): string {
+  if (node.op === "ratio" && node.args.length === 2) return spelling({ ...node, op: "divide" });
   if (node.op !== "relation") return spelling(node);
   const sides = node.args.map(spelling);
   if (node.text === "=") return sides.sort().join("=");

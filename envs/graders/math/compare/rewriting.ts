@@ -1,33 +1,50 @@
-// Where the task is to rewrite a formula, the formula's value is no secret, and anyone can pad it: `… + 1 - 1`.
+// Where the task is to rewrite a formula of the question, its value is no secret, and only the form is earned.
 
 import { TooLarge } from "../evaluate/work.js";
 import type { Answer } from "../parse/answer.js";
 import { arg, isScalar, spelling, type Tree } from "../tree.js";
-import { formulasOf, isPlain } from "./finished.js";
+import { ASKS_FOR_FORM, formulasOf, isPlain, unsigned } from "./finished.js";
 import type { Comparison } from "./values.js";
 
-/**
- * Whether the candidate is a formula of the question made longer. That is so when the formula equals the expected
- * answer, and the candidate still holds most of what the expected answer is rid of.
- */
-export function padsTheTask(expected: Answer, candidate: Answer, comparison: Comparison): boolean {
+/** What a question calls each way to write a plain number. */
+const NOTATIONS: Partial<Record<Tree["op"], RegExp>> = {
+  number: /decimal|percent/i,
+  repeating: /decimal/i,
+  divide: /fraction/i,
+  mixed: /mixed/i,
+  percent: /percent/i,
+};
+
+/** Whether a candidate of the right value stops short of rewriting a formula that has this value too. */
+export function stopsShort(expected: Answer, candidate: Answer, comparison: Comparison): boolean {
   const [wanted, given] = [onlyValue(expected), onlyValue(candidate)];
-  if (!wanted || !given || isPlain(given, true) || spelling(wanted) === spelling(given)) return false;
-  const own = ingredientsOf(wanted);
-  const extra = without(ingredientsOf(given), own);
-  if (extra.length === 0) return false;
-  const isPadded = (formula: Tree): boolean => {
-    const removed = without(ingredientsOf(formula), own);
-    const keepsMost = 2 * without(removed, extra).length < removed.length;
-    return keepsMost && lengthOf(given) > lengthOf(formula) && comparison.equal(wanted, formula);
-  };
+  if (!wanted || !given || spelling(wanted) === spelling(given)) return false;
+  const isConverted = isPlain(wanted, false);
+  if (isConverted && !missesNotation(wanted, given, comparison.question)) return false;
+  const isTask = (formula: Tree): boolean =>
+    (isConverted || pads(formula, wanted, given)) && comparison.equal(wanted, formula);
   try {
-    return formulasOf(comparison.question).filter(isScalar).some(isPadded);
+    return formulasOf(comparison.question).filter(isScalar).some(isTask);
   } catch (error) {
     // A costly question is not the answer's fault.
     if (error instanceof TooLarge) return false;
     throw error;
   }
+}
+
+/** Whether the question names a notation, and the candidate has neither that nor the expected answer's. */
+function missesNotation(wanted: Tree, given: Tree, question: string): boolean {
+  const { op } = unsigned(given);
+  const asked = question.search(ASKS_FOR_FORM);
+  return asked >= 0 && op !== unsigned(wanted).op && !NOTATIONS[op]?.test(question.slice(asked));
+}
+
+/** Whether the candidate is longer than the formula, and keeps most of what the expected answer is rid of. */
+function pads(formula: Tree, wanted: Tree, given: Tree): boolean {
+  const own = ingredientsOf(wanted);
+  const removed = without(ingredientsOf(formula), own);
+  const gone = without(removed, without(ingredientsOf(given), own));
+  return lengthOf(given) > lengthOf(formula) && 2 * gone.length < removed.length;
 }
 
 function onlyValue({ items: [item, other] }: Answer): Tree | undefined {

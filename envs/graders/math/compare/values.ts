@@ -6,13 +6,11 @@ import { abs } from "../evaluate/functions.js";
 import { Sampler } from "../evaluate/sampler.js";
 import { membersOf } from "../parse/answer.js";
 import { asksForOther, sameUnit } from "../parse/units.js";
+import { BASE_NAMES } from "../parse/words.js";
 import type { MathGrader } from "../schema.js";
-import { arg, holds, isScalar, isVariable, spelling, type Tree, tree } from "../tree.js";
+import { arg, holds, isScalar, isVariable, leaf, spelling, type Tree, tree } from "../tree.js";
 import { isPlain } from "./finished.js";
 import { isRegion, sameRegion } from "./regions.js";
-
-/** From base 2 on. */
-const BASE_NAMES = "two|binary three|ternary four five six seven eight|octal nine ten|decimal".split(" ");
 
 /** The comparisons of one verdict. In every method the expected value comes first. */
 export class Comparison {
@@ -74,11 +72,14 @@ export class Comparison {
     );
   }
 
-  /** Whether a decimal is the exact value, rounded or cut at its last place. */
+  /** Whether a decimal is the exact value, rounded or cut at its last place. `12° ≈ 0` would be two guesses. */
   roundsTo(exact: Tree, rounding: Tree): boolean {
-    const numeral = /^-?[\d.]+$/.exec(spelling(rounding))?.[0].replace("-", "");
-    if (!numeral) return false;
-    return this.sampler.holds([exact], [rounding], (samples, math) =>
+    const [own, rounded] = [marked(exact), marked(rounding)];
+    const numeral = /^-?[\d.]+$/.exec(spelling(rounded.number))?.[0].replace("-", "");
+    const isPercent = rounded.mark === "percent" && !own.mark;
+    if (!numeral || (rounded.mark && rounded.mark !== own.mark && !isPercent)) return false;
+    const value = isPercent ? tree("multiply", [leaf("number", "100"), exact]) : own.number;
+    return this.sampler.holds([value], [rounded.number], (samples, math) =>
       samples.every(({ expected, candidate }) => {
         const gap = abs(math, math.subtract(expected[0] as Value, candidate[0] as Value));
         return math.compare(gap, { ...decimal(numeral), re: 1n }) < 0;
@@ -170,7 +171,7 @@ export class Comparison {
       }
     }
     const isDecimal = (node: Tree): boolean =>
-      node.op === "number" || (node.op === "based" && arg(node).text === "10");
+      node.op === "number" || (node.op === "based" && spelling(arg(node)) === "10");
     return (
       (!this.finished || (isDecimal(expected) && isDecimal(candidate))) && this.equal(expected, candidate)
     );

@@ -60,10 +60,16 @@ function withEachSign(node: Tree): Tree[] {
       if (part.op === "set") return part;
       if (part.op !== "signs") return { ...part, args: part.args.map(chosen) };
       const isMinus = tied ? (choice === 1) === (part.text === "±") : (choice >> signs.indexOf(part)) & 1;
-      return isMinus ? tree("negate", [chosen(arg(part))]) : chosen(arg(part));
+      return isMinus ? opposite(chosen(arg(part))) : chosen(arg(part));
     };
     return chosen(node);
   });
+}
+
+function opposite(node: Tree): Tree {
+  if (node.op === "negate") return arg(node);
+  const isVector = node.op === "matrix" || (node.op === "brackets" && node.text === "()");
+  return isVector ? { ...node, args: node.args.map(opposite) } : tree("negate", [node]);
 }
 
 function signsIn(node: Tree): Tree[] {

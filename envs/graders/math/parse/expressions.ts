@@ -1,7 +1,8 @@
 // The grammar of one expression, from sums down to numerals.
 
-import { arg, leaf, partsOf, type Tree, tree } from "../tree.js";
+import { arg, leaf, partsOf, spelling, type Tree, tree } from "../tree.js";
 import { Cursor } from "./cursor.js";
+import { BASE_NAMES } from "./words.js";
 
 const OPENERS = ["(", "[", "{", "frac", "binom", "root", "⌊", "⌈", "bar", "sum", "prod", "matrix"];
 const INVERTIBLE = new Set(["sin", "cos", "tan", "cot"]);
@@ -29,7 +30,7 @@ export abstract class Expressions extends Cursor {
     let value = this.signed();
     for (;;) {
       if (this.seesUnit()) break;
-      if (this.take("/")) value = over(value, this.signed());
+      if (this.take("/")) value = over(value, this.signed(), true);
       else if (this.take("*")) value = times(value, this.signed());
       else if (this.seesFactor()) value = times(value, this.factor());
       else break;
@@ -63,7 +64,7 @@ export abstract class Expressions extends Cursor {
     let value = this.primary();
     for (let marks = 0; ; marks++) {
       if (marks > 4) this.fail();
-      if (this.take("^")) value = tree("power", [value, this.group()]);
+      if (this.take("^")) value = raised(value, this.group());
       else if (this.take("!")) value = tree("function", [value], this.take("!") ? "!!" : "!");
       else if (this.take("°")) value = tree("degrees", [value]);
       else if (this.take("%")) value = tree("percent", [value]);
@@ -112,7 +113,7 @@ export abstract class Expressions extends Cursor {
       case "∅":
         return tree("set", []);
       case "frac":
-        return tree("divide", [this.group(), this.group()]);
+        return over(this.group(), this.group(), false);
       case "binom":
       case "root":
         return tree("function", [this.group(), this.group()], text);
@@ -155,11 +156,18 @@ export abstract class Expressions extends Cursor {
       this.next();
       return tree("repeating", [number], this.groupText());
     }
-    if (this.take("_")) return tree("based", [this.group()], number.text);
+    if (this.take("_")) return tree("based", [this.base()], number.text);
     if (this.sees("frac", "{", "#", "}", "{", "#", "}")) return tree("mixed", [number, this.primary()]);
     if (!this.sees("#", "/", "#")) return number;
     const [above, , below] = [this.next(), this.next(), this.next()];
     return tree("mixed", [number, tree("divide", [leaf("number", above.text), leaf("number", below.text)])]);
+  }
+
+  private base(): Tree {
+    const place = BASE_NAMES.findIndex((names) => names.split("|").includes(this.peek(1)?.text ?? ""));
+    if (place < 0 || this.peek(2)?.text !== "}") return this.group();
+    this.groupText();
+    return leaf("number", String(place + 2));
   }
 
   /** `f(x+1)`, `P(3)` and `T(n, k)` are values of functions, and `n(n+1)` is a product. */
@@ -232,10 +240,19 @@ function times(left: Tree, right: Tree): Tree {
   return tree("multiply", left.op === "multiply" ? [...left.args, right] : [left, right]);
 }
 
-/** The sign in `45/2°` and `100/3%` belongs to the whole fraction. */
-function over(above: Tree, below: Tree): Tree {
-  const isMarked = above.op === "number" && (below.op === "degrees" || below.op === "percent");
-  return isMarked ? tree(below.op, [tree("divide", [above, arg(below)])]) : tree("divide", [above, below]);
+/** The sign in `45°/2` belongs to the whole fraction. After a slash, so does that in `45/2°` and `100/3%`. */
+function over(above: Tree, below: Tree, isSlash: boolean): Tree {
+  const isMarked = ({ op }: Tree): boolean => op === "degrees" || op === "percent";
+  if (isSlash && above.op === "number" && isMarked(below))
+    return tree(below.op, [tree("divide", [above, arg(below)])]);
+  if (isMarked(above) && below.op === "number") return tree(above.op, [tree("divide", [arg(above), below])]);
+  return tree("divide", [above, below]);
+}
+
+/** A tuple stands for a row and a column alike, so its transpose is itself. */
+function raised(value: Tree, exponent: Tree): Tree {
+  const isTuple = value.op === "brackets" && (value.text === "()" || value.args.length > 2);
+  return isTuple && spelling(exponent) === "T" ? value : tree("power", [value, exponent]);
 }
 
 function negated(value: Tree): Tree {

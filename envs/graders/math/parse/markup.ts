@@ -42,6 +42,7 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
     "\\pmod{$1$2$3}",
   ],
   [/\\overrightarrow/g, "\\vec"],
+  [/(?<=\^\{?)\\(?:top|intercal)(?![a-z])/g, "T"],
   [/≡/g, "\\equiv "],
   [/(?:\{\})?\^ ?(?:°|\\circ|\{ ?(?:\\circ|o) ?\})|\\(?:text)?degree/g, "°"],
   [/\\?%/g, "\\%"],

@@ -2,6 +2,7 @@
 
 import { arg, holds, isScalar, isVariable, leaf, type Tree, tree } from "../tree.js";
 import { Expressions } from "./expressions.js";
+import { withoutRanges } from "./ranges.js";
 import { type Token, tokensOf } from "./tokens.js";
 import { isMeasure, spellsOut, unitOf } from "./units.js";
 import { withThousands, withWords } from "./words.js";
@@ -23,9 +24,7 @@ const SCALES = new Map([
   ["billion", 9],
   ["trillion", 12],
 ]);
-/** "for all real x" and ", k ∈ ℤ" after a formula. They hold no number, so no second answer. */
-const RANGE_OF_LETTERS =
-  /(?:,? ?(?:\\mathrm\{,? ?)?(?:for (?:all|any|every|some)\b|where\b|\\forall)[^\d=]*(?:(?:>|≥|\\geq?) ?[01])?|(?:,|\\mathrm\{ ?(?:for|where) ?\}) ?[a-zA-Z] ?\\in ?(?:ℝ|\\mathbb(?:\{[ZN]\}| [ZN])(?:\^\{?[+*]\}?)?)|\([a-z] ?\\in ?\\mathbb\{Z\}\))$/;
+const COUNTED_IN = /^(dozen|hundred|thousand|[mb]illion|trillion)s?$/;
 /** A numeral with letters for digits, which would else be a product. */
 const LETTERED_NUMERAL = /^(?:\\mathrm\{)?((?=\d*[A-F])[\dA-F]{2,}|\d+[a-f][\da-f]*)\}?(?:_\{(1[1-6])\})?$/;
 
@@ -49,7 +48,7 @@ export function parse(latex: string, setting: Setting): Tree {
   const [, digits, base = LETTERED_NUMERAL.exec(setting.expected ?? "")?.[2]] =
     LETTERED_NUMERAL.exec(latex) ?? [];
   if (digits && base) return tree("based", [leaf("number", base)], digits.toUpperCase());
-  const formula = latex.replace(RANGE_OF_LETTERS, "");
+  const formula = withoutRanges(latex, setting.expected);
   const tokens = withThousands(withWords(tokensOf(formula)), setting.wantsList ?? false);
   return new Statements(tokens, setting).whole(formula !== latex);
 }
@@ -156,13 +155,14 @@ class Statements extends Expressions {
     return unit ? tree("unit", [value], unit) : this.fail();
   }
 
-  /** "2 million" is a number, unless the question counts in millions. */
+  /** "2 million" is a number, unless the question counts in millions. Dozens are read only then. */
   private scaled(value: Tree): Tree {
-    const word = this.peek()?.text ?? "";
+    const [, word] = COUNTED_IN.exec(this.peek()?.text ?? "") ?? [];
+    if (!word || value.op !== "number") return value;
+    const isAsked = new RegExp(`(?:in|many) ${word}`, "i").test(this.setting.question);
     const zeros = SCALES.get(word);
-    if (zeros === undefined || value.op !== "number") return value;
-    this.next();
-    if (new RegExp(`(?:in|many) ${word}`, "i").test(this.setting.question)) return value;
+    if (isAsked || zeros) this.next();
+    if (isAsked || !zeros) return value;
     const [whole, places = ""] = value.text.split(".");
     const digits = places.padEnd(zeros, "0");
     return leaf("number", `${whole}${digits.slice(0, zeros)}.${digits.slice(zeros)}`.replace(/\.$/, ""));

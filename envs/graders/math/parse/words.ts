@@ -13,6 +13,10 @@ const NOTATION = new Map<string, Token>([
   ...["inf", "infinity", "oo"].map((word) => [word, { kind: "letter", text: "∞" }] as const),
   ["pi", { kind: "letter", text: "π" }],
 ]);
+/** From base 2 on. */
+export const BASE_NAMES = "two|binary three|ternary four five six seven eight|octal nine ten|decimal".split(
+  " ",
+);
 const SYMBOL = /^[a-zA-Z\p{Script=Greek}∞ℝ]$/u;
 const ALONE = /^[\p{Script=Greek}∞ℝ]$/u;
 /** Letters that are seen side by side in formulas, and seldom in a word. */
