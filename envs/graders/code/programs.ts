@@ -17,7 +17,7 @@ export function functionIn(reply: string, entry: string, starter?: string): Prog
   const defined = new RegExp(`^[ \\t]*def[ \\t]+${entry}[ \\t]*[(\\[]|^${entry} ?= ?lambda\\b`, "m");
   const assigned = new RegExp(`^(?:${entry} ?=[^=]|from [\\w.]+ import .*\\b${entry}\\b)`, "m");
   const programs = blocks.map(dedent);
-  let place = programs.findLastIndex((code) => defined.test(code));
+  let place = lastDefinition(programs, defined);
   const bodyPlace = starter ? blocks.findLastIndex(isBody) : -1;
   // A reply may quote the starter before it gives the body.
   if (place >= 0 && bodyPlace > place && starter?.includes(programs[place]?.trim() ?? "")) place = -1;
@@ -38,6 +38,37 @@ export function functionIn(reply: string, entry: string, starter?: string): Prog
   const chosen = place >= 0 ? place : bodyPlace;
   const helpers = [...programs.slice(0, Math.max(0, chosen)).reverse(), ...programs.slice(chosen + 1)];
   return { readings: [...new Set(readings)], entry, starter, helpers: helpers.slice(0, MAX_HELPERS) };
+}
+
+/** The place of the last fence that defines the function, and is no walk-through's quote of its first lines. */
+function lastDefinition(programs: readonly string[], defined: RegExp): number {
+  const definitions = programs.flatMap((code, place) => {
+    const start = code.search(defined);
+    return start < 0 ? [] : [{ place, lines: statementsOf(code.slice(start)) }];
+  });
+  let last = definitions.pop();
+  for (const earlier of definitions.reverse()) {
+    if (last && (isSignature(last.lines) || isOpeningOf(earlier.lines, last.lines))) last = earlier;
+  }
+  return last?.place ?? -1;
+}
+
+/** The lines, less blank ones, comments and the `...` that stands for the rest. */
+function statementsOf(code: string): string[] {
+  return dedent(code)
+    .split("\n")
+    .map((line) => line.trimEnd())
+    .filter((line) => !/^\s*(?:#|\.\.\.$|$)/.test(line));
+}
+
+function isSignature(lines: readonly string[]): boolean {
+  return lines.findIndex((line) => line.endsWith(":")) === lines.length - 1;
+}
+
+/** Whether `part` stops short of a final `return`, inside the function that `whole` goes on with. */
+function isOpeningOf(whole: readonly string[], part: readonly string[]): boolean {
+  if (/^(?: {1,4}|\t)return\b/.test(part.at(-1) ?? "")) return false;
+  return /^\s/.test(whole[part.length] ?? "") && part.every((line, at) => line === whole[at]);
 }
 
 /** The last Python fence, or with no fence the whole reply. */

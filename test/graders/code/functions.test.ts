@@ -54,6 +54,22 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
     ],
     ["a body after the quoted starter", `${fenced(starter)}\nSo:\n${fenced("    return abs(n)")}`],
     ["a body that closes the prompt's fence", "    return abs(n)\n```\nThat is all."],
+    ...[
+      "def size(n: int) -> int:",
+      "def size(\n    n,\n):\n    ...",
+      "def size(n):\n    if n < 0:\n        return -n",
+    ].map((quote) => [
+      "a walk-through that quotes the function's first lines",
+      `${fenced("def size(n):\n    if n < 0:\n        return -n\n\n    return n")}\nFirst:\n${fenced(quote)}`,
+    ]),
+    [
+      "a function that is its draft less a later definition",
+      `${fenced("def size(n):\n    return abs(n)\nsize = int")}\n${fenced("def size(n):\n    return abs(n)")}`,
+    ],
+    [
+      "a function that is its draft less a broken line",
+      `${fenced("def size(n):\n    return abs(n)\n    and so on")}\n${fenced("def size(n):\n    return abs(n)")}`,
+    ],
     ["a function before exit()", fenced("def size(n): return abs(n)\nexit(1)")],
     [
       "a function after a draft that loops",
