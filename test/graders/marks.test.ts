@@ -159,12 +159,20 @@ describe("a choice", () => {
     "**Answer:**\nC",
     "It is 78% of air. The correct option is C.",
     "\\boxed{C}\nThe answer is consistent with this.",
+    "Answer: The correct option is C.",
+    "\\boxed{C}\nFinal answer: option C is correct.",
+    "\\boxed{C}\n**Answer:** C. The gas nitrogen, at 78%",
     "Answer: A\nOn reflection:\n\\boxed{C}",
   ])("is right as %s", async (text) => expect(await kindOf(text)).toBe("right"));
 
   test.each([
     [r`\boxed{B}`, "wrong"],
     ["\\boxed{C}\nAnswer: B", "wrong"],
+    ["\\boxed{C}\nAnswer: not C", "unreadable"],
+    ["\\boxed{C}\nAnswer: C. Or else B", "unreadable"],
+    ["\\boxed{C}\nAnswer: C. The gas neon", "unreadable"],
+    ["\\boxed{A}\nAnswer: C. The gas nitrogen", "unreadable"],
+    ["Answer: C is not correct", "unreadable"],
     [r`\boxed{B or C}`, "unreadable"],
     [r`\boxed{B or option C}`, "unreadable"],
     [r`\boxed{not option C}`, "unreadable"],
