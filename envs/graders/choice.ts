@@ -12,9 +12,6 @@ const ANSWER_LINE = new RegExp(
   String.raw`(?:^|[.!。] ?)[^\p{L}\d]{0,12}${LEAD}(?:answer|答案|(?<=correct )(?:option|choice))(?:[*_]{0,3} ?([:：])| is\b[*_]{0,3}:?)(.+)$`,
   "iu",
 );
-/** What makes a sentence of a choice, after the line's own lead. */
-const SENTENCE_BEFORE = new RegExp(String.raw`^${LEAD}(?:answer|option|choice) is\b[*_:]{0,4} ?`, "iu");
-const SENTENCE_AFTER = / is (?:the )?(?:correct|right|best)(?: (?:answer|option|choice))?[.!*_]{0,4}$/i;
 const LABEL = new RegExp(
   String.raw`^(?:(?:\p{L}{2,} ){0,3}\p{L}{2,} ?[:：] ?)?(?:${LEAD}(?:option|choice) ?)?`,
   "iu",
@@ -33,14 +30,9 @@ const UNREADABLE: Verdict = {
 
 /**
  * A last line such as `Answer: C`, which is how most models end a multiple-choice reply. After another mark,
- * a sentence such as "The answer is consistent with this" counts only if it names a choice, and one that
- * gives the marked letter again in words of its own does not count.
+ * a sentence such as "The answer is consistent with this" counts only if it names a choice.
  */
-export function answerLine(
-  text: string,
-  marked: Mark | undefined,
-  choices: readonly string[],
-): Mark | undefined {
+export function answerLine(text: string, isMarked: boolean, choices: readonly string[]): Mark | undefined {
   // A line that ends in a colon goes on in the next.
   const tail = text
     .slice(-LINE_CHARS)
@@ -50,22 +42,9 @@ export function answerLine(
   if (!found) return undefined;
   const [whole, colon, rest = ""] = found;
   const start = text.length - whole.length;
-  const said = rest.replace(/^[\s*_]+/, "").trim();
-  const content = said.replace(SENTENCE_BEFORE, "").replace(SENTENCE_AFTER, "");
-  const isPassedOver =
-    marked && chosenBy(content, choices) === undefined && (!colon || glosses(content, marked, choices));
-  return content && !isPassedOver ? { start, end: text.length, content } : undefined;
-}
-
-/** Whether a line is the marked choice's letter, with a text that speaks of no other choice. */
-function glosses(line: string, { content = "" }: Mark, choices: readonly string[]): boolean {
-  const [, bracketed, bare = bracketed, rest = ""] = LETTERED.exec(plainText(line)) ?? [];
-  const own = chosenBy(content, choices);
-  const isOther = (choice: string, place: number): boolean =>
-    place !== own &&
-    (new RegExp(`\\b${LETTERS[place]}\\b`).test(rest) ||
-      spelling(rest).toLowerCase().includes(spelling(choice).toLowerCase()));
-  return own !== undefined && bare === LETTERS[own] && !choices.some(isOther);
+  const content = rest.replace(/^[\s*_]+/, "").trim();
+  if (!content || (isMarked && !colon && chosenBy(content, choices) === undefined)) return undefined;
+  return { start, end: text.length, content };
 }
 
 /** The place, from 0, of the choice that `expected` names, or why it names none. */

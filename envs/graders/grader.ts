@@ -50,7 +50,7 @@ function questionOf({ row }: GradeContext): string {
 
 function searchOf(grader: TextGrader, context: GradeContext): Search {
   if (grader.type === "choice")
-    return { otherMark: (text, usual) => answerLine(text, usual, context.choices ?? []) };
+    return { otherMark: (text, isMarked) => answerLine(text, isMarked, context.choices ?? []) };
   if (grader.type !== "math") return {};
   return {
     missing(content) {

@@ -7,8 +7,8 @@ const UNCLOSED: Verdict = { score: 0, reason: "The last box is never closed.", k
 
 /** What a grader adds to the search for its answer. */
 export interface Search {
-  /** A further kind of mark. The later of the two counts. `usual` is the last of the usual kind. */
-  readonly otherMark?: (text: string, usual: Mark | undefined) => Mark | undefined;
+  /** A further kind of mark. The later of the two counts. `isMarked` says that the usual kind is there. */
+  readonly otherMark?: (text: string, isMarked: boolean) => Mark | undefined;
   /** How many of the values that the task asks for are not in a mark with this content. */
   readonly missing?: (content: string) => number;
 }
@@ -22,7 +22,7 @@ export async function gradeCandidate(
   { otherMark, missing }: Search = {},
 ): Promise<Verdict> {
   const usual = lastMark(text, format);
-  const other = otherMark?.(text, usual);
+  const other = otherMark?.(text, usual !== undefined);
   const mark = other && other.start > (usual?.start ?? -1) ? other : usual;
   if (mark && mark.content === undefined) return UNCLOSED;
   const alone = mark?.content ?? (typed ? text.trim() : "");

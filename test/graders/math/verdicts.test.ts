@@ -42,6 +42,8 @@ const RIGHT = {
     52 ¦ 52_8 ¦ 52 \text{ (base 8)} ?? Give it in base 8.
     4343_6 ¦ 4343_{\text{six}} ¦ 4343_{six}
     \frac{270}{7} ¦ \frac{270^\circ}{7} ¦ 270°/7 ¦ \frac{270}{7}^\circ \approx 38.57^\circ
+    30^\circ ¦ 30^\circ\approx0.524\text{ rad}
+    33\frac13\% ¦ 33\frac13\%\approx0.333
     \frac13 ¦ \frac13 \approx 33.3\% ¦ \frac{100\%}{3}
     1A_{16} ¦ 1A ¦ \text{1A}_{16}
     \frac13 ¦ 0.\dot{3} ¦ 0.333... ¦ 0.333\ldots
@@ -87,6 +89,7 @@ const RIGHT = {
     2 m ¦ m+m ¦ m \cdot 2 ?? Find it for each $m$.
     f(x)=x^2 ¦ f(t)=t^2 ¦ x^2 ¦ y = x^2 ¦ f(x) = x^2 \text{ for all } x \in \mathbb{R}
     f(x)=x+1 ¦ f(x)=x+1,\quad x>0 ¦ f(x)=x+1\qquad(x>0) ¦ f(x)=x+1 \text{ for all } x\in\mathbb R_{>0} ¦ f(t)=t+1 \text{ for } t \ge 1
+    2k, k\in\mathbb{Z}^+ ¦ 2k, k\in\mathbb N
     f(n)=n ¦ f(n)=n\qquad(n\in\mathbb N) ¦ f(n)=n\ \ (\forall n\in\mathbb N) ¦ f(n)=n\quad\forall n\in\mathbb{Z}_{>0} ¦ f(n)=n, n\in\mathbb{Q}^+
     f(x)=x, f(x)=2-x ¦ f(x)=x\text{ for all }x,\quad\text{or}\quad f(x)=2-x\text{ for all }x ¦ f(x)=x\ (x>0); f(x)=2-x\ (x>0)
     2x+4y-3=0 ¦ y=-\frac12x+\frac34 ¦ 4x+8y=6
@@ -151,6 +154,9 @@ const WRONG = {
     42 ¦ \boxed{41}\boxed{42} ¦ \boxed{4}\boxed{2} ¦ 42 % 41 ¦ 42\text{ or 41} ¦ \phantom{4}42 ¦ 42_{41} ¦ 42 cm^{41}
     12 ¦ 12^\circ\approx 1 ¦ 12\%\approx 0 ?? What percent?
     1 ¦ 12^\circ\approx 1 ¦ 50\%\approx 1
+    0.5 ¦ 30^\circ\approx0.5
+    k\pi, k\in\mathbb{Z} ¦ k\pi, k\in\mathbb{Q} ¦ k\pi, k\in\mathbb{Z}_{>0} ¦ k\pi, k\in\mathbb N
+    (1,1006),(3,331),(11,31) ¦ (1,331)\cup(3,1006)\cup(11,31)
     11^\circ ¦ \frac15\approx 11^\circ
     f(x)=x ¦ f(x)=x \text{ for all } x, \text{ or } f(x)=-x ¦ f(x)=x, x>5 ¦ f(x)=x, y>0
     f(x)=\sqrt{x}, x\ge0 ¦ f(x)=\sqrt{x}, x>1 ¦ f(x)=\sqrt{x}
@@ -159,6 +165,7 @@ const WRONG = {
   "with words left over": raw`
     42 ¦ 41 oder 42 ¦ no es 42 ¦ not 42 ¦ 42 is wrong ¦ 42 or more ¦ 42 million ¦ 42 squared ¦ 42 nicht ¦ 42! ¦ 42x ¦ 42k
     42 ¦ 42\text{k} ¦ 42\text{ M} ¦ 42\mathrm{n} ¦ 42 \text{ cm } x ¦ 42 \text{ sin} ?? Find sin x.
+    5 ¦ 5\text{ hundred} ?? The jars contain hundreds of beans.
     42 ¦ 42 dozen ?? He buys a dozen eggs a day. How many eggs?
     42 ¦ 42 or more ¦ 42 thousand ¦ 42 not ¦ 42 for some reason ?? Is it a thousand or more, or not?`,
   "with another label, unit or order": raw`
@@ -191,6 +198,9 @@ const UNFINISHED = raw`
   30^\circ ¦ \frac{60\pi}{360}
   (1,2) ¦ (1,1+1)
   [2,5] ¦ [1,5]\cap[2,7] ¦ [2,3]\cup[3,5]
+  [2,\infty) ¦ (2,\infty)\text{ or }[2,\infty) ¦ [2,\infty)\cup\{2\}
+  \{1,2,3,4\} ¦ \{1,2,3\}\cup\{3,4\} ¦ \{1,2\}\cup\{3,4\}
+  \emptyset ¦ [1,2]\cap[3,4]
   [3,\sqrt{20}] ¦ 1+2 \le x \le \sqrt{20}
   2^3 \cdot 5 ¦ 40 ?? Give the prime factors of 40.
   x>\sqrt2 ¦ 2\sqrt2<2x ?? Solve $2x>2\sqrt2$.
@@ -208,10 +218,10 @@ const UNFINISHED = raw`
   x^2+6x+9 ¦ (3+x)^2 ?? Expand (x+3)^2 fully.
   (x+1)(x+2) ¦ 2+3x+x^2 ?? Factor \(f(x) = x^2+3x+2\).
   6\sqrt2 ¦ \sqrt{72} ¦ sqrt(72) ?? Simplify $\sqrt{72}$.
-  x^2+6x+9 ¦ (x+3)(x+3) ¦ (x+3)^2+1-1 ¦ \frac{2(x+3)^2}{2} ¦ x(x+3)+3(x+3) ?? Expand $(x+3)^2$.
-  (x+1)(x+2) ¦ x^2+3x+3-1 ¦ (x^2+3x+2)^1 ?? Zerlege $x^2+3x+2$ in Faktoren.
+  x^2+6x+9 ¦ (x+3)^2+1-1 ¦ \frac{2(x+3)^2}{2} ¦ |(x+3)^2| ¦ \ln(\exp((3+x)^2)) ?? Expand $(x+3)^2$.
+  (x+1)(x+2) ¦ x^2+1+3x+2-1 ¦ (x^2+3x+2)^1 ?? Zerlege $x^2+3x+2$ in Faktoren.
   6\sqrt2 ¦ \sqrt{72}+x-x ¦ \frac{1}{1/\sqrt{72}} ?? Simplify $\sqrt{72}$.
-  5\sqrt3 ¦ \sqrt{12}+\sqrt{26+1} ?? Simplify sqrt(12) + sqrt(27).
+  5\sqrt3 ¦ \sqrt{12}+x+\sqrt{27}-x ?? Simplify sqrt(12) + sqrt(27).
   2+\sqrt3 ¦ \tan 75^\circ + 5 - 5 ¦ y = 2\tan(75^\circ)/2 ?? Compute $\tan 75^\circ$.
   -\frac15+\frac25i ¦ \frac{1+2i}{3-4i}\cdot\frac{7}{7} ?? Simplify $\frac{1+2i}{3-4i}$.
   12.75 ¦ 51/4 ¦ \frac{51}{4} ?? What is 51 / 4?
@@ -249,6 +259,9 @@ test("a formula that has been rewritten is paid in any of its usual forms, also 
     0.75 ¦ \frac34 ?? Compute $\frac12+\frac14$ as a common fraction.
     \frac34 ¦ 0.75 ?? Compute $\frac12+\frac14$ as a fraction or a decimal.
     2.5 ¦ \frac52 ?? Five pies go to two people. Give each share as a decimal.
+    \frac{3\sqrt5+3}{4} ¦ \frac{3(\sqrt5+1)}{4} ?? Rationalize $\frac{3}{\sqrt5-1}$.
+    \frac{x^2}{2}+x+\frac12 ¦ \frac{x^2+2x+1}{2} ?? Expand $\frac{(x+1)^2}{2}$.
+    \frac{\sqrt6+\sqrt2}{2} ¦ \frac{\sqrt2(\sqrt3+1)}{2} ?? Simplify $\sqrt{2+\sqrt3}$.
     2x+6 ¦ 2(x+3) ?? Differentiate $(x+3)^2$.`;
   expect(misjudged(rewritten, 1)).toEqual([]);
 });

@@ -50,7 +50,9 @@ function agreesWithItself({ label, value, steps = [], rounding }: Item, comparis
   const isWorking = steps[0] ? !isPlain(steps[0], false) : !isPlain(value, false) || value.op === "divide";
   if (label && isWorking && !comparison.finished) return true;
   const bare = (node: Tree): Tree => (node.op === "unit" ? arg(node) : node);
-  if (rounding && !comparison.roundsTo(bare(value), bare(rounding))) return false;
+  const rounds = (converted: boolean): boolean =>
+    !rounding || comparison.roundsTo(bare(value), bare(rounding), converted);
+  if (!rounds(false) && !rounds(true)) return false;
   return steps.every((step) => comparison.equal(bare(value), bare(step)));
 }
 

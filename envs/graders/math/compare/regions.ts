@@ -127,6 +127,8 @@ export function sameRegion(
   candidate: Tree,
   { sampler, finished }: { readonly sampler: Sampler; readonly finished: boolean },
 ): boolean | undefined {
+  // A set that lists its members asks for them, and not for the sets that they come from.
+  if (finished && expected.op === "set" && holds(candidate, ({ op }) => op === "combine")) return false;
   const [wanted, given] = [new Reading(), new Reading()];
   let regions: readonly [Region, Region];
   try {
@@ -155,8 +157,15 @@ export function sameRegion(
         wanted.ends.some(
           (own) => placeOf(own) === placeOf(end) && (!isPlain(own, true) || isPlain(end, true)),
         );
-      if (finished && wanted.ends.length > 0 && !given.ends.every(isDone)) return false;
+      if (finished && !given.ends.every(isDone)) return false;
       const all = (1n << BigInt(2 * ends.length + 1)) - 1n;
+      // Pairs that overlap are points. Parts of an answer that overlap are two guesses, or a union still to be taken.
+      if (
+        overlaps(regions[0], places, all)
+          ? !isRegion(expected)
+          : finished && overlaps(regions[1], places, all)
+      )
+        return false;
       return covered(regions[0], places, all) === covered(regions[1], places, all);
     }),
   );
@@ -175,6 +184,14 @@ function placesOf(ends: readonly Tree[], values: readonly Value[], math: Arithme
       return [end, place];
     }),
   );
+}
+
+function overlaps(region: Region, places: ReadonlyMap<Tree, number>, all: bigint): boolean {
+  if (region.kind === "bound") return false;
+  const parts = region.kind === "or" ? region.parts.map((part) => covered(part, places, all)) : [];
+  // Bits that two parts share carry over in a sum.
+  const shares = parts.reduce((a, b) => a + b, 0n) !== parts.reduce((a, b) => a | b, 0n);
+  return shares || region.parts.some((part) => overlaps(part, places, all));
 }
 
 /** One bit for each place that the region holds. */

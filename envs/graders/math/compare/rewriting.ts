@@ -2,7 +2,7 @@
 
 import { TooLarge } from "../evaluate/work.js";
 import type { Answer } from "../parse/answer.js";
-import { arg, isScalar, spelling, type Tree } from "../tree.js";
+import { arg, holds, isScalar, spelling, type Tree } from "../tree.js";
 import { ASKS_FOR_FORM, formulasOf, isPlain, unsigned } from "./finished.js";
 import type { Comparison } from "./values.js";
 
@@ -22,7 +22,7 @@ export function stopsShort(expected: Answer, candidate: Answer, comparison: Comp
   const isConverted = isPlain(wanted, false);
   if (isConverted && !missesNotation(wanted, given, comparison.question)) return false;
   const isTask = (formula: Tree): boolean =>
-    (isConverted || pads(formula, wanted, given)) && comparison.equal(wanted, formula);
+    (isConverted || pads(formula, given)) && comparison.equal(wanted, formula);
   try {
     return formulasOf(comparison.question).filter(isScalar).some(isTask);
   } catch (error) {
@@ -39,35 +39,25 @@ function missesNotation(wanted: Tree, given: Tree, question: string): boolean {
   return asked >= 0 && op !== unsigned(wanted).op && !NOTATIONS[op]?.test(question.slice(asked));
 }
 
-/** Whether the candidate is longer than the formula, and keeps most of what the expected answer is rid of. */
-function pads(formula: Tree, wanted: Tree, given: Tree): boolean {
-  const own = ingredientsOf(wanted);
-  const removed = without(ingredientsOf(formula), own);
-  const gone = without(removed, without(ingredientsOf(given), own));
-  return lengthOf(given) > lengthOf(formula) && 2 * gone.length < removed.length;
+/** Whether the candidate holds the whole formula. Whatever else it holds then changes nothing, as `+ 1 - 1` does. */
+function pads(formula: Tree, given: Tree): boolean {
+  if (spelling(formula) === spelling(given) || unsigned(formula).args.length === 0) return false;
+  const isJoined = formula.op === "add" || formula.op === "multiply";
+  return holds(
+    given,
+    (part) =>
+      spelling(part) === spelling(formula) || (isJoined && part.op === formula.op && hasAll(part, formula)),
+  );
+}
+
+/** Whether a sum or a product has each term or factor of another, as often. */
+function hasAll(whole: Tree, part: Tree): boolean {
+  const count = ({ args }: Tree, one: Tree): number =>
+    args.filter((each) => spelling(each) === spelling(one)).length;
+  return part.args.every((one) => count(whole, one) >= count(part, one));
 }
 
 function onlyValue({ items: [item, other] }: Answer): Tree | undefined {
   const value = item?.value.op === "unit" ? arg(item.value) : item?.value;
   return value && !other && isScalar(value) ? value : undefined;
-}
-
-/** A formula's numbers, letters and operators, each as often as it is written. Signs go with any rearrangement. */
-function ingredientsOf(node: Tree): string[] {
-  if (node.op === "negate") return ingredientsOf(arg(node));
-  if (isPlain(node, true)) return [spelling(node).replace(/^-/, "")];
-  return [`${node.op} ${node.text}`, ...node.args.flatMap(ingredientsOf)];
-}
-
-/** In numbers and letters. */
-function lengthOf(node: Tree): number {
-  if (node.args.length === 0 || isPlain(node, true)) return 1;
-  return node.args.reduce((sum, inner) => sum + lengthOf(inner), 0);
-}
-
-/** Each of `taken` takes one equal ingredient away. */
-function without(ingredients: readonly string[], taken: readonly string[]): string[] {
-  const left = [...ingredients];
-  for (const each of taken) if (left.includes(each)) left.splice(left.indexOf(each), 1);
-  return left;
 }

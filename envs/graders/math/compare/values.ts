@@ -72,12 +72,17 @@ export class Comparison {
     );
   }
 
-  /** Whether a decimal is the exact value, rounded or cut at its last place. `12° ≈ 0` would be two guesses. */
-  roundsTo(exact: Tree, rounding: Tree): boolean {
-    const [own, rounded] = [marked(exact), marked(rounding)];
+  /**
+   * Whether a decimal is the exact value, rounded or cut at its last place. Degrees and percent stay as they are,
+   * unless `converted`: else `12° ≈ 0` would be two guesses.
+   */
+  roundsTo(exact: Tree, rounding: Tree, converted = false): boolean {
+    const own = converted ? { number: exact } : marked(exact);
+    const rounded = marked(rounding);
     const numeral = /^-?[\d.]+$/.exec(spelling(rounded.number))?.[0].replace("-", "");
     const isPercent = rounded.mark === "percent" && !own.mark;
     if (!numeral || (rounded.mark && rounded.mark !== own.mark && !isPercent)) return false;
+    if (converted && !numeral.includes(".")) return false;
     const value = isPercent ? tree("multiply", [leaf("number", "100"), exact]) : own.number;
     return this.sampler.holds([value], [rounded.number], (samples, math) =>
       samples.every(({ expected, candidate }) => {

@@ -16,12 +16,23 @@ const DOMAIN = new RegExp(raw`(?:${LEAD}([a-z]) ?${BOUND}|,? ?\( ?([a-z]) ?${BOU
 const FUNCTION = /^[a-z]\(([a-z])\) ?=/;
 const INEQUALITY = /[<>≤≥]|\\[lg]e/;
 
-/** A bare bound on a function's variable goes too, unless `expected` has an inequality to compare it with. */
+/**
+ * Ranges stay if they name other numbers than those of `expected`. A bare bound on a function's variable goes too,
+ * unless `expected` has an inequality to compare it with.
+ */
 export function withoutRanges(latex: string, expected: string | undefined): string {
   const formula = latex.replace(RANGE, "");
+  const [named, due] = formula === latex ? [] : [latex, expected ?? ""].map(numbersNamed);
+  if (named && due && named !== due) return latex;
   const variable = FUNCTION.exec(formula)?.[1];
   if (!variable || expected === undefined || INEQUALITY.test(expected.replace(RANGE, ""))) return formula;
   return formula.replace(DOMAIN, (bound, letter, bracketed) =>
     (letter ?? bracketed) === variable ? "" : bound,
   );
+}
+
+/** The set that the first range names, with the positive whole numbers under one name. */
+function numbersNamed(latex: string): string | undefined {
+  const set = new RegExp(NUMBERS).exec(latex.match(RANGE)?.[0] ?? "")?.[0].replace("\\mathbb", "");
+  return set && (/N|Z.*[+>≥g]/.test(set) ? "N" : /[ZQℝ]/.exec(set)?.[0]);
 }

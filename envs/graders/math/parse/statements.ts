@@ -159,7 +159,7 @@ class Statements extends Expressions {
   private scaled(value: Tree): Tree {
     const [, word] = COUNTED_IN.exec(this.peek()?.text ?? "") ?? [];
     if (!word || value.op !== "number") return value;
-    const isAsked = new RegExp(`(?:in|many) ${word}`, "i").test(this.setting.question);
+    const isAsked = new RegExp(`\\b(?:in|many) ${word}`, "i").test(this.setting.question);
     const zeros = SCALES.get(word);
     if (isAsked || zeros) this.next();
     if (isAsked || !zeros) return value;
