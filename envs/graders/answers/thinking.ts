@@ -29,7 +29,8 @@ function* tagsIn(text: string): Generator<RegExpExecArray> {
     const at = square < 0 || (angle >= 0 && angle < square) ? angle : square;
     THINKING_TAG.lastIndex = at;
     const tag = THINKING_TAG.exec(text);
-    if (tag) yield tag;
+    const isIndex = tag?.[0] === "[think]" && /[\w\])]/.test(text.charAt(at - 1));
+    if (tag && !isIndex) yield tag;
     const next = at + (tag?.[0].length ?? 1);
     if (at === angle) angle = text.indexOf("<", next);
     else square = text.indexOf("[", next);

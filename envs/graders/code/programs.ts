@@ -57,7 +57,12 @@ function lastDefinition(programs: readonly string[], defined: RegExp): number {
 function statementsOf(code: string): string[] {
   return dedent(code)
     .split("\n")
-    .map((line) => line.trimEnd())
+    .map((line) =>
+      line
+        .replace(/#[^'"]{0,200}$/, "")
+        .trimEnd()
+        .replace(/(?<=:) \.\.\.$/, ""),
+    )
     .filter((line) => !/^\s*(?:#|\.\.\.$|$)/.test(line));
 }
 
@@ -65,10 +70,11 @@ function isSignature(lines: readonly string[]): boolean {
   return lines.findIndex((line) => line.endsWith(":")) === lines.length - 1;
 }
 
-/** Whether `part` stops short of a final `return`, inside the function that `whole` goes on with. */
+/** A `part` that gives a result of its own may be a correction, which has dropped the last lines. */
 function isOpeningOf(whole: readonly string[], part: readonly string[]): boolean {
-  if (/^(?: {1,4}|\t)return\b/.test(part.at(-1) ?? "")) return false;
-  return /^\s/.test(whole[part.length] ?? "") && part.every((line, at) => line === whole[at]);
+  const givesResult = (lines: readonly string[]): boolean =>
+    lines.some((line) => /\b(?:return|yield)\b/.test(line));
+  return givesResult(whole) && !givesResult(part) && part.every((line, at) => line === whole[at]);
 }
 
 /** The last Python fence, or with no fence the whole reply. */

@@ -57,10 +57,12 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
     ...[
       "def size(n: int) -> int:",
       "def size(\n    n,\n):\n    ...",
-      "def size(n):\n    if n < 0:\n        return -n",
+      "def size(n):  # one number",
+      "def size(n): ...",
+      "def size(n):\n    if n < 0:  # negative\n        n = -n",
     ].map((quote) => [
       "a walk-through that quotes the function's first lines",
-      `${fenced("def size(n):\n    if n < 0:\n        return -n\n\n    return n")}\nFirst:\n${fenced(quote)}`,
+      `${fenced("def size(n):\n    if n < 0:\n        n = -n\n\n    return n")}\nFirst:\n${fenced(quote)}`,
     ]),
     [
       "a function that is its draft less a later definition",
@@ -69,6 +71,10 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
     [
       "a function that is its draft less a broken line",
       `${fenced("def size(n):\n    return abs(n)\n    and so on")}\n${fenced("def size(n):\n    return abs(n)")}`,
+    ],
+    [
+      "code that indexes by a variable named think",
+      fenced("def size(n):\n    think = 0\n    return [abs(n)][think]"),
     ],
     ["a function before exit()", fenced("def size(n): return abs(n)\nexit(1)")],
     [
@@ -301,4 +307,11 @@ describe("asserts", () => {
     expect(codeQuestion(sizeAsserts, starter)).toBe(starter);
     expect(codeQuestion(sizeAsserts, "Finish it.")).toContain(starter.trim());
   });
+});
+
+test("a correction that drops a function's last line is what is graded", async () => {
+  const final = "def f(n):\n    if n:\n        return n";
+  const reply = `${fenced(`${final}\n    return -1`)}\nBetter:\n${fenced(final)}`;
+  const scoreFor = async (code) => (await run({ type: "asserts", code }, reply)).score;
+  expect([await scoreFor("assert f(0) is None"), await scoreFor("assert f(0) == -1")]).toEqual([1, 0]);
 });
