@@ -12,12 +12,18 @@ const ANSWER_LINE = new RegExp(
   String.raw`(?:^|[.!。] ?)[^\p{L}\d]{0,12}${LEAD}(?:answer|答案|(?<=correct )(?:option|choice))(?:[*_]{0,3} ?([:：])| is\b[*_]{0,3}:?)(.+)$`,
   "iu",
 );
+/** What makes a sentence of a choice, after the line's own lead. */
+const SENTENCE_BEFORE = new RegExp(String.raw`^${LEAD}(?:answer|option|choice) is\b[*_:]{0,4} ?`, "iu");
+const SENTENCE_AFTER = / is (?:the )?(?:correct|right|best)(?: (?:answer|option|choice))?[.!*_]{0,4}$/i;
 const LABEL = new RegExp(
   String.raw`^(?:(?:\p{L}{2,} ){0,3}\p{L}{2,} ?[:：] ?)?(?:${LEAD}(?:option|choice) ?)?`,
   "iu",
 );
 /** A letter, and whatever follows it: `C`, `(C)`, `C) Nitrogen`, `C. Nitrogen`, `C (Nitrogen)`. */
-const LETTERED = /^(?:[([]([A-Za-z])[)\]][.:]?|([A-Za-z])(?:[).:]|$|(?= [-–(])))(?: ?[-–] (?=\S))?\s*(.*)$/s;
+const LETTERED =
+  /^(?:[([]([A-Za-z])[)\]][.:]?|([A-Za-z])(?:[).:]|$|(?=,| [-–(]| ?—)))(?: ?[-–,] (?=\S)| ?—)?\s*(.*)$/s;
+/** The other way round: `Nitrogen (C)`, `Nitrogen (option C)`. */
+const LETTER_LAST = /^(.+) \((?:[Oo]ption |[Cc]hoice )?([A-Z])\)$/s;
 /** Longer than any choice's own text by this much, a candidate is not read. */
 const SLACK_CHARS = 200;
 const LINE_CHARS = 2000;
@@ -42,7 +48,12 @@ export function answerLine(text: string, isMarked: boolean, choices: readonly st
   if (!found) return undefined;
   const [whole, colon, rest = ""] = found;
   const start = text.length - whole.length;
-  const content = rest.replace(/^[\s*_]+/, "").trim();
+  const said = rest.replace(/^[\s*_]+/, "").trim();
+  // A choice's own text may be such a sentence.
+  const content =
+    chosenBy(said, choices) === undefined
+      ? said.replace(SENTENCE_BEFORE, "").replace(SENTENCE_AFTER, "")
+      : said;
   if (!content || (isMarked && !colon && chosenBy(content, choices) === undefined)) return undefined;
   return { start, end: text.length, content };
 }
@@ -88,7 +99,7 @@ function chosenBy(candidate: string, choices: readonly string[], expected = 0): 
 /** A capital letter alone is a letter, even where it is also the text of a choice, since the prompt asks for one. */
 function pick(candidate: string, choices: readonly string[], expected = 0): number | undefined {
   const text = plainText(candidate.replace(/\\math[a-z]+ (?=\w)/, "")).replace(/\.$/, "");
-  for (const form of [text, text.replace(LABEL, "")]) {
+  for (const form of [text, text.replace(LABEL, ""), text.replace(LETTER_LAST, "$2) $1")]) {
     const [, bracketed, bare = bracketed, rest = ""] = LETTERED.exec(form) ?? [];
     const letter = LETTERS.slice(0, choices.length).indexOf(bare?.toUpperCase() ?? "");
     if (letter >= 0 && rest === "" && bare === LETTERS[letter]) return letter;

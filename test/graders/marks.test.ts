@@ -32,9 +32,16 @@ test.each([
   [r`$x = \boxed{1}$ oder $x = \boxed{-2}$`, "x = 1, x = -2"],
   ["\\[\\boxed{1}\\]\n\\[\\boxed{2} \\quad \\text{and} \\quad \\boxed{3}\\]", "1, 2, 3"],
   [r`The sum is \boxed{9}, and so the roots are \boxed{4} and \boxed{5}`, "4, 5"],
+  [r`\boxed{(0,9)}\cup\boxed{(9,36)}`, "(0,9), (9,36)"],
+  ["\\boxed{3,5}\n\n**Answer**\n\\boxed{3}, \\boxed{5}", "3, 5"],
+  ["\\boxed{3}, \\boxed{5}\nAnswer: \\boxed{3}, \\boxed{5}", "3, 5"],
   [r`\boxed{1} + 3 = \boxed{4}`, undefined],
 ])("only boxes side by side are joined: %s", (text, joined) => {
   expect(joinedMarks(text, "marked")).toBe(joined);
+});
+
+test("a heading may part boxes while values are missing", () => {
+  expect(joinedMarks("Least: $\\boxed{1}$\nGreatest: $\\boxed{5}$", "marked", 1)).toBe("1, 5");
 });
 
 test("any text has a mark or none, and a long one is read in one pass", () => {
@@ -88,6 +95,11 @@ test.each([
   ["east", r`-\text{east}`, 0],
   ["AB-CD", "ABCD", 0],
   ["3:10", "3, 10", 0],
+  ["AB-", "AB", 0],
+  ["Paris", "London != Paris", 0],
+  ["vitamin A deficiency", "vitamin deficiency", 0],
+  ["vitamin A deficiency", "vitamin a deficiency", 1],
+  ["To Kill a Mockingbird", "To Kill A Mockingbird", 1],
   ["k", "'K'", 1],
   ["4:30 p.m.", r`04{:}30\text{ PM}`, 1],
 ])("letters and clock times keep their signs: %s and %s", async (expected, candidate, score) => {
@@ -161,7 +173,9 @@ describe("a choice", () => {
     "\\boxed{C}\nThe answer is consistent with this.",
     "Answer: The correct option is C.",
     "\\boxed{C}\nFinal answer: option C is correct.",
-    "\\boxed{C}\n**Answer:** C. The gas nitrogen, at 78%",
+    "\\boxed{C}\n**Answer:** Nitrogen (Option C)",
+    "\\boxed{C}\n✅ **Final answer: C** — Nitrogen",
+    "Answer: Option C, nitrogen",
     "Answer: A\nOn reflection:\n\\boxed{C}",
   ])("is right as %s", async (text) => expect(await kindOf(text)).toBe("right"));
 
@@ -171,7 +185,8 @@ describe("a choice", () => {
     ["\\boxed{C}\nAnswer: not C", "unreadable"],
     ["\\boxed{C}\nAnswer: C. Or else B", "unreadable"],
     ["\\boxed{C}\nAnswer: C. The gas neon", "unreadable"],
-    ["\\boxed{A}\nAnswer: C. The gas nitrogen", "unreadable"],
+    ["Answer: Neon (C)", "unreadable"],
+    ["Answer: C, Neon", "unreadable"],
     ["Answer: C is not correct", "unreadable"],
     [r`\boxed{B or C}`, "unreadable"],
     [r`\boxed{B or option C}`, "unreadable"],
@@ -191,6 +206,12 @@ describe("a choice", () => {
     const texts = ["-x", "[1,2]", "AA", "aa"].map((text) => `\\boxed{${text}}`);
     const kinds = await Promise.all(texts.map((text, place) => kindOf(text, "BCFF"[place], among)));
     expect(kinds).toEqual(["right", "wrong", "right", "unreadable"]);
+  });
+
+  test("whose own text ends as a sentence does is read whole", async () => {
+    const among = ["Only I is correct", "Both are correct", "Neither is correct"];
+    const texts = ["Answer: Neither is correct", "\\boxed{C}\nThe answer is A. Only I is correct"];
+    expect(await Promise.all(texts.map((text) => kindOf(text, "C", among)))).toEqual(["right", "wrong"]);
   });
 
   test("is named by its number without the unit, if no other choice has that number", async () => {

@@ -21,7 +21,9 @@ const TAG_END = /<\/answer\s{0,4}>/i;
 /** No list of answers is longer. It bounds the work on a text that is all boxes. */
 const MAX_JOINED = 200;
 const LABEL = /(?<![\w\\])(\\?[A-Za-z]{1,10}(?:_\{?\w{1,8}\}?)?(?:\([a-z]\))?)\s{0,4}=[\s$]{0,4}$/;
-const LAYOUT = /\^\{?\\circ|\\(?:q?quad|text\w{0,2}|[()[\],;!% \\])|\n *(?:-|\d\d?[.)]) |[\s$,;.*&{}°，、]/g;
+const LAYOUT =
+  /\^\{?\\circ|\\(?:q?quad|cup|text\w{0,2}|[()[\],;!% \\])|\n *(?:-|\d\d?[.)]) |[\s$,;:.*&{}°，、：∪]/g;
+const HEADING = /[:：]|\n\*\*\p{L}+\*\*/u;
 /** A box that holds only this is a picture of a box. */
 const BLANK = /^(?:\\(?:q?quad|text|[lc]?dots|[,;! ])|[\s{}…]|\.\.\.){0,20}$/;
 
@@ -69,15 +71,15 @@ export function lastMark(text: string, format: MarkFormat): Mark | undefined {
 /**
  * The last mark joined with the boxes that stand beside it, for a task with several values. Between two of them
  * there may be punctuation, one word of any language, and a label such as `x =`, which stays with its value.
- * Until `missing` more boxes are found there may be two words, as in "cm and".
+ * Until `missing` more boxes are found there may be two words, as in "cm and", or a heading.
  */
 export function joinedMarks(text: string, format: MarkFormat, missing = 0): string | undefined {
   const values: string[] = [];
   let laterStart: number | undefined;
   for (const { start, end, content } of marksFromEnd(text, format)) {
     if (content === undefined || values.length === MAX_JOINED) break;
-    const words = values.length <= missing ? 2 : 1;
-    if (laterStart !== undefined && (text[start] === "<" || !isJoint(text, end, laterStart, words))) break;
+    const isSought = values.length <= missing;
+    if (laterStart !== undefined && (text[start] === "<" || !isJoint(text, end, laterStart, isSought))) break;
     const label = LABEL.exec(text.slice(Math.max(0, start - 40), start));
     values.unshift(label ? `${label[1]} = ${content}` : content);
     laterStart = start - (label?.[0].length ?? 0);
@@ -85,8 +87,8 @@ export function joinedMarks(text: string, format: MarkFormat, missing = 0): stri
   return values.length > 1 ? values.join(", ") : undefined;
 }
 
-function isJoint(text: string, from: number, to: number, words: number): boolean {
-  if (to < from || to - from > 60) return false;
+function isJoint(text: string, from: number, to: number, isSought: boolean): boolean {
+  if (to < from || to - from > 60 || (!isSought && HEADING.test(text.slice(from, to)))) return false;
   const between = text.slice(from, to).replace(LAYOUT, " ").trim().split(/ +/);
-  return between.length <= words && between.every((word) => /^\p{L}{0,12}$/u.test(word));
+  return between.length <= (isSought ? 2 : 1) && between.every((word) => /^\p{L}{0,12}$/u.test(word));
 }

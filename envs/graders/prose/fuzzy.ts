@@ -15,7 +15,7 @@ import { textReader } from "./text-reader.js";
 import { isMeasure } from "./units.js";
 
 const NO_ANSWER: Verdict = { score: 0, reason: "No final answer was found." };
-const LABEL = /^[^\d:：=]{1,40}[:：=] ?/;
+const LABEL = /^[^\d:：=]{1,40}(?<![!<>])[:：=] ?/;
 const SIGN = /[-!'&()[\]{}]|(?<!\p{L})\p{L}(?!\p{L})/gu;
 const CLOCK = /\d:\d\d/;
 /** Letters that may be a formula although they are graded as a word, such as `k`, `ab` and `AB-CD`. */
@@ -80,9 +80,15 @@ function matcher(
     return accepted.some(
       ({ one, key, amount }) =>
         spellings.some((given) => given.key === key && keepsSigns(given.spelling, one)) ||
+        (differsInCase(text, one) && keepsSigns(text, one)) ||
         (amount !== undefined && sameCount(text, one, amount, question)),
     );
   };
+}
+
+/** A key takes "a" for an article and "A" for a letter, so it tells apart two cases of one title. */
+function differsInCase(text: string, expected: string): boolean {
+  return plainText(text).replace(/\.$/, "").toLowerCase() === plainText(expected).toLowerCase();
 }
 
 /** A key drops dashes, brackets and letter case, which are form in words and meaning in mathematics. */

@@ -2,7 +2,7 @@ import { plainText } from "./markup.js";
 
 /** Words, numbers with their sign, and the symbols that carry meaning, as in "C++" or "x < y". */
 const TOKEN =
-  /(?<![\p{L}\d])-?\.?\d+(?:\.\d+)*|\d+(?:\.\d+)*|[\p{L}\p{M}]+|(?<=\b\p{L})-(?=$| \S|\p{L}\b)|(?<=\b\p{L} )-|(?<=\d ?)-(?= ?\d)|[^\s.,;:!?'"_\-–—。、\p{Extended_Pictographic}]/gu;
+  /(?<![\p{L}\d])-?\.?\d+(?:\.\d+)*|\d+(?:\.\d+)*|[\p{L}\p{M}]+|(?<=\b\p{L})-(?=$| \S|\p{L}\b)|(?<=^\p{L}{2})-$|(?<=\b\p{L} )-|(?<=\d ?)-(?= ?\d)|[^\s.,;:!?'"_\-–—。、\p{Extended_Pictographic}]/gu;
 const WRAPPED = /^(?:[([{]([^()[\]{}]*)[)\]}]|(\w)\))$/;
 const ARTICLE = /\b[Tt]he (?=\S)|(?:^An?|\ban?) (?!(?:and|or|then)\b)(?=\p{L}{2})/gu;
 const JOINER = /\b(?:and|then|followed by)\b|&|-+>|=>|→/g;
