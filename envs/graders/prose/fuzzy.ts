@@ -88,7 +88,8 @@ function matcher(
 
 /** A key takes "a" for an article and "A" for a letter, so it tells apart two cases of one title. */
 function differsInCase(text: string, expected: string): boolean {
-  return plainText(text).replace(/\.$/, "").toLowerCase() === plainText(expected).toLowerCase();
+  const wanted = plainText(expected).toLowerCase();
+  return /\ba\b/.test(wanted) && plainText(text).replace(/\.$/, "").toLowerCase() === wanted;
 }
 
 /** A key drops dashes, brackets and letter case, which are form in words and meaning in mathematics. */

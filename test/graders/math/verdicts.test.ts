@@ -262,6 +262,7 @@ test("a formula that has been rewritten is paid in any of its usual forms, also 
     \frac{3\sqrt5+3}{4} ¦ \frac{3(\sqrt5+1)}{4} ?? Rationalize $\frac{3}{\sqrt5-1}$.
     \frac{x^2}{2}+x+\frac12 ¦ \frac{x^2+2x+1}{2} ?? Expand $\frac{(x+1)^2}{2}$.
     \frac{\sqrt6+\sqrt2}{2} ¦ \frac{\sqrt2(\sqrt3+1)}{2} ?? Simplify $\sqrt{2+\sqrt3}$.
+    33\frac13\% ¦ 33\frac13 ¦ \frac{100}{3}\% ?? Write $\frac13$ as a percent.
     2x+6 ¦ 2(x+3) ?? Differentiate $(x+3)^2$.`;
   expect(misjudged(rewritten, 1)).toEqual([]);
 });

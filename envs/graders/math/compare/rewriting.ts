@@ -34,9 +34,11 @@ export function stopsShort(expected: Answer, candidate: Answer, comparison: Comp
 
 /** Whether the question names a notation, and the candidate has neither that nor the expected answer's. */
 function missesNotation(wanted: Tree, given: Tree, question: string): boolean {
-  const { op } = unsigned(given);
+  const [own, { op }] = [unsigned(wanted).op, unsigned(given)];
   const asked = question.search(ASKS_FOR_FORM);
-  return asked >= 0 && op !== unsigned(wanted).op && !NOTATIONS[op]?.test(question.slice(asked));
+  // A percent sign may be left out, so a percentage can come in any notation.
+  if (asked < 0 || own === "percent") return false;
+  return op !== own && !NOTATIONS[op]?.test(question.slice(asked));
 }
 
 /** Whether the candidate holds the whole formula. Whatever else it holds then changes nothing, as `+ 1 - 1` does. */
