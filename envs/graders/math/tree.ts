@@ -52,6 +52,10 @@ export function arg(node: Tree, index = 0): Tree {
   return node.args.at(index) as Tree;
 }
 
+export function withoutUnit(node: Tree): Tree {
+  return node.op === "unit" ? arg(node) : node;
+}
+
 export function isScalar(node: Tree): boolean {
   return !STRUCTURES.has(node.op);
 }

@@ -1,7 +1,17 @@
 // Pairs the items of two answers, by their labels where they have them.
 
 import { type Answer, type Item, withEachLabel } from "../parse/answer.js";
-import { arg, holds, isScalar, isVariable, renamed, spelling, type Tree, tree } from "../tree.js";
+import {
+  arg,
+  holds,
+  isScalar,
+  isVariable,
+  renamed,
+  spelling,
+  type Tree,
+  tree,
+  withoutUnit,
+} from "../tree.js";
 import { isPlain } from "./finished.js";
 import { isRegion, sameRegion } from "./regions.js";
 import type { Comparison } from "./values.js";
@@ -49,11 +59,10 @@ function sameItems(expected: Answer, candidate: Answer, comparison: Comparison):
 function agreesWithItself({ label, value, steps = [], rounding }: Item, comparison: Comparison): boolean {
   const isWorking = steps[0] ? !isPlain(steps[0], false) : !isPlain(value, false) || value.op === "divide";
   if (label && isWorking && !comparison.finished) return true;
-  const bare = (node: Tree): Tree => (node.op === "unit" ? arg(node) : node);
   const rounds = (converted: boolean): boolean =>
-    !rounding || comparison.roundsTo(bare(value), bare(rounding), converted);
+    !rounding || comparison.roundsTo(withoutUnit(value), withoutUnit(rounding), converted);
   if (!rounds(false) && !rounds(true)) return false;
-  return steps.every((step) => comparison.equal(bare(value), bare(step)));
+  return steps.every((step) => comparison.equal(withoutUnit(value), withoutUnit(step)));
 }
 
 function sameItem(expected: Item, candidate: Item, comparison: Comparison): boolean {

@@ -4,7 +4,7 @@ import { gcd } from "../evaluate/arithmetic.js";
 import { type Answer, answerOf } from "../parse/answer.js";
 import { plainLatex } from "../parse/markup.js";
 import { parse } from "../parse/statements.js";
-import { arg, isScalar, partsOf, spelling, type Tree, Unreadable } from "../tree.js";
+import { arg, isScalar, partsOf, spelling, type Tree, Unreadable, withoutUnit } from "../tree.js";
 
 /** Formulas between `$`, `\(` or `\[`. */
 const DELIMITED = /\$([^$]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]/gs;
@@ -98,7 +98,7 @@ export function echoes(question: string, expected: Answer, candidate: Answer): b
   const own = new Set(expected.items.map(({ value }) => echoKey(value)));
   const numerals = (text: string): number => text.match(/\d+(?:\.\d+)?/g)?.length ?? 0;
   const sent = candidate.items
-    .map(({ value }) => (value.op === "unit" ? arg(value) : value))
+    .map(({ value }) => withoutUnit(value))
     .filter((value) => {
       if (own.has(echoKey(value)) || unsigned(value).op === "name") return false;
       // A plain number of a word problem may be its answer too. It is the task where it stands alone,

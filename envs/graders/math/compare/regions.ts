@@ -4,7 +4,7 @@
 import { type Arithmetic, Undefined, type Value } from "../evaluate/arithmetic.js";
 import type { Sampler } from "../evaluate/sampler.js";
 import { membersOf } from "../parse/answer.js";
-import { arg, holds, isScalar, isVariable, spelling, type Tree, tree } from "../tree.js";
+import { arg, holds, isScalar, isVariable, spelling, type Tree, tree, withoutUnit } from "../tree.js";
 import { isPlain } from "./finished.js";
 
 type Region =
@@ -80,7 +80,7 @@ class Reading {
       this.bound(node.text[0] === "[" ? "≥" : ">", low),
       this.bound(node.text[1] === "]" ? "≤" : "<", high),
     ];
-    if (!parts.includes(EVERYTHING)) this.intervals.push([bare(low), bare(high)]);
+    if (!parts.includes(EVERYTHING)) this.intervals.push([withoutUnit(low), withoutUnit(high)]);
     return { kind: "and", parts };
   }
 
@@ -109,16 +109,12 @@ class Reading {
   }
 
   private bound(sign: string, written: Tree): Region {
-    const end = bare(written);
+    const end = withoutUnit(written);
     if (spelling(end) === (sign === "<" ? "∞" : sign === ">" && "-∞")) return EVERYTHING;
     if (!FLIPPED[sign] || !isScalar(end)) throw new NoRegion();
     this.ends.push(end);
     return { kind: "bound", sign, end };
   }
-}
-
-function bare(node: Tree): Tree {
-  return node.op === "unit" ? arg(node) : node;
 }
 
 /** Undefined when either value is not a region of one variable. */

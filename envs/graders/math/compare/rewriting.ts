@@ -2,7 +2,7 @@
 
 import { TooLarge } from "../evaluate/work.js";
 import type { Answer } from "../parse/answer.js";
-import { arg, holds, isScalar, spelling, type Tree } from "../tree.js";
+import { holds, isScalar, spelling, type Tree, withoutUnit } from "../tree.js";
 import { ASKS_FOR_FORM, formulasOf, isPlain, unsigned } from "./finished.js";
 import type { Comparison } from "./values.js";
 
@@ -60,6 +60,6 @@ function hasAll(whole: Tree, part: Tree): boolean {
 }
 
 function onlyValue({ items: [item, other] }: Answer): Tree | undefined {
-  const value = item?.value.op === "unit" ? arg(item.value) : item?.value;
+  const value = item && withoutUnit(item.value);
   return value && !other && isScalar(value) ? value : undefined;
 }
