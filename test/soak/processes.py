@@ -32,20 +32,32 @@ def is_running(pid):
     return state(pid) not in ("Z", None)
 
 
+def settled(read, is_ready, complaint):
+    deadline = time.monotonic() + SETTLING_SECONDS
+    while not is_ready(found := read()):
+        assert time.monotonic() < deadline, f"{complaint}: {found}"
+        time.sleep(0.05)
+    return found
+
+
 def resting_descendants(pid):
     """Waits for killed ones to be reaped. One that goes on computing, or stays a zombie, is a leak."""
-    deadline = time.monotonic() + SETTLING_SECONDS
-    while True:
-        states = {child: state(child) for child in descendants(pid)}
-        if set(states.values()) <= {"S"}:
-            return list(states)
-        assert time.monotonic() < deadline, f"with no work under way, processes do not rest: {states}"
-        time.sleep(0.05)
+    states = settled(
+        lambda: {child: state(child) for child in descendants(pid)},
+        lambda states: set(states.values()) <= {"S"},
+        "with no work under way, processes do not rest",
+    )
+    return list(states)
 
 
-def usage(pid):
-    memory = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-    return {"resident mebibytes": memory / MEBIBYTE, "descriptors": len(os.listdir(f"/proc/{pid}/fd"))}
+def usage(pid, workers=()):
+    """The descriptors of a process, and its memory together with that of its workers."""
+    pages = 0
+    for each in (pid, *workers):
+        with contextlib.suppress(OSError):
+            pages += int(Path(f"/proc/{each}/statm").read_text().split()[1])
+    mebibytes = pages * os.sysconf("SC_PAGE_SIZE") / MEBIBYTE
+    return {"resident mebibytes": mebibytes, "descriptors": len(os.listdir(f"/proc/{pid}/fd"))}
 
 
 @contextlib.contextmanager
@@ -54,10 +66,7 @@ def live_memory_probe():
 
     def live_mebibytes(pid):
         os.kill(pid, signal.SIGUSR2)
-        deadline = time.monotonic() + SETTLING_SECONDS
-        while not report.exists():
-            assert time.monotonic() < deadline, "the server does not report its memory"
-            time.sleep(0.05)
+        settled(lambda: report, Path.exists, "the server does not report its memory")
         held = int(report.read_text())
         report.unlink()
         return held / MEBIBYTE

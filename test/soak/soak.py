@@ -83,8 +83,9 @@ class Faults:
         if rounds <= ROUNDS // 2:
             return
         pid = self._server.pid
-        self.kept.append(len(resting_descendants(pid)))
-        self.samples["server"].append({"live mebibytes": self._live_mebibytes(pid), **usage(pid)})
+        workers = resting_descendants(pid)
+        self.kept.append(len(workers))
+        self.samples["server"].append({"live mebibytes": self._live_mebibytes(pid), **usage(pid, workers)})
         self.samples["client"].append(usage(os.getpid()))
 
 
