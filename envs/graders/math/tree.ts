@@ -108,11 +108,12 @@ function joined(op: string, parts: readonly string[], neutral: string): string {
   return kept.length > 1 ? `${op}(${kept.join(" ")})` : (kept[0] ?? neutral);
 }
 
-function termsOf(node: Tree): Tree[] {
+export function termsOf(node: Tree): Tree[] {
   return node.op === "add" ? node.args.flatMap(termsOf) : [node];
 }
 
-function factorsOf(node: Tree): string[] {
+/** Each factor's spelling, with "-" for a sign and `over(…)` for a divisor. */
+export function factorsOf(node: Tree): string[] {
   if (node.op === "multiply") return node.args.flatMap(factorsOf);
   if (node.op === "negate") return ["-", ...factorsOf(arg(node))];
   const last = spelling(node.op === "divide" ? arg(node, 1) : node);

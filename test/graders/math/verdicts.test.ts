@@ -224,6 +224,16 @@ const UNFINISHED = raw`
   5\sqrt3 ¦ \sqrt{12}+x+\sqrt{27}-x ?? Simplify sqrt(12) + sqrt(27).
   2+\sqrt3 ¦ \tan 75^\circ + 5 - 5 ¦ y = 2\tan(75^\circ)/2 ?? Compute $\tan 75^\circ$.
   -\frac15+\frac25i ¦ \frac{1+2i}{3-4i}\cdot\frac{7}{7} ?? Simplify $\frac{1+2i}{3-4i}$.
+  x^2+6x+9 ¦ (x+3)(x+3) ¦ x(x+6)+9 ¦ x^2+3x+3x+9 ¦ x^2+3(2x+3) ¦ -(-x^2-6x-9) ¦ \frac{2x+6}{2}(x+3) ?? Expand $(x+3)^2$.
+  x^2-1 ¦ x(x+1)-(x+1) ?? Multiply out (x-1)(x+1).
+  8x ¦ x(3+5) ¦ 4x+4x ¦ 9x-x ?? Vereinfache $3x+5x$.
+  5\sqrt3 ¦ 2\sqrt3+3\sqrt3 ?? Simplify $\sqrt{12}+\sqrt{27}$.
+  2k+2 ¦ 4-k-2+3k ?? Simplify $(-k + 4) + (-2 + 3k)$.
+  (a+5)(b+2) ¦ b(a+5)+2(a+5) ¦ \frac{a(b(a+5)+2(a+5))}{a} ?? Factor the expression $ab+5b+2a+10$.
+  (x-1)(x+1)(x^2+1) ¦ (x^2-1)(x^2+1) ?? Factorise $x^4-1$ completely.
+  x^2(x+1) ¦ x(x^2+x) ?? Write $x^3+x^2$ in factored form.
+  2^3\cdot3^2\cdot5 ¦ 2\cdot180 ¦ 8\cdot9\cdot5 ¦ 2^6\cdot5.625 ¦ \frac{2^9\cdot45}{64} ¦ 1^9\cdot2\cdot180 ?? Find the prime factorization of 360.
+  \frac{\sqrt2}{2} ¦ \frac{2}{2\sqrt2} ¦ \sqrt{\frac12} ¦ 2^{-1/2} ¦ \frac{1}{2^{0.5}} ?? Rationalize the denominator of $\frac{1}{\sqrt2}$.
   12.75 ¦ 51/4 ¦ \frac{51}{4} ?? What is 51 / 4?
   \frac38 ¦ 0.375 ?? Write 0.375 as a fraction in its lowest terms.
   \frac38 ¦ 0.375 ?? Write 0.375 as a fraction in base 10.
@@ -263,6 +273,14 @@ test("a formula that has been rewritten is paid in any of its usual forms, also 
     \frac{x^2}{2}+x+\frac12 ¦ \frac{x^2+2x+1}{2} ?? Expand $\frac{(x+1)^2}{2}$.
     \frac{\sqrt6+\sqrt2}{2} ¦ \frac{\sqrt2(\sqrt3+1)}{2} ?? Simplify $\sqrt{2+\sqrt3}$.
     33\frac13\% ¦ 33\frac13 ¦ \frac{100}{3}\% ?? Write $\frac13$ as a percent.
+    (x+3)^2 ¦ (x+3)(x+3) ¦ (-x-3)^2 ?? Factor $x^2+6x+9$.
+    (x+3)^2 ¦ (x+3)(x+3) ?? Expand $x(x+6)+9$, then factor it.
+    \frac{(x+1)(x+2)}{2} ¦ \frac12(x+1)(x+2) ¦ (x+1)(\frac{x}{2}+1) ?? Factor $\frac{x^2+3x+2}{2}$.
+    2^3\cdot3^2\cdot5 ¦ 2\times2\times2\times3\times3\times5 ¦ 5^1\cdot3^2\cdot2^3 ?? Find the prime factorization of 360.
+    x^2+2+x^{-2} ¦ x^2+2+\frac{1}{x^2} ¦ \frac{x^4+2x^2+1}{x^2} ?? Expand $(x+\frac1x)^2$.
+    x^{n+1}+x^n ¦ x^n+x\cdot x^n ?? Expand $x^n(x+1)$.
+    3+2\sqrt2 ¦ \sqrt8+3 ?? Expand $(1+\sqrt2)^2$.
+    x^2+3x+2 ¦ (x+1)(x+2) ?? Find the monic quadratic with the roots -1 and -2, and expand it.
     2x+6 ¦ 2(x+3) ?? Differentiate $(x+3)^2$.`;
   expect(misjudged(rewritten, 1)).toEqual([]);
 });

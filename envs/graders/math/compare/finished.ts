@@ -18,7 +18,7 @@ export const ASKS_FOR_FORM = /\b(?:as|to|into) an? (?:\w+ )?(?:fraction|decimal|
 /** This bounds the work on a long question. */
 const MAX_FORMULA_CHARS = 1000;
 
-function isWhole(node: Tree): boolean {
+export function isWhole(node: Tree): boolean {
   return node.op === "number" && !node.text.includes(".");
 }
 

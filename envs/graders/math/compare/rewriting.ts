@@ -3,26 +3,18 @@
 import { TooLarge } from "../evaluate/work.js";
 import type { Answer } from "../parse/answer.js";
 import { holds, isScalar, spelling, type Tree, withoutUnit } from "../tree.js";
-import { ASKS_FOR_FORM, formulasOf, isPlain, unsigned } from "./finished.js";
+import { formulasOf, isPlain, unsigned } from "./finished.js";
+import { missesForm } from "./forms.js";
 import type { Comparison } from "./values.js";
-
-/** What a question calls each way to write a plain number. */
-const NOTATIONS: Partial<Record<Tree["op"], RegExp>> = {
-  number: /decimal|percent/i,
-  repeating: /decimal/i,
-  divide: /fraction/i,
-  mixed: /mixed/i,
-  percent: /percent/i,
-};
 
 /** Whether a candidate of the right value stops short of rewriting a formula that has this value too. */
 export function stopsShort(expected: Answer, candidate: Answer, comparison: Comparison): boolean {
   const [wanted, given] = [onlyValue(expected), onlyValue(candidate)];
   if (!wanted || !given || spelling(wanted) === spelling(given)) return false;
-  const isConverted = isPlain(wanted, false);
-  if (isConverted && !missesNotation(wanted, given, comparison.question)) return false;
+  const lacksForm = missesForm(wanted, given, comparison.question);
+  if (!lacksForm && isPlain(wanted, false)) return false;
   const isTask = (formula: Tree): boolean =>
-    (isConverted || pads(formula, given)) && comparison.equal(wanted, formula);
+    (lacksForm || pads(formula, given)) && comparison.equal(wanted, formula);
   try {
     return formulasOf(comparison.question).filter(isScalar).some(isTask);
   } catch (error) {
@@ -30,15 +22,6 @@ export function stopsShort(expected: Answer, candidate: Answer, comparison: Comp
     if (error instanceof TooLarge) return false;
     throw error;
   }
-}
-
-/** Whether the question names a notation, and the candidate has neither that nor the expected answer's. */
-function missesNotation(wanted: Tree, given: Tree, question: string): boolean {
-  const [own, { op }] = [unsigned(wanted).op, unsigned(given)];
-  const asked = question.search(ASKS_FOR_FORM);
-  // A percent sign may be left out, so a percentage can come in any notation.
-  if (asked < 0 || own === "percent") return false;
-  return op !== own && !NOTATIONS[op]?.test(question.slice(asked));
 }
 
 /** Whether the candidate holds the whole formula. Whatever else it holds then changes nothing, as `+ 1 - 1` does. */
