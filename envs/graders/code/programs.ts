@@ -53,17 +53,18 @@ function lastDefinition(programs: readonly string[], defined: RegExp): number {
   return last?.place ?? -1;
 }
 
-/** The lines, less blank ones, comments and the `...` that stands for the rest. */
+/** The lines, less blank ones, comments, docstrings and the `...` or `pass` that stands for the rest. */
 function statementsOf(code: string): string[] {
   return dedent(code)
+    .replace(/^[ \t]*r?("""|''').*?\1/gms, "")
     .split("\n")
     .map((line) =>
       line
         .replace(/#[^'"]{0,200}$/, "")
         .trimEnd()
-        .replace(/(?<=:) \.\.\.$/, ""),
+        .replace(/(?<=:) (?:\.\.\.|pass)$/, ""),
     )
-    .filter((line) => !/^\s*(?:#|\.\.\.$|$)/.test(line));
+    .filter((line) => !/^\s*(?:#|\.\.\.$|pass$|$)/.test(line));
 }
 
 function isSignature(lines: readonly string[]): boolean {

@@ -59,6 +59,8 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
       "def size(\n    n,\n):\n    ...",
       "def size(n):  # one number",
       "def size(n): ...",
+      "def size(n): pass",
+      'def size(n):\n    """Gives the size.\n\n    Returns:\n        n, with no sign\n    """\n    pass',
       "def size(n):\n    if n < 0:  # negative\n        n = -n",
     ].map((quote) => [
       "a walk-through that quotes the function's first lines",
