@@ -7,7 +7,7 @@ import { type Codec, codecOf, METHODS, PROTO_PATH } from "../../proto/protobuf.j
 import type { Access } from "../access.js";
 import type { Gym } from "../gym.js";
 import { Flow } from "./flow.js";
-import { Intake } from "./intake.js";
+import { whileAdmitted } from "./intake.js";
 import { parseJson } from "./json-text.js";
 import { cannotListen, GOODBYE_MS, type Listener, type Place } from "./listener.js";
 import { type Encode, PlaySession } from "./play-session.js";
@@ -136,21 +136,10 @@ function unaryHandler(
         return call.cancelled;
       },
     };
-    const intake = new Intake();
-    try {
-      if (!intake.admit(call.request.length)) {
-        throw new GymError(
-          "OVERLOADED",
-          "the requests under way fill the server's memory; try again shortly",
-        );
-      }
-      return response.encode(await gym.call(name, decode(request, call.request), caller));
-    } finally {
-      intake.close();
-    }
+    return response.encode(await gym.call(name, decode(request, call.request), caller));
   };
   return (call, respond) => {
-    serve(call).then(
+    whileAdmitted(call.request.length, () => serve(call)).then(
       (bytes) => respond(null, bytes),
       (error) => respond(statusOf(GymError.from(error))),
     );

@@ -1,3 +1,4 @@
+import { GymError } from "../../envs/core/errors.js";
 import { requestRoom } from "../episodes/memory/heap.js";
 
 /** A caller that holds less than this is served however full the server is, so that small steps go on. */
@@ -24,15 +25,20 @@ export class Intake {
     total += bytes;
   }
 
-  /** For a lone request, which cannot be left unread. False when it must be refused. */
-  admit(bytes: number): boolean {
-    const hadRoom = total <= MOST_BYTES;
-    this.add(bytes);
-    return hadRoom || !this.isFull;
-  }
-
   close(): void {
     this.add(-this.bytes);
     this.#closed = true;
+  }
+}
+
+/** Counts a lone request for as long as it is served. It cannot be left unread, so with no room it is refused. */
+export async function whileAdmitted<T>(bytes: number, serve: () => Promise<T>): Promise<T> {
+  if (total > MOST_BYTES && bytes > SMALL_BYTES)
+    throw new GymError("OVERLOADED", "the requests under way fill the server's memory; try again shortly");
+  total += bytes;
+  try {
+    return await serve();
+  } finally {
+    total -= bytes;
   }
 }

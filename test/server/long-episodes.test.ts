@@ -118,16 +118,34 @@ test("what a step adds to the state stays charged when its turn is spooled, and 
   expect(gym.stats().episodeBytes).toBeLessThan(7 * 60_000);
 });
 
+const CODE_TASK = {
+  question: "Write f(n).",
+  grader: { type: "tests", cases: [{ input: "1", output: "1" }] },
+};
+const LONG_PROGRAM = `<think>≈${"x".repeat(300_000)}</think>\`\`\`python\ndef f(n):\n    sum(range(200_000))\n    return n\n\`\`\``;
+
 test("a server on a small heap reads no more of a large grade than it has room for", async () => {
   const { grpc } = await serve(["--data", scratchFolder()], { NODE_OPTIONS: "--max-old-space-size=128" });
   const clients = [connect(grpc), connect(grpc)];
   onTestFinished(async () => void (await Promise.all(clients.map((client) => client.close()))));
-  const grader = { type: "tests", cases: [{ input: "1", output: "1" }] };
-  const reset = { env: "selfevo-v2", seed: 0, options: { task: { question: "Write f(n).", grader } } };
-  const text = `<think>≈${"x".repeat(300_000)}</think>\`\`\`python\ndef f(n):\n    sum(range(200_000))\n    return n\n\`\`\``;
+  const reset = { env: "selfevo-v2", seed: 0, options: { task: CODE_TASK } };
   const grades = clients.flatMap((client) =>
-    Array.from({ length: 130 }, () => client.call("grade", { items: [{ reset, text }] })),
+    Array.from({ length: 130 }, () => client.call("grade", { items: [{ reset, text: LONG_PROGRAM }] })),
   );
   const scores = (await Promise.all(grades)).map(({ results }) => results[0].outcome.score);
   expect(scores).toEqual(Array(260).fill(1));
+});
+
+test("a server on a small heap refuses the HTTP bodies that it has no room for, and takes them later", async () => {
+  const { url } = await serve(["--data", scratchFolder()], { NODE_OPTIONS: "--max-old-space-size=128" });
+  const post = async (path, body) =>
+    (await fetch(`${url}/envs/selfevo-v2/${path}`, { method: "POST", body: JSON.stringify(body) })).json();
+  const step = (episode_id, text) => post("step", { episode_id, action: { text } });
+  const ids = ["a", "b", "c", "d"];
+  for (const episode_id of ids) await post("reset", { episode_id, task: CODE_TASK });
+  const endless = `<think>${"x".repeat(1_500_000)}</think>\ndef f(n):\n    while True: n += 1`;
+  const replies = await Promise.all(ids.map((id) => step(id, endless)));
+  const refused = replies.findIndex(({ zerogym_code }) => zerogym_code === "OVERLOADED");
+  expect(refused).toBeGreaterThanOrEqual(0);
+  expect(await step(ids[refused], LONG_PROGRAM)).toMatchObject({ done: true, reward: 1.1 });
 });

@@ -2,25 +2,26 @@ import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
 import { GymError } from "../../../envs/core/errors.js";
 import type { Gym } from "../../gym.js";
+import { whileAdmitted } from "../intake.js";
 import { parseJson } from "../json-text.js";
 import { errorData, httpStatus } from "./errors.js";
 import { answerMcp, mcpParseFailure } from "./mcp.js";
 import { openApiOf, schemasOf } from "./schemas.js";
 import { labelOf, objectOf, Session } from "./session.js";
 
-type Route = { Params: { env: string }; Querystring: { episode_id?: unknown }; Body: string | undefined };
+type Route = { Params: { env: string }; Querystring: { episode_id?: unknown }; Body: Buffer | undefined };
 type Request = FastifyRequest<Route>;
 
 /** Adds OpenEnv's HTTP routes under /envs/NAME. */
 export function serveOpenEnv(app: FastifyInstance, gym: Gym): void {
   app.register(
     async (scope) => {
-      // Bodies are read as text, so that they meet the same limits and errors as a socket's frames.
+      // Bodies meet the same limits and errors as a socket's frames. As bytes they wait outside the heap.
       scope.removeAllContentTypeParsers();
       scope.addContentTypeParser(
         "*",
-        { parseAs: "string", bodyLimit: gym.limits.frame_bytes },
-        (_, text, done) => done(null, text),
+        { parseAs: "buffer", bodyLimit: gym.limits.frame_bytes },
+        (_, bytes, done) => done(null, bytes),
       );
       scope.setErrorHandler((thrown: FastifyError, _request, reply) => {
         const error = asGymError(thrown);
@@ -54,7 +55,8 @@ function play(app: FastifyInstance, gym: Gym): void {
     sizeCalculation: () => 1,
     dispose: (session) => session.close(),
   });
-  const read = (request: Request) => (request.body ? parseJson(request.body, gym.limits) : {});
+  const read = (request: Request) =>
+    request.body?.length ? parseJson(request.body.toString(), gym.limits) : {};
   const keyOf = (request: Request, label: unknown) => {
     const { name, version } = gym.environment(request.params.env);
     return `${name}-v${version}/${labelOf(label) ?? ""}`;
@@ -62,18 +64,24 @@ function play(app: FastifyInstance, gym: Gym): void {
   const find = (request: Request, label: unknown) =>
     sessions.get(keyOf(request, label)) ?? new Session(gym, request.params.env);
 
-  app.post<Route>("/reset", async (request) => {
-    const body = objectOf(read(request), "the body");
-    const key = keyOf(request, body.episode_id);
-    const session = new Session(gym, request.params.env);
-    const result = await session.reset(body);
-    sessions.set(key, session);
-    return result;
-  });
-  app.post<Route>("/step", async (request) => {
-    const body = objectOf(read(request), "the body");
-    return find(request, body.episode_id).step(objectOf(body.action, "the body's action"));
-  });
+  app.post<Route>(
+    "/reset",
+    admitted(async (request) => {
+      const body = objectOf(read(request), "the body");
+      const key = keyOf(request, body.episode_id);
+      const session = new Session(gym, request.params.env);
+      const result = await session.reset(body);
+      sessions.set(key, session);
+      return result;
+    }),
+  );
+  app.post<Route>(
+    "/step",
+    admitted(async (request) => {
+      const body = objectOf(read(request), "the body");
+      return find(request, body.episode_id).step(objectOf(body.action, "the body's action"));
+    }),
+  );
   app.get<Route>("/state", async (request) => find(request, request.query.episode_id).state());
   app.post<Route>("/mcp", async (request) => {
     gym.environment(request.params.env);
@@ -83,6 +91,10 @@ function play(app: FastifyInstance, gym: Gym): void {
       return mcpParseFailure(GymError.from(error));
     }
   });
+}
+
+function admitted<T>(handle: (request: Request) => Promise<T>): (request: Request) => Promise<T> {
+  return (request) => whileAdmitted(request.body?.length ?? 0, () => handle(request));
 }
 
 function asGymError(error: FastifyError): GymError {
