@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { messageOf } from "../../envs/core/errors.js";
+import { ToTop } from "./arrival.js";
 import { useKept } from "./kept.js";
 import { Empty, Failure, Loading } from "./parts/states.js";
 import { PlayView } from "./play/view.js";
@@ -40,7 +41,6 @@ export function App() {
     document.title = `${here.id || VIEWS.get(here.view) || "Not found"} · zerogym`;
     if (shown.current === place) return;
     shown.current = place;
-    scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
   }, [here, place]);
 
@@ -73,6 +73,7 @@ export function App() {
       )}
       <main ref={main} tabIndex={-1}>
         <Guarded key={place}>
+          <ToTop />
           {known && state.kind !== "locked" ? <View route={here} session={known} /> : <Gate link={state} />}
         </Guarded>
       </main>

@@ -186,7 +186,7 @@ export class BufferService implements Buffers {
       "NOT_FOUND",
       newest
         ? `buffer "${buffer}" has no version ${version}; its latest is ${newest.version}`
-        : `there is no buffer named "${buffer}"; make it with CreateBuffer or \`zerogym buffer create\``,
+        : `there is no buffer named "${buffer}"; make it with \`zerogym buffer create\``,
     );
   }
 }

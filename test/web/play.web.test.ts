@@ -163,6 +163,12 @@ test("an azr answer counts with its tags or without them, and each attempt shows
     await shows(result(page), "Excellent Score 1 Return 1");
   }
 
+  await field(page, "Mode").selectOption("deduction");
+  await press(page, "Start episode");
+  await field(page, "Answer").fill("I'm sure that <answer>42</answer> is it.");
+  await press(page, "Take step");
+  await shows(steps(page).first(), /sure that .* Right/);
+
   await field(page, "Options as JSON").fill('{"attempts": 3}');
   await field(page, "Role").selectOption("propose");
   await field(page, "Mode").selectOption("deduction");
@@ -197,6 +203,20 @@ test("a double press takes one step, and an empty form takes none", async () => 
     await shows(page.getByRole("alert"), "Nothing is filled in");
   }
   await shows(result(page), /Under way .* Steps 2/);
+});
+
+test("what is typed while a step runs is kept", async () => {
+  const page = await play("selfevo");
+  await press(page, "Start episode");
+  await field(page, "Expression").fill("1+1");
+  // Both happen in one turn of the page, so the step cannot have been answered.
+  await field(page, "Expression").evaluate((input) => {
+    input.form.requestSubmit();
+    input.value = "2+2";
+    input.dispatchEvent(new Event("input"));
+  });
+  await shows(result(page), "Steps 1");
+  expect(await field(page, "Expression").inputValue()).toBe("2+2");
 });
 
 test("what was typed, and every open line, outlive a look elsewhere and a fork of a run", async () => {

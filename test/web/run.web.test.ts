@@ -4,6 +4,7 @@ import {
   choose,
   field,
   fillCustomTask,
+  open,
   PATIENCE,
   press,
   result,
@@ -169,6 +170,10 @@ test("the newest step of a long episode, and then its failure, are in view", asy
     return y >= 0 && y + height <= 801;
   };
   await expect.poll(() => steps(page).count(), PATIENCE).toBeGreaterThanOrEqual(10);
+  await expect.poll(inView(steps(page).last()), PATIENCE).toBe(true);
+  await open(page, "Episodes");
+  await page.getByRole("heading", { name: "Episodes", exact: true }).waitFor();
+  await open(page, "Run");
   await expect.poll(inView(steps(page).last()), PATIENCE).toBe(true);
   await page.evaluate(() => scrollTo(0, 0));
   fail(failure(400, "no more"));

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import pg from "pg";
 import { expect, test } from "vitest";
-import { field, open, press, serve, shows, visit } from "./browser.js";
+import { scratchFolder } from "../scratch.js";
+import { field, open, PATIENCE, press, serve, shows, visit } from "./browser.js";
 import { playRuns } from "./runs.js";
 
 async function emptyDatabase() {
@@ -56,19 +58,84 @@ test.each([
   expect([await rollouts.count(), second.y]).toEqual([4, first.y]);
 });
 
-test("Back from a group returns to the same page of its step's groups", async () => {
+test("Back from a group returns to the same page, place and link of its step's groups", async () => {
   const { url, client } = await serve();
   const options = { task: { question: "What is 1 + 1?", expected: "2" } };
-  const items = Array.from({ length: 60 }, (_, group) => ({
+  const items = Array.from({ length: 100 }, (_, group) => ({
     reset: { env: "selfevo-v2", options, labels: { run: "paged", step: 1, group } },
     text: "\\boxed{2}",
   }));
   await client.call("grade", { items });
   const page = await visit(`${url}/#/runs?run=paged&step=1`);
   await press(page, "Newer");
-  await shows(page.getByRole("main"), "51 to 60 of 60");
-  await page.getByRole("rowheader").getByRole("link").first().click();
+  await shows(page.getByRole("main"), "51 to 100 of 100");
+  const link = page.getByRole("rowheader").getByRole("link").nth(40);
+  await link.scrollIntoViewIfNeeded();
+  const top = await page.evaluate(() => scrollY);
+  await link.click();
   await page.getByRole("heading", { name: /· group/ }).waitFor();
   await page.goBack();
-  await shows(page.getByRole("main"), "51 to 60 of 60");
+  await shows(page.getByRole("main"), "51 to 100 of 100");
+  await expect.poll(() => page.evaluate(() => scrollY), PATIENCE).toBe(top);
+  expect([top > 0, await page.locator(":focus").getAttribute("href")]).toEqual([
+    true,
+    await link.getAttribute("href"),
+  ]);
+});
+
+const answered = (options, labels, text = "\\boxed{2}") => ({
+  reset: { env: "selfevo-v2", options: { reward: "outcome", ...options }, labels },
+  text,
+});
+const SUM = { task: { question: "What is 1 + 1?", expected: "2" } };
+
+test("steps stand at their numbers, and a click opens the run whose point is nearest", async () => {
+  const { url, client } = await serve();
+  const items = [0, 1, 2, 100].map((step) => answered(SUM, { run: "good", step, group: "a" }));
+  items.push(...[0, 1, 2].map((step) => answered(SUM, { run: "bad", step, group: "a" }, "\\boxed{3}")));
+  await client.call("grade", { items });
+  const page = await visit(`${url}/#/runs?run=good&against=bad`);
+  const plot = page.getByRole("img", { name: /^Solve rate/ });
+  await shows(plot, "good100%bad0% at 2");
+  const { width, height } = await plot.locator(".u-over").boundingBox();
+  await plot.locator(".u-over").click({ position: { x: width * 0.45, y: height - 2 } });
+  await shows(page.getByRole("heading", { level: 1 }), "bad · step 2");
+  await open(page, "This step of good");
+  await shows(page.getByRole("heading", { level: 1 }), "good · step 2");
+});
+
+test("task sets are told apart, a label narrows a run, and a group is named by its task", async () => {
+  const file = `${scratchFolder()}/tasks.csv`;
+  writeFileSync(file, "question,answer\nWhat is 1+1?,2\n");
+  const { url, client } = await serve({ taskSets: { sums: file, more: file } });
+  const preamble = "Solve the following problem step by step, and put the answer in a box on the last line. ";
+  const own = (question) => ({ task: { question: preamble + question, expected: "2" } });
+  const labels = (group, split) => ({ run: "mixed", step: 1, group, split });
+  const items = [
+    answered({ task_set: "sums", index: 0 }, labels("a", "train")),
+    answered({ task_set: "more", index: 0 }, labels("b", "test"), "\\boxed{3}"),
+    answered(own("Halve 4."), labels("c", "train")),
+    answered(own("Double 1."), labels("d", "train")),
+  ];
+  await client.call("grade", { items });
+  const page = await visit(`${url}/#/runs?run=mixed`);
+  await shows(page.getByRole("region", { name: /by family/ }), /more 1 0 .* sums 1 1 /);
+  await field(page, "Label").fill("split=train");
+  await shows(page.getByRole("main"), /Episodes 3 .* Solve rate 100%/);
+  await field(page, "Groups of step").selectOption("1");
+  for (const name of ["sums row 0", /^….* Halve 4\.$/, /^….* Double 1\.$/])
+    await page.getByRole("link", { name }).waitFor();
+});
+
+test("episodes with no step or no group can be reached from their run", async () => {
+  const { url, client } = await serve();
+  const items = [answered(SUM, { run: "stepless", group: "a" }), answered(SUM, { run: "loose", step: 2 })];
+  await client.call("grade", { items });
+  const page = await visit(`${url}/#/runs?run=stepless&against=nobody`);
+  await shows(page.getByRole("main"), "No episode of nobody matches.");
+  await open(page, "What is 1 + 1?");
+  await shows(page.getByRole("main"), "1 rollout.");
+  await page.goto(`${url}/#/runs?run=loose&step=2`);
+  await open(page, "List the episodes");
+  await shows(page.getByRole("main"), /Episodes 1 Finished 1 /);
 });

@@ -155,7 +155,7 @@ test("a refused form names its fields by their labels, and JSON by the names in 
   await field(page, "Environment").selectOption("azr");
   await refused({ Buffer: "b".repeat(201) }, /start: Buffer: /);
   await refused({ Buffer: "mode" }, /buffer.* "mode"/);
-  await refused({ Level: "3" }, /leave out task, Task set and buffer$/);
+  await refused({ Level: "3" }, /Level is for generated tasks; leave out Level or Buffer$/);
   await setOptions(page, { max_prompt_chars: 1 });
   await refused({}, /start: More options: max_prompt_chars: /);
 });

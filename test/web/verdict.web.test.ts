@@ -40,6 +40,20 @@ test("a verdict marks its candidate and says how it was read, thinking is folded
   await shows(steps(page).last().locator("mark"), /^\\sqrt\{2\}\/2$/);
 });
 
+test("a completion is shown whole, with only what was read marked", async () => {
+  const page = await visit(`${(await serve()).url}/#/play`);
+  await fillCustomTask(page, "Find both roots.", "8, 9");
+  await press(page, "Start episode");
+  await sendText(page, "First. <think>Hm.</think> $$20 \\times 25% = \\boxed{5}, y = 7$$");
+  await shows(steps(page).first(), /Thinking, 18 characters .*First\./);
+  expect(await steps(page).first().locator("math").textContent()).toBe("20×25%=5,y=7");
+  expect(await steps(page).first().locator("mark, .read").allTextContents()).toEqual(["5"]);
+
+  await sendText(page, "Not \\boxed{3}, as we saw above. The roots are \\boxed{2} and \\boxed{3}.");
+  await shows(steps(page).nth(1), "Read 2, 3");
+  expect(await steps(page).nth(1).locator("mark").allTextContents()).toEqual(["2", "3"]);
+});
+
 test("a formula makes no link, image or markup, and one that hides text stays as source", async () => {
   const formulas = [
     "\\href{/health}{x}",
@@ -48,13 +62,15 @@ test("a formula makes no link, image or markup, and one that hides text stays as
     "\\class{banner}{x}",
     "\\eqref{x}",
     "1\\phantom{2}",
+    "1\\kern-0.5em 7",
+    "\\rule{9em}{9em}",
     "\\def\\a{\\a\\a}\\a",
     "\\frac{",
   ];
   const page = await visit(`${(await serve()).url}/#/play`, { bypassCSP: true });
   await fillCustomTask(page, formulas.map((tex) => `$${tex}$`).join(", "), "1");
   await press(page, "Start episode");
-  await shows(page.locator(".question"), /\$1\\phantom\{2\}\$.*\$\\frac\{\$/);
+  await shows(page.locator(".question"), /\$1\\phantom\{2\}\$.*\\kern.*\\rule.*\$\\frac\{\$/);
   expect(await page.locator(".question :is(a, img, [href], [src], .banner)").count()).toBe(0);
 });
 

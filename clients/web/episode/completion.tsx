@@ -1,5 +1,5 @@
-import { lastMark } from "../../../envs/graders/answers/marks.js";
-import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
+import { lastMark, marksFromEnd } from "../../../envs/graders/answers/marks.js";
+import { thinkingIn, withoutThinking } from "../../../envs/graders/answers/thinking.js";
 import type { Spec } from "../../typescript/browser.js";
 import { count } from "../format.js";
 import { Folded } from "../parts/text.js";
@@ -11,12 +11,12 @@ const SHORT_THINKING = 200;
 
 /** A model's text as a grader sees it: the thinking apart, and the candidate marked in the rest. */
 export function Completion({ text, verdict, spec }: { text: string; verdict?: Verdict; spec: Spec }) {
-  const { text: visible, open } = withoutThinking(text, spec.options.thinking === "prefilled");
+  const prefilled = spec.options.thinking === "prefilled";
+  const { text: visible, open } = withoutThinking(text, prefilled);
   const marked = verdict?.locate ? verdict.locate(visible) : placeOf(verdict?.candidate, visible);
   // A grader that knows fewer kinds of thinking has read its answer in what would be folded.
   if (!marked) return <Typeset text={text} marked={verdict?.locate?.(text)} />;
-  const whole = text.trim();
-  const thinking = whole.endsWith(visible) ? whole.slice(0, whole.length - visible.length).trim() : whole;
+  const thinking = thinkingIn(text, prefilled);
   return (
     <div class="stack tight">
       {thinking && <Thinking text={thinking} unended={open} />}
@@ -43,5 +43,20 @@ function placeOf(candidate: string | undefined, text: string): Range[] {
   const opener = mark ? text.slice(mark.start).search(/[>{ ]/) + 1 + mark.start : 0;
   const start = content.includes(sought) ? text.indexOf(sought, opener) : text.lastIndexOf(sought);
   if (start >= 0) return [{ start, end: start + sought.length }];
-  return mark ? [mark] : [];
+  return mark ? joinedIn(sought, text) : [];
+}
+
+/** The boxes side by side whose contents make up the candidate, or else the last mark. */
+function joinedIn(candidate: string, text: string): Range[] {
+  const ranges: Range[] = [];
+  let rest = candidate;
+  for (const mark of marksFromEnd(text, "marked")) {
+    const { content = "" } = mark;
+    const place = content ? rest.lastIndexOf(content) : -1;
+    if (place < 0) return ranges.length > 0 ? ranges : [mark];
+    const start = text.lastIndexOf(content, mark.end - content.length);
+    ranges.unshift({ start, end: start + content.length });
+    rest = rest.slice(0, place);
+  }
+  return ranges;
 }

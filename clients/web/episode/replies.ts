@@ -14,6 +14,15 @@ const MISTAKES = new Map([
   ["malformed_call", "held a tool call that does not parse"],
 ]);
 
+/** By a text action's `finish_reason`. */
+const ENDINGS = new Map([
+  ["length", "was cut off at its limit of tokens"],
+  ["content_filter", "was withheld by a content filter"],
+  ["refusal", "was a refusal"],
+  ["abort", "was broken off by its server"],
+  ["error", "was broken off by its server"],
+]);
+
 /** Any caller can write notes, so no field is sure to be there. */
 export function callsIn(notes: JsonObject | undefined): Call[] {
   return Array.isArray(notes?.calls) ? notes.calls.filter(isJsonObject) : [];
@@ -38,7 +47,6 @@ export function mishapOf(calls: readonly Call[], action: JsonObject): string | u
     return `Of ${calls.length} replies, ${words.length} fell short. The first of them ${words[0]}.`;
   }
   if (words.length > 0) return `The model's reply ${words[0]}.`;
-  return action.finish_reason === "length"
-    ? "The model's reply was cut off at its limit of tokens."
-    : undefined;
+  const ending = ENDINGS.get(String(action.finish_reason));
+  return ending && `The model's reply ${ending}.`;
 }

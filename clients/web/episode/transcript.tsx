@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { isJsonObject } from "../../../envs/core/json.js";
 import { decimal } from "../format.js";
 import { Figures, Rating } from "../parts/figures.js";
+import { piecesOf } from "../parts/formulas.js";
 import { Folded, Text } from "../parts/text.js";
 import { Typeset } from "../parts/typeset.js";
 import { strategyWords } from "./action.js";
@@ -43,6 +44,8 @@ export function Transcript({ story, onFork, tools, children }: TranscriptProps) 
             <Expected answer={story.expected} />
             <Folded label="Whole prompt">{() => <Text text={opening.prompt} />}</Folded>
           </>
+        ) : piecesOf(opening.prompt).some(({ tex }) => tex !== undefined) ? (
+          <Typeset text={opening.prompt} />
         ) : (
           <Text text={opening.prompt} />
         )}

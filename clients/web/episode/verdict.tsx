@@ -1,6 +1,6 @@
 import { isJsonObject } from "../../../envs/core/json.js";
 import { bareName } from "../../../envs/core/names.js";
-import { shortened } from "../../../envs/graders/verdict.js";
+import { kindOf, shortened } from "../../../envs/graders/verdict.js";
 import type { JsonObject, RecordedStep, Spec } from "../../typescript/browser.js";
 import { titled } from "../format.js";
 import type { Range } from "../parts/typeset.js";
@@ -35,7 +35,9 @@ export function verdictOf(step: RecordedStep, spec: Spec): Verdict | undefined {
 function checked(given: JsonObject): Verdict {
   const texts = Object.entries(given).filter(([, value]) => typeof value === "string");
   const parts = Array.isArray(given.parts) ? given.parts.filter(isJsonObject).map(checked) : [];
-  return { ...Object.fromEntries(texts), parts, locate: undefined };
+  // A verdict on prose has only a score and a reason.
+  const kind = typeof given.score === "number" ? kindOf({ score: given.score, reason: "" }) : undefined;
+  return { kind, ...Object.fromEntries(texts), parts, locate: undefined };
 }
 
 export function VerdictView({ verdict }: { verdict: Verdict }) {

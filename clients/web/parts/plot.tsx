@@ -3,7 +3,7 @@ import uPlot from "uplot";
 import { useKept } from "../kept.js";
 import { theme } from "../theme.js";
 
-/** Points stand at equal distances, and `ticks` names each. */
+/** `ticks` names each point. Rising whole numbers stand at their values, and other names at equal distances. */
 export interface PlotData {
   readonly ticks: readonly string[];
   readonly series: readonly { readonly name: string; readonly values: readonly (number | null)[] }[];
@@ -16,8 +16,8 @@ interface PlotProps extends PlotData {
   readonly format: (value: number) => string;
   /** `share` runs from 0 to 1, and `count` has whole steps. */
   readonly scale?: "share" | "count";
-  /** Gets the index of a point that is clicked. */
-  readonly onPick?: (index: number) => void;
+  /** Gets the point that is nearest to a click, and the place of its series. */
+  readonly onPick?: (index: number, series: number) => void;
 }
 
 /** The theme has this many colours for lines. */
@@ -42,7 +42,14 @@ export function Plot(props: PlotProps) {
     const element = frame.current as HTMLDivElement;
     const drawn = new uPlot(optionsFor(latest, element), dataOf(latest.current), element);
     plot.current = drawn;
-    drawn.over.addEventListener("click", ({ offsetX }) => latest.current.onPick?.(drawn.posToIdx(offsetX)));
+    drawn.over.addEventListener("click", ({ offsetX, offsetY }) => {
+      const index = drawn.posToIdx(offsetX);
+      const distances = latest.current.series.map(({ values }) => {
+        const value = values[index];
+        return typeof value === "number" ? Math.abs(drawn.valToPos(value, "y") - offsetY) : Infinity;
+      });
+      latest.current.onPick?.(index, distances.indexOf(Math.min(...distances)));
+    });
     const observer = new ResizeObserver(() => drawn.setSize({ width: element.clientWidth, height: HEIGHT }));
     observer.observe(element);
     return () => {
@@ -68,8 +75,17 @@ export function Plot(props: PlotProps) {
   );
 }
 
+function areNumbers(ticks: readonly string[]): boolean {
+  return ticks.every(
+    (tick, index) => /^\d{1,9}$/.test(tick) && Number(tick) > Number(ticks[index - 1] ?? -1),
+  );
+}
+
 function dataOf({ ticks, series }: PlotData): uPlot.AlignedData {
-  return [[...ticks.keys()], ...series.map(({ values }) => [...values])];
+  return [
+    areNumbers(ticks) ? ticks.map(Number) : [...ticks.keys()],
+    ...series.map(({ values }) => [...values]),
+  ];
 }
 
 function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.Options {
@@ -78,6 +94,7 @@ function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.
   const { series, across, format, scale } = props.current;
   const axis = { stroke: colour("muted"), font: `12px ${style.fontFamily}`, gap: 9, ticks: { show: false } };
   const tick = (index: number): string => props.current.ticks[index] ?? "";
+  const wholeTick = (value: number): string => (value < 0 ? "" : String(value));
   // With the pointer elsewhere, the legend shows the last point.
   const pointed = (index: number | null): number => index ?? props.current.ticks.length - 1;
   return {
@@ -100,7 +117,7 @@ function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.
         space: () => 24 + 8 * Math.max(tick(0).length, tick(pointed(null)).length),
         incrs: WHOLE_STEPS,
         grid: { show: false },
-        values: (_, indexes) => indexes.map(tick),
+        values: (_, places) => places.map(areNumbers(props.current.ticks) ? wholeTick : tick),
       },
       {
         ...axis,
@@ -124,8 +141,11 @@ function optionsFor(props: { current: PlotProps }, element: HTMLElement): uPlot.
           width: 2,
           points: { size: 5, space: 14, fill: colour(`series-${place}`) },
           value: (_plot, _value, _series, index) => {
-            const value = props.current.series[place]?.values[pointed(index)];
-            return typeof value === "number" ? format(value) : "–";
+            const { values = [] } = props.current.series[place] ?? {};
+            const at = index ?? values.findLastIndex((value) => value !== null);
+            const value = values[at];
+            if (typeof value !== "number") return "–";
+            return at === pointed(index) ? format(value) : `${format(value)} at ${tick(at)}`;
           },
         }),
       ),

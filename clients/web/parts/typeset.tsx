@@ -6,15 +6,23 @@ import { highlighted, SHOWN_CHARACTERS } from "./text.js";
 
 export type Range = { readonly start: number; readonly end: number };
 
-/** These could hide, recolour or redefine what a formula says, or make a link, so it stays as source. */
-const MISLEADING =
-  /\\(?:[hv]?phantom|[egx]?def|let|futurelet|(?:new|renew|provide)command|(?:text)?color|label|(?:eq)?ref|toggle|(?:math)?[lrc]lap)/;
+/** These could hide, cover, recolour or redefine what a formula says, or make a link, so it stays as source. */
+const MISLEADING = new RegExp(
+  [
+    String.raw`\\(?:[hv]?phantom|[egx]?def|let|futurelet|(?:new|renew|provide)command|(?:text)?color|label|(?:eq)?ref)`,
+    String.raw`\\(?:toggle|class|(?:math)?[lrc]lap|rule|raise|lower|smash|neg(?:thin|med|thick)space)`,
+    String.raw`\\(?:[hm]space|[hm]skip|m?kern)[\s*{]*-|(?:\\!\s*){3}`,
+  ].join("|"),
+);
 
 /** Prose with its mathematics typeset, and `marked` highlighted. The ranges are in order, and apart. */
 export function Typeset({ text, marked = [] }: { text: string; marked?: readonly Range[] }) {
   const [whole, setWhole] = useState(false);
   const [source, setSource] = useState(false);
   const pieces = useMemo(() => piecesOf(text), [text]);
+  const frame = useRef<HTMLPreElement>(null);
+  // Where the text has less room than it needs, its end is the part to see.
+  useLayoutEffect(() => frame.current?.scrollTo(0, frame.current.scrollHeight), []);
   // A long text shows the part that ends with its last mark.
   const to = whole
     ? text.length
@@ -28,9 +36,13 @@ export function Typeset({ text, marked = [] }: { text: string; marked?: readonly
     const inside = marked
       .map((range) => [Math.max(start, range.start), Math.min(end, range.end)] as const)
       .filter(([a, b]) => a < b);
-    if (piece.tex !== undefined && !source) {
-      const formula = <Formula {...piece} tex={piece.tex} source={text.slice(piece.start, piece.end)} />;
-      return inside.length > 0 ? <mark>{formula}</mark> : formula;
+    if (piece.tex !== undefined && !source && !marked.some((range) => isCodeAround(piece, range, text))) {
+      const written = text.slice(piece.start, piece.end);
+      const origin = piece.start + written.indexOf(piece.tex);
+      const boxes = inside.map(([a, b]) => ({ start: a - origin, end: b - origin }));
+      const apart = boxes.length > 0 && boxes.every((box) => isBoxBesideMore(piece.tex ?? "", box));
+      const formula = <Formula {...piece} tex={piece.tex} source={written} read={apart ? boxes : []} />;
+      return inside.length > 0 && !apart ? <mark>{formula}</mark> : formula;
     }
     const cuts = [start, ...inside.flat(), end];
     return cuts.slice(1).map((cut, index) => {
@@ -47,7 +59,7 @@ export function Typeset({ text, marked = [] }: { text: string; marked?: readonly
           Source
         </button>
       )}
-      <pre class="prose">
+      <pre ref={frame} class="prose">
         {from > 0 && "…"}
         {text ? shown.map(draw) : <span class="muted">(empty)</span>}
       </pre>
@@ -60,23 +72,46 @@ export function Typeset({ text, marked = [] }: { text: string; marked?: readonly
   );
 }
 
-/** Temml builds MathML nodes and never parses HTML. Without `trust` it makes no link, image or class. */
-function Formula({ tex, display, source }: { tex: string; display?: boolean; source: string }) {
+/** A candidate of several lines is a program, whose dollar signs are its own. */
+function isCodeAround(piece: Piece, { start, end }: Range, text: string): boolean {
+  return start < piece.start && piece.end <= end && text.slice(start, end).includes("\n");
+}
+
+/** Whether a range is what a box holds, in a formula that is more than this box. */
+function isBoxBesideMore(tex: string, { start, end }: Range): boolean {
+  const [before, after] = [tex.slice(0, Math.max(0, start)), tex.slice(end)];
+  return (
+    /\\boxed\{\s*$/.test(before) && /^\s*\}/.test(after) && !/^\s*\\boxed\{\s*\}\s*$/.test(before + after)
+  );
+}
+
+/** Temml builds MathML nodes and never parses HTML. It makes no link or image, and no class but that of `read`. */
+function Formula(props: { tex: string; display?: boolean; source: string; read: readonly Range[] }) {
+  const { tex, display, source, read } = props;
   const holder = useRef<HTMLSpanElement>(null);
+  const shown = read
+    .reduceRight(
+      (text, { start, end }) =>
+        `${text.slice(0, start)}\\class{read}{${text.slice(start, end)}}${text.slice(end)}`,
+      tex,
+    )
+    // A model means percent, where TeX would drop the rest of the line.
+    .replace(/\\.|%/gs, (found) => (found === "%" ? "\\%" : found));
   useLayoutEffect(() => {
     const element = holder.current as HTMLSpanElement;
     element.textContent = source;
     if (MISLEADING.test(tex)) return;
     try {
-      temml.render(tex, element, {
+      temml.render(shown, element, {
         displayMode: display,
         throwOnError: true,
         maxSize: [10, 100],
         maxExpand: 500,
+        trust: ({ command }) => command === "\\class",
       });
     } catch {
       element.textContent = source;
     }
-  }, [tex, display, source]);
+  }, [shown, display, source]);
   return <span ref={holder} class={display ? "formula display" : "formula"} />;
 }

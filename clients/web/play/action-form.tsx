@@ -45,8 +45,11 @@ export function ActionForm({ session, line, busy }: { session: Session; line: Li
   const send = async (explain: Explain): Promise<void> => {
     if (busy || performance.now() - sentAt.current < REPEAT_MS) return;
     if (!(await act(line, read, explain))) return;
+    const { drafts: now } = line.form.value;
+    // What was typed while the step ran is the next action.
+    if (now[draftName] !== drafts[draftName]) return;
     sentAt.current = performance.now();
-    line.form.update({ drafts: { ...line.form.value.drafts, [draftName]: {} } });
+    line.form.update({ drafts: { ...now, [draftName]: {} } });
   };
 
   // The form is new after a start or a fork, and the button that made it may be gone.

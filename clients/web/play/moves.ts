@@ -128,5 +128,6 @@ function unfenced(action: JsonObject): JsonObject {
 
 /** A tag inside a quoted Python string is part of a bare answer. */
 function hasTags(text: string): boolean {
-  return /^\s*<answer>|<\/answer>\s*$/m.test(text);
+  const unquoted = text.replace(/(["'])(?:\\.|(?!\1)[^\\])*\1/gs, "");
+  return /^\s*<answer>|<\/answer>\s*$/m.test(text) || /<\/?answer>/.test(unquoted);
 }

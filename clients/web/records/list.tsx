@@ -26,13 +26,18 @@ async function totalsOf(client: Client, filter: RecordFilter) {
 
 export function RecordList({ session, query }: { session: Session; query: Record<string, string> }) {
   const { client, environments } = session;
-  const { env, family, buffer } = query;
+  const { env, family, buffer, run, step } = query;
   const outcome = OUTCOMES.find((name) => name === query.outcome);
-  const chosen = { env, family, buffer, outcome, role: ROLES.find((name) => name === query.role) };
+  const role = ROLES.find((name) => name === query.role);
+  const chosen = { env, family, buffer, run, step, outcome, role };
   // A proposal is neither solved nor failed, so those outcomes leave proposals out.
   const filter: RecordFilter = {
-    ...chosen,
-    role: chosen.role ?? (outcome && outcome !== "unfinished" ? "solve" : undefined),
+    env,
+    family,
+    buffer,
+    outcome,
+    role: role ?? (outcome && outcome !== "unfinished" ? "solve" : undefined),
+    labels: run ? { run, ...(step && { step }) } : undefined,
   };
   const filtered = Object.values(filter).some(Boolean);
   const totals = useQuery(() => totalsOf(client, filter), filter, true);
@@ -81,6 +86,14 @@ export function RecordList({ session, query }: { session: Session; query: Record
               value={chosen.role ?? ""}
               choices={[ALL, ...ROLES]}
               onChange={(role) => change({ role })}
+            />
+          )}
+          {run && (
+            <Select
+              label="Run"
+              value={step ? `${run} · step ${step}` : run}
+              choices={[ALL]}
+              onChange={() => change({ run: "", step: "" })}
             />
           )}
           {buffer && (

@@ -1,15 +1,14 @@
 // The list of records. Its place outlives the view, so that Back returns to the same row.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { isJsonObject } from "../../../envs/core/json.js";
-import { shortened } from "../../../envs/graders/verdict.js";
 import type { Client, RecordFilter, ResponseOf } from "../../typescript/browser.js";
-import { asText, decimal, moment } from "../format.js";
+import { decimal, moment } from "../format.js";
 import { Kept, useKept } from "../kept.js";
 import { Pager, Rating } from "../parts/figures.js";
 import { Loaded } from "../parts/states.js";
 import { recordLink, viewLink } from "../route.js";
 import { useQuery } from "../use-query.js";
+import { taskNames } from "./task-names.js";
 
 type Page = ResponseOf<"list_records">;
 
@@ -31,11 +30,12 @@ const place = new Kept<Place>({ link: viewLink("episodes"), cursors: [] });
 
 export const listLink = (): string => place.value.link;
 
-/** A summary names a family, a buffer or a generated program. Any other task is named only in its record. */
+/** A summary names a family, a buffer or a generated program. Any other task is named only in its record, and with labels its family may be a task set. */
 async function pageOf(client: Client, filter: RecordFilter, cursor: string | undefined): Promise<Page> {
   const page = await client.call("list_records", { filter, cursor, limit: PAGE });
   const named = page.records.every(
-    ({ summary }) => summary.family || summary.buffer || (summary.role && summary.difficulty),
+    ({ summary }) =>
+      (summary.family && !summary.labels) || summary.buffer || (summary.role && summary.difficulty),
   );
   return named ? page : client.call("list_records", { filter, cursor, limit: PAGE, whole: true });
 }
@@ -61,6 +61,7 @@ export function Pages({ client, filter, link }: { client: Client; filter: Record
     <Loaded query={query} what="the list">
       {(answer) => {
         const page = held ?? answer;
+        const names = taskNames(page.records.map(({ record }) => record));
         const hold = (id?: string): void => moveTo({ cursors, until, held: page, opened: id });
         const jump = (text: string): void =>
           moveTo({ cursors: [], until: Date.parse(text) > 0 ? Date.parse(text) : undefined });
@@ -90,10 +91,11 @@ export function Pages({ client, filter, link }: { client: Client; filter: Record
                 </tr>
               </thead>
               <tbody ref={body}>
-                {page.records.map((entry) => (
+                {page.records.map((entry, index) => (
                   <Row
                     key={`${entry.summary.started_at} ${entry.summary.episode_id}`}
                     {...entry}
+                    name={names[index]}
                     onVisit={hold}
                   />
                 ))}
@@ -122,12 +124,14 @@ export function Pages({ client, filter, link }: { client: Client; filter: Record
   );
 }
 
-function Row({ summary, record, onVisit }: Page["records"][number] & { onVisit: (id: string) => void }) {
+function Row({
+  summary,
+  record,
+  name,
+  onVisit,
+}: Page["records"][number] & { name?: string; onVisit: (id: string) => void }) {
   const { episode_id: id, family, difficulty, role, mode, buffer, status, score, steps } = summary;
-  const { task, task_id, task_set, index } = record?.spec?.options ?? {};
-  const row = task_set && `${asText(task_set)} row ${asText(index)}`;
-  const question = isJsonObject(task) && shortened(asText(task.question ?? task.program), 80);
-  const words = [task_id, row, question, family, role, mode, difficulty, buffer];
+  const words = [name, !record?.spec?.options.task_set && family, role, mode, difficulty, buffer];
   return (
     <tr>
       <td class="time">{moment(summary.started_at)}</td>

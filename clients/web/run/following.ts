@@ -7,7 +7,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 export function useFollowing(running: boolean, steps: number, error?: string) {
   const foot = useRef<HTMLDivElement>(null);
   const away = useRef(false);
-  const lastY = useRef(scrollY);
+  const lastY = useRef(0);
 
   // A page that shrinks scrolls up too, but then the foot stays in sight.
   const look = (): void => {

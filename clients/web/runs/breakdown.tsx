@@ -19,6 +19,9 @@ export function kindName({ env, family, role, mode }: TaskKind): string {
 export function Breakdown({ summary }: { summary: RunSummary & { name: string } }) {
   const { families, total } = summary;
   const kinds = VERDICT_KINDS.filter((kind) => total.verdicts[kind]);
+  // A proposal is valid or not, and has none of these verdicts.
+  const judged = (rows: readonly RunFigures[]): number =>
+    rows.reduce((sum, { role, played }) => sum + (role === "propose" ? 0 : played), 0);
   const row = (name: string, figures: RunFigures) => (
     <tr key={`${figures.env} ${name}`}>
       <th scope="row" title={figures.env}>
@@ -29,7 +32,7 @@ export function Breakdown({ summary }: { summary: RunSummary & { name: string } 
       <td class="number">{share(figures.no_spread_share)}</td>
       {kinds.map((kind) => (
         <td key={kind} class="number">
-          {percent(figures.verdicts[kind] ?? 0, figures.played)}
+          {percent(figures.verdicts[kind] ?? 0, judged(figures === total ? families : [figures]))}
         </td>
       ))}
     </tr>

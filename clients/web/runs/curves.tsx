@@ -9,7 +9,7 @@ type Measure = {
   [Name in keyof RunFigures]-?: RunFigures[Name] extends number | undefined ? Name : never;
 }[keyof RunFigures];
 
-/** `onPick` gets a step, and the first of the runs that has it. */
+/** `onPick` gets a step, and the run whose point was picked. */
 export function Curves({
   runs,
   onPick,
@@ -32,8 +32,9 @@ export function Curves({
     return { name, values: steps.map((step) => byStep.get(step) ?? null) };
   };
   const each = (measure: Measure) => runs.map((run) => line(run.name, run.steps, measure));
-  const pick = (index: number): void => {
-    const owner = runs.find((run) => run.steps.some(({ step }) => step === steps[index]));
+  const pick = (index: number, series = 0): void => {
+    const hasStep = (run?: Run): boolean => run?.steps.some(({ step }) => step === steps[index]) ?? false;
+    const owner = [runs[series], ...runs].find(hasStep);
     if (owner) onPick(steps[index] as string, owner.name);
   };
   const axis = { across: "Step", ticks: steps, onPick: pick };
@@ -74,6 +75,7 @@ export function Curves({
           {...axis}
           title={runs.length > 1 ? `${levelsTitle}, in ${name}` : levelsTitle}
           series={levels}
+          onPick={(index) => pick(index)}
           format={(level) => decimal(Math.round(level * 10) / 10)}
         />
       )}

@@ -52,9 +52,10 @@ export function Rollouts({ client, filter }: { client: Client; filter: RecordFil
             <div class="card">
               <p class="muted">
                 {more && "The newest "}
-                {count(records.length)} rollouts. An advantage is (reward − the group's mean) ÷ its standard
-                deviation.
-                {advantages.every((value) => value === 0) &&
+                {count(records.length)} {records.length === 1 ? "rollout" : "rollouts"}. An advantage is
+                (reward − the group's mean) ÷ its standard deviation.
+                {records.length > 1 &&
+                  advantages.every((value) => value === 0) &&
                   " These rewards are equal, so the group teaches nothing."}
               </p>
               {others.length === 0 && (

@@ -2,8 +2,9 @@
 
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { RecordFilter } from "../../typescript/browser.js";
+import { Return } from "../arrival.js";
 import { count, figure, share } from "../format.js";
-import { Select } from "../parts/fields.js";
+import { Select, TextField } from "../parts/fields.js";
 import { Figures } from "../parts/figures.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { go, route, viewLink } from "../route.js";
@@ -16,34 +17,50 @@ import { Rollouts } from "./rollouts.js";
 
 type Query = Readonly<Record<string, string | undefined>>;
 
+/** The run's own labels, and the one that the reader has typed as `name=value`. */
+function labelsOf({ run = "", step, group, label = "" }: Query): Record<string, string> {
+  const [, name, value] = /^\s*([^=]*[^=\s])\s*=\s*(.*\S)/.exec(label) ?? [];
+  return { ...(name && value && { [name]: value }), run, ...(step && { step }), ...(group && { group }) };
+}
+
 export function RunsView({ session, query }: { session: Session; query: Query }) {
-  const { run, against, family, step, group, skip } = query;
+  const { run, against, family, label, step, group, skip } = query;
   if (!run || !(step || group)) return <Overview session={session} query={query} />;
-  const filter: RecordFilter = {
-    family: group ? undefined : family,
-    labels: { run, ...(step && { step }), ...(group && { group }) },
-  };
-  const up = group && step ? { run, against, family, step, skip } : { run, against, family };
+  const overview = { run, against, family, label };
+  const up = group && step ? { ...overview, step, skip } : overview;
   return (
     <div class="stack">
       <div>
-        <a href={viewLink("runs", up)}>← {up.step ? `Step ${step}` : `Run ${run}`}</a>
+        <a href={viewLink("runs", up)}>← {"step" in up ? `Step ${step}` : `Run ${run}`}</a>
         <h1>{[run, step && `step ${step}`, group && `group ${group}`].filter(Boolean).join(" · ")}</h1>
+        {against && !group && (
+          <a href={viewLink("runs", { ...overview, step, run: against, against: run })}>
+            This step of {against}
+          </a>
+        )}
       </div>
       {group ? (
-        <Rollouts client={session.client} filter={filter} />
+        <Rollouts client={session.client} filter={{ labels: labelsOf(query) }} />
       ) : (
-        <Groups
-          client={session.client}
-          filter={filter}
-          offset={Number(/^\d{1,9}$/.exec(skip ?? "") ?? 0)}
-          setOffset={(offset) =>
-            location.replace(viewLink("runs", { ...query, skip: offset ? String(offset) : "" }))
-          }
-          linkTo={(name) => viewLink("runs", { ...query, group: name })}
-        />
+        <GroupsAt session={session} query={query} />
       )}
     </div>
+  );
+}
+
+function GroupsAt({ session, query }: { session: Session; query: Query }) {
+  const { run, step, family, skip = "" } = query;
+  return (
+    <Groups
+      client={session.client}
+      filter={{ family, labels: labelsOf(query) }}
+      offset={Number(/^\d{1,9}$/.exec(skip) ?? 0)}
+      setOffset={(offset) =>
+        location.replace(viewLink("runs", { ...query, skip: offset ? String(offset) : "" }))
+      }
+      linkTo={(group) => viewLink("runs", { ...query, group })}
+      episodesLink={viewLink("episodes", { run, step, family })}
+    />
   );
 }
 
@@ -69,13 +86,13 @@ function Overview({ session, query }: { session: Session; query: Query }) {
 
 function OneRun(props: { session: Session; names: readonly string[]; query: Query & { run: string } }) {
   const { client } = props.session;
-  const { run, against, family } = props.query;
-  const change = (changes: Query): void => go(viewLink("runs", { ...props.query, ...changes }));
+  const { run, against, family, label = "" } = props.query;
+  const change = (changes: Query): void => go(viewLink("runs", { ...props.query, skip: "", ...changes }));
   // The address is pinned, so that a newer run does not take this one's place.
   useLayoutEffect(() => {
     if (!route.value.query.run) location.replace(viewLink("runs", props.query));
   });
-  const filterOf = (name: string): RecordFilter => ({ family, labels: { run: name } });
+  const filterOf = (name: string): RecordFilter => ({ family, labels: labelsOf({ run: name, label }) });
   const summaries = useQuery(
     () =>
       Promise.all(
@@ -84,7 +101,7 @@ function OneRun(props: { session: Session; names: readonly string[]; query: Quer
           ...(await client.call("summarize_run", { filter: filterOf(name), families_by_step: place === 0 })),
         })),
       ),
-    [run, against, family],
+    [filterOf(run), against],
     true,
   );
   const [first] = summaries.data ?? [];
@@ -117,6 +134,12 @@ function OneRun(props: { session: Session; names: readonly string[]; query: Quer
             choices={[["", "All"], ...named([...families].sort())]}
             onChange={(name) => change({ family: name })}
           />
+          <TextField
+            label="Label"
+            value={label}
+            placeholder="split=test"
+            onChange={(text) => location.replace(viewLink("runs", { ...props.query, label: text }))}
+          />
           <Select
             label="Groups of step"
             value=""
@@ -143,12 +166,17 @@ function OneRun(props: { session: Session; names: readonly string[]; query: Quer
                   ]}
                 />
               </div>
+              {runs[1]?.total.episodes === 0 && (
+                <p class="notice partial">No episode of {against} matches.</p>
+              )}
               <Curves
                 runs={runs}
                 onPick={(step, name) => change(name === run ? { step } : { step, run: name, against: run })}
               />
               <Breakdown summary={first} />
               {against && <Comparison client={client} names={[run, against]} filterOf={filterOf} />}
+              {first.steps.length === 0 && <GroupsAt session={props.session} query={props.query} />}
+              <Return />
             </>
           )
         }

@@ -14,12 +14,25 @@ export function withoutThinking(text: string, prefilled = false): Visible {
   let from = 0;
   let thinking = prefilled;
   for (const tag of tagsIn(text)) {
-    const closes = Boolean(tag[1] || tag[2] || tag[3]);
+    const closes = isCloser(tag);
     if (!thinking) kept = closes ? "" : kept + text.slice(from, tag.index) + (tag.index > from ? "\n" : "");
     thinking = !closes;
     from = tag.index + tag[0].length;
   }
   return { text: (thinking ? kept : kept + text.slice(from)).trim(), open: thinking };
+}
+
+/** The stretch of a completion from where its reasoning first begins to where it last ends. */
+export function thinkingIn(text: string, prefilled = false): string {
+  const tags = [...tagsIn(text)];
+  const [first, last] = [tags[0], tags.at(-1)];
+  if (!first || !last) return prefilled ? text.trim() : "";
+  const start = prefilled || isCloser(first) ? 0 : first.index;
+  return text.slice(start, isCloser(last) ? last.index + last[0].length : undefined).trim();
+}
+
+function isCloser(tag: RegExpExecArray): boolean {
+  return Boolean(tag[1] || tag[2] || tag[3]);
 }
 
 /** Searching for a first character is many times as fast as trying the pattern at each place of a long thought. */

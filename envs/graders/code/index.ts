@@ -80,7 +80,7 @@ function findFault(grader: CodeGrader): string | undefined {
   if (grader.type === "tests") return testsFault(grader);
   if (grader.type === "stdio") return undefined;
   if (!assertedEntry(grader))
-    return `the assertions do not show which function they test; name it in "entry"`;
+    return `the assertions do not show which function they test; check that they parse and call it, or name it in "entry"`;
   if (canFail(grader)) return undefined;
   return "the tests assert nothing, so any function would pass; write lines such as assert f(1) == 2";
 }

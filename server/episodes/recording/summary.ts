@@ -21,7 +21,7 @@ export function summaryOf(episode: Episode, status: EpisodeStatus): StoredSummar
     started_at: identity.startedAt,
     env,
     seed,
-    family: text(options.family),
+    family: text(options.family ?? (labelled ? options.task_set : undefined)),
     difficulty: text(options.difficulty),
     role: text(options.role),
     mode: text(options.mode),
@@ -40,15 +40,15 @@ function text(option: Json | undefined): string {
   return typeof option === "string" ? option : "";
 }
 
-/** With the family, role and mode it names a task, whatever the prompt, tools, grader and reward. */
+/** With the role and mode it names a task, whatever the prompt, tools, grader and reward. */
 function taskKey({ spec, embedded }: Opening): string {
-  const { task, task_id, task_set, level, difficulty, split } = spec.options;
+  const { task, task_id, task_set, family, level, difficulty, split } = spec.options;
   const row = task_set !== undefined && isJsonObject(embedded?.task) ? embedded.task : undefined;
   const read = isJsonObject(row?.options) ? row.options.task : (row?.row ?? row);
   const given = task ?? read ?? task_id;
   const asked = isJsonObject(given) && given.question ? [given.question, given.choices] : given;
   if (asked) return hash("sha1", JSON.stringify(asked), "base64").slice(0, 16);
-  return [spec.env, spec.seed, level ?? difficulty, split, spec.digests.buffer].join();
+  return [spec.env, spec.seed, family, level ?? difficulty, split, spec.digests.buffer].join();
 }
 
 function noMeasures({ options: { level } }: Spec): Measures {

@@ -52,8 +52,8 @@ export async function compareRuns(
   const sums = Object.entries(SUMS).map(([name, sum]) => `${sum} AS ${name}`);
   const rows = await session.all<TaskKind & Sums>(
     `SELECT env_name AS env, family, role, mode, ${sums.join(", ")}
-     FROM (SELECT env_name, family, role, mode, ${means.join(", ")} FROM (${episodes.join(" UNION ALL ")}) AS episodes
-           GROUP BY task, env_name, family, role, mode) AS each_task
+     FROM (SELECT env_name, max(family) AS family, role, mode, ${means.join(", ")} FROM (${episodes.join(" UNION ALL ")}) AS episodes
+           GROUP BY task, env_name, role, mode) AS each_task
      GROUP BY env_name, family, role, mode ORDER BY env_name, family, role, mode`,
     sides.flatMap(({ values }) => values),
   );

@@ -1777,7 +1777,7 @@ class RecordSummary(_message.Message):
     env: _builtins.str
     seed: _builtins.int
     family: _builtins.str
-    """These five are the options of the same name, or empty."""
+    """These five are the options of the same name, or empty. With labels, a task set's name is its rows' family."""
     difficulty: _builtins.str
     role: _builtins.str
     mode: _builtins.str
