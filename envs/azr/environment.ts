@@ -57,12 +57,9 @@ export function createAzr(
     },
 
     step(state, action, outside) {
-      // Validation and analysis are shared between callers, so only judging ends with its caller.
-      const judging = { ...parts, sandbox: parts.sandbox.for(outside.caller) };
-      if (state.phase === "solve") return solve(judging, state, action);
-      return state.phase === "propose"
-        ? propose(parts, state, action, outside)
-        : rate(judging, state, action);
+      const own = parts.for(outside.caller);
+      if (state.phase === "solve") return solve(own, state, action);
+      return state.phase === "propose" ? propose(own, state, action, outside) : rate(own, state, action);
     },
 
     describe(state) {
@@ -92,11 +89,9 @@ function openSource(parts: Parts, random: Random, options: Options, outside: Out
   if (options.buffer_version !== undefined && buffer === undefined) {
     throw new GymError("INVALID_OPTIONS", "buffer_version needs buffer");
   }
-  if (options.level !== undefined && (task ?? task_set ?? buffer) !== undefined) {
-    throw new GymError(
-      "INVALID_OPTIONS",
-      "level is for generated tasks; leave out task, task_set and buffer",
-    );
+  const source = (["task", "task_set", "buffer"] as const).find((name) => options[name] !== undefined);
+  if (options.level !== undefined && source) {
+    throw new GymError("INVALID_OPTIONS", `"level" is for generated tasks; leave out "level" or "${source}"`);
   }
   if (options.index !== undefined && task_set === undefined) {
     throw new GymError("INVALID_OPTIONS", "index needs task_set");

@@ -1,4 +1,4 @@
-import type { Sandbox } from "../sandbox/sandbox.js";
+import type { Caller, Sandbox } from "../sandbox/sandbox.js";
 import type { TaskSets } from "../tasks/task-set.js";
 import { Analyst } from "./analysis/analyst.js";
 import { Screen } from "./analysis/screen.js";
@@ -22,14 +22,35 @@ export interface Parts extends AzrNeeds {
   readonly checks: Checks;
   readonly analyst: Analyst;
   readonly relatives: Relatives;
+  /** The same parts and caches, whose runs take turns with other callers' and end when this one is gone. */
+  for(caller: Caller | undefined): Parts;
 }
 
 export function partsOf({ sandbox, taskSets, buffers }: AzrNeeds, manifest: Manifest): Parts {
   const validator = Validator.of(sandbox);
   const analyst = new Analyst(sandbox);
-  const checks = manifest.screens ? new Screen(validator, analyst, sandbox) : checksByRunning(validator);
   const relatives = new Relatives(buffers, analyst, validator);
-  return { sandbox, taskSets, buffers, manifest, checks, analyst, relatives };
+  const views = new WeakMap<Sandbox, Parts>();
+  const on = (view: Sandbox): Parts => {
+    const [running, reading] = [validator.on(view), analyst.on(view)];
+    const checks = manifest.screens ? new Screen(running, reading, view) : checksByRunning(running);
+    const parts: Parts = {
+      sandbox: view,
+      taskSets,
+      buffers,
+      manifest,
+      checks,
+      analyst: reading,
+      relatives,
+      for(caller) {
+        const own = sandbox.for(caller);
+        return views.get(own) ?? on(own);
+      },
+    };
+    views.set(view, parts);
+    return parts;
+  };
+  return on(sandbox);
 }
 
 export function readingOf({ manifest }: Parts, options: Options): Reading {

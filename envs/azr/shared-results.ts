@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { detached } from "../core/detached.js";
 
 /** Remembers the results of slow work within a bound, and lets callers share work that is under way. */
 export class SharedResults<Result extends object> {
@@ -13,15 +14,19 @@ export class SharedResults<Result extends object> {
     });
   }
 
-  /** Work that throws is not remembered. */
+  /** Work that throws is not remembered. Whoever has joined it starts anew, as it may have ended with its caller. */
   get(key: string, work: () => Promise<Result>): Result | Promise<Result> {
-    return this.#done.get(key) ?? this.#running.get(key) ?? this.#start(key, work);
+    return (
+      this.#done.get(key) ??
+      this.#running.get(key)?.catch(() => this.get(key, work)) ??
+      this.#start(key, work)
+    );
   }
 
   #start(key: string, work: () => Promise<Result>): Promise<Result> {
     const running = work()
       .then((result) => {
-        this.#done.set(key, result);
+        this.#done.set(detached(key), result);
         return result;
       })
       .finally(() => this.#running.delete(key));

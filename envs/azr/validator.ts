@@ -44,8 +44,8 @@ const validators = new WeakMap<Sandbox, Validator>();
 /** Decides whether tasks are valid, by running them. */
 export class Validator {
   readonly #sandbox: Sandbox;
-  readonly #programs = new SharedResults<Program | Refused>(CACHE_CHARACTERS);
-  readonly #runs = new SharedResults<Run>(CACHE_CHARACTERS);
+  readonly #programs: SharedResults<Program | Refused>;
+  readonly #runs: SharedResults<Run>;
 
   /** One for each sandbox, so that a commit does not run again what a proposal just ran. */
   static of(sandbox: Sandbox): Validator {
@@ -54,8 +54,15 @@ export class Validator {
     return validator;
   }
 
-  private constructor(sandbox: Sandbox) {
+  private constructor(sandbox: Sandbox, sharer?: Validator) {
     this.#sandbox = sandbox;
+    this.#programs = sharer ? sharer.#programs : new SharedResults(CACHE_CHARACTERS);
+    this.#runs = sharer ? sharer.#runs : new SharedResults(CACHE_CHARACTERS);
+  }
+
+  /** One that shares its results with this, and runs code in a caller's view of the sandbox. */
+  on(sandbox: Sandbox): Validator {
+    return new Validator(sandbox, this);
   }
 
   /** Checks that a program parses and defines `f`, and strips it. */

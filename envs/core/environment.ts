@@ -68,7 +68,13 @@ export interface Outside {
   /** The caller's own verdict on `answer`. Throws `VERDICT_NEEDED` until the caller sends one. */
   verdict(answer: string): ExternalVerdict;
   /** Who waits for this step. Code run through `sandbox.for(caller)` stops when they have gone. */
-  readonly caller?: { readonly gone: boolean };
+  readonly caller?: Caller;
+}
+
+/** Whoever waits for some work, such as one connection. It is known by its identity. */
+export interface Caller {
+  /** Set once nobody can receive a result. */
+  readonly gone: boolean;
 }
 
 export type ExternalVerdict = { readonly score: number; readonly reason?: string };

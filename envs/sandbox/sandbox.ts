@@ -1,6 +1,8 @@
+import type { Caller } from "../core/environment.js";
 import type { Failure, RunLimits, ScriptRunner } from "../core/scripts.js";
 import type { TrialJob } from "./trial.js";
 
+export type { Caller } from "../core/environment.js";
 export type { Failure, RunLimits, ScriptJob, ScriptOutcome } from "../core/scripts.js";
 
 export const DEFAULT_RUN_LIMITS: RunLimits = {
@@ -25,18 +27,14 @@ export interface SandboxSettings {
   readonly maxJobs?: number;
 }
 
-/** Whoever waits for some runs, such as one connection. It is known by its identity. */
-export interface Caller {
-  /** Set once nobody can receive a result. */
-  readonly gone: boolean;
-}
-
 /**
  * Runs untrusted code. Whatever the code does is an outcome; only the server's own faults are thrown, as
  * `GymError`.
  */
 export interface Sandbox extends ScriptRunner {
   readonly info: SandboxInfo;
+  /** Whom its runs are for, if it came from `for`. */
+  readonly caller?: Caller;
   /** False from when a worker could not be started until one can. */
   readonly working: boolean;
   call(job: CallJob): Promise<CallOutcome>;

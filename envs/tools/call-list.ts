@@ -1,6 +1,7 @@
 // Reads every tool call of a completion, in JSON or in Qwen3-Coder's XML.
 
 import { z } from "zod";
+import { detached } from "../core/detached.js";
 import type { Json } from "../core/json.js";
 import type { Tool } from "./tool.js";
 import { CALL_FORMAT, readCall, type ToolCall } from "./tool-call.js";
@@ -46,7 +47,7 @@ function readXml(piece: string): ListedCall {
     const closer = written.lastIndexOf("</parameter>");
     // The template puts a value on lines of its own, and code keeps its other white space.
     const value = (closer < 0 ? written : written.slice(0, closer)).replace(/^\r?\n|\r?\n$/g, "");
-    entries.push([parts[at] as string, value]);
+    entries.push([parts[at] as string, detached(value)]);
   }
   return { kind: "call", name, input: Object.fromEntries(entries), spelled: true };
 }

@@ -14,6 +14,9 @@ export type Completion =
   | { readonly kind: "malformed"; readonly reason: string }
   | { readonly kind: "plain"; readonly text: string };
 
+/** As deep as a typed action can be by default. */
+const MAX_DEPTH = 64;
+
 export const CALL_FORMAT = '<tool_call>{"name": "NAME", "arguments": {...}}</tool_call>';
 
 /**
@@ -112,7 +115,17 @@ export function checkCall<Context>(
     return { kind: "refused", reason };
   }
   const checked = checkInput(tool.input, argumentsOf(tool, given), name);
-  return checked.kind === "refused" ? checked : { kind: "ready", tool, input: checked.input };
+  if (checked.kind === "refused") return checked;
+  if (travels(checked.input, MAX_DEPTH)) return { kind: "ready", tool, input: checked.input };
+  const reason = `Bad arguments for ${name}: they nest over ${MAX_DEPTH} deep, or hold a number that is too large.`;
+  return { kind: "refused", reason };
+}
+
+/** Whether arguments can be sent on as JSON, to a caller or to Python. */
+function travels(value: unknown, depth: number): boolean {
+  if (typeof value === "number") return Number.isFinite(value);
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((item) => travels(item, depth - 1));
 }
 
 /** A string is the arguments as JSON text, or else the tool's only argument. A tool with none ignores it. */
@@ -135,6 +148,9 @@ export function checkInput<T>(
     return { kind: "ready", input: validate(schema, given, "INVALID_ACTION", `Bad arguments for ${name}`) };
   } catch (error) {
     if (error instanceof GymError) return { kind: "refused", reason: `${error.message}.` };
+    // A schema that refers to itself follows the arguments to any depth.
+    if (error instanceof RangeError)
+      return { kind: "refused", reason: `Bad arguments for ${name}: they nest too deep.` };
     throw error;
   }
 }

@@ -197,7 +197,7 @@ export class EpisodeService {
   }
 
   #copy(identity: Identity, request: ForkRequest, parent?: { lease: Lease; steps: number }): Lease {
-    const { episode, bytes, shares } = parent?.lease ?? this.held.get(request.parent_id);
+    const { episode, bytes, shares } = this.held.lightened(parent?.lease ?? this.held.get(request.parent_id));
     const steps = parent?.steps ?? episode.turns.length;
     const kept = request.step_count ?? steps;
     if (kept > steps) {

@@ -149,3 +149,28 @@ test("a server on a small heap refuses the HTTP bodies that it has no room for, 
   expect(refused).toBeGreaterThanOrEqual(0);
   expect(await step(ids[refused], LONG_PROGRAM)).toMatchObject({ done: true, reward: 1.1 });
 });
+
+test("a server on a small heap keeps no proposal's thinking after its episode", async () => {
+  const { grpc } = await serve(["--data", scratchFolder()], { NODE_OPTIONS: "--max-old-space-size=128" });
+  const client = connect(grpc);
+  onTestFinished(() => client.close());
+  const options = { role: "propose", mode: "deduction" };
+  for (let number = 0; number < 80; number++) {
+    const blocks = `\`\`\`python\ndef f(items):\n    return items + [${number}]\n\`\`\`\n\`\`\`input\n[1, 2, 3, 4, 5, ${number}]\n\`\`\``;
+    const action = `<think>≈${"x".repeat(1_000_000)}</think><answer>${blocks}</answer>`;
+    expect(await client.grade([{ env: "azr-v1", seed: 0, options, action }])).toMatchObject([
+      { metadata: { valid: true } },
+    ]);
+  }
+});
+
+test("the forks of a long episode are not each charged for its turns", async () => {
+  const gym = await serverWith({ limits: { episode_bytes: 2 ** 22 } });
+  const { episode_id } = await gym.call("reset", { env: "selfevo-v2", options: { task } });
+  for (let turn = 0; turn < 4; turn++) await gym.call("step", { episode_id, text: thought() + CALL });
+  const forks = await Promise.all(
+    Array.from({ length: 64 }, () => gym.call("fork", { parent_id: episode_id })),
+  );
+  const { outcome } = await gym.call("step", { episode_id: forks.at(-1).episode_id, text: "\\boxed{42}" });
+  expect(outcome.score).toBe(1);
+});

@@ -49,16 +49,22 @@ export type Found<Value> = { readonly kind: "found"; readonly value: Value } | R
 
 /** Reads programs with Python's own parser. A program is data here, and is confined all the same. */
 export class Analyst {
-  readonly #results = new SharedResults<Found<unknown>>(CACHE_CHARACTERS);
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly results = new SharedResults<Found<unknown>>(CACHE_CHARACTERS),
+  ) {}
 
-  constructor(private readonly sandbox: Sandbox) {}
+  /** One that shares its results with this, and runs code in a caller's view of the sandbox. */
+  on(sandbox: Sandbox): Analyst {
+    return new Analyst(sandbox, this.results);
+  }
 
   async ask<Job extends keyof Jobs>(
     job: Job,
     ...given: Parameters<Jobs[Job]>
   ): Promise<Found<ReturnType<Jobs[Job]>>> {
     const text = JSON.stringify(given);
-    const found = await this.#results.get(`${job} ${text}`, async () => {
+    const found = await this.results.get(`${job} ${text}`, async () => {
       const modules = MODULES[job].map((name) => [name, sourceOf(name)]);
       const input = [modules, job, text].map((part) => toLiteral(part as Json)).join(", ");
       const outcome = await this.sandbox.call({ program: LOADER, input });

@@ -1,4 +1,5 @@
 import { CUT_OFF, isCutOff } from "../../core/cut-off.js";
+import { detached } from "../../core/detached.js";
 import type { Outside, TextAction, Transition } from "../../core/environment.js";
 import { GymError } from "../../core/errors.js";
 import { argumentList } from "../arguments.js";
@@ -32,7 +33,7 @@ export async function propose(
   outside: Outside,
 ): Promise<Transition<Proposing | Rating>> {
   const { options, mode } = state;
-  const draft = draftFrom(action, state, readingOf(parts, options));
+  const draft = detached(draftFrom(action, state, readingOf(parts, options)));
   const checked = "kind" in draft ? draft : await parts.checks.proposal(draft, options.max_prompt_chars);
   if (checked.kind === "refused") {
     const { reason, message } = checked;

@@ -1,6 +1,6 @@
 import { GymError } from "../../core/errors.js";
+import { FairQueue } from "../../core/fair-queue.js";
 import type { Caller } from "../sandbox.js";
-import { FairQueue } from "./fair-queue.js";
 import type { Counters, Ending, Run, Work } from "./job.js";
 
 const SAMPLE_MS = 20;

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
+import { detached } from "../../core/detached.js";
 import { GymError } from "../../core/errors.js";
 import {
   ANYONE,
@@ -84,6 +85,7 @@ export class Pool implements Sandbox {
     const pool = this;
     const view = this.#views.get(caller) ?? {
       info: this.info,
+      caller,
       get working(): boolean {
         return pool.working;
       },
@@ -202,7 +204,7 @@ export class Pool implements Sandbox {
   }
 
   #referred(job: Job, why: Referral): void {
-    if (why === "program") this.#unshareable.set(job.request[1], true);
+    if (why === "program") this.#unshareable.set(detached(job.request[1]), true);
     this.#fork(job, why === "slow" ? "slow" : "quick");
   }
 }

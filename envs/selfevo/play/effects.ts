@@ -1,6 +1,7 @@
 // What each intent does to an episode, before the step limit and the reward are applied.
 
 import { andThen } from "../../core/and-then.js";
+import { detached } from "../../core/detached.js";
 import { type Awaitable, type Outside, SOLVED_SCORE } from "../../core/environment.js";
 import type { Json } from "../../core/json.js";
 import { type GradeContext, grade, type Verdict } from "../../graders/grader.js";
@@ -96,6 +97,7 @@ function toolContext(
   const { toolSeed: seed, task, options } = state;
   return {
     sandbox,
+    caller: sandbox.caller,
     library,
     seed,
     facts: task.facts ?? [],
@@ -144,11 +146,6 @@ function gradeContext(state: State, typed: boolean, services: Services, outside:
   const check =
     family?.check && ((answer: string) => family.check?.(answer, { question, expected, hidden }, sandbox));
   return { sandbox, outside, row, expected, choices, format, typed, partialCredit, check };
-}
-
-/** A piece of a string keeps the whole of it in memory, and states outlive their completions. */
-function detached(text: string): string {
-  return JSON.parse(JSON.stringify(text));
 }
 
 function submitted(state: State, answer: string, verdict: Verdict, cost: number, services: Services): Effect {

@@ -130,6 +130,14 @@ export class OpenEpisodes {
     this.bytes += bytes;
   }
 
+  /** For an episode that is to be forked. Each copy is charged as it is, so its turns go to the spool early. */
+  lightened(lease: Lease): Lease {
+    const isHeld = this.#leases.get(lease.episode.identity.id) === lease;
+    if (isHeld && this.bytes + lease.bytes > this.#limits.episode_bytes * SPOOL_FROM_SHARE)
+      this.#spoolTurns(lease);
+    return lease;
+  }
+
   #spoolTurns(lease: Lease): void {
     const { turns } = lease.episode;
     if (turns.spooledBytes > this.#limits.episode_bytes * SPOOL_MULTIPLE) return;

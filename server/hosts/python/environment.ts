@@ -8,6 +8,7 @@ import { definitionOf, type RegisteredTool, type ToolContext } from "../../../en
 import { checkCall, describeCalls } from "../../../envs/tools/tool-call.js";
 import type { SizesStates } from "../../episodes/memory/state-size.js";
 import type { Runner } from "./pool.js";
+import { keptSnapshot, type Snapshot, snapshotSize, snapshotText } from "./snapshots.js";
 import { type AboutTool, pythonTool, type ToolReply } from "./tool.js";
 
 export interface AboutEnvironment {
@@ -23,8 +24,7 @@ export interface AboutEnvironment {
 }
 
 type State = {
-  /** The author's object, pickled. */
-  readonly snapshot: string;
+  readonly snapshot: Snapshot;
   readonly offersTools: boolean;
   readonly steps: number;
   /** Replies in a row that have not reached the author's `step`. */
@@ -75,7 +75,7 @@ export function pythonEnvironment(
 
   const transition = (
     before: State,
-    after: Stepped,
+    after: Omit<Stepped, "snapshot"> & Pick<State, "snapshot">,
     unseen: number,
     more?: JsonObject,
   ): Transition<State> => {
@@ -93,7 +93,7 @@ export function pythonEnvironment(
     };
   };
 
-  const unpaid = (state: State, prompt: string, snapshot: string, more?: JsonObject): Transition<State> => {
+  const unpaid = (state: State, prompt: string, snapshot: Snapshot, more?: JsonObject): Transition<State> => {
     const after = { prompt, snapshot, rewards: {}, score: 0, done: false, truncated: false, metadata: null };
     return transition(state, after, state.unseen + 1, more);
   };
@@ -108,11 +108,12 @@ export function pythonEnvironment(
         outputs.push(call.reason);
         continue;
       }
-      const run = () => call.tool.run(call.input, { hidden: snapshot } as ToolContext);
+      const run = () =>
+        call.tool.run(call.input, { hidden: snapshotText(snapshot), caller: outside.caller } as ToolContext);
       if (methods.has(call.tool.name)) {
         // A method changes the object, so a replay runs it again: no snapshot is ever read from a record.
         const reply: ToolReply = await run();
-        snapshot = reply.snapshot ?? snapshot;
+        if (reply.snapshot) snapshot = keptSnapshot(reply.snapshot);
         outputs.push(reply.output);
       } else outputs.push(await outside.embed(`tool/${place}`, async () => (await run()).output));
     }
@@ -137,7 +138,7 @@ export function pythonEnvironment(
       const request = { method: "reset", of, seed: random.key, options };
       const { prompt, snapshot } = await runner.call<Stepped>(`${name}.reset`, request);
       const offersTools = tools.length > 0 && mode !== "single_turn";
-      const state = { snapshot, offersTools, steps: 0, unseen: 0, best: 0 };
+      const state = { snapshot: keptSnapshot(snapshot), offersTools, steps: 0, unseen: 0, best: 0 };
       if (mode === "native_tools") return { state, observation: { prompt, tools: definitions } };
       return {
         state,
@@ -156,11 +157,12 @@ export function pythonEnvironment(
         if (calls.length > 0) return useTools(state, calls, outside);
       }
       const { text, finish_reason } = action as TextAction;
-      const request = { method: "step", of, snapshot: state.snapshot, text, finish_reason };
-      return transition(state, await runner.call<Stepped>(`${name}.step`, request), 0);
+      const request = { method: "step", of, snapshot: snapshotText(state.snapshot), text, finish_reason };
+      const after = await runner.call<Stepped>(`${name}.step`, request, outside.caller);
+      return transition(state, { ...after, snapshot: keptSnapshot(after.snapshot) }, 0);
     },
 
-    sizeOf: (state) => (state as State).snapshot.length,
+    sizeOf: (state) => snapshotSize((state as State).snapshot),
   };
 }
 

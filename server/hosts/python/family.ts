@@ -31,10 +31,10 @@ export function pythonFamily({ of, tools = [], ...about }: AboutFamily, runner: 
       return (await runner.call<Problem | null>(`family ${about.name}`, request)) ?? undefined;
     },
 
-    async check(answer, { hidden }) {
+    async check(answer, { hidden }, sandbox) {
       try {
         const request = { method: "check", of, snapshot: hidden, answer };
-        return await runner.call<CheckResult>(`the checker of family ${about.name}`, request);
+        return await runner.call<CheckResult>(`the checker of family ${about.name}`, request, sandbox.caller);
       } catch (error) {
         const { code, message } = GymError.from(error);
         throw code === "INTERNAL" ? new GymError("GRADER_FAILED", message) : error;

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
+import type { Caller } from "../../../envs/core/environment.js";
 import { type ErrorCode, GymError } from "../../../envs/core/errors.js";
 import type { Json, JsonObject } from "../../../envs/core/json.js";
 
@@ -9,13 +10,14 @@ export interface Call {
   readonly subject: string;
   readonly request: JsonObject;
   readonly seconds: number;
+  readonly caller: Caller;
   resolve(value: unknown): void;
   reject(error: GymError): void;
 }
 
 export interface HostOwner {
   /** Serves what loaded code asks of the server. */
-  ask(service: string, request: Json): Promise<Json>;
+  ask(service: string, request: Json, caller: Caller | undefined): Promise<Json>;
   /** The host is free. */
   idle(host: Host): void;
   /** These never started, so another host can run them. */
@@ -123,7 +125,9 @@ export class Host {
       const call = this.#calls.shift();
       this.#fresh = false;
       this.#since = performance.now();
-      if ("value" in message) call?.resolve(message.value);
+      // Loaded code may have caught the error of a run that was cancelled, and made a reward of it.
+      if (call?.caller.gone) call.reject(cancelled());
+      else if ("value" in message) call?.resolve(message.value);
       else call?.reject(failure(call, message.error.code, message.error.message));
       this.#moveOn();
     }
@@ -136,7 +140,7 @@ export class Host {
   async #answer(service: string, request: Json): Promise<void> {
     const asked = performance.now();
     this.#asking = true;
-    const answer = await this.#owner.ask(service, request).then(
+    const answer = await this.#owner.ask(service, request, this.#calls[0]?.caller).then(
       (value) => ({ value }),
       (error) => ({ error: GymError.from(error).toBody() }),
     );
@@ -185,6 +189,10 @@ export class Host {
     this.#owner.ended(this);
     if (calls.length > 0) this.#owner.returned(calls);
   }
+}
+
+export function cancelled(): GymError {
+  return new GymError("UNAVAILABLE", "the call was cancelled, since its caller has gone");
 }
 
 function parsed(line: string): Message | undefined {

@@ -1,7 +1,9 @@
 import { availableParallelism } from "node:os";
 import { GymError } from "../../../envs/core/errors.js";
+import { FairQueue } from "../../../envs/core/fair-queue.js";
 import type { JsonObject } from "../../../envs/core/json.js";
-import { type Call, Host, type HostOwner } from "./host.js";
+import { ANYONE, type Caller } from "../../../envs/sandbox/sandbox.js";
+import { type Call, cancelled, Host, type HostOwner } from "./host.js";
 import type { HostSettings } from "./settings.js";
 
 /** A file as the server read it, in base64, or with no content the name of a module. */
@@ -9,7 +11,7 @@ export type Source = { readonly path: string; readonly content?: string };
 
 /** Runs calls of loaded Python. A failure is a `GymError` that starts with `subject`. */
 export interface Runner {
-  call<T>(subject: string, request: JsonObject): Promise<T>;
+  call<T>(subject: string, request: JsonObject, caller?: Caller): Promise<T>;
 }
 
 const DEFAULT_SECONDS = 30;
@@ -20,7 +22,7 @@ const WAIT_MS = 50;
 const HOW_TO_INSTALL =
   "Loaded Python needs an interpreter that has the zerogym package; name one with --host-python";
 
-/** Starts hosts as they are needed, and sends them the calls of each turn of the event loop together. */
+/** Starts hosts as they are needed, and sends them the calls of each turn of the event loop together. Callers take turns. */
 export class HostPool implements Runner {
   readonly #python: string;
   readonly #most: number;
@@ -30,7 +32,7 @@ export class HostPool implements Runner {
   readonly #all = new Set<Host>();
   readonly #idle: Host[] = [];
   #starting = 0;
-  #queue: Call[] = [];
+  readonly #queue = new FairQueue<Call>();
   /** Shrinks when hosts give calls back, so that slow calls are not sent to and fro. */
   #batch = LARGEST_BATCH;
   #scheduled = false;
@@ -54,7 +56,7 @@ export class HostPool implements Runner {
       },
       returned: (calls) => {
         this.#batch = Math.max(1, this.#batch >> 2);
-        this.#queue = calls.concat(this.#queue);
+        for (const call of calls.toReversed()) this.#queue.restore(call);
         this.#schedule();
       },
       ended: (host) => {
@@ -76,6 +78,7 @@ export class HostPool implements Runner {
           subject: "",
           request: { method: "load", sources: this.#sources },
           seconds: Math.max(LOAD_SECONDS, this.#seconds),
+          caller: ANYONE,
           resolve: (description) => {
             this.#starting--;
             resolve(description as T);
@@ -91,9 +94,9 @@ export class HostPool implements Runner {
     });
   }
 
-  call<T>(subject: string, request: JsonObject): Promise<T> {
+  call<T>(subject: string, request: JsonObject, caller = ANYONE): Promise<T> {
     return new Promise((resolve, reject) => {
-      this.#queue.push({ subject, request, seconds: this.#seconds, resolve, reject });
+      this.#queue.push({ subject, request, seconds: this.#seconds, caller, resolve, reject });
       this.#schedule();
     });
   }
@@ -106,7 +109,7 @@ export class HostPool implements Runner {
   }
 
   #schedule(): void {
-    if (this.#scheduled || this.#queue.length === 0) return;
+    if (this.#scheduled || this.#queue.isEmpty) return;
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
@@ -116,10 +119,12 @@ export class HostPool implements Runner {
   }
 
   #dispatch(): void {
-    while (this.#queue.length > 0 && this.#idle.length > 0) {
-      (this.#idle.pop() as Host).run(this.#queue.splice(0, this.#batch));
+    for (const call of this.#queue.remove((caller) => caller.gone)) call.reject(cancelled());
+    while (!this.#queue.isEmpty && this.#idle.length > 0) {
+      const length = Math.min(this.#batch, this.#queue.length);
+      (this.#idle.pop() as Host).run(Array.from({ length }, () => this.#queue.shift() as Call));
     }
-    if (this.#queue.length === 0) this.#backlog = false;
+    if (this.#queue.isEmpty) this.#backlog = false;
     else if (this.#all.size === 0) this.#grow();
     else if (!this.#growth && !this.#starting && this.#all.size < this.#most) {
       this.#backlog = true;
@@ -143,6 +148,6 @@ export class HostPool implements Runner {
   }
 
   #failAll(error: GymError): void {
-    for (const call of this.#queue.splice(0)) call.reject(error);
+    for (const call of this.#queue.remove(() => true)) call.reject(error);
   }
 }

@@ -2,7 +2,6 @@
 
 import { z } from "zod";
 import { GymError } from "../../../envs/core/errors.js";
-import type { Json } from "../../../envs/core/json.js";
 import { validate } from "../../../envs/core/validate.js";
 import { lastMark } from "../../../envs/graders/answers/marks.js";
 import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
@@ -12,6 +11,7 @@ import type { Sandbox } from "../../../envs/sandbox/sandbox.js";
 import { taskSchema } from "../../../envs/selfevo/schemas.js";
 import { checkedTask } from "../../../envs/selfevo/sources/task.js";
 import { V2 } from "../../../envs/selfevo/v2.js";
+import type { HostOwner } from "./host.js";
 
 const RUN = z.object({ source: z.string(), language: z.enum(["python", "javascript"]), seed: z.uint32() });
 const FIND = z.object({ text: z.string(), format: z.enum(["marked", "tags", "boxed"]) });
@@ -27,8 +27,9 @@ const NO_CALLER = {
   },
 };
 
-export function servicesOf(sandbox: Sandbox): (service: string, request: Json) => Promise<Json> {
-  return async (service, request) => {
+export function servicesOf(shared: Sandbox): HostOwner["ask"] {
+  return async (service, request, caller) => {
+    const sandbox = shared.for(caller);
     const read = <T>(schema: z.ZodType<T>): T =>
       validate(schema, request, "INVALID_REQUEST", `zerogym.${service}`);
     if (service === "run_code") {

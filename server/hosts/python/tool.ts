@@ -14,12 +14,16 @@ export type ToolReply = ToolResult & { readonly snapshot?: string };
 export function pythonTool({ of, subject, ...about }: AboutTool, runner: Runner): RegisteredTool {
   return {
     ...callerTool(about),
-    run: (input, { hidden }) =>
-      runner.call<ToolReply>(`tool ${about.name}`, {
-        method: "run",
-        of,
-        input: input as JsonObject,
-        snapshot: subject && hidden,
-      }),
+    run: (input, { hidden, caller }) =>
+      runner.call<ToolReply>(
+        `tool ${about.name}`,
+        {
+          method: "run",
+          of,
+          input: input as JsonObject,
+          snapshot: subject && hidden,
+        },
+        caller,
+      ),
   };
 }

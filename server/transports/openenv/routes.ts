@@ -1,4 +1,4 @@
-import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
 import { GymError } from "../../../envs/core/errors.js";
 import type { Gym } from "../../gym.js";
@@ -7,10 +7,11 @@ import { parseJson } from "../json-text.js";
 import { errorData, httpStatus } from "./errors.js";
 import { answerMcp, mcpParseFailure } from "./mcp.js";
 import { openApiOf, schemasOf } from "./schemas.js";
-import { labelOf, objectOf, Session } from "./session.js";
+import { labelOf, objectOf, type Result, Session } from "./session.js";
 
 type Route = { Params: { env: string }; Querystring: { episode_id?: unknown }; Body: Buffer | undefined };
 type Request = FastifyRequest<Route>;
+type Handler = (request: Request, reply: FastifyReply) => Promise<Result>;
 
 /** Adds OpenEnv's HTTP routes under /envs/NAME. */
 export function serveOpenEnv(app: FastifyInstance, gym: Gym): void {
@@ -77,9 +78,11 @@ function play(app: FastifyInstance, gym: Gym): void {
   );
   app.post<Route>(
     "/step",
-    admitted(async (request) => {
+    admitted(async (request, { raw }) => {
       const body = objectOf(read(request), "the body");
-      return find(request, body.episode_id).step(objectOf(body.action, "the body's action"));
+      const session = find(request, body.episode_id);
+      raw.once("close", () => raw.writableFinished || session.leave());
+      return session.step(objectOf(body.action, "the body's action"));
     }),
   );
   app.get<Route>("/state", async (request) => find(request, request.query.episode_id).state());
@@ -93,8 +96,8 @@ function play(app: FastifyInstance, gym: Gym): void {
   });
 }
 
-function admitted<T>(handle: (request: Request) => Promise<T>): (request: Request) => Promise<T> {
-  return (request) => whileAdmitted(request.body?.length ?? 0, () => handle(request));
+function admitted(handle: Handler): Handler {
+  return (request, reply) => whileAdmitted(request.body?.length ?? 0, () => handle(request, reply));
 }
 
 function asGymError(error: FastifyError): GymError {

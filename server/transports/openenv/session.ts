@@ -78,12 +78,17 @@ export class Session {
     return { options, labels: labels ?? undefined };
   }
 
+  /** Stops the code that runs for a step which nobody waits for any more. */
+  leave(): void {
+    this.#caller.gone = true;
+    this.#caller = { gone: false };
+  }
+
   close(): void {
     const episode_id = this.#episodeId;
     if (episode_id === undefined) return;
     this.#episodeId = undefined;
-    this.#caller.gone = true;
-    this.#caller = { gone: false };
+    this.leave();
     // Closing fails only on a server that is stopping, which frees every episode itself.
     this.#gym.call("close", { episode_id }).catch(() => {});
   }

@@ -66,6 +66,7 @@ export function serveOpenEnvSocket(
   });
   socket.once("close", async () => {
     detach?.();
+    session.leave();
     flow.onDrain?.();
     // A reset that is still running would otherwise leave its episode to the lease.
     await last;

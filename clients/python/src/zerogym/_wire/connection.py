@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import socket
 import ssl
 from collections.abc import Callable, Sequence
@@ -25,6 +26,10 @@ BACKLOG_BYTES = 2 << 20
 # A caller that waits counts silent ticks, not the clock, so that its own pauses never condemn a server.
 TICK_SECONDS = 5.0
 SILENT_TICKS = 6
+# A server that answers pings and no request is reported after so many ticks.
+REPORTED_TICKS = (6, 24, 96, 384)
+
+log = logging.getLogger("zerogym")
 
 WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
@@ -66,7 +71,12 @@ class Connection:
         self._unsent = bytearray()
         self._awaiting_room: list[Ticket] = []
         self._silent_ticks = 0
+        self._unanswered_ticks = 0
         self._error = unavailable("the client was closed")
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._tickets)
 
     def send(self, requests: Sequence[Request]) -> Ticket:
         """Starts sending. Every request gets a reply, which is an error if the connection is lost."""
@@ -203,6 +213,7 @@ class Connection:
 
     def _answer(self, replies: list[pb.Response]) -> None:
         take = self._tickets.pop
+        self._unanswered_ticks = 0
         for reply in replies:
             number = reply.id
             ticket = take(number, None)
@@ -217,10 +228,18 @@ class Connection:
     def _tick(self) -> None:
         self._silent_ticks += 1
         if self._silent_ticks >= SILENT_TICKS:
-            self._lose("it answers no ping")
-        else:
-            self._stream.ping()
-            self._write()
+            return self._lose("it answers no ping")
+        self._unanswered_ticks += 1
+        if self._unanswered_ticks in REPORTED_TICKS:
+            log.warning(
+                "%s is alive, and has worked on %d requests for %.0f s; code that never ends takes its "
+                "whole time limit, and all callers share the server's --workers",
+                self._endpoint,
+                len(self._tickets),
+                self._unanswered_ticks * TICK_SECONDS,
+            )
+        self._stream.ping()
+        self._write()
 
     def _lose(self, cause: str | None) -> None:
         hint = "" if self._stream.greeted or self._endpoint.tls else "; if the server uses TLS, pass tls=..."

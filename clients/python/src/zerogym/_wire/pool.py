@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import itertools
 import logging
 from collections.abc import Iterable, Sequence
@@ -40,6 +41,7 @@ class Pool:
         self.closed = False
         #: Sends the calls that concern no episode.
         self.anchor = Resident(self.replicas[0])
+        self._waiters = 0
         self._turns = itertools.count(jitter.randrange(len(endpoints)))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -135,7 +137,7 @@ class Pool:
             connection = replica.connected()
             sent.append(await self._send(replica, [request]) if connection else unavailable("not connected"))
             if connection:
-                await connection.wait(connection.room())
+                await self._wait(connection, connection.room())
         return [(await self._collect(sending, 1))[0] for sending in sent]
 
     async def flush(self) -> None:
@@ -175,4 +177,17 @@ class Pool:
     async def _collect(self, sending: tuple[Connection, Ticket] | GymError, count: int) -> list[pb.Response]:
         if isinstance(sending, GymError):
             return [failure(sending)] * count
-        return (await sending[0].wait(sending[1]))[:count]
+        return (await self._wait(*sending))[:count]
+
+    async def _wait(self, connection: Connection, ticket: Ticket) -> list[pb.Response]:
+        self._waiters += 1
+        try:
+            return await connection.wait(ticket)
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            # A server stops the work of a connection that closes, and keeps its episodes.
+            if self._waiters == 1:
+                for replica in self.replicas:
+                    replica.hang_up()
+            raise
+        finally:
+            self._waiters -= 1

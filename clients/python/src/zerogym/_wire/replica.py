@@ -55,6 +55,11 @@ class Replica:
             connection.close()
         self._connections.clear()
 
+    def hang_up(self) -> None:
+        """Closes the connection if it has requests under way. The next call makes another."""
+        if (connection := self.connected()) and connection.busy:
+            connection.close()
+
     def forget_parent(self) -> None:
         """Starts afresh in a forked child."""
         for connection in self._connections.values():

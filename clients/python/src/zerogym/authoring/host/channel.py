@@ -45,8 +45,8 @@ class Channel:
 
     def calls(self) -> Iterator[dict[str, Any]]:
         for line in self._reader:
-            first, *rest = json.loads(line)
             self.write(b'{"began":true}\n')
+            first, *rest = json.loads(line)
             self._began = time.monotonic()
             if rest:
                 self._waiting = collections.deque(rest)

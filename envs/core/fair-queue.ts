@@ -1,10 +1,18 @@
-import { Queue } from "../../core/queue.js";
-import type { Caller } from "../sandbox.js";
+import type { Caller } from "./environment.js";
+import { Queue } from "./queue.js";
 
 /** Callers take turns, and each one's items keep their order. */
 export class FairQueue<T extends { readonly caller: Caller }> {
   /** In the order of their turns. None is empty. */
   readonly #queues = new Map<Caller, Queue<T>>();
+
+  get isEmpty(): boolean {
+    return this.#queues.size === 0;
+  }
+
+  get length(): number {
+    return [...this.#queues.values()].reduce((sum, queue) => sum + queue.length, 0);
+  }
 
   push(item: T): void {
     this.#queueOf(item.caller).push(item);
