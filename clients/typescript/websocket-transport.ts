@@ -11,6 +11,9 @@ export interface Socket {
 
 export type OpenSocket = (url: string, protocols: string[]) => Promise<Socket>;
 
+const NO_UPGRADE =
+  "answers HTTP but opens no WebSocket; a proxy must pass on the Upgrade and Connection headers (see docs/operating.md)";
+
 /** Reaches `/v1/ws` below a base address, with JSON frames. */
 export function webSocketTransport(
   base: string,
@@ -49,6 +52,10 @@ async function refusal(url: string, token: string | undefined): Promise<GymError
   try {
     const headers: Record<string, string> = token === undefined ? {} : { authorization: `Bearer ${token}` };
     const response = await fetch(url, { headers, signal: AbortSignal.timeout(5000) });
+    // The server is there, and asks for the WebSocket that was just refused.
+    if (response.status === 426) return new GymError("UNAVAILABLE", `${url} ${NO_UPGRADE}`);
+    if (response.status === 401 && !response.headers.get("content-type")?.includes("json"))
+      return new GymError("UNAUTHENTICATED", `a proxy before ${url} asks for its own credentials`);
     const { error } = (await response.json()) as { error: ErrorBody };
     return error.code === "UNAUTHENTICATED" ? GymError.fromBody(error) : undefined;
   } catch {

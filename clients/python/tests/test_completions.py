@@ -95,6 +95,16 @@ def test_a_tool_call_nested_too_deeply_is_a_step_with_a_reward(client, depth):
     assert len(played.outcomes) == 4 and played.solved
 
 
+def test_replies_that_must_be_copied_are_graded_in_rounds_as_one_group(client, monkeypatch):
+    monkeypatch.setattr("zerogym.client.calls.grading.COPIED_BYTES", 200)
+    actions = [{"type": "submit", "answer": TASK["expected"] if n % 3 else "0"} for n in range(10)]
+    env = client.env("selfevo-v2", task=TASK).with_labels(run="rounds")
+    outcomes = env.grade([0] * 10, actions, tokens=[(n, n) for n in range(10)])
+    assert [outcome.solved for outcome in outcomes] == [n % 3 > 0 for n in range(10)]
+    [group] = client.run_groups("rounds")
+    assert (group["episodes"], group["mean_prompt_tokens"]) == (10, 4.5)
+
+
 def test_the_record_holds_the_chat_that_the_model_saw(client):
     earlier = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "Hello!"}]
     env = client.env("selfevo-v2", task={**TASK, "messages": earlier})

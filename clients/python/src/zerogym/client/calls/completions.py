@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import enum
 import json
+import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -114,6 +115,8 @@ def call_action(call: Mapping[str, Any]) -> dict[str, Any]:
 def _travels(value: Any) -> bool:
     layer = [value]
     for _ in range(MAX_ARGUMENT_DEPTH):
+        if any(isinstance(each, int) and abs(each) > sys.float_info.max for each in layer):
+            break
         holders = [each for each in layer if isinstance(each, Mapping | list | tuple)]
         layer = [item for each in holders for item in (each.values() if isinstance(each, Mapping) else each)]
         if not layer:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -15,7 +16,7 @@ from zerogym.client.calls.actions import Action, Move, Resets, Setting, action_f
 from zerogym.client.calls.callbacks import asks_caller, supply
 from zerogym.client.calls.labels import Labels, in_new_group, labels_as_json
 from zerogym.client.calls.playing import Notes, Start, resets_of
-from zerogym.client.calls.tokens import Tokens, add_tokens
+from zerogym.client.calls.tokens import Tokens, add_tokens, check_tokens
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 
@@ -24,6 +25,8 @@ CALL_ITEMS = 256
 ROUND_ITEMS = 8192
 # A round is held several times over while it is sent, so its size bounds the memory that a batch takes.
 ROUND_BYTES = 96 * 2**20
+# What a round may hold in texts that are made from the caller's replies and typed actions.
+COPIED_BYTES = 48 * 2**20
 # A character takes up to 4 bytes, and an item's other fields under 200.
 CHARACTER_BYTES = 4
 ITEM_BYTES = 200
@@ -38,13 +41,39 @@ async def grade(
     notes: Notes | None = None,
     tokens: Sequence[Tokens | None] | None = None,
 ) -> list[Outcome | GymError]:
-    moves = [action_fields(action, start[2]) for action, start in zip(actions, starts, strict=True)]
     if tokens is not None:
-        add_tokens(moves, tokens)
+        check_tokens(tokens, len(actions))
     ids = [names.new() for _ in starts]
     resets = resets_of(
         ids, starts, labels_as_json(_grouped(starts)), now(), to_json(notes) if notes else None
     )
+    results: list[Outcome | GymError] = []
+    for moves in _in_rounds(actions, starts):
+        part = slice(len(results), len(results) + len(moves))
+        if tokens is not None:
+            add_tokens(moves, tokens[part])
+        own = resets if len(moves) == len(ids) else resets.only(range(part.start, part.stop))
+        results += await _grade_moves(pool, starts[part], own, moves)
+    return results
+
+
+def _in_rounds(actions: Sequence[Action], starts: Sequence[Start]) -> Iterator[list[Move]]:
+    """Makes the moves of a round. A plain string is not copied, so any number of those are one round."""
+    moves: list[Move] = []
+    copied = 0
+    for action, start in zip(actions, starts, strict=True):
+        moves.append(move := action_fields(action, start[2]))
+        if (text := move.get("text") or move.get("action_json")) is not action:
+            copied += sys.getsizeof(text)
+        if copied > COPIED_BYTES:
+            yield moves
+            moves, copied = [], 0
+    yield moves
+
+
+async def _grade_moves(
+    pool: Pool, starts: Sequence[Start], resets: Resets, moves: Sequence[Move]
+) -> list[Outcome | GymError]:
     results: list[Any] = await _send_all(pool, resets, moves)
     sent: Sequence[int] = range(len(moves))
     # One item can need its tools' results, and then a verdict.

@@ -1,0 +1,102 @@
+"""Loaded Python under what a policy and a trainer do to it."""
+
+import asyncio
+import re
+import time
+import urllib.request
+
+import pytest
+
+import zerogym
+
+
+class Chat(zerogym.Environment):
+    name = "chat"
+
+    def reset(self, random):
+        self.history = []
+        return "Go."
+
+    def step(self, text):
+        self.history.append(text)
+        return zerogym.Step(f"{sum(map(len, self.history))} so far.", done=len(self.history) == 8)
+
+    @zerogym.tool
+    def count(self, items: list) -> str:
+        """Counts items."""
+        return str(len(items))
+
+
+class Runner(zerogym.Environment):
+    name = "runner"
+
+    def reset(self, random):
+        return "Write a program."
+
+    def step(self, text):
+        try:
+            return zerogym.Step(zerogym.run_code(text).stdout, reward=1, done=True)
+        except zerogym.GymError:
+            return zerogym.Step("It failed.", reward=-1, done=True)
+
+
+@zerogym.tool(cost=0)
+def tally(items: list) -> str:
+    """Counts items."""
+    return str(len(items))
+
+
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory):
+    limits = {"episode_bytes": 2**22, "cpu_seconds": 600, "workers": 1, "hosts": 1}
+    with zerogym.launch(data=tmp_path_factory.mktemp("data"), load=[Chat, Runner], **limits) as client:
+        yield client
+
+
+def wait_for_metric(client, name, test):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(1200):
+        with opener.open(f"{client.url}/metrics") as reply:
+            if test(
+                float(re.search(rf"^zerogym_\S*{name}\S* (\S+)", reply.read().decode(), re.MULTILINE)[1])
+            ):
+                return
+        time.sleep(0.05)
+    raise AssertionError(f"{name} never got there")
+
+
+def test_rollouts_whose_snapshots_outgrow_the_memory_limit_finish_and_fork(loaded):
+    played = loaded.env("chat").rollout(lambda chats: ["word " * 6000] * len(chats), range(4), group_size=8)
+    assert [each.outcomes[-1].prompt for each in played] == ["240000 so far."] * 32
+    episode = loaded.env("chat").reset(seed=0)
+    for _ in range(3):
+        episode.step("word " * 6000)
+    assert episode.fork(step_count=1)[0].step("!").prompt == "30001 so far."
+
+
+@pytest.mark.parametrize(
+    "items", ["[" * 1100 + "]" * 1100, "[" * 6000 + "]" * 6000, f"[{'9' * 400}]"], ids=len
+)
+def test_arguments_that_cannot_travel_are_the_policys_mistake(loaded, items):
+    arguments = f'{{"items": {items}}}'
+    for env, name in [(loaded.env("chat"), "count"), (loaded.env("selfevo-v2", tools=[tally]), "tally")]:
+        call = {"function": {"name": name, "arguments": arguments}}
+        text = f'<tool_call>{{"name": "{name}", "arguments": {arguments}}}</tool_call>'
+        for reply in (text, {"role": "assistant", "tool_calls": [call]}):
+            assert f"Bad arguments for {name}" in env.reset(seed=0).step(reply).prompt
+
+
+def test_a_cancelled_call_stops_its_code_and_earns_nothing(loaded):
+    async def interrupt():
+        client = loaded.aio()
+        episodes = await client.env("runner").reset_many(range(8))
+        stepping = asyncio.ensure_future(client.step_many(episodes, ["while True: pass"] * 8))
+        await asyncio.to_thread(wait_for_metric, loaded, "slow_runs", lambda count: count > 0)
+        stepping.cancel()
+        await asyncio.to_thread(wait_for_metric, loaded, "cancelled_runs", lambda count: count > 0)
+        ids = [episode.id for episode in episodes]
+        outcomes = await client.step_many(episodes, ["print(1)"] * 8)
+        assert [episode.id for episode in episodes] == ids
+        return [outcome.reward for outcome in outcomes]
+
+    assert asyncio.run(interrupt()) == [1] * 8
