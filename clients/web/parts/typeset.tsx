@@ -36,7 +36,8 @@ export function Typeset({ text, marked = [] }: { text: string; marked?: readonly
     const inside = marked
       .map((range) => [Math.max(start, range.start), Math.min(end, range.end)] as const)
       .filter(([a, b]) => a < b);
-    if (piece.tex !== undefined && !source && !marked.some((range) => isCodeAround(piece, range, text))) {
+    const isCode = marked.some((range) => isCodeAround(piece, range, text));
+    if (piece.tex !== undefined && !source && !isCode && !MISLEADING.test(piece.tex)) {
       const written = text.slice(piece.start, piece.end);
       const origin = piece.start + written.indexOf(piece.tex);
       const boxes = inside.map(([a, b]) => ({ start: a - origin, end: b - origin }));
@@ -100,7 +101,6 @@ function Formula(props: { tex: string; display?: boolean; source: string; read: 
   useLayoutEffect(() => {
     const element = holder.current as HTMLSpanElement;
     element.textContent = source;
-    if (MISLEADING.test(tex)) return;
     try {
       temml.render(shown, element, {
         displayMode: display,
