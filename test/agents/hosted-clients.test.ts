@@ -58,9 +58,9 @@ describe("an OpenAI-compatible endpoint", () => {
     expect(server.chats().map((chat) => chat.parallel_tool_calls)).toEqual([false, undefined]);
   });
 
-  test("passes broken arguments on as the model's own result", async () => {
+  test("takes broken arguments for a malformed call", async () => {
     const { model } = await open(calling('{"expr'));
-    expect((await model.chat({ messages, tools })).message.tool_calls[0].input).toBe('{"expr');
+    expect((await model.chat({ messages, tools })).mistake).toBe("malformed_call");
   });
 
   test("reports a completion that reached its limit", async () => {
@@ -145,6 +145,11 @@ describe("Anthropic's API", () => {
     expect(reply.cut_off).toBe(true);
     await model.chat({ messages: [...messages, reply.message, messages[1]] });
     expect(server.chats()[1].messages.map(({ role }) => role)).toEqual(["user", "user"]);
+  });
+
+  test("a reply that fills the context is never scored", async () => {
+    const { model } = await open(streaming([], "model_context_window_exceeded"));
+    await expect(model.chat({ messages })).rejects.toMatchObject({ kind: "context" });
   });
 
   test("a listener hears the thinking and the text piece by piece", async () => {

@@ -24,6 +24,11 @@ describe("Ollama", () => {
       "repetition",
     ],
     ["a call that does not parse", () => failure(500, "error parsing tool call: raw='{'"), "malformed_call"],
+    [
+      "a call that speaks of the context",
+      () => failure(500, "error parsing tool call: raw='context window'"),
+      "malformed_call",
+    ],
     ["broken XML in a call", () => lines({ error: "XML syntax error on line 3" }), "malformed_call"],
     ...[
       "failed to parse JSON: unexpected end of JSON input",
@@ -156,6 +161,7 @@ describe("an OpenAI-style server", () => {
     [ending("error", { content: "4" }), "crashed", /finish reason error/],
     [ending("abort", { content: "4" }), "crashed", /finish reason abort/],
     [ending("content_filter"), "refused", /content filter/],
+    [ending("model_length", { content: "4" }), "context", /longer context/],
     [() => ({ error: { message: "upstream died" } }), "crashed", /upstream died/],
     [events(delta({ content: "4" })), "crashed", /stops before the end/],
   ])("failure %# inside a 200 reply is never an answer", async (chat, kind, cause) => {
@@ -164,6 +170,33 @@ describe("an OpenAI-style server", () => {
       kind,
       message: expect.stringMatching(cause),
     });
+  });
+
+  test.each([
+    [ending("content_filter"), false],
+    [() => failure(400, { message: "tool choice requires --enable-auto-tool-choice" }), true],
+    [() => failure(500, { message: "tools param requires --jinja flag" }), true],
+  ])("refusal %# advises --interface text only if it is about the tools", async (chat, advised) => {
+    const { model } = await open(chat);
+    const { message } = await model
+      .chat({ messages, tools: [{ function: { name: "calc" } }] })
+      .catch((error) => error);
+    expect(message.includes("--interface text")).toBe(advised);
+  });
+
+  test("streamed calls with no index stay apart", async () => {
+    const piece = (called) => delta({ tool_calls: [{ function: called }] }, "tool_calls");
+    const { model } = await open(
+      events(
+        piece({ name: "calc", arguments: '{"a"' }),
+        piece({ arguments: ":1}" }),
+        piece({ name: "calc", arguments: "{}" }),
+      ),
+    );
+    expect((await model.chat({ messages })).message.tool_calls.map(({ input }) => input)).toEqual([
+      { a: 1 },
+      {},
+    ]);
   });
 
   test("a refusal is the model's own result", async () => {

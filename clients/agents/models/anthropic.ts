@@ -9,6 +9,7 @@ const FIXES: Fixes = {
   unreachable: "Check the network, and ANTHROPIC_BASE_URL or --model-url if you set one.",
   denied: "Set ANTHROPIC_API_KEY in the environment or in .env.",
   missing: "Check the model's name.",
+  context: "Use a model with a longer context.",
 };
 
 /** The smallest budget for thinking that the API takes, in tokens. It must be under the request's limit. */
@@ -126,6 +127,9 @@ function toAnthropic(message: Message): Anthropic.MessageParam[] {
 }
 
 function toReply({ content, stop_reason, usage }: Anthropic.Message): ModelReply {
+  if (stop_reason === "model_context_window_exceeded") {
+    throw new ModelError("context", `The reply filled the model's context. ${FIXES.context}`);
+  }
   return {
     message: {
       role: "assistant",
@@ -138,7 +142,7 @@ function toReply({ content, stop_reason, usage }: Anthropic.Message): ModelReply
         .filter((block) => block.type === "thinking" || block.type === "redacted_thinking")
         .map((block) => ({ ...block })),
     },
-    cut_off: stop_reason === "max_tokens" || stop_reason === "model_context_window_exceeded",
+    cut_off: stop_reason === "max_tokens",
     mistake: stop_reason === "refusal" ? "refusal" : undefined,
     prompt_tokens:
       usage.input_tokens + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0),

@@ -73,9 +73,12 @@ export function classify(status: number, reason: string): ModelErrorKind {
   if (status === 401 || status === 403) return "denied";
   if (status === 404) return "missing";
   if (status === 408 || status === 429 || status === 503 || status === 529) return "busy";
+  // Such an error quotes the completion, whose words say nothing of the server.
+  if (status >= 500 && UNPARSED.some((wording) => wording.test(reason))) return "crashed";
   if (/context (length|window|size)|prompt is too long/i.test(reason)) return "context";
-  // Ollama answers 500 to some bad requests, and to a model that does not fit in memory.
-  if (status < 500 || /invalid format|must be of type|requires more/i.test(reason)) return "refused";
+  // Ollama answers 500 to some bad requests and to a model that does not fit in memory, and llama.cpp to tools.
+  if (status < 500 || /invalid format|must be of type|requires (more|--jinja)/i.test(reason))
+    return "refused";
   return "crashed";
 }
 

@@ -31,6 +31,8 @@ const part = z.object({
   usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).nullish(),
 });
 
+type WrittenCall = { index?: number | null; id: string; name: string; input: string };
+
 const NOT_A_REPLY = "its reply to /chat/completions is not in OpenAI's format";
 
 async function* eventsOf(response: Response): AsyncGenerator<unknown> {
@@ -49,7 +51,7 @@ export async function readReply(
 ): Promise<ModelReply> {
   const streamed = response.headers.get("content-type")?.includes("event-stream") ?? false;
   const whole = { content: "", thinking: "", refusal: "", field: "", finish: "" };
-  const calls = new Map<number, { id: string; name: string; input: string }>();
+  const calls: WrittenCall[] = [];
   let usage = { prompt_tokens: 0, completion_tokens: 0 };
 
   for await (const event of streamed ? eventsOf(response) : [await response.json()]) {
@@ -70,42 +72,58 @@ export async function readReply(
     whole.thinking += thinking ?? "";
     whole.content += content ?? "";
     whole.refusal += refusal ?? "";
-    for (const [place, { index, id, function: called }] of (tool_calls ?? []).entries()) {
-      const key = streamed ? (index ?? place) : place;
-      const earlier = calls.get(key);
-      calls.set(key, {
-        id: id || earlier?.id || `call_${key}`,
-        name: called?.name || earlier?.name || "",
-        input: (earlier?.input ?? "") + (called?.arguments ?? ""),
-      });
+    for (const [place, piece] of (tool_calls ?? []).entries()) {
+      addPiece(calls, streamed ? piece : { ...piece, index: place });
     }
   }
 
   const { content, thinking, refusal, field, finish } = whole;
   if (!finish) throw endpoint.failure("crashed", streamed ? "its reply stops before the end" : NOT_A_REPLY);
   if (finish === "content_filter") throw endpoint.failure("refused", "its content filter withheld the reply");
+  if (finish === "model_length") throw endpoint.failure("context", "the reply filled the model's context");
   if (["error", "abort", "insufficient_system_resource"].includes(finish)) {
     throw endpoint.failure("crashed", `it ended the reply with the finish reason ${finish}`);
   }
+  const cut_off = finish === "length";
+  const inputs = calls.map(({ input }) => readArguments(input));
+  const malformed = !cut_off && inputs.includes(undefined) ? "malformed_call" : undefined;
   return {
     message: {
       role: "assistant",
       content: content || refusal,
       thinking,
-      tool_calls: [...calls.values()].map((called) => ({ ...called, input: readArguments(called.input) })),
+      tool_calls: calls.map(({ id, name, input }, place) => ({
+        id: id || `call_${place}`,
+        name,
+        input: inputs[place] ?? input,
+      })),
       opaque: field ? [field] : undefined,
     },
-    cut_off: finish === "length",
-    mistake: refusal ? "refusal" : undefined,
+    cut_off,
+    mistake: refusal ? "refusal" : malformed,
     ...usage,
   };
 }
 
-/** Broken JSON is the model's own mistake, so it goes on to the environment as text. */
-function readArguments(written: string): Json {
+/** Without an index, a piece that names a tool begins the next call, unless it has the last one's id. */
+function addPiece(calls: WrittenCall[], { index, id, function: called }: z.infer<typeof call>): void {
+  const last = calls.at(-1);
+  const begins = called?.name && last?.name && !(id && id === last.id);
+  let own =
+    typeof index === "number" ? calls.find((each) => each.index === index) : begins ? undefined : last;
+  if (!own) {
+    own = { index, id: "", name: "", input: "" };
+    calls.push(own);
+  }
+  own.id = id || own.id;
+  own.name = called?.name || own.name;
+  own.input += called?.arguments ?? "";
+}
+
+function readArguments(written: string): Json | undefined {
   try {
-    return JSON.parse(written || "{}") as Json;
+    return JSON.parse(written.trim() || "{}") as Json;
   } catch {
-    return written;
+    return undefined;
   }
 }

@@ -30,7 +30,6 @@ export async function open({
     unreachable: "Start it, or correct --model-url or OPENAI_BASE_URL.",
     missing: "Check the model's name, and that the address ends in /v1.",
     denied: "Set OPENAI_API_KEY in the environment or in .env.",
-    refused: "If the server takes no tool definitions, pass --interface text.",
     context: "Lower --max-tokens, or serve the model with a longer context.",
   });
 
@@ -88,6 +87,12 @@ export async function open({
         const message = { role: "assistant" as const, content: "" };
         const mistake = mistakeIn(error);
         if (mistake) return { message, mistake, cut_off: false, prompt_tokens: 0, completion_tokens: 0 };
+        if (error.kind === "refused" && request.tools && /tool|function/i.test(error.message)) {
+          throw new ModelError(
+            "refused",
+            `${error.message} If it takes no tool definitions, pass --interface text.`,
+          );
+        }
         // A reasoning model that spends its whole limit on thought is answered with a 400.
         if (!/output limit was reached/i.test(error.message)) throw error;
         return { message, cut_off: true, prompt_tokens: 0, completion_tokens: request.max_tokens };
