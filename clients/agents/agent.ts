@@ -1,6 +1,6 @@
 import type { Observation } from "../../envs/core/environment.js";
 import type { JsonObject } from "../../envs/core/json.js";
-import type { Message, Mistake, ModelInfo, OnText } from "./model.js";
+import type { Message, Mistake, ModelInfo, OnText, ToolCall } from "./model.js";
 
 /** A policy for one environment. It sees observations and nothing else of an episode. */
 export interface Agent {
@@ -40,7 +40,10 @@ export type Decision = {
 };
 
 export type ModelCall = {
-  /** What the call added to the chat, ending with the reply. An episode's calls add up to its whole chat. */
+  /**
+   * What the call added to the chat, ending with the reply. An episode's calls add up to its whole chat, except
+   * that later calls see only the start of a reply that was cut off or is a mistake.
+   */
   readonly messages: readonly Message[];
   readonly max_tokens: number;
   readonly seed: number;
@@ -51,6 +54,8 @@ export type ModelCall = {
   readonly prompt_tokens: number;
   readonly completion_tokens: number;
   readonly mistake?: Mistake;
+  /** The tool calls in such a reply, which were not run. */
+  readonly unplayed?: readonly ToolCall[];
   /** Set when the model wrote its tool call as bare JSON, and the agent read it as a call. */
   readonly untagged?: true;
   /** Such a reply as it was written. The chat holds only the call and what came before it. */

@@ -1,6 +1,6 @@
 import type { Observation } from "../../envs/core/environment.js";
 import type { Play, PlayContext } from "./agent.js";
-import { Chat, fullEffort } from "./chat.js";
+import { Chat, type Effort, fullEffort } from "./chat.js";
 import type { Model } from "./model.js";
 
 /** Passes each prompt to the model and each reply to the environment. It suits any environment. */
@@ -9,8 +9,8 @@ export async function* playChat(
   instructions: string,
   first: Observation,
   context: PlayContext,
-  oneCall?: boolean,
+  rules: Pick<Effort, "oneCall" | "markMistakes"> = {},
 ): Play {
   const chat = new Chat(model, instructions, first, context);
-  for (;;) yield* chat.turn({ ...fullEffort(model), oneCall });
+  for (;;) yield* chat.turn({ ...fullEffort(model), ...rules });
 }

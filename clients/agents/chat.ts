@@ -1,3 +1,4 @@
+import { CUT_OFF } from "../../envs/core/cut-off.js";
 import type { Observation } from "../../envs/core/environment.js";
 import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
 import { Random } from "../../envs/core/random.js";
@@ -20,6 +21,8 @@ export type Effort = {
   readonly useTools: boolean;
   /** Only a reply's first call is run. A later one is written blind, without the first one's result. */
   readonly oneCall?: boolean;
+  /** The environment may take empty text for an answer, so any reply of no use is sent as one that was cut off. */
+  readonly markMistakes?: boolean;
 };
 
 type Asked = {
@@ -46,6 +49,15 @@ const NOT_SUBMITTED =
 
 /** With native tools any text is an answer. A call that names no tool uses a step and submits nothing. */
 const NO_CALL = { type: "use_tool", tool: "" };
+
+/** Of a reply of no use, the chat keeps so much text and so much thinking. Two whole ones can fill the context. */
+const KEPT_CHARACTERS = 400;
+
+/** What the model is told after a mistake. The environment's words for the action that stood for it are left out. */
+export function afterMistake(mistake: Mistake, action: JsonObject, { prompt }: Observation): string {
+  const rest = action.type === NO_CALL.type ? "" : prompt.replace(CUT_OFF, "").trim();
+  return `${TOLD[mistake]}\n\n${rest || "Go on with the task."}`;
+}
 
 /** One episode's talk with a model. It only grows, so a server can reuse its cache of the start. */
 export class Chat {
@@ -113,12 +125,13 @@ export class Chat {
     const unusable = reply.cut_off || mistake;
     const played = unusable ? undefined : written.tool_calls?.slice(0, effort.oneCall ? 1 : undefined);
     const message = { ...written, tool_calls: played };
-    this.#messages.push(message);
-    const messages = this.#messages.slice(this.#reported);
+    const messages = [...this.#messages.slice(this.#reported), message];
+    this.#messages.push(unusable ? shortened(message) : message);
     this.#reported = this.#messages.length;
+    const unplayed = unusable && written.tool_calls?.length ? written.tool_calls : undefined;
     return {
       message,
-      call: { messages, tools: names, ...settings, ...usage, mistake },
+      call: { messages, tools: names, ...settings, ...usage, mistake, unplayed },
       answers: MARKED_ANSWER.test(stripThinking(given.message.content)),
     };
   }
@@ -126,7 +139,7 @@ export class Chat {
   /** Calls the model once and plays its reply: each native tool call is a step, and plain text is one. */
   async *turn(effort: Effort): Play<Observation> {
     const { message, call, answers } = await this.ask(effort);
-    const observation = yield* this.#play(message, call);
+    const observation = yield* this.#play(message, call, effort);
     if (answers && observation.tool_output !== undefined && observation.submission_score === undefined) {
       const last = this.#messages.pop() as Message;
       this.#messages.push({ ...last, content: `${last.content}\n\n${NOT_SUBMITTED}` });
@@ -134,9 +147,9 @@ export class Chat {
     return observation;
   }
 
-  async *#play(message: AssistantMessage, call: ModelCall): Play<Observation> {
+  async *#play(message: AssistantMessage, call: ModelCall, effort: Effort): Play<Observation> {
     const [firstCall, ...laterCalls] = message.tool_calls ?? [];
-    if (!firstCall) return yield* this.#say(message, call);
+    if (!firstCall) return yield* this.#say(message, call, effort);
     const reasoning = [message.thinking, message.content].filter(Boolean).join("\n\n");
     // A completion is charged only when it is sent as text.
     const written = `<tool_call>${JSON.stringify({ name: firstCall.name, arguments: firstCall.input })}</tool_call>`;
@@ -155,18 +168,16 @@ export class Chat {
     return { text: this.#text(thinking, mistake ? "" : content) };
   }
 
-  async *#say(message: AssistantMessage, call: ModelCall): Play<Observation> {
+  async *#say(message: AssistantMessage, call: ModelCall, { markMistakes }: Effort): Play<Observation> {
     const { mistake } = call;
-    const action = this.textAction(message, call);
-    const noCall = this.#native && mistake && !action.finish_reason;
-    const observation = yield {
-      action: noCall ? NO_CALL : action,
-      reasoning: message.thinking,
-      calls: [call],
-    };
-    if (mistake) this.tell(TOLD[mistake]);
-    if (noCall) this.tell("Go on with the task.");
-    else this.observe(observation);
+    let action = this.textAction(message, call);
+    if (mistake && !action.finish_reason) {
+      if (this.#native) action = NO_CALL;
+      else if (markMistakes) action = { ...action, finish_reason: "length" };
+    }
+    const observation = yield { action, reasoning: message.thinking, calls: [call] };
+    this.#noteTools(observation);
+    this.tell(mistake ? afterMistake(mistake, action, observation) : observation.prompt);
     if (call.cut_off && call.tools.length > 0) this.tell("No tool was run.");
     return observation;
   }
@@ -188,6 +199,16 @@ export class Chat {
   #noteTools({ tools }: Observation): void {
     this.#tools = (tools as readonly ToolDefinition[] | undefined) ?? this.#tools;
   }
+}
+
+/** Signed thinking is valid only whole, so it is left out. */
+function shortened({ role, content, thinking }: AssistantMessage): AssistantMessage {
+  // Some servers refuse half of a surrogate pair.
+  const start = (text: string): string =>
+    text.length > KEPT_CHARACTERS
+      ? `${text.slice(0, KEPT_CHARACTERS).replace(/[\ud800-\udbff]$/, "")}…`
+      : text;
+  return { role, content: start(content), thinking: thinking && start(thinking) };
 }
 
 function mistakeOf({ mistake, cut_off, message }: ModelReply): Mistake | undefined {

@@ -29,10 +29,14 @@ export function modelAgent(model: Model, env: string, instructions = ""): Agent 
       return { ...about, play: (first, context) => playAzr(model, instructions, first, context) };
     case "workspace": {
       // Its text format takes one call a reply. From v2 on, native calls follow that rule too.
-      const play: Agent["play"] = (first, context) => playChat(model, instructions, first, context, !isV1);
+      const play: Agent["play"] = (first, context) =>
+        playChat(model, instructions, first, context, { oneCall: !isV1 });
       return { ...about, options, play };
     }
     default:
-      return { ...about, play: (first, context) => playChat(model, instructions, first, context) };
+      return {
+        ...about,
+        play: (first, context) => playChat(model, instructions, first, context, { markMistakes: true }),
+      };
   }
 }

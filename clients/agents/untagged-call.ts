@@ -7,7 +7,7 @@ export const MARKED_ANSWER = /\\boxed\{|<answer>/i;
 
 /** Up to an object that opens as a call does. A fence, a wrong tag or a list may stand around it. */
 const OPENING =
-  /(?:(?:```\w*|<(?!answer>)\w+>)\s{0,9})?(?:\[\s{0,9})?(?=\{\s{0,9}"(?:name|arguments|parameters)")/g;
+  /(?:(?:```\w*|<(?!answer>)\w+>)\s{0,9})?(?:\[\s{0,9})?(?=\{\s{0,9}"(?:name"|arguments"|parameters"|type":\s{0,9}"function"))/g;
 const TOKENS = /"(?:[^"\\]|\\.)*"|[{}]/gs;
 /** What may follow the call with which a reply ends: the closing marks, and further calls. */
 const NO_PROSE = /^(?:[\s,\]}`]|<\/?\w+>)*(?:$|\{\s*")/;

@@ -5,14 +5,16 @@ import { reviser } from "../../clients/agents/improve/revise.js";
 import { baselineAgent, modelAgent, playEpisode } from "../../clients/agents/index.js";
 import { openModel } from "../../clients/agents/models/open.js";
 import { recommend } from "../../clients/agents/strategy.js";
+import { describeStep } from "../../clients/cli/terminal/step.js";
 import { type Client, connect } from "../../clients/typescript/index.js";
 import { testServer } from "../server.js";
+import { doubling } from "./doubling.js";
 import { failure, lines, standIn } from "./stand-in.js";
 
 let server: Awaited<ReturnType<typeof testServer>>;
 let client: Client;
 beforeAll(async () => {
-  server = await testServer();
+  server = await testServer({ environments: [doubling] });
   client = connect(server.grpcAddress);
 });
 afterAll(async () => {
@@ -62,6 +64,24 @@ test("after a cut-off the model is told that its call was not run", async () => 
   expect(chats[1].messages.at(-1).content).toMatch(/cut off.*No tool was run/s);
 });
 
+test("the chat keeps only the start of a reply that rambles, and the record all of it", async () => {
+  const ramble = { content: "wait ".repeat(5000), thinking: "hm ".repeat(5000) };
+  const replies = [
+    { ...ramble, done_reason: "length" },
+    lines({ message: ramble }, { error: "token repeat limit reached" }),
+    answer(2108),
+  ];
+  const { chats, record } = await play("selfevo-v2", { task }, replies);
+  expect(JSON.stringify(chats[2].messages.slice(1)).length).toBeLessThan(3000);
+  for (const { notes } of record.steps.slice(0, 2))
+    expect(notes.calls[0].messages.at(-1)).toMatchObject(ramble);
+});
+
+test("a user's own environment gets an empty reply marked as having no answer", async () => {
+  const { steps } = await play("doubling", {}, [{ content: " " }]);
+  expect(steps[0].action).toEqual({ text: "", finish_reason: "length" });
+});
+
 describe("a native call that lacks its tags", () => {
   const bare = '{"name": "calculator", "arguments": {"expression": "124 * 17"}}';
   const played = (content) =>
@@ -79,6 +99,7 @@ describe("a native call that lacks its tags", () => {
     `It is 2108.\n</think>\n\n${bare}\n</tool_call>`,
     `[${bare}]`,
     `My call: ${bare}`,
+    '{"type":"function","name":"calculator","parameters":{"expression":"124 * 17"}}',
     `<tools>\n${bare}\n</tools>`,
     `I will check.\n<function_call>${bare}</function_call>`,
     `I will check.\n${bare}\n${bare.replace("124", "1")}`,
@@ -351,6 +372,9 @@ describe.each(["selfevo-v1", "selfevo-v2", "workspace-v1", "workspace-v2"])("in 
       expect(told).toEqual(
         [/empty/, /cut off/, /malformed/, /repeated/].map((why) => expect.stringMatching(why)),
       );
+      const shown = steps.filter(({ calls }) => calls?.[0].mistake).map((step) => describeStep(step, false));
+      expect(shown.join()).toMatch(/an empty reply.*a malformed tool call.*repeats itself/s);
+      expect(shown.join() + told[3]).not.toMatch(/no tool ""|cut off/);
       expect(steps.filter(({ outcome }) => "submission_score" in outcome.observation)).toEqual([]);
       expect(chats.at(-1).messages.some(({ tool_calls }) => tool_calls)).toBe(false);
     },

@@ -1,14 +1,15 @@
 import { appendFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { rating } from "../../../envs/core/environment.js";
-import { decimal, signed } from "../../agents/bench/figures.js";
-import { type PlayedStep, playEpisode } from "../../agents/play.js";
+import { decimal } from "../../agents/bench/figures.js";
+import { playEpisode } from "../../agents/play.js";
 import { type AgentOptions, addAgentOptions, chooseAgent } from "../options/agent.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { labelOption } from "../options/labels.js";
 import { whole } from "../options/settings.js";
 import { LiveText } from "../terminal/live-text.js";
 import { indent, print } from "../terminal/output.js";
+import { describeStep } from "../terminal/step.js";
 
 type RunOptions = AgentOptions & ConnectionOptions & { seed?: number; record?: string };
 
@@ -47,7 +48,7 @@ async function run(named: string | undefined, options: RunOptions): Promise<void
         print(`options ${JSON.stringify(spec.options)}\n\n${indent(observation.prompt, "  | ")}`);
       },
       onText: (piece) => live.write(piece),
-      onStep: (step) => printStep(step, live.end()),
+      onStep: (step) => print(describeStep(step, live.end())),
     }).finally(() => live.end());
     const { score, truncated } = episode.outcome;
     // A proposal's score is its learnability, which no word for a solution fits.
@@ -61,24 +62,4 @@ async function run(named: string | undefined, options: RunOptions): Promise<void
     if (options.record) await appendFile(options.record, `${JSON.stringify(await episode.record())}\n`);
     await episode.close();
   });
-}
-
-/** What was `streamed` is not printed again. */
-function printStep({ index, reasoning, action, outcome }: PlayedStep, streamed: boolean): void {
-  const parts = Object.entries(outcome.reward_parts)
-    .filter(([, value]) => value !== 0)
-    .map(([name, value]) => `${name} ${signed(decimal(value, 3))}`);
-  const { type = "text", ...fields } = action;
-  print(`\nStep ${index + 1}: ${type}`);
-  if (reasoning && !streamed) printField("reasoning", reasoning);
-  for (const [name, value] of Object.entries(fields)) {
-    if (streamed && name === "text") continue;
-    printField(name, typeof value === "string" ? value : JSON.stringify(value));
-  }
-  print(indent(outcome.observation.prompt, "  | "));
-  print(`  reward ${signed(decimal(outcome.reward, 3))}${parts.length > 0 ? ` (${parts.join(", ")})` : ""}`);
-}
-
-function printField(name: string, text: string): void {
-  print(text.includes("\n") ? `  ${name}:\n${indent(text)}` : `  ${name}: ${text}`);
 }
