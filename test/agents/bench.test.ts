@@ -2,13 +2,16 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { bench } from "../../clients/agents/bench/bench.js";
+import { levelTable } from "../../clients/agents/bench/figures.js";
+import { sizeOf } from "../../clients/agents/bench/folder.js";
 import { remarksOf } from "../../clients/agents/bench/remarks.js";
 import { openModel } from "../../clients/agents/models/open.js";
+import { leftOut } from "../../clients/cli/bench/compare.js";
 import { type Client, connect } from "../../clients/typescript/index.js";
 import { testServer } from "../server.js";
 import { cli, readLines, scratchFolder, startCli } from "./cli.js";
 import { doubled, doubling } from "./doubling.js";
-import { failure, standIn } from "./stand-in.js";
+import { failure, lines, standIn } from "./stand-in.js";
 
 let server: Awaited<ReturnType<typeof testServer>>;
 let client: Client;
@@ -107,6 +110,9 @@ test("the report says when the limit or the format explains a score, and names f
   const wrong = remarksOf((await run(() => ({ content: "1" }))).report).join();
   expect(cut).toMatch(/4 of its 4 unsolved.*the limit, not the task.*--max-tokens/);
   expect(empty).toMatch(/4 of its 4 unsolved.*the format, not the task.*--instructions/);
+  const looped = remarksOf((await run(() => lines({ error: "token repeat limit reached" }))).report).join();
+  expect(looped).toMatch(/repeated itself.*--temperature/);
+  expect(looped).not.toMatch(/format/);
   expect(wrong).not.toMatch(/not the task/);
 });
 
@@ -142,6 +148,40 @@ test("the level search stays out of the other figures, and is continued from its
   expect(report.results).toHaveLength(1);
   const again = await run(() => ({}), { ...settings, levelEpisodes: 3, out: folder });
   expect([again.ollama.chats().length, again.report.levels[0].episodes]).toEqual([1, 3]);
+});
+
+test("the level search goes lower after a loss, and names its cause", async () => {
+  const settings = { envs: ["selfevo-v2"], options: { family: "counting", max_steps: 1 }, episodes: 1 };
+  const { report } = await run(() => failure(400, "exceeds the context length"), {
+    ...settings,
+    levelEpisodes: 2,
+  });
+  const [first, second] = report.levels[0].losses;
+  expect(second.level).toBeLessThan(first.level);
+  expect(levelTable(report)[1].at(-1)).toMatch(/2 lost/);
+  expect(remarksOf(report).join()).toMatch(/level search lost \(context\).*Raise --context/);
+});
+
+test("a run that is extended keeps the sizes that are not given again", async () => {
+  const settings = { envs: ["selfevo-v2"], options: { family: "counting", max_steps: 1 } };
+  const { folder: out } = await run(() => ({}), { ...settings, episodes: 1, runs: 2, levelEpisodes: 1 });
+  const { report } = await run(() => ({}), { ...settings, episodes: 2, runs: undefined, out });
+  expect(report).toMatchObject({ results: { length: 4 }, levels: [{ episodes: 1 }] });
+  expect(sizeOf(report)).toEqual({ episodes: 2, runs: 2 });
+  expect(sizeOf({ ...report, size: undefined })).toEqual({ episodes: 20, runs: 2 });
+});
+
+test("a comparison says how many seeds it dropped", async () => {
+  let calls = 0;
+  const whole = await run(right);
+  const lossy = await run((body) => (calls++ === 0 ? failure(400, "no") : right(body)));
+  expect(leftOut(whole.report, whole.report)).toEqual([]);
+  expect(leftOut(whole.report, lossy.report).join()).toMatch(/dropped.*1 of 4.*0 before and 1 after/);
+});
+
+test("at a concurrency of 1 no lower one is advised", async () => {
+  const { report } = await run(() => failure(503, "busy"), { episodes: 1 });
+  expect(report.losses[0].message).not.toContain("--concurrency");
 });
 
 test("a run stops when its model is gone, and keeps what it has", async () => {

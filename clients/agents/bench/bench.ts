@@ -9,6 +9,7 @@ import type { ConnectedModel } from "../models/open.js";
 import { caseOf, type Group, planGroups } from "./cases.js";
 import {
   appendRecord,
+  DEFAULT_SIZE,
   FILES,
   nextFolder,
   openFolder,
@@ -17,6 +18,8 @@ import {
   readResults,
   replaceFile,
   type Setup,
+  type Size,
+  sizeOf,
 } from "./folder.js";
 import { jobsAt, levelRow, planSearches } from "./levels.js";
 import { renderPage } from "./page.js";
@@ -25,21 +28,18 @@ import { type Loss, resultOf, slotKey } from "./result.js";
 import { groupBy } from "./statistics.js";
 import { scopesOf, summarize } from "./summary.js";
 
-export type BenchSettings = {
+/** A size or a number of level episodes that is absent is that of the run in `out`, or else the default. */
+export type BenchSettings = Partial<Size> & {
   readonly baselines: readonly Baseline[];
   readonly model?: ConnectedModel | undefined;
   /** More models, which play the same seeds. */
   readonly otherModels?: readonly ConnectedModel[];
-  /** Episodes for each family in the search for its highest level. There is no search when absent. */
+  /** Episodes for each family in the search for its highest level. With 0, the default, there is no search. */
   readonly levelEpisodes?: number | undefined;
   readonly instructions: string;
   /** When empty, those of the run in `out`, or else the newest version of each. */
   readonly envs: readonly string[];
   readonly options: JsonObject;
-  /** Seeds in each group. */
-  readonly episodes: number;
-  /** How often the model plays each seed. A baseline always plays alike, so it plays once. */
-  readonly runs: number;
   readonly firstCase: number;
   readonly concurrency: number;
   /** Added to those that each episode gets: `run`, `agent` and `group`. */
@@ -61,21 +61,26 @@ export type BenchEnding = {
 
 /** Plays the episodes that the run's folder lacks, and writes its records, figures and page. */
 export async function bench(client: Client, settings: BenchSettings): Promise<BenchEnding> {
-  const { model, otherModels = [], instructions, levelEpisodes = 0 } = settings;
+  const { model, otherModels = [], instructions, firstCase, out } = settings;
+  const stored = out === undefined ? undefined : await readReport(out).catch(() => undefined);
+  const inherited = stored ? sizeOf(stored) : DEFAULT_SIZE;
+  const { episodes = inherited.episodes, runs = inherited.runs } = settings;
+  const { levelEpisodes = stored?.levels?.[0]?.planned ?? 0 } = settings;
+  const envs = settings.envs.length > 0 ? settings.envs : (stored?.setup.groups.map(({ env }) => env) ?? []);
   const models = model ? [model, ...otherModels] : [];
   if (new Set(models.map(({ info }) => info.name)).size < models.length) {
     throw new Error("Two of the models have one name. Bench them apart, and use zerogym bench compare.");
   }
   const listing = await client.call("list_environments", {});
-  const groups = planGroups(listing, await envsOf(settings), settings.options, "test");
-  await Promise.all(groups.map((group) => checkOptions(client, group, settings.firstCase)));
+  const groups = planGroups(listing, envs, settings.options, "test");
+  await Promise.all(groups.map((group) => checkOptions(client, group, firstCase)));
   const baselines = settings.baselines.map((name) => (env: string) => baselineAgent(name, env));
   const modelAgents = models.map((each) => (env: string) => modelAgent(each, env, instructions));
   const players = [
-    ...baselines.map((agentFor) => jobsOf(agentFor, 1, groups, settings)),
-    ...modelAgents.map((agentFor) => jobsOf(agentFor, settings.runs, groups, settings)),
+    ...baselines.map((agentFor) => jobsOf(agentFor, groups, firstCase, { episodes, runs: 1 })),
+    ...modelAgents.map((agentFor) => jobsOf(agentFor, groups, firstCase, { episodes, runs })),
   ];
-  const seeds = Array.from({ length: levelEpisodes }, (_, number) => settings.firstCase + number);
+  const seeds = Array.from({ length: levelEpisodes }, (_, number) => firstCase + number);
   const searches = levelEpisodes
     ? planSearches(listing, groups, model ? modelAgents : baselines.slice(-1), seeds)
     : [];
@@ -89,17 +94,18 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
     task_sets: listing.task_sets
       .filter(({ name }) => name === settings.options.task_set)
       .map((set) => set.digest),
-    first_case: settings.firstCase,
+    first_case: firstCase,
   };
 
   const name = `bench-${fileName(model?.info.name ?? "baselines")}-${digest(setup).slice(-6)}`;
-  const folder = settings.out ?? (await nextFolder(join("runs", name)));
+  const folder = out ?? (await nextFolder(join("runs", name)));
   const earlier = await openFolder(folder, setup);
   const placements = [earlier?.placement, ...(earlier?.other_placements ?? [])];
   const scored = new Map((await readResults(folder)).map((result) => [slotKey(result), result]));
   const planned = players.flat().map((job) => slotKey(slotOf(job)));
   const kept = planned.filter((key) => scored.has(key)).length;
   const losses: Loss[] = [];
+  const searchLosses: Loss[] = [];
 
   async function save(): Promise<Report> {
     const results = planned.flatMap((key) => scored.get(key) ?? []);
@@ -107,9 +113,9 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
       setup.agents.map((agent) => summarize(agent, scope, results, losses)),
     );
     const [placement, ...other_placements] = placements;
-    const levels = searches.map((search) => levelRow(search, scored));
+    const levels = searches.map((search) => levelRow(search, scored, searchLosses));
     const report: Report = {
-      ...{ format: 1, setup, placement, other_placements, planned: planned.length },
+      ...{ format: 1, setup, size: { episodes, runs }, placement, other_placements, planned: planned.length },
       ...{ rows, results, losses, levels },
     };
     await replaceFile(join(folder, FILES.report), `${JSON.stringify(report, null, 1)}\n`);
@@ -159,21 +165,15 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
       await save();
     }
     for (const [label, own] of groupBy(searches, ({ agent }) => agent.label)) {
-      const left = seeds.flatMap((seed) => jobsAt(own, seed, scored)).length;
-      const play = counted(`${label}, levels`, left, own.length * seeds.length, []);
-      for (const seed of seeds) await play(jobsAt(own, seed, scored));
+      const left = seeds.flatMap((seed) => jobsAt(own, seed, scored, [])).length;
+      const play = counted(`${label}, levels`, left, own.length * seeds.length, searchLosses);
+      for (const seed of seeds) await play(jobsAt(own, seed, scored, searchLosses));
     }
   } catch (error) {
     stoppedBy = error;
   }
   await notePlacements();
   return { folder, report: await save(), kept, stoppedBy };
-}
-
-async function envsOf({ envs, out }: BenchSettings): Promise<readonly string[]> {
-  if (envs.length > 0 || out === undefined) return envs;
-  const earlier = await readReport(out).catch(() => undefined);
-  return earlier?.setup.groups.map(({ env }) => env) ?? [];
 }
 
 /** Each agent has a run of its own, and its plays of one seed are a group. */
@@ -196,12 +196,12 @@ async function checkOptions(client: Client, group: Group, number: number): Promi
 /** Groups take turns, so a run that is stopped early has some of each. */
 function jobsOf(
   agentFor: (env: string) => Agent,
-  runs: number,
   groups: readonly Group[],
-  settings: BenchSettings,
+  firstCase: number,
+  { episodes, runs }: Size,
 ): Job[] {
   const jobs: Job[] = [];
-  for (let number = settings.firstCase; number < settings.firstCase + settings.episodes; number++) {
+  for (let number = firstCase; number < firstCase + episodes; number++) {
     for (const group of groups.filter(({ rows }) => number < (rows ?? Infinity))) {
       const agent = agentFor(group.env);
       for (let run = 0; run < runs; run++) jobs.push({ ...caseOf(group, number), agent, run });

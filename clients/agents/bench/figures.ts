@@ -79,11 +79,13 @@ export function levelTable({ levels = [] }: Report): Table | undefined {
   if (levels.length === 0) return undefined;
   const agents = [...new Set(levels.map(({ agent }) => agent))];
   const show = (level: number): string => (level < 0 ? "none" : String(level));
-  const cell = ({ estimate }: LevelRow): string => {
+  const range = ({ estimate }: LevelRow): string => {
     if (!estimate) return "-";
     const { level, low, high } = estimate;
     return low === high ? show(level) : `${show(level)} (${show(low)} to ${show(high)})`;
   };
+  const cell = (row: LevelRow): string =>
+    range(row) + (row.losses?.length ? `, ${row.losses.length} lost` : "");
   const body = [...groupBy(levels, ({ env, family }) => `${env}/${family}`).values()].map((rows) => {
     const [{ env, family, top }] = rows as [LevelRow];
     return [env, family, String(top), ...rows.map(cell)];

@@ -26,10 +26,22 @@ export type Setup = {
   readonly first_case: number;
 };
 
+/** What a run that is continued can raise. */
+export type Size = {
+  /** Seeds in each group. */
+  readonly episodes: number;
+  /** How often a model plays each seed. A baseline always plays alike, so it plays once. */
+  readonly runs: number;
+};
+
+export const DEFAULT_SIZE: Size = { episodes: 20, runs: 1 };
+
 /** The content of results.json. */
 export type Report = {
   readonly format: 1;
   readonly setup: Setup;
+  /** Absent in a run of the first release. */
+  readonly size?: Size | undefined;
   readonly placement?: Placement | undefined;
   /** Of each of `other_models`. */
   readonly other_placements?: readonly (Placement | undefined)[] | undefined;
@@ -53,6 +65,18 @@ export async function readReport(path: string): Promise<Report> {
   } catch (error) {
     throw new Error(`${path} is not a run of zerogym bench (${messageOf(error)}). Name a run's folder.`);
   }
+}
+
+/** A report that does not state its size gets one that holds all its episodes, and no less than the default. */
+export function sizeOf({ size, setup, results, losses }: Report): Size {
+  if (size) return size;
+  let { episodes, runs } = DEFAULT_SIZE;
+  for (const { env, group, seed, run } of [...results, ...losses]) {
+    const first = setup.groups.find((own) => own.env === env && own.label === group)?.first_seed ?? seed;
+    episodes = Math.max(episodes, seed - first - setup.first_case + 1);
+    runs = Math.max(runs, run + 1);
+  }
+  return { episodes, runs };
 }
 
 export function isUnfinished({ results, planned, levels = [] }: Report): boolean {

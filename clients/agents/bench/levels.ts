@@ -5,7 +5,7 @@ import type { Agent } from "../agent.js";
 import type { Group } from "./cases.js";
 import { estimateLevel, type LevelEstimate, nextLevel, type Trial } from "./level-search.js";
 import type { Job } from "./play-jobs.js";
-import { type Result, slotKey } from "./result.js";
+import { type Loss, type Result, slotKey } from "./result.js";
 
 type Family = { name: string; max_level?: number; needs_search?: boolean; tools?: unknown };
 
@@ -27,6 +27,7 @@ export type LevelRow = {
   readonly top: number;
   readonly episodes: number;
   readonly planned: number;
+  readonly losses?: readonly Loss[] | undefined;
   /** Absent when no episode was scored. */
   readonly estimate?: LevelEstimate | undefined;
 };
@@ -75,20 +76,47 @@ function trialsOf(search: Search, scored: Scored): Trial[] {
     .map(({ level = 0, solved }) => ({ level, solved }));
 }
 
-/** The episodes of one seed that are still to play, each at the level that the results so far point to. */
-export function jobsAt(searches: readonly Search[], seed: number, scored: Scored): Job[] {
+function lossesOf(search: Search, losses: readonly Loss[]): Loss[] {
+  return losses.filter(
+    ({ agent, env, group }) =>
+      agent === search.agent.label && env === search.env && group === groupOf(search),
+  );
+}
+
+/**
+ * The episodes of one seed that are still to play, each at the level that the results so far point to. A lost
+ * episode steers as a failure does, or the search would stay at a level that cannot be played.
+ */
+export function jobsAt(
+  searches: readonly Search[],
+  seed: number,
+  scored: Scored,
+  losses: readonly Loss[],
+): Job[] {
   return searches
     .filter((search) => !resultAt(search, seed, scored))
     .map((search) => {
       const { agent, env, family, top } = search;
-      const options = { ...search.options, family, level: nextLevel(trialsOf(search, scored), top) };
+      const lost = lossesOf(search, losses).map(({ level = 0 }) => ({ level, solved: false }));
+      const level = nextLevel([...trialsOf(search, scored), ...lost], top);
+      const options = { ...search.options, family, level };
       return { agent, env, group: groupOf(search), seed, options, run: 0 };
     });
 }
 
-export function levelRow(search: Search, scored: Scored): LevelRow {
+export function levelRow(search: Search, scored: Scored, lost: readonly Loss[]): LevelRow {
   const { agent, env, family, top, seeds } = search;
   const trials = trialsOf(search, scored);
   const estimate = trials.length > 0 ? estimateLevel(trials, top) : undefined;
-  return { agent: agent.label, env, family, top, episodes: trials.length, planned: seeds.length, estimate };
+  const losses = lossesOf(search, lost);
+  return {
+    agent: agent.label,
+    env,
+    family,
+    top,
+    episodes: trials.length,
+    planned: seeds.length,
+    losses,
+    estimate,
+  };
 }

@@ -41,7 +41,7 @@ export function slotOf({ agent, env, group, seed, run }: Job): Slot {
 export async function playJobs(client: Client, jobs: readonly Job[], settings: JobSettings): Promise<void> {
   let lossesInARow = 0;
   await concurrently(jobs, settings.concurrency, settings.signal, async (job, signal) => {
-    const ending = await playWithRetries(client, job, settings.labelsOf?.(job), signal);
+    const ending = await playWithRetries(client, job, settings, signal);
     // Ctrl-C reaches the sandbox's processes too, so what ends after it is not trusted.
     signal.throwIfAborted();
     if ("record" in ending) {
@@ -60,7 +60,7 @@ export async function playJobs(client: Client, jobs: readonly Job[], settings: J
 async function playWithRetries(
   client: Client,
   job: Job,
-  labels: Labels | undefined,
+  { labelsOf, concurrency }: JobSettings,
   signal: AbortSignal,
 ): Promise<{ record: EpisodeRecord } | { loss: Loss }> {
   const { agent, env, group, seed, options, run } = job;
@@ -75,7 +75,7 @@ async function playWithRetries(
         options,
         samplingSeed,
         notes,
-        labels,
+        labels: labelsOf?.(job),
         signal,
       });
       return { record: await episode.record().finally(() => episode.close()) };
@@ -83,9 +83,12 @@ async function playWithRetries(
       signal.throwIfAborted();
       const cause = causeOfLoss(error);
       const delay = cause === "context" || cause === "refused" ? undefined : RETRY_DELAYS_MS[retries];
-      const crowded = cause === "busy" || cause === "timeout" ? " A lower --concurrency may help." : "";
-      if (delay === undefined)
-        return { loss: { ...slotOf(job), cause, message: messageOf(error) + crowded } };
+      if (delay === undefined) {
+        const crowded = concurrency > 1 && (cause === "busy" || cause === "timeout");
+        const message = messageOf(error) + (crowded ? " A lower --concurrency may help." : "");
+        const level = typeof options.level === "number" ? options.level : undefined;
+        return { loss: { ...slotOf(job), cause, message, level } };
+      }
       await sleep(delay, undefined, { signal });
     }
   }

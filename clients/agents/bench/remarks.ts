@@ -47,9 +47,14 @@ export function remarksOf(report: Report): string[] {
   const unplayed = planned - results.length - losses.length;
   if (unplayed > 0)
     remarks.push(`The run is unfinished: ${unplayed} of ${planned} episodes are still to play.`);
-  const unsearched = levels.reduce((sum, row) => sum + row.planned - row.episodes, 0);
-  if (unsearched > 0)
-    remarks.push(`Episodes of the level search that are lost or still to play: ${unsearched}.`);
+  const searchLosses = levels.flatMap((row) => row.losses ?? []);
+  for (const [cause, lost] of groupBy(searchLosses, (loss) => loss.cause)) {
+    remarks.push(
+      `Episodes of the level search lost (${cause}), so that a level may be too low: ${lost.length}. ${lost[0]?.message}`,
+    );
+  }
+  const unsearched = levels.reduce((sum, row) => sum + row.planned - row.episodes, 0) - searchLosses.length;
+  if (unsearched > 0) remarks.push(`Episodes of the level search that are still to play: ${unsearched}.`);
   return remarks;
 }
 
@@ -61,7 +66,7 @@ function describeModel({ name, provider, digest, sampling }: ModelInfo, placemen
   return `${name} (${about}) ran on ${describePlacement(placement ?? { kind: "unloaded" })}.`;
 }
 
-/** Says when the token limit or the format, and not the task, may explain a model's score, and what the agent forgave. */
+/** Says when something other than the task may explain a model's score, and what the agent forgave. */
 function causesOf({ name, thinking, sampling }: ModelInfo, results: readonly Result[]): string[] {
   const unsolved = results.filter(({ solved }) => !solved);
   const remark = (hit: (result: Result) => unknown, what: string, fix: string): string[] => {
@@ -87,6 +92,16 @@ function causesOf({ name, thinking, sampling }: ModelInfo, results: readonly Res
       unsolved.some(({ unusable, native }) => unusable && native)
         ? "Try --interface text, or show the format in --instructions."
         : "Show the format in --instructions.",
+    ),
+    ...remark(
+      (result) => result.repetitions,
+      "repeated itself until it was stopped, so its sampling",
+      "Try a higher --temperature.",
+    ),
+    ...remark(
+      (result) => result.refusals,
+      "refused, so its unwillingness",
+      "Say in --instructions what the tasks are for.",
     ),
   ];
 }

@@ -36,8 +36,11 @@ export type Result = Slot &
     readonly return: number;
     /** How many completions reached their length limit. */
     readonly cut_off: number;
-    /** How many whole completions held nothing that the environment could use. */
+    /** How many whole completions were empty, or not in a form that the environment could read. */
     readonly unusable?: number;
+    readonly refusals?: number;
+    /** How many completions were stopped for repeating themselves. */
+    readonly repetitions?: number;
     /** How many of its tool calls lacked their tags. */
     readonly untagged?: number;
     /** The time that its completions took to write. */
@@ -46,7 +49,7 @@ export type Result = Slot &
   };
 
 /** An episode that a model or server failure ended. It has no score. */
-export type Loss = Slot & { readonly cause: string; readonly message: string };
+export type Loss = Slot & { readonly cause: string; readonly message: string; readonly level?: number };
 
 export function slotKey({ agent, env, group, seed, run }: Slot): string {
   return JSON.stringify([agent, env, group, seed, run]);
@@ -82,6 +85,8 @@ export function resultOf(record: EpisodeRecord): Result {
     completion_tokens: calls.reduce((sum, call) => sum + call.completion_tokens, 0),
     cut_off: calls.filter((call) => call.cut_off).length,
     unusable: record.steps.filter((step) => isUnusable(record, step)).length,
+    refusals: calls.filter((call) => call.mistake === "refusal").length || undefined,
+    repetitions: calls.filter((call) => call.mistake === "repetition").length || undefined,
     untagged: calls.filter((call) => call.untagged).length || undefined,
     seconds: calls.reduce((sum, call) => sum + (call.seconds ?? 0), 0) || undefined,
     level: typeof level === "number" ? level : undefined,
@@ -91,7 +96,7 @@ export function resultOf(record: EpisodeRecord): Result {
 function isUnusable({ spec }: EpisodeRecord, step: EpisodeRecord["steps"][number]): boolean {
   const [call, ...attempts] = (step.notes?.calls as ModelCall[] | undefined) ?? [];
   if (!call || call.cut_off || attempts.length > 0) return false;
-  if (call.mistake) return true;
+  if (call.mistake) return call.mistake === "empty" || call.mistake === "malformed_call";
   if (bareName(spec.env) === "azr") return step.reward === AZR_FORMAT_REWARD;
   const { kind } = (step.metadata?.verdict ?? {}) as { kind?: string };
   if (kind) return kind === "no_answer" || kind === "unreadable";

@@ -41,8 +41,14 @@ export function within<T extends Slot>({ env, group }: Scope, slots: readonly T[
   return slots.filter((slot) => slot.env === env && (group === ALL || slot.group === group));
 }
 
+/** What a comparison reads of a result. */
+export type Scored = Pick<Result, "group" | "seed" | "solved" | "return">;
+
 /** Runs of one seed are not independent, so a seed's mean is the sample behind every interval. */
-function meansBySeed(results: readonly Result[], measure: (result: Result) => number): Map<string, number> {
+function meansBySeed<T extends Scored>(
+  results: readonly T[],
+  measure: (result: T) => number,
+): Map<string, number> {
   const seeds = groupBy(results, ({ group, seed }) => `${group}/${seed}`);
   return new Map([...seeds].map(([key, runs]) => [key, mean(runs.map(measure))]));
 }
@@ -106,8 +112,8 @@ export type Change = { readonly before: number; readonly after: number; readonly
 export type Comparison = { readonly pairs: number; readonly solve_rate: Change; readonly return: Change };
 
 /** Compares two agents' results in one environment, on the seeds that both have. Absent when there is none. */
-export function compare(before: readonly Result[], after: readonly Result[]): Comparison | undefined {
-  function paired(measure: (result: Result) => number): [number, number][] {
+export function compare(before: readonly Scored[], after: readonly Scored[]): Comparison | undefined {
+  function paired(measure: (result: Scored) => number): [number, number][] {
     const later = meansBySeed(after, measure);
     return [...meansBySeed(before, measure)].flatMap(([key, first]) => {
       const second = later.get(key);

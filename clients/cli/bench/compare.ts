@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../../envs/core/json.js";
 import { decimal, interval, percent, signed } from "../../agents/bench/figures.js";
 import { type Report, readReport } from "../../agents/bench/folder.js";
-import type { Result } from "../../agents/bench/result.js";
+import type { Slot } from "../../agents/bench/result.js";
 import { type Change, compare, scopesOf, within } from "../../agents/bench/summary.js";
 import { formatTable, print } from "../terminal/output.js";
 
@@ -9,7 +9,10 @@ import { formatTable, print } from "../terminal/output.js";
 export async function compareRuns(beforePath: string, afterPath: string): Promise<void> {
   const [before, after] = [await readReport(beforePath), await readReport(afterPath)];
   const rows = scopesOf(before.setup.groups).flatMap((scope) => {
-    const found = compare(within(scope, mainResults(before)), within(scope, mainResults(after)));
+    const found = compare(
+      within(scope, ofMain(before, before.results)),
+      within(scope, ofMain(after, after.results)),
+    );
     if (!found) return [];
     return [
       [
@@ -41,12 +44,32 @@ export async function compareRuns(beforePath: string, afterPath: string): Promis
     "95% interval",
   ];
   print(formatTable([header, ...rows], 2));
+  for (const remark of leftOut(before, after)) print(`\n${remark}`);
   if (tasksDiffer(before, after))
     print("\nThe runs differ in their options or task sets, so a pair may hold two tasks.");
 }
 
-function mainResults({ setup, results }: Report): Result[] {
-  return results.filter(({ agent }) => agent === setup.agents.at(-1));
+function ofMain<T extends Slot>({ setup }: Report, slots: readonly T[]): T[] {
+  return slots.filter(({ agent }) => agent === setup.agents.at(-1));
+}
+
+/** Says what the pairs lack, since a run whose failures were lost looks better than it is. */
+export function leftOut(before: Report, after: Report): string[] {
+  const seedsOf = (report: Report, slots: readonly Slot[]): string[] =>
+    ofMain(report, slots).map(({ env, group, seed }) => `${env}/${group}/${seed}`);
+  const [first, second] = [new Set(seedsOf(before, before.results)), new Set(seedsOf(after, after.results))];
+  const [lostBefore, lostAfter] = [seedsOf(before, before.losses), seedsOf(after, after.losses)];
+  const all = new Set([...first, ...second, ...lostBefore, ...lostAfter]);
+  const dropped = [...all].filter((seed) => !(first.has(seed) && second.has(seed))).length;
+  const remarks: string[] = [];
+  if (dropped > 0)
+    remarks.push(`Seeds dropped, since a run lost them or did not play them: ${dropped} of ${all.size}.`);
+  if (lostBefore.length + lostAfter.length > 0) {
+    remarks.push(
+      `Episodes lost: ${lostBefore.length} before and ${lostAfter.length} after. They are in no figure, which can flatter the run that lost them.`,
+    );
+  }
+  return remarks;
 }
 
 function cells({ before, after, difference }: Change, show: (value: number) => string): string[] {

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../../envs/core/json.js";
 import { type BenchEnding, bench } from "../../agents/bench/bench.js";
 import { GROUP_SEEDS } from "../../agents/bench/cases.js";
 import { LEVELS_TITLE, levelTable, tablesOf } from "../../agents/bench/figures.js";
-import { FILES, isUnfinished, readReport } from "../../agents/bench/folder.js";
+import { DEFAULT_SIZE, FILES, isUnfinished, type Report, readReport } from "../../agents/bench/folder.js";
 import { remarksOf } from "../../agents/bench/remarks.js";
 import { BASELINES } from "../../agents/create.js";
 import { DEFAULT_CONCURRENCY, DEFAULT_MODEL } from "../../agents/models/open.js";
@@ -39,8 +39,13 @@ export function define(command: Command): void {
       "environments, with commas between (default: the newest version of each)",
       addNames,
     )
-    .option("--episodes <n>", "seeds for each difficulty or mode", whole(1, GROUP_SEEDS), 20)
-    .option("--runs <n>", "how often the model plays each seed", whole(1, 1000), 1)
+    .option(
+      "--episodes <n>",
+      "seeds for each difficulty or mode",
+      whole(1, GROUP_SEEDS),
+      DEFAULT_SIZE.episodes,
+    )
+    .option("--runs <n>", "how often the model plays each seed", whole(1, 1000), DEFAULT_SIZE.runs)
     .option("--seed <n>", "the first seed", whole(0, 2 ** 52), 0)
     .option(
       "--levels [episodes]",
@@ -69,7 +74,9 @@ function addNames(text: string, earlier: string[] = []): string[] {
 async function run(options: BenchOptions, command: Command): Promise<void> {
   const instructions = await readInstructions(options.instructions);
   const names = options.model ? addNames(options.model) : [];
-  const limits = await limitsOfRun(options.out, command);
+  const earlier = options.out ? await readReport(options.out).catch(() => undefined) : undefined;
+  const isGiven = (name: string): boolean => command.getOptionValueSource(name) !== "default";
+  const limits = limitsOfRun(earlier, isGiven);
   const [model, ...otherModels] = await Promise.all(
     names.map((name) => connectModel({ ...options, ...limits, model: name })),
   );
@@ -78,18 +85,17 @@ async function run(options: BenchOptions, command: Command): Promise<void> {
     withClient(options, async (client) => {
       const given = { ...(await onlyTaskSet(client, options)), ...options.option };
       const isPlain = !options.env && Object.keys(given).length === 0;
-      const { levels = Boolean(model) && isPlain && !(options.out && (await holdsNoSearch(options.out))) } =
-        options;
+      const { levels = earlier ? undefined : Boolean(model) && isPlain } = options;
       const ending = await bench(client, {
         baselines: options.agent ? [options.agent] : BASELINES,
         model,
         otherModels,
-        levelEpisodes: levels === true ? LEVEL_EPISODES : Number(levels),
+        levelEpisodes: typeof levels === "boolean" ? Number(levels) * LEVEL_EPISODES : levels,
         instructions,
         envs: options.env ?? (given.task_set ? ["selfevo-v2"] : []),
         options: given,
-        episodes: options.episodes,
-        runs: options.runs,
+        episodes: isGiven("episodes") ? options.episodes : undefined,
+        runs: isGiven("runs") ? options.runs : undefined,
         firstCase: options.seed,
         concurrency:
           options.concurrency ??
@@ -112,13 +118,16 @@ async function run(options: BenchOptions, command: Command): Promise<void> {
 }
 
 /** A run that is continued keeps its limits where they are not given, since another release had other defaults. */
-async function limitsOfRun(folder: string | undefined, command: Command): Promise<Record<string, number>> {
-  const setup = folder ? (await readReport(folder).catch(() => undefined))?.setup : undefined;
+function limitsOfRun(
+  earlier: Report | undefined,
+  isGiven: (name: string) => boolean,
+): Record<string, number> {
+  const setup = earlier?.setup;
   // Several models can each have a context of their own.
   const sampling = setup?.other_models ? undefined : setup?.model?.sampling;
   return Object.fromEntries(
     Object.entries({ maxTokens: sampling?.max_tokens, context: sampling?.context }).flatMap(
-      ([name, value]) => (value && command.getOptionValueSource(name) === "default" ? [[name, value]] : []),
+      ([name, value]) => (value && !isGiven(name) ? [[name, value]] : []),
     ),
   );
 }
@@ -129,14 +138,6 @@ async function onlyTaskSet(client: Client, { taskSet, env, option }: BenchOption
     return {};
   const [only] = (await client.call("list_environments", {})).task_sets;
   return only ? { task_set: only.name } : {};
-}
-
-/** A run that is continued gets no level search that it did not have. */
-async function holdsNoSearch(folder: string): Promise<boolean> {
-  return readReport(folder).then(
-    ({ levels }) => !levels?.length,
-    () => false,
-  );
 }
 
 function printEnding({ folder, report, kept }: BenchEnding): void {
