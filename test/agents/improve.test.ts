@@ -2,10 +2,12 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { meanEstimate } from "../../clients/agents/bench/statistics.js";
+import { habitsOf } from "../../clients/agents/improve/habits.js";
 import { improve } from "../../clients/agents/improve/improve.js";
 import { isEvidence } from "../../clients/agents/improve/selection.js";
-import { modelAgent, playEpisode } from "../../clients/agents/index.js";
+import { ModelError, modelAgent, playEpisode } from "../../clients/agents/index.js";
 import { openModel } from "../../clients/agents/models/open.js";
+import { describeRound } from "../../clients/cli/terminal/improvement.js";
 import { type Client, connect } from "../../clients/typescript/index.js";
 import { testServer } from "../server.js";
 import { cli, scratchFolder } from "./cli.js";
@@ -72,6 +74,7 @@ test("a better version is kept, a worse one after it is rolled back, and every o
   expect(rounds.map(({ kept }) => kept)).toEqual([true, false, false]);
   expect(rounds.map(({ candidate }) => readFileSync(candidate.file, "utf8"))).toEqual(texts);
   expect(last.text).toBe(texts[0]);
+  expect(describeRound(rounds[2])).toMatch(/Rolled back \S+: it has no text$/);
   expect(test).toMatchObject({ pairs: 3, return: { before: 0, after: 1 } });
 });
 
@@ -148,6 +151,49 @@ test("a run that was stopped in a later round gets its pool back", async () => {
   await expect(twoRounds({ ...settings, signal: stop.signal })).rejects.toThrow();
   const { last, episodes } = await twoRounds(settings);
   expect([last.text, plays]).toEqual(["odd and even", episodes + 1]);
+});
+
+test.each([
+  ["the candidate's failures", (text, right) => text && !right, /0 by the earlier version and [1-9]/],
+  [
+    "the current version's successes",
+    (text, right) => !text && right,
+    /[1-9]\d* by the earlier version and 0/,
+  ],
+])("losing %s makes up no gain, and the losses are named", async (_, isLost, named) => {
+  const agentFor = (text) => ({
+    label: "",
+    async *play({ prompt }, { samplingSeed }) {
+      const right = samplingSeed % 2 === 0;
+      if (isLost(text, right)) throw new ModelError("context", "Too long.");
+      yield { action: { text: right ? doubled(prompt) : "0" } };
+    },
+  });
+  const { rounds } = await run(async () => ({ text: "x" }), { agentFor, cases: 4, runs: 3 });
+  expect(rounds[0]).toMatchObject({ kept: false, comparison: { return: { difference: { mean: 0 } } } });
+  expect(describeRound(rounds[0])).toMatch(named);
+});
+
+test("a revision that is not validated is rolled back with its own reason", async () => {
+  const same = await run(async () => ({ text: "x" }), { instructions: "x", runs: 1 });
+  const settings = { agentFor: byParity(), rounds: 2, candidates: 2, runs: 1 };
+  const useless = await run(async (_, __, round) => ({ text: `none ${round}` }), settings);
+  expect([same.rounds[0].dismissed, useless.rounds[1].dismissed]).toEqual(["unchanged", "screening"]);
+});
+
+test("a habit that solved episodes share is not sent to the writer", async () => {
+  const observation = { prompt: "- look(path): Looks." };
+  const recordOf = (score, status) => ({
+    notes: {},
+    spec: { env: "x", options: {} },
+    steps: [],
+    observation,
+    score,
+    status,
+  });
+  expect(habitsOf([recordOf(0, "truncated"), recordOf(1, "terminated")])).toEqual([
+    "- It ran out of steps in 1 of 1 unsolved episodes, and in 0 of 1 solved.",
+  ]);
 });
 
 test("a gain on one seed alone is no evidence", () => {

@@ -39,6 +39,6 @@ test("a stored agent version replays, and improve goes on from it", async () => 
     cli(cwd, `improve ${flags} ${start}`),
   ]);
   expect(replayed.stdout).toContain("1 of 1 records confirmed");
-  expect(improved.code).toBe(0);
+  expect(improved).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\s*Warning.*--cases 1/) });
   expect(model.chats()[0].messages[0]).toEqual({ role: "system", content: "Read the notes first.\n" });
 });

@@ -26,7 +26,7 @@ function called({ steps }: EpisodeRecord): string[] {
 
 function habitsIn(record: EpisodeRecord): string[] {
   const used = called(record);
-  const { cut_off, unusable } = resultOf(record);
+  const { cut_off, unusable, refusals, repetitions } = resultOf(record);
   const actions = record.steps
     .filter(({ action }) => action.tool)
     .map(({ action }) => JSON.stringify(action));
@@ -38,19 +38,24 @@ function habitsIn(record: EpisodeRecord): string[] {
     calls.length === 1 && "ended the episode with its first reply",
     cut_off && "wrote until it was cut off",
     unusable && "sent a reply that was empty or not in the format asked for",
+    refusals && "refused the task",
+    repetitions && "repeated itself until it was stopped",
     new Set(actions).size < actions.length && "repeated a call",
     record.status === "truncated" && "ran out of steps",
   ].filter((habit) => typeof habit === "string");
 }
 
-/** What the agent did in the episodes that it did not solve, beside how often it did so in the others. */
+/** What the agent did more often in the episodes that it did not solve than in the others. */
 export function habitsOf(records: readonly EpisodeRecord[]): string[] {
   const [failed = [], solved = []] = [false, true].map((wanted) =>
     records.filter((record) => resultOf(record).solved === wanted).map(habitsIn),
   );
   const count = (habit: string, episodes: string[][]): number =>
     episodes.filter((own) => own.includes(habit)).length;
+  const share = (habit: string, episodes: string[][]): number =>
+    count(habit, episodes) / (episodes.length || 1);
   return [...new Set(failed.flat())]
+    .filter((habit) => share(habit, failed) > share(habit, solved))
     .sort((a, b) => count(b, failed) - count(a, failed))
     .map((habit) => {
       const contrast = solved.length > 0 ? `, and in ${count(habit, solved)} of ${solved.length} solved` : "";

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../envs/core/json.js";
 import type { Client } from "../../typescript/index.js";
 import { type Case, caseOf, type Group, planGroups } from "../bench/cases.js";
 import { concurrently } from "../bench/concurrently.js";
-import { type Comparison, compare } from "../bench/summary.js";
+import { type Contest, contest } from "./contest.js";
 import { habitsOf } from "./habits.js";
 import { Journal } from "./journal.js";
 import { Pool } from "./pool.js";
@@ -110,16 +110,18 @@ export async function improve(client: Client, settings: ImproveSettings): Promis
     const [written] = await (pool ? grow(pool, current, round) : revisionsOf(current, [current], round));
     const challenger = pool ? pool.challenger(current) : written;
     const candidate = challenger ?? (written as Version);
-    let comparison: Comparison | undefined;
+    let comparison: Contest | undefined;
+    let dismissed: Round["dismissed"];
     if (challenger && isNew(challenger.text, [current])) {
       const unseen = draw(train, cases);
       const before = await versions.play(current, "validation", unseen, runs);
       const after = await versions.play(candidate, "validation", unseen, runs);
-      comparison = compare(before.results, after.results);
-    }
+      comparison = contest(before, after);
+    } else if (!candidate.text.trim()) dismissed = "blank";
+    else dismissed = pool?.members.includes(candidate) ? "screening" : "unchanged";
     const kept = comparison !== undefined && isEvidence(comparison);
-    rounds.push({ current, candidate, comparison, kept });
-    onEvent?.({ kind: "decided", current, candidate, comparison, kept });
+    rounds.push({ current, candidate, comparison, dismissed, kept });
+    onEvent?.({ kind: "decided", current, candidate, comparison, dismissed, kept });
     if (kept) current = candidate;
   }
 
@@ -131,7 +133,7 @@ export async function improve(client: Client, settings: ImproveSettings): Promis
     last: current,
     rounds,
     episodes: versions.episodes,
-    test: compare(before.results, after.results),
+    test: contest(before, after),
   };
 }
 

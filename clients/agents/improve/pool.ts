@@ -1,6 +1,7 @@
 import { Random } from "../../../envs/core/random.js";
 import type { Case } from "../bench/cases.js";
 import { mean } from "../bench/statistics.js";
+import { worstReturn } from "./contest.js";
 import { bestSomewhere, casesWon, type Screened } from "./selection.js";
 import type { Version } from "./settings.js";
 import type { Versions } from "./versions.js";
@@ -35,7 +36,10 @@ export class Pool {
     if (this.members.includes(candidate)) return;
     this.#cases ??= this.#draw();
     const { results } = await this.#versions.play(candidate, "screening", this.#cases, 1);
-    const least = Math.min(...results.map((result) => result.return));
+    const least = worstReturn([
+      ...results.map((result) => result.return),
+      ...this.#screened.flatMap(({ returns }) => returns),
+    ]);
     // A lost episode has no return, and must not help its candidate.
     const returns = this.#cases.map(({ seed }) => results.find((own) => own.seed === seed)?.return ?? least);
     this.#screened.push({ candidate, returns });

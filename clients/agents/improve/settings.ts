@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../envs/core/json.js";
 import type { EpisodeRecord } from "../../../proto/record.js";
 import type { Agent } from "../agent.js";
 import type { Loss, Result } from "../bench/result.js";
-import type { Comparison } from "../bench/summary.js";
+import type { Contest } from "./contest.js";
 
 /** Each stage has seeds of its own. All but `test` are of the `train` split. */
 export type Stage = "diagnosis" | "screening" | "validation" | "test";
@@ -19,8 +19,10 @@ export type Evaluation = {
 export type Round = {
   readonly current: Version;
   readonly candidate: Version;
-  /** Absent when the candidate was blank, unchanged or no better in screening, or no seed was scored for both. */
-  readonly comparison?: Comparison | undefined;
+  /** Absent when the candidate was `dismissed`. */
+  readonly comparison?: Contest | undefined;
+  /** Why the candidate played no fresh seeds. */
+  readonly dismissed?: "blank" | "unchanged" | "screening" | undefined;
   readonly kept: boolean;
 };
 
@@ -75,5 +77,5 @@ export type Improvement = {
   readonly rounds: readonly Round[];
   readonly episodes: number;
   /** First against last on the `test` split. */
-  readonly test: Comparison | undefined;
+  readonly test: Contest | undefined;
 };

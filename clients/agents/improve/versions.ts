@@ -10,7 +10,11 @@ import { type Loss, type Result, resultOf, slotKey } from "../bench/result.js";
 import type { Journal } from "./journal.js";
 import type { ImproveSettings, Stage, Version } from "./settings.js";
 
-export type Played = { readonly records: EpisodeRecord[]; readonly results: Result[] };
+export type Played = {
+  readonly records: EpisodeRecord[];
+  readonly results: Result[];
+  readonly losses: Loss[];
+};
 
 /** Keeps each version in a folder of its own, and plays it. */
 export class Versions {
@@ -71,7 +75,7 @@ export class Versions {
     const records = scored();
     const results = records.map(resultOf).sort((a, b) => a.seed - b.seed || a.run - b.run);
     onEvent?.({ kind: "evaluated", version, stage, results, losses });
-    return { records, results };
+    return { records, results, losses };
   }
 }
 

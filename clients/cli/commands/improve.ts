@@ -68,6 +68,8 @@ async function run(options: ImproveOptions): Promise<void> {
   if (options.agent && !options.teacher && (!edit || rounds > 1)) {
     throw new Error("A baseline cannot write instructions. Give it --edit and one round, or use --model.");
   }
+  if (cases === 1)
+    warn("One seed is never evidence, so with --cases 1 no revision can be kept. Give 2 or more.");
   const instructions = await readInstructions(options.instructions);
   const given = await readInstructions(edit === true ? packagePath(DISCIPLINE) : edit);
   const model = options.agent ? undefined : await connectModel(options);

@@ -1,8 +1,8 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { decimal, interval, signed } from "../../agents/bench/figures.js";
 import { groupBy, mean, meanEstimate } from "../../agents/bench/statistics.js";
-import type { Comparison } from "../../agents/bench/summary.js";
-import type { Evaluation, ImproveEvent, Improvement } from "../../agents/improve/settings.js";
+import type { Contest } from "../../agents/improve/contest.js";
+import type { Evaluation, ImproveEvent, Improvement, Round } from "../../agents/improve/settings.js";
 import { indent, print } from "./output.js";
 
 /** The revisions of a round share a diagnosis, which is printed once. */
@@ -39,10 +39,16 @@ export function printEvent(event: ImproveEvent): void {
     print(`\n${diff.trimEnd()}`);
     return;
   }
-  const why = event.comparison
-    ? describeChange(event.comparison)
-    : "it is blank, cut off, unchanged or no better in screening, or has no scored seed";
-  print(`\n${event.kept ? "Kept" : "Rolled back"} ${candidate.id}: ${why}`);
+  print(`\n${describeRound(event)}`);
+}
+
+export function describeRound({ current, candidate, comparison, dismissed, kept }: Round): string {
+  const reasons = {
+    blank: "it has no text",
+    unchanged: "it repeats an earlier version",
+    screening: `no revision screened better than ${current.id}`,
+  };
+  return `${kept ? "Kept" : "Rolled back"} ${candidate.id}: ${dismissed ? reasons[dismissed] : describeChange(comparison)}`;
 }
 
 function printEvaluation({ version, stage, results, losses }: Evaluation): void {
@@ -54,20 +60,27 @@ function printEvaluation({ version, stage, results, losses }: Evaluation): void 
     );
     return mean(returns);
   });
-  for (const loss of losses) print(`  seed ${loss.seed}: a run was lost, and is not scored. ${loss.message}`);
+  for (const loss of losses)
+    print(`  seed ${loss.seed}: a run was lost, and is not in this mean. ${loss.message}`);
   const estimate = meanEstimate(means);
   print(`  mean return ${decimal(estimate.mean, 3)} (${interval(estimate, (value) => decimal(value, 3))})`);
 }
 
-function describeChange({ pairs, return: { before, after, difference } }: Comparison): string {
+function describeChange(contest: Contest | undefined): string {
+  if (!contest) return "no seed was scored for both";
+  const { pairs, lost } = contest;
+  const { before, after, difference } = contest.return;
   const show = (value: number): string => signed(decimal(value, 3));
-  const change = `${show(difference.mean)} (95% interval: ${interval(difference, show)})`;
-  return `mean return ${decimal(before, 3)} -> ${decimal(after, 3)} on ${pairs} seed${pairs === 1 ? "" : "s"}, change ${change}`;
+  const spread = pairs === 1 ? "one seed gives no interval" : `95% interval: ${interval(difference, show)}`;
+  const change = `mean return ${decimal(before, 3)} -> ${decimal(after, 3)} on ${pairs} seed${pairs === 1 ? "" : "s"}, change ${show(difference.mean)} (${spread})`;
+  if (lost.before + lost.after === 0) return change;
+  return `${change}\n  Episodes lost: ${lost.before} by the earlier version and ${lost.after} by the later. One that only one of them lost counts against the later.`;
 }
 
 export function printEnding({ first, last, test, episodes }: Improvement, folder: string): void {
-  const outcome = test ? describeChange(test) : "no seed was scored for both";
-  print(`\nFirst (${first.id}) against last (${last.id}) on untouched test seeds:\n  ${outcome}`);
+  print(
+    `\nFirst (${first.id}) against last (${last.id}) on untouched test seeds:\n  ${describeChange(test)}`,
+  );
   if (last === first) print("No revision was kept, so the two are the same.");
   print(
     `Episodes played: ${episodes}. Every version is in ${folder}. Use the last with --instructions ${last.file}`,
