@@ -35,12 +35,36 @@ test.each([
   ["What is -5 + 3?", "-2"],
   ["What is 4 * -3 − 1?", "-13"],
   ["What is -(2 + 3) * 1,000?", "-5000"],
+  ["What is sqrt(16) + 9?", "13"],
+  ["What is 1e3 + 5?", "1005"],
+  ["What is 80 + 10%?", "88"],
+  ["What is 10% - 5?", "-4.9"],
+  ["What is 12.5 percent of 80?", "10"],
+  ["What is 2^0.5 * 10^24?", "1.4142135623731e24"],
+  ["What is the reciprocal of 0.25?", "4"],
+  ["What is 7 times 8 plus 144 divided by 12?", "68"],
+  ["Compute 6 x 7. 3 points.", "42"],
+  ["$3.50  +  .25 + - 5 = ?", "-1.25"],
+  ["What is 17 % 5 + 5!?", "122"],
+  ["Solve 2y + 1 = 4.", "1.5"],
+  ["A rectangle is 2.5 wide and 1,000 long. What is its area?", "2500"],
   ["Bo is older than Al. Cy is younger than Al. Who is the oldest?", "Bo"],
   ["Tomorrow is a Sunday. What day was the day before yesterday?", "Thursday"],
   ["In how many ways can 10 cents be paid with coins of 1 and 5 cents?", "3"],
   ["Four people cross a bridge by night. At most two cross at once. They need 1, 2, 5 and 10 minutes.", "17"],
 ])("it reads its figures from the question: %s", async (question, expected) => {
   expect((await played({ task: { question, expected } })).score).toBe(1);
+});
+
+test.each([
+  "What is half of 3 + 4?",
+  "What is 3 + 4 apples and 5 pears?",
+  "What is 80 + 10% + 5?",
+  "Solve x^2 + x = 6.",
+  "If 2x + 1 = 5, what is 3x?",
+  "What is the remainder when 17 is divided by 2.5?",
+])("it submits nothing when it can read only a part: %s", async (question) => {
+  expect((await played({ task: { question, expected: "1" } })).actions).not.toContain("submit");
 });
 
 test("after a wrong answer it changes its strategy, and with one submission it does not guess", async () => {

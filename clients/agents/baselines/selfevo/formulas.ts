@@ -1,11 +1,13 @@
+import { FIGURE, withoutCommas } from "./expression.js";
 import { calculate, type Method } from "./method.js";
 
-/** A story whose figures, in the order told, go into one expression for the calculator. */
-function formula(fits: RegExp, expression: (...figures: string[]) => string): Method {
+/** A story whose figures, in the order told, go into one expression. In `wording`, `\d+` stands for any figure. */
+function formula(wording: RegExp, expression: (...figures: string[]) => string): Method {
+  const figuresOf = (question: string): string[] =>
+    (question.match(new RegExp(FIGURE, "g")) ?? []).map(withoutCommas);
   return {
-    fits,
-    solve: (question) =>
-      calculate(expression(...(question.match(/\d+/g) ?? [])), "The story is one formula."),
+    fits: new RegExp(wording.source.replaceAll("\\d+", FIGURE)),
+    solve: (question) => calculate(expression(...figuresOf(question)), "The story is one formula."),
   };
 }
 
@@ -22,8 +24,6 @@ export const FORMULAS: readonly Method[] = [
   ),
   formula(/worth \d+, \d+ and \d+\. You can take two/, (...worth) => `sum(${worth}) - min(${worth})`),
   formula(/^1 \w+ = \d+ \w+\. How many \w+ are \d+/, (_, each, amount) => `${each} * ${amount}`),
-  formula(/^What is the reciprocal of \d+/, (a) => `1 / ${a}`),
-  formula(/^What is \\sqrt\{\d+\} \+ \d+\?/, (a, b) => `sqrt(${a}) + ${b}`),
-  formula(/smallest whole number x with x \+ \d+ > \d+/, (a, b) => `${b} - ${a} + 1`),
+  formula(/smallest whole number x with x \+ \d+ > \d+/, (a, b) => `floor(${b} - ${a}) + 1`),
   formula(/^The numbers (\d+, ){3}\d+ go up in equal steps/, (a, b, _, last) => `${last} + ${b} - ${a}`),
 ];

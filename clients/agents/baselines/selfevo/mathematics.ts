@@ -1,3 +1,4 @@
+import { readEquation } from "./expression.js";
 import { type Method, program } from "./method.js";
 
 const python = String.raw;
@@ -14,7 +15,7 @@ def eliminate(m):
 
 export const MATHEMATICS: readonly Method[] = [
   program(
-    /remainder when \d+(\^\d+)? is divided by \d+/,
+    /remainder when (-?\d+|\d+\^\d+) is divided by \d+/,
     "A remainder needs modular arithmetic.",
     python`
 *power, modulus = ints(q)
@@ -42,12 +43,13 @@ equations = [line.split("=") for line in q.splitlines() if "=" in line]
 say(*[row[-1] for row in eliminate([[factor(l, n) for n in names] + ints(r) for l, r in equations])])`,
   ),
   program(
-    /[\dx)] ?= ?[-\dx(]/,
-    "The question holds an equation, so find where its sides agree.",
-    python`
-sides = re.search(r"([-+*/()\dx. ]+)=([-+*/()\dx. ]*[\dx)])", q).groups()
-left, right = (re.sub(r"([\d)])(?=[x(])", r"\1*", side.strip()) for side in sides)
-say(next(x for x in range(-2000, 2001) if abs(eval(f"{left} - ({right})", {"x": x})) < 1e-9))`,
+    { test: (question) => readEquation(question) !== undefined },
+    "The question is an equation. If it is linear, two points give its root.",
+    (question) => python`
+exact = re.sub(r"[\d.]+", r"Fraction('\g<0>')", "${readEquation(question)}")
+def f(x): return eval(exact, {"x": Fraction(x), "Fraction": Fraction})
+slope = f(1) - f(0)
+if all(f(x) == f(0) + slope * x for x in range(-5, 6)): say(-f(0) / slope)`,
   ),
   program(
     /inverse of \\begin\{pmatrix\}/,

@@ -4,7 +4,7 @@ import type { Play } from "../../agent.js";
 /** A way to work on one kind of question. It knows no answer: every figure comes from the question or a tool. */
 export type Method = {
   /** The wording that it can read. */
-  readonly fits: RegExp;
+  readonly fits: Pick<RegExp, "test">;
   /** Gives nothing when the tools do not lead to an answer. */
   solve(question: string): Play<string | undefined>;
 };
@@ -14,27 +14,34 @@ export async function* useTool(tool: string, input: Json, reasoning: string): Pl
   return String(tool_output);
 }
 
-export const NUMBER = /-?\d+(?:[./]\d+)?/;
+export const NUMBER = /-?\d+(?:[./]\d+)?(?:e[+-]?\d+)?/;
 
 export async function* calculate(expression: string, reasoning: string): Play<string | undefined> {
-  return new RegExp(`^${NUMBER.source}`).exec(yield* useTool("calculator", expression, reasoning))?.[0];
+  return new RegExp(`^(?:≈ )?(${NUMBER.source})`).exec(
+    yield* useTool("calculator", expression, reasoning),
+  )?.[1];
 }
 
+/** `ints` fails on a decimal, and does not read it as two numbers. */
 const PRELUDE = String.raw`import re
 from fractions import Fraction
 from functools import cache
 from itertools import *
 
-def ints(text): return [int(n) for n in re.findall(r"-?\d+", text)]
+def ints(text): return [int(n) for n in re.findall(r"-?\d+(?:\.\d+)?", text)]
 def rows(pattern): return [ints(row) for row in re.findall(pattern, q)]
 def say(*values): print("Answer:", ", ".join(map(str, values)))`;
 
 /** A method that is a Python program. It finds the question in `q`, and gives its answer to `say`. */
-export function program(fits: RegExp, reasoning: string, body: string): Method {
+export function program(
+  fits: Method["fits"],
+  reasoning: string,
+  body: string | ((question: string) => string),
+): Method {
   return {
     fits,
     async *solve(question) {
-      const source = `${PRELUDE}\n\nq = ${JSON.stringify(question)}${body}`;
+      const source = `${PRELUDE}\n\nq = ${JSON.stringify(question)}${typeof body === "string" ? body : body(question)}`;
       return /^Answer: (.+)/.exec(yield* useTool("python_code_executor", source, reasoning))?.[1];
     },
   };

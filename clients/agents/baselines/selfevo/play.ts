@@ -1,6 +1,7 @@
 import type { Observation } from "../../../../envs/core/environment.js";
 import type { Play } from "../../agent.js";
 import { ALGEBRA } from "./algebra.js";
+import { guessExpression, readExpression } from "./expression.js";
 import { FORMULAS } from "./formulas.js";
 import { FUNCTIONS } from "./functions.js";
 import { INQUIRIES } from "./inquiries.js";
@@ -21,20 +22,16 @@ const CAREFUL = { prompt_style: "chain_of_thought", reasoning_depth: 5, use_tool
 /** The first that fits is used, so the looser wordings come last. */
 const METHODS = [FUNCTIONS, FORMULAS, MEASURES, LOOK_UPS, INQUIRIES, PUZZLES, ALGEBRA, MATHEMATICS].flat();
 
-const CALCULATE: Method = {
-  fits: OPERATION,
-  async *solve(question) {
-    const expression = question
-      .replaceAll("−", "-")
-      .replace(/(?<=\d),(?=\d{3}\b)/g, "")
-      .replace(/% of /g, " / 100 * ")
-      .match(/(?:(?<!\w)-)?[(\d][-+*/^×÷().\d ]*[\d)]/g)
-      ?.filter((text) => OPERATION.test(text))
-      .sort((a, b) => b.length - a.length)[0];
-    if (!expression) return undefined;
-    return yield* calculate(expression, "The calculator is the cheapest tool, so try it first.");
-  },
-};
+function calculating(read: (question: string) => string | undefined): Method {
+  return {
+    fits: { test: (question) => read(question) !== undefined },
+    solve: (question) =>
+      calculate(read(question) ?? "", "The calculator is the cheapest tool, so try it first."),
+  };
+}
+
+const CALCULATE = calculating(readExpression);
+const GUESS = calculating((question) => (OPERATION.test(question) ? guessExpression(question) : undefined));
 
 const SEARCH: Method = {
   fits: /^\D*$/,
@@ -56,7 +53,7 @@ export async function* playScriptedSelfEvo(first: Observation): Play {
   const mayGuess =
     question.length <= SHORT_QUESTION && !SYMBOLIC.test(question) && /retry|another try/i.test(first.prompt);
   const methods =
-    own.length === 0 ? fitting(CALCULATE, SEARCH) : [...(mayGuess ? fitting(CALCULATE) : []), ...own];
+    own.length === 0 ? fitting(CALCULATE, SEARCH) : [...(mayGuess ? fitting(GUESS) : []), ...own];
   let sent: string | undefined;
   for (const method of methods) {
     if (sent !== undefined) {
