@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { openModel } from "../../clients/agents/models/open.js";
 import { hasAmdCard, rocmHints } from "../../clients/cli/doctor/rocm-hints.js";
-import { probeTools } from "../../clients/cli/doctor/tool-check.js";
+import { adviceFor, probeTools } from "../../clients/cli/doctor/tool-check.js";
 import { testServer } from "../server.js";
 import { cli, readLines, scratchFolder, startCli } from "./cli.js";
 import { failure, standIn } from "./stand-in.js";
@@ -22,7 +22,7 @@ async function modelServer(behaviour = {}) {
 
 test("run prints each step of a model-free agent, with no server, and marks control characters", async () => {
   const cwd = scratchFolder();
-  const task = '{"question":"\\u001b[2J12*12","expected":"144"}';
+  const task = '{"question":"\\u001b[2J.\\n12*12","expected":"144"}';
   const { stdout } = await cli(cwd, `run selfevo --seed 0 -o task=${task} --record r.jsonl`);
   expect(stdout).toMatch(
     /seed 0, played by scripted \(model-free\).*Step 1: use_tool.*tool_cost -0.*Result: excellent/s,
@@ -90,14 +90,28 @@ test("a real call tells whether a model calls tools natively, in text or not at 
     () => native,
     ({ tools }) => (tools ? {} : written),
     ({ tools }) => (tools ? failure(400, "no tool parser") : written),
+    ({ tools }) => (tools ? failure(500, "template error") : written),
     () => ({ content: "7006652" }),
     () => ({ content: '{"name":"calculator","arguments":{}}' }),
     () => ({ thinking: "Let me see", done_reason: "length" }),
   ]) {
     const { url } = await modelServer({ reply, capabilities: ["tools"] });
-    found.push(await probeTools(await openModel({ model: "stand-in", url })));
+    found.push(await probeTools(await openModel({ model: "stand-in", url, retryDelaysMs: [] })));
   }
-  expect(found).toEqual(["native", "text", "text", "none", "native", "cut_off"]);
+  expect(found).toEqual(["native", "text", "text", "text", "none", "native", "cut_off"]);
+});
+
+test("a call with broken arguments does not pass doctor's test", async () => {
+  const message = { content: "", tool_calls: [{ name: "calculator", input: "{" }] };
+  const chat = async () => ({ message, mistake: "malformed_call" });
+  expect(await probeTools({ info: { tools: true }, chat })).toBe("none");
+});
+
+test("doctor advises --think off only where the model may have thought", () => {
+  const advises = (provider, think) =>
+    adviceFor("cut_off", { provider, sampling: { max_tokens: 4096, think } }).includes("--think off");
+  expect([advises("ollama"), advises("openai", false)]).toEqual([false, false]);
+  expect([advises("ollama", true), advises("openai")]).toEqual([true, true]);
 });
 
 test("run shows each of a solver's attempts whole, and says whether the proposal is valid", async () => {

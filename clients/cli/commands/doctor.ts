@@ -5,7 +5,7 @@ import { type ConnectedModel, DEFAULT_MODEL, openModel } from "../../agents/mode
 import { describePlacement } from "../../agents/models/provider.js";
 import { hasAmdCard, rocmHints } from "../doctor/rocm-hints.js";
 import { checkServer, type Finding } from "../doctor/server-checks.js";
-import { probeTools } from "../doctor/tool-check.js";
+import { adviceFor, probeTools } from "../doctor/tool-check.js";
 import { addModelOptions } from "../options/agent.js";
 import { modelSettings } from "../options/model.js";
 import { GYM_SETTINGS, gymSettings, SERVE_SETTINGS } from "../options/server.js";
@@ -17,10 +17,6 @@ const CALLS = {
   text: "calls tools in text",
   none: "made no tool call when asked",
   cut_off: "was cut off before a tool call",
-};
-const ADVICE: Partial<Record<keyof typeof CALLS, string>> = {
-  none: "it may score little where a task needs tools. Try a larger model.",
-  cut_off: "the short test says nothing of its calls. Try again with --think off.",
 };
 
 const cardHints = (): string[] => (hasAmdCard() ? rocmHints() : []);
@@ -60,10 +56,10 @@ async function* checkModel(options: OptionValues): AsyncGenerator<Finding> {
     return;
   }
 
-  const { name, tools, thinking, sampling } = model.info;
+  const { name, thinking, sampling } = model.info;
   const traits = [CALLS[calls], thinking && "thinking", sampling.context && `context ${sampling.context}`];
   yield { level: "ok", subject: "model", text: `${name} replies (${traits.filter(Boolean).join(", ")})` };
-  const advice = tools && calls === "text" ? "its native call failed. Pass --interface text." : ADVICE[calls];
+  const advice = adviceFor(calls, model.info);
   if (advice) yield { level: "warn", subject: "tools", text: advice };
   yield await checkPlacement(model).catch((error) => ({
     level: "warn",
