@@ -225,6 +225,10 @@ const UNFINISHED = raw`
   2+\sqrt3 ¦ \tan 75^\circ + 5 - 5 ¦ y = 2\tan(75^\circ)/2 ?? Compute $\tan 75^\circ$.
   -\frac15+\frac25i ¦ \frac{1+2i}{3-4i}\cdot\frac{7}{7} ?? Simplify $\frac{1+2i}{3-4i}$.
   x^2+6x+9 ¦ (x+3)(x+3) ¦ x(x+6)+9 ¦ x^2+3x+3x+9 ¦ x^2+3(2x+3) ¦ -(-x^2-6x-9) ¦ \frac{2x+6}{2}(x+3) ?? Expand $(x+3)^2$.
+  x^2+6x+9 ¦ |x+3|^2 ¦ (x+3)/(1/(x+3)) ¦ \sqrt{(x+3)^4} ¦ \frac{1}{(x+3)^{-2}} ¦ (x+3)(x+3) ?? Find the expansion of $(x+3)^2$.
+  (x+2)(x+3) ¦ x^2(1+\frac5x+\frac6{x^2}) ¦ x^2(1+5x^{-1}+6x^{-2}) ?? Factor $x^2+5x+6$.
+  6x(2x+3) ¦ x(12x+18) ¦ 3x(4x+6) ?? Factor $12x^2+18x$ completely.
+  \frac{\sqrt5}{5} ¦ 5^{\frac{-1}{2}} ¦ \sqrt{0.2} ¦ \sqrt{5^{-1}} ?? Rationalise $\frac{1}{\sqrt5}$.
   x^2-1 ¦ x(x+1)-(x+1) ?? Multiply out (x-1)(x+1).
   8x ¦ x(3+5) ¦ 4x+4x ¦ 9x-x ?? Vereinfache $3x+5x$.
   5\sqrt3 ¦ 2\sqrt3+3\sqrt3 ?? Simplify $\sqrt{12}+\sqrt{27}$.
@@ -273,6 +277,11 @@ test("a formula that has been rewritten is paid in any of its usual forms, also 
     \frac{x^2}{2}+x+\frac12 ¦ \frac{x^2+2x+1}{2} ?? Expand $\frac{(x+1)^2}{2}$.
     \frac{\sqrt6+\sqrt2}{2} ¦ \frac{\sqrt2(\sqrt3+1)}{2} ?? Simplify $\sqrt{2+\sqrt3}$.
     33\frac13\% ¦ 33\frac13 ¦ \frac{100}{3}\% ?? Write $\frac13$ as a percent.
+    \frac{x-1}{x^2-4} ¦ \frac{x-1}{(x-2)(x+2)} ?? Write $\frac{2x-2}{2x^2-8}$ in factored form.
+    x\sqrt{x}(x+1) ¦ x^{3/2}(x+1) ?? Factor $x^{5/2}+x^{3/2}$.
+    x(x+1) ¦ x^2+x ?? Simplify $\frac{x^3-x}{x-1}$ by cancelling common factors.
+    x^2+ax+bx+ab ¦ x^2+(a+b)x+ab ?? Expand $(x+a)(x+b)$.
+    \frac{x^2}{2}+x+\frac12 ¦ \frac{x^2+1}{2}+x ?? Expand $\frac{(x+1)^2}{2}$.
     (x+3)^2 ¦ (x+3)(x+3) ¦ (-x-3)^2 ?? Factor $x^2+6x+9$.
     (x+3)^2 ¦ (x+3)(x+3) ?? Expand $x(x+6)+9$, then factor it.
     \frac{(x+1)(x+2)}{2} ¦ \frac12(x+1)(x+2) ¦ (x+1)(\frac{x}{2}+1) ?? Factor $\frac{x^2+3x+2}{2}$.

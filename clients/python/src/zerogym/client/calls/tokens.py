@@ -37,14 +37,10 @@ def token_fields(tokens: Tokens) -> dict[str, int]:
     raise GymError("INVALID_REQUEST", message)
 
 
-def check_tokens(tokens: Sequence[Tokens | None], actions: int) -> None:
-    if len(tokens) != actions:
-        raise ValueError(f"tokens needs a list of {actions} pairs, one for each action")
-
-
 def add_tokens(moves: Sequence[dict[str, Any]], tokens: Sequence[Tokens | None]) -> None:
     """The caller's own counts come before those that a reply carries."""
-    check_tokens(tokens, len(moves))
+    if len(tokens) != len(moves):
+        raise ValueError(f"tokens needs a list of {len(moves)} pairs, one for each action")
     for move, pair in zip(moves, tokens, strict=True):
         if pair is not None and (fields := token_fields(pair)):
             move["tokens"] = {**move.get("tokens", {}), **fields}
