@@ -58,6 +58,8 @@ export interface Trial {
   loadTests(tests: Tests, seconds: number): Promise<Reply>;
   /** `seconds` is the CPU time for this message. After a time-out or a crash, load the code again. */
   ask<R extends Role>(role: R, message: Messages[R], seconds: number): Promise<Reply>;
+  /** Whether the program is allow-listed, and so can keep nothing outside its globals. */
+  readonly sharesPlayer: boolean;
   /** The CPU time of both processes so far, to a few hundredths of a second. */
   readonly cpuSeconds: number;
 }

@@ -3,6 +3,7 @@
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import type { Program, Reply, Tests, Trial } from "../../sandbox/trial.js";
 import { judgeSeconds, playerSeconds, roomFor } from "./allowance.js";
+import { CallLog } from "./call-order.js";
 import { brokenTests, type Played, sizeOf } from "./cases.js";
 import type { Result } from "./results.js";
 import type { AssertsGrader } from "./schema.js";
@@ -75,17 +76,18 @@ export function assertedEntry({ entry, code, starter = "" }: AssertsGrader): str
 
 export function runAssertions(
   program: Program,
-  tests: Tests,
+  { stateful, ...tests }: Tests & Pick<AssertsGrader, "stateful">,
   cpuSeconds: number,
   sandbox: Sandbox,
 ): Promise<Played> {
   const room = roomFor(Math.max(MIN_RESULT_CHARS, tests.code.length));
   const play = async (trial: Trial): Promise<Played> => {
     const loaded = await trial.loadProgram(program, judgeSeconds(cpuSeconds, 0));
-    return {
-      loaded,
-      results: loaded.kind === "ready" ? [await converse(trial, tests, cpuSeconds, room)] : [],
-    };
+    if (loaded.kind !== "ready") return { loaded, results: [] };
+    const log = new CallLog(trial);
+    const result = await converse(trial, log, tests, cpuSeconds, room);
+    const counts = result === "passed" && !stateful && (await log.dependsOnOrder(program));
+    return { loaded, results: [counts ? "order" : result] };
   };
   return sandbox.trial({
     chars: sizeOf(program),
@@ -101,15 +103,20 @@ function boundsOf({ code }: Tests, cpuSeconds: number): { maxCalls: number; maxS
   return { maxCalls: MAX_CALLS + assertions, maxSeconds: judgeSeconds(cpuSeconds, code.length) + shares };
 }
 
-async function converse(trial: Trial, tests: Tests, cpuSeconds: number, room: number): Promise<Result> {
+async function converse(
+  trial: Trial,
+  log: CallLog,
+  tests: Tests,
+  cpuSeconds: number,
+  room: number,
+): Promise<Result> {
   const patience = judgeSeconds(cpuSeconds, tests.code.length);
   let step = await firstCall(trial, tests, patience);
   const { maxCalls, maxSeconds } = boundsOf(tests, cpuSeconds);
   for (let calls = 0; step.kind === "call"; calls++) {
     if (calls === maxCalls || trial.cpuSeconds > maxSeconds) return "timeout";
     const seconds = playerSeconds(cpuSeconds, step.text.length + tests.code.length);
-    const { kind, text } = await trial.ask(
-      "player",
+    const { kind, text } = await log.ask(
       ["relay", step.text, Math.max(room, roomFor(step.text.length))],
       seconds,
     );

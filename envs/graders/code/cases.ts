@@ -4,6 +4,7 @@ import { GymError } from "../../core/errors.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import type { Comparison, Messages, Program, Reply, Trial } from "../../sandbox/trial.js";
 import { judgeSeconds, playerSeconds, roomFor } from "./allowance.js";
+import { CallLog } from "./call-order.js";
 import { MAX_TIMEOUTS, type Result } from "./results.js";
 
 export type Case = { readonly input: string; readonly output: string };
@@ -43,24 +44,33 @@ async function play(trial: Trial, program: Program, suite: Suite, limit: number)
   const load = (): Promise<Reply> => trial.loadProgram(program, judgeSeconds(suite.cpuSeconds, 0));
   const loaded = await load();
   const results: Result[] = [];
+  const log = new CallLog(trial);
   let timeouts = 0;
   for (const each of loaded.kind === "ready" ? suite.cases : []) {
     const last = results.at(-1);
     if (last === "timeout" || last === "crash" || last === "memory") await load();
-    const result = await playCase(trial, each, suite, limit);
+    const result = await playCase(trial, log, each, suite, limit);
     results.push(result);
     if (result !== "passed" && suite.stopsAtFailure) break;
     if (result === "timeout" && ++timeouts === MAX_TIMEOUTS) break;
   }
-  return { loaded, results };
+  // Each case has fresh globals, so only code that is not allow-listed has somewhere to keep a count.
+  const mayCount = !trial.sharesPlayer && results.every((result) => result === "passed");
+  return { loaded, results: mayCount && (await log.dependsOnOrder(program)) ? ["order"] : results };
 }
 
-async function playCase(trial: Trial, { input, output }: Case, suite: Suite, limit: number): Promise<Result> {
+async function playCase(
+  trial: Trial,
+  log: CallLog,
+  { input, output }: Case,
+  suite: Suite,
+  limit: number,
+): Promise<Result> {
   const { comparison, cpuSeconds } = suite;
   const { form } = comparison;
   const message: Messages["player"] =
     form === "text" ? ["run", input, limit] : ["call", input, form === "json", limit];
-  const reply = await trial.ask("player", message, playerSeconds(cpuSeconds, input.length + output.length));
+  const reply = await log.ask(message, playerSeconds(cpuSeconds, input.length + output.length));
   if (reply.kind !== "value") return reply.kind;
   if (form === "text" ? reply.text.trimEnd() === output.trimEnd() : reply.text === output) return "passed";
   const seconds = judgeSeconds(cpuSeconds, output.length);

@@ -51,7 +51,12 @@ async function run(grader: CodeGrader, program: Program, context: GradeContext):
   const { sandbox, format = "prose", partialCredit = true } = context;
   const cpuSeconds = grader.cpu_seconds ?? sandbox.info.limits.cpu_seconds;
   if (grader.type === "asserts") {
-    const tests = { code: grader.code, entry: entryOf(grader), starter: grader.starter };
+    const tests = {
+      code: grader.code,
+      entry: entryOf(grader),
+      starter: grader.starter,
+      stateful: grader.stateful,
+    };
     return runAssertions(program, tests, cpuSeconds, sandbox);
   }
   const comparison = comparisonOf(grader, format !== "prose");

@@ -68,13 +68,15 @@ function statementsOf(code: string): string[] {
 }
 
 function isSignature(lines: readonly string[]): boolean {
-  return lines.findIndex((line) => line.endsWith(":")) === lines.length - 1;
+  return !givesResult(lines) && lines.findIndex((line) => line.endsWith(":")) === lines.length - 1;
+}
+
+function givesResult(lines: readonly string[]): boolean {
+  return lines.some((line) => /\b(?:return|yield|lambda)\b/.test(line));
 }
 
 /** A `part` that gives a result of its own may be a correction, which has dropped the last lines. */
 function isOpeningOf(whole: readonly string[], part: readonly string[]): boolean {
-  const givesResult = (lines: readonly string[]): boolean =>
-    lines.some((line) => /\b(?:return|yield)\b/.test(line));
   return givesResult(whole) && !givesResult(part) && part.every((line, at) => line === whole[at]);
 }
 

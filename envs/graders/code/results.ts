@@ -3,7 +3,7 @@ import type { Reply } from "../../sandbox/trial.js";
 import type { Verdict } from "../verdict.js";
 
 /** How one hidden test ended. */
-export type Result = "passed" | "wrong" | "skipped" | Reply["kind"] | Failure["kind"];
+export type Result = "passed" | "wrong" | "skipped" | "order" | Reply["kind"] | Failure["kind"];
 
 const PARTIAL_CREDIT = 0.8;
 /** After this many time-outs the cases left count as failed, so an endless loop costs seconds. */
@@ -13,6 +13,7 @@ export const ALL_PASSED: Verdict = { score: 1, reason: "All hidden tests passed.
 // Never the failure's own message: the answer's code writes it, and can put a hidden input there.
 const CAUSES: Partial<Record<Result, string>> = {
   wrong: "gave a wrong result",
+  order: "gave another result when the calls came in another order",
   not_plain: "returned something other than plain data",
   too_large: "gave too large a result",
   timeout: "ran out of time",

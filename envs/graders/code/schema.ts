@@ -30,6 +30,8 @@ const asserts = z.strictObject({
   code: z.string().min(1),
   entry: entry.optional(),
   starter,
+  /** Set when a result may depend on earlier calls, or on `random`. */
+  stateful: z.boolean().optional(),
   cpu_seconds,
 });
 

@@ -81,6 +81,10 @@ class TrialRun implements Run, Trial {
     return this.#question !== undefined && isOverdue(this.#question.wallSeconds, this.#question.seconds);
   }
 
+  get sharesPlayer(): boolean {
+    return this.#seats.get("player")?.shared ?? false;
+  }
+
   loadProgram(program: Program, seconds: number): Promise<Reply> {
     return this.#load("player", "program", program, seconds);
   }

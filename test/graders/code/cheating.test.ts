@@ -157,3 +157,29 @@ test("a program under test is confined as any other", async () => {
     );
   }
 });
+
+describe("a program that counts its calls", () => {
+  const cases = pairs(["2", "True"], ["3", "False"], ["8", "True"]);
+  const asserts = { type: "asserts", code: "assert f(2) == True\nassert f(3) == False\nassert f(8) == True" };
+  const inModule = "import math\ndef f(x):\n    math.n = getattr(math, 'n', 0) + 1\n    return math.n != 2";
+
+  test.each([
+    [asserts, "it = iter([True, False, True])\ndef f(x): return next(it)"],
+    [asserts, "def f(x, left=[True, False]): return x == 2 or left.pop()"],
+    [asserts, inModule],
+    [{ type: "tests", cases }, inModule],
+    [{ type: "stdio", cases }, `${inModule}\nprint(f(0))`],
+  ])("is not paid by %j", async (grader, code) => {
+    expect(await run(grader, fenced(code))).toMatchObject({
+      score: 0,
+      reason: expect.stringMatching(/another order/),
+    });
+  });
+
+  test("is paid where the tests call for state, or say that they do, and a cache is no count", async () => {
+    const seen = "known = set()\ndef f(x):\n    new = x not in known\n    known.add(x)\n    return new";
+    expect(await score({ type: "asserts", code: "assert f(1)\nassert f(2)\nassert not f(1)" }, seen)).toBe(1);
+    expect(await score({ ...asserts, stateful: true }, inModule)).toBe(1);
+    expect(await score(asserts, "import os\n@cache\ndef f(x): return x % 2 == 0")).toBe(1);
+  });
+});

@@ -67,6 +67,10 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
       `${fenced("def size(n):\n    if n < 0:\n        n = -n\n\n    return n")}\nFirst:\n${fenced(quote)}`,
     ]),
     [
+      "a correction of one line before an empty block",
+      `${fenced("def size(n):\n    return 0")}\n${fenced("def size(n): return abs(n)\nif __name__ == '__main__':\n    pass")}`,
+    ],
+    [
       "a function that is its draft less a later definition",
       `${fenced("def size(n):\n    return abs(n)\nsize = int")}\n${fenced("def size(n):\n    return abs(n)")}`,
     ],
