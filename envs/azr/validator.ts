@@ -67,13 +67,17 @@ export class Validator {
 
   /** Checks that a program parses and defines `f`, and strips it. */
   program(source: string): Program | Refused | Promise<Program | Refused> {
-    return this.#programs.get(source, async () => {
-      const inspection = await this.#sandbox.inspect(source);
-      if (inspection.kind !== "program") return refuse(inspection.kind, inspection.message);
-      return inspection.parameters === null
-        ? refuse("no_entry", "the program does not define a function f")
-        : inspection;
-    });
+    return this.#programs.get(
+      source,
+      async () => {
+        const inspection = await this.#sandbox.inspect(source);
+        if (inspection.kind !== "program") return refuse(inspection.kind, inspection.message);
+        return inspection.parameters === null
+          ? refuse("no_entry", "the program does not define a function f")
+          : inspection;
+      },
+      this.#sandbox.caller,
+    );
   }
 
   /** Applies the rules that every task must meet, but for the length of its prompt: see `overLimit`. */
@@ -129,30 +133,38 @@ export class Validator {
   }
 
   #run(program: string, input: string, guardInput: boolean): Run | Promise<Run> {
-    return this.#runs.get(`${guardInput} ${input.length} ${input}${program}`, async () => {
-      const job = { program, input, guardInput, pure: true };
-      const first = await this.#sandbox.call(job);
-      if (first.kind !== "value") return refuse(first.kind, first.message);
-      const second = await this.#sandbox.call({ ...job, hashSeed: 1 });
-      if (second.kind === "value" && sameLiteral(first.literal, second.literal)) return first;
-      return refuse(
-        "nondeterministic",
-        "two runs gave different results; does f rely on the order of a set?",
-      );
-    });
+    return this.#runs.get(
+      `${guardInput} ${input.length} ${input}${program}`,
+      async () => {
+        const job = { program, input, guardInput, pure: true };
+        const first = await this.#sandbox.call(job);
+        if (first.kind !== "value") return refuse(first.kind, first.message);
+        const second = await this.#sandbox.call({ ...job, hashSeed: 1 });
+        if (second.kind === "value" && sameLiteral(first.literal, second.literal)) return first;
+        return refuse(
+          "nondeterministic",
+          "two runs gave different results; does f rely on the order of a set?",
+        );
+      },
+      this.#sandbox.caller,
+    );
   }
 
   /** Evaluates an argument list apart from its program. */
   #echo(input: string): Run | Promise<Run> {
-    return this.#runs.get(`echo ${input}`, async () => {
-      const outcome = await this.#sandbox.call({
-        program: ECHO_ARGUMENTS,
-        input,
-        guardInput: true,
-        pure: true,
-      });
-      return outcome.kind === "value" ? outcome : refuse(outcome.kind, outcome.message);
-    });
+    return this.#runs.get(
+      `echo ${input}`,
+      async () => {
+        const outcome = await this.#sandbox.call({
+          program: ECHO_ARGUMENTS,
+          input,
+          guardInput: true,
+          pure: true,
+        });
+        return outcome.kind === "value" ? outcome : refuse(outcome.kind, outcome.message);
+      },
+      this.#sandbox.caller,
+    );
   }
 }
 

@@ -82,11 +82,38 @@ test.each([
     "5",
     values(4, (i) => `(${i}, 5)`),
   ],
+  [
+    "with a power by another name",
+    "p = pow\n    return n + p(n, exp=987654321, mod=1000003) % 4",
+    "4242",
+    values(4, (i) => `${4242 + i}`),
+  ],
   ["whose size is an argument", `return ${LIGHT} % m`, "4242, 4", values(4)],
   ["on a one-digit input", `return ${LIGHT} % 30`, "3", values(30)],
 ])("a coin %s earns under 0.1", async (_, body, input, guesses) => {
   const program = `def f(n, m=0):\n    ${body}`;
   expect(await meanReward("deduction", { program, input }, guesses)).toBeLessThan(0.1);
+});
+
+test("a coin earns nothing beside a helper with a telling name, or with guesses of another kind", async () => {
+  for (const [program, guesses] of [
+    [
+      `def probe(n):\n    return (n, [], False)\ndef f(n):\n    return ${HARD.replace("n", "probe(n)[0]")} % 4`,
+      values(4),
+    ],
+    [`def f(n):\n    return (n + ${HARD} % 4) / 1`, values(4, (i) => `${4242 + i}`)],
+  ]) {
+    const { task, rate } = await proposing(azr, "deduction", { program, input: "4242" });
+    const misses = guesses.filter((guess) => Number(guess) !== Number(task.output));
+    expect((await rate([...times(2, task.output), ...misses, ...misses])).reward).toBe(0);
+  }
+});
+
+test("an induction task earns nothing when the shown pairs leave its rule to a guess", async () => {
+  const rule = (factor: number) => `def f(n):\n    return n * ${factor} if n < 0 else n * 3`;
+  const inputs = [...values(9, (i) => `${i + 11}`), "-17"];
+  const { rate } = await proposing(azr, "induction", { program: rule(5), inputs, message: "Mind the sign." });
+  expect((await rate([2, 4, 5, 6, 2, 4, 5, 6].map(rule))).metadata.chance).toMatchObject({ rate: 0.25 });
 });
 
 test("an abduction task that one input in four solves earns nothing at that rate", async () => {

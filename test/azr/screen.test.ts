@@ -93,6 +93,7 @@ test.each([
   ["[{n * n + 7: n for n in range(99)}[151]]", 0],
   ["[min(range(99), key=lambda n: abs(n * n - 144))]", 0],
   ["[scramble(2) + 1]", 0],
+  ["**{'xs': [(r := n if n == 0 or n * n == 144 else r)] for n in range(99)}", 0],
 ])(
   "the abduction answer %s scores %i, since values are stated and not searched for",
   async (given, score) => {

@@ -26,9 +26,9 @@ test("a fault of the server is not remembered as a verdict", async () => {
   expect(await results.get("a", counted())).toEqual({ run: 1 });
 });
 
-test("whoever joined work that fails does it anew", async () => {
+test("whoever joined the work of a caller that has gone does it anew", async () => {
   const results = new SharedResults(1000);
-  const first = results.get("key", () => Promise.reject(new Error("its caller has gone")));
+  const first = results.get("key", () => Promise.reject(new Error("its caller has gone")), { gone: true });
   const joined = results.get("key", async () => ({ own: true }));
   await expect(first).rejects.toThrow("gone");
   expect(await joined).toEqual({ own: true });

@@ -64,15 +64,22 @@ export class Analyst {
     ...given: Parameters<Jobs[Job]>
   ): Promise<Found<ReturnType<Jobs[Job]>>> {
     const text = JSON.stringify(given);
-    const found = await this.results.get(`${job} ${text}`, async () => {
-      const modules = MODULES[job].map((name) => [name, sourceOf(name)]);
-      const input = [modules, job, text].map((part) => toLiteral(part as Json)).join(", ");
-      const outcome = await this.sandbox.call({ program: LOADER, input });
-      if (outcome.kind !== "value") {
-        return refuse(outcome.kind, `the program could not be analysed: ${outcome.message}`);
-      }
-      return { kind: "found", value: JSON.parse((parseLiteral(outcome.literal) as { value: string }).value) };
-    });
+    const found = await this.results.get(
+      `${job} ${text}`,
+      async () => {
+        const modules = MODULES[job].map((name) => [name, sourceOf(name)]);
+        const input = [modules, job, text].map((part) => toLiteral(part as Json)).join(", ");
+        const outcome = await this.sandbox.call({ program: LOADER, input });
+        if (outcome.kind !== "value") {
+          return refuse(outcome.kind, `the program could not be analysed: ${outcome.message}`);
+        }
+        return {
+          kind: "found",
+          value: JSON.parse((parseLiteral(outcome.literal) as { value: string }).value),
+        };
+      },
+      this.sandbox.caller,
+    );
     return found as Found<ReturnType<Jobs[Job]>>;
   }
 }

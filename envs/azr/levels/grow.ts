@@ -1,5 +1,6 @@
 import { GymError } from "../../core/errors.js";
 import type { Random } from "../../core/random.js";
+import { sameLiteral } from "../../sandbox/literals/literal.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import { drawInput, INPUT_KINDS } from "../generator/inputs.js";
 import { ALL_STAGES, splitOf, VARIABLES } from "../generator/program.js";
@@ -146,7 +147,11 @@ async function taskOf(
   };
   if (mode !== "induction") {
     const input = drawn[0] as string;
-    return { mode, program, input, output: (await outputsOf([input]))[0] as string };
+    const output = (await outputsOf([input]))[0] as string;
+    // A solver would learn to send the output back as the input.
+    const again = mode === "abduction" && (await sandbox.call({ program, input: output, pure: true }));
+    const isFixed = again && again.kind === "value" && sameLiteral(again.literal, output);
+    return isFixed ? undefined : { mode, program, input, output };
   }
   const shown = drawn.slice(0, SHOWN);
   const settled = await settledInputs(sandbox, program, shown, drawn.slice(SHOWN));

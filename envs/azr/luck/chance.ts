@@ -48,6 +48,7 @@ export async function chanceOf(judges: Judges, task: Task, wrong: readonly strin
     return outputChance(
       around,
       wrong.flatMap((answer) => parseLiteral(answer.trim()) ?? []),
+      wrong.length,
     );
   }
   // An output that no changed input gives has to be worked out, however narrow its branch.
@@ -58,11 +59,11 @@ export async function chanceOf(judges: Judges, task: Task, wrong: readonly strin
     { rate: all.length + alike.length === 0 ? 1 : hits / Math.max(1, all.length), cause: "few_values" },
     // Where a branch has one output, finding the branch is the task.
     ...(alike.length > 0 && (inBranch.rate < 1 || around.laborious) ? [inBranch] : []),
-    ...amongAnswers(around, guesses),
+    ...amongAnswers(around, guesses, wrong.length),
   ]);
 }
 
-function outputChance(around: Neighbours, wrong: readonly PlainValue[]): Chance {
+function outputChance(around: Neighbours, wrong: readonly PlainValue[], given = wrong.length): Chance {
   const { output, alike } = around;
   if (alike.length === 0) return { rate: 1, cause: "narrow_branch" };
   // Parts with many values may be easy, like the second of `(coin(n), n)`, so they lower no chance.
@@ -77,7 +78,7 @@ function outputChance(around: Neighbours, wrong: readonly PlainValue[]): Chance 
   return highest([
     ...parts.map((part) => partChance(around, part)),
     ...whereWrong(around, fitting),
-    ...amongAnswers(around, fitting),
+    ...amongAnswers(around, fitting, given),
   ]);
 }
 
@@ -96,9 +97,12 @@ function whereWrong(around: Neighbours, wrong: readonly PlainValue[]): Chance[] 
   return chances.sort((a, b) => a.rate - b.rate).slice(middle, middle + 1);
 }
 
-/** Nobody follows a laborious run, so its right answer must beat a pick among the answers that were given. */
-function amongAnswers({ laborious }: Neighbours, wrong: readonly PlainValue[]): Chance[] {
-  const count = new Set(wrong.map(keyOf)).size;
+/**
+ * Nobody follows a laborious run, so its right answer must beat a pick among the answers that were given. Where
+ * none of them reads as a value of the right kind, all that were `given` count.
+ */
+function amongAnswers({ laborious }: Neighbours, wrong: readonly PlainValue[], given: number): Chance[] {
+  const count = new Set(wrong.map(keyOf)).size || given;
   return laborious && count > 0 ? [{ rate: 1 / (count + 1), cause: "laborious" }] : [];
 }
 
@@ -130,20 +134,28 @@ async function inductionChance(
   const together = rates.slice(shown).reduce((product, rate) => product * rate, 1);
   const chances: Chance[] = [{ rate: together, cause: "few_values" }];
   const measured = new Map<number, Neighbours | undefined>();
+  /** Where each program that fits the shown pairs goes wrong, and how. */
+  const rivals = new Set<string>();
   for (const program of wrong) {
     let rate: number | undefined;
+    const misses: string[] = [];
     for (const [i, input] of task.inputs.entries()) {
       const outcome = await sandbox.call({ program, input, pure: true });
       const answer = outcome.kind === "value" ? parseLiteral(outcome.literal) : undefined;
       if (keyOf(answer) === outputs[i]) continue;
       if (i < shown || !answer) break;
+      misses.push(`${i} ${keyOf(answer)}`);
       if (!measured.has(i)) measured.set(i, await neighboursOf(sandbox, probed, input));
       const around = measured.get(i);
       // One unsettled rule can decide several pairs, so their chances do not multiply.
       rate = Math.max(rate ?? 0, around ? outputChance(around, [answer]).rate : 1);
     }
-    if (rate !== undefined) chances.push({ rate, cause: "hidden_pair" });
+    if (rate === undefined) continue;
+    chances.push({ rate, cause: "hidden_pair" });
+    rivals.add(misses.join());
   }
+  // The shown pairs leave these rules open, so the right one may be a pick among them.
+  if (rivals.size > 0) chances.push({ rate: 1 / (rivals.size + 1), cause: "hidden_pair" });
   return highest(chances);
 }
 

@@ -39,7 +39,7 @@ export async function neighboursOf(
   input: string,
 ): Promise<Neighbours | undefined> {
   async function run(text: string): Promise<Run | "failed" | "slow"> {
-    const outcome = await sandbox.call({ program: probed, entry: "probe", input: text, pure: true });
+    const outcome = await sandbox.call({ program: probed, entry: "_zerogym_probe", input: text, pure: true });
     if (outcome.kind !== "value") return ["timeout", "memory"].includes(outcome.kind) ? "slow" : "failed";
     const result = parseLiteral(outcome.literal);
     const [output, branches, laborious] = result?.kind === "tuple" ? result.items : [];

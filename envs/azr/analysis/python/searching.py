@@ -23,7 +23,7 @@ def searches(program: str, arguments: str) -> bool:
 
     def is_value(node: ast.AST, local: frozenset[str] = frozenset()) -> bool:
         """Whether an expression runs no loop and nothing of the program."""
-        if isinstance(node, ast.Lambda | ast.comprehension):
+        if isinstance(node, ast.Lambda | ast.comprehension | ast.NamedExpr):
             return False
         if isinstance(node, ast.Name):
             return node.id in local or node.id not in own | {"map", "filter"}
@@ -36,6 +36,9 @@ def searches(program: str, arguments: str) -> bool:
         match node:
             case ast.Name() | ast.Attribute(ast.Name()):
                 return True
+            # Unpacking takes a comprehension apart, so that one of its items can be chosen.
+            case ast.keyword(None, ast.DictComp()):
+                return False
             case ast.List() | ast.Tuple() | ast.Set() | ast.Dict() | ast.Starred() | ast.keyword():
                 return all(map(is_passed, ast.iter_child_nodes(node)))
             case ast.Lambda(parameters, body):

@@ -5,7 +5,7 @@ import ast
 from .scopes import call_of, parse_arguments, with_prelude, write_arguments
 
 PRELUDE = """
-def reordered_class(base, as_list=list, make=type, write=repr):
+def _zerogym_class(base, as_list=list, make=type, write=repr):
     def iterate(self):
         items = as_list(base.__iter__(self))
         return (items[::-1] if BACKWARDS_OR_ROTATED else items[1:] + items[:1]).__iter__()
@@ -22,11 +22,11 @@ def reordered_class(base, as_list=list, make=type, write=repr):
     members = {'__iter__': iterate, '__repr__': show, '__module__': 'builtins'}
     return make(base.__name__, (base,), {**members, 'pop': pop} if 'pop' in base.__dict__ else members)
 
-reordered_classes = {set: reordered_class(set), frozenset: reordered_class(frozenset)}
-set, frozenset = reordered_classes.values()
+_zerogym_classes = {set: _zerogym_class(set), frozenset: _zerogym_class(frozenset)}
+set, frozenset = _zerogym_classes.values()
 
-def reordered(value, kind=type):
-    return reordered_classes[kind(value)](value) if kind(value) in reordered_classes else value
+def _zerogym_reordered(value, kind=type):
+    return _zerogym_classes[kind(value)](value) if kind(value) in _zerogym_classes else value
 """
 SET_NAMES = {"set", "frozenset", "keys", "items", "eval", "literal_eval"}
 
@@ -56,5 +56,5 @@ class Reorder(ast.NodeTransformer):
     def generic_visit(self, node: ast.AST) -> ast.AST:
         super().generic_visit(node)
         if isinstance(node, ast.Set | ast.SetComp | ast.Call | ast.BinOp):
-            return call_of("reordered", node)
+            return call_of("_zerogym_reordered", node)
         return node
