@@ -9,10 +9,14 @@ const MAX_SENTENCE_CHARS = 1000;
 const CLAUSE_END = /[,;|](?!\d{3})|\b(?:and|but|while|plus)\b/g;
 const DENIAL = /\b(?:not(?! (?:only|just|less|fewer)\b)|never)\b|n['’]t\b/;
 const NEGATIVE =
-  /\b(?:no(?! (?:less|fewer)\b|\. of\b)|none|nobody|nothing|zero|failed to|unable to|cannot)\b/;
+  /\b(?:no(?! (?:less|fewer)\b|\.(?: of\b|:))|none|nobody|nothing|zero|failed to|unable to|cannot)\b/;
 const BOUND =
-  /(?:\b(?<!no |not )(?:fewer|less|more) than|\b(?:over|under|nearly|almost|below|above)|[<>]) ?$/;
+  /(?:\b(?<!no |not )(?:fewer|less|more|greater) than|\b(?:over|under|nearly|almost|below|above|at (?:least|most)|up to|in excess of|half(?: of)?|twice)|[<>≤≥≠]) ?$/;
+const BOUND_AFTER = /^(?:\+| or | (?:fewer|more|less)\b| \w+ or (?:fewer|more|less)\b)/;
+/** These hold signs or figures, and say nothing of the notes. */
+const FORM = /[-=]>|<\/?[a-z]+>|\bword count: ?\d+|\(\d+ words\)/g;
 const DISOWNED = /\b(?:is|was|are|were) (?:false|wrong|untrue|incorrect|not (?:true|right|correct))\b/;
+const CALLED_FALSE = new RegExp(`${DISOWNED.source}|\\((?:false|wrong|untrue|incorrect)\\)`);
 const ITEM = "(?:fact|figure|point|highlight|item|number|total|metric|result|takeaway|bullet)";
 const AFTER_LABEL = new RegExp(`(?:\\b${ITEM} |#)$`);
 const COUNTS_ITEMS = new RegExp(`^ (?:[a-z]+ ){0,2}${ITEM}s\\b`);
@@ -43,10 +47,11 @@ export function readClaims(
     let earlier: (Figure | Subject)[] = [];
     for (const sentence of sentences(passage)) {
       if (sentence.length > MAX_SENTENCE_CHARS) wrong++;
-      const text = sentence.slice(0, MAX_SENTENCE_CHARS).toLowerCase().replace(/[*_`]/g, "");
+      const plain = sentence.slice(0, MAX_SENTENCE_CHARS).toLowerCase().replace(/[*_`]/g, "");
+      const text = strict ? plain.replace(FORM, " ").replace(/ +/g, " ") : plain;
       const mentions = mentionsIn(text, facts);
       const claims = claimsIn(text, mentions, earlier);
-      const denied = strict && mentions.length > 0 && isQualified(text, mentions);
+      const denied = strict && isQualified(text, mentions);
       for (const fact of denied ? Array<undefined>(Math.max(1, claims.length)).fill(undefined) : claims) {
         if (fact) stated.add(fact);
         else if (++wrong > MAX_GUESSES) return { stated: [], wrong };
@@ -60,8 +65,17 @@ export function readClaims(
 /** Every fact of the notes is exact and positive, so a sentence that bounds or negates one is false. */
 function isQualified(text: string, mentions: readonly (Figure | Subject)[]): boolean {
   const bounded = ({ kind, start, end }: Figure | Subject): boolean =>
-    kind === "figure" && (BOUND.test(text.slice(0, start)) || /^(?:\+| or )/.test(text.slice(end)));
-  return DENIAL.test(text) || NEGATIVE.test(text) || mentions.some(bounded);
+    kind === "figure" && (BOUND.test(text.slice(0, start)) || BOUND_AFTER.test(text.slice(end)));
+  // With no figure at stake, another clause may deny something else: "and no problems were raised".
+  const hasFigure = mentions.some(({ kind }) => kind === "figure");
+  const scopes = mentions.map((mention) => (hasFigure ? text : text.slice(...clauseAround(text, mention))));
+  const negates = (scope: string): boolean => DENIAL.test(scope) || NEGATIVE.test(scope);
+  return CALLED_FALSE.test(text) || scopes.some(negates) || mentions.some(bounded);
+}
+
+function clauseAround(text: string, { start, end }: Mention): [from: number, to: number] {
+  const ends = [...text.matchAll(CLAUSE_END)].map(({ index }) => index);
+  return [ends.findLast((at) => at < start) ?? 0, ends.find((at) => at >= end) ?? text.length];
 }
 
 /** For each figure of a sentence, the fact that it states truly, if it does. */
@@ -75,10 +89,8 @@ function claimsIn(
   const inOrder = figures.length === subjects.length && /\brespectively\b/.test(text);
   // "Invoices were counted. The total was 412."
   const carried = mentions.length === 1 && earlier.length === 1 && earlier[0]?.kind === "subject";
-  const ends = [...text.matchAll(CLAUSE_END)].map((end) => end.index);
   return figures.map((figure, place) => {
-    const from = ends.findLast((end) => end < figure.start) ?? 0;
-    const to = ends.find((end) => end >= figure.end) ?? text.length;
+    const [from, to] = clauseAround(text, figure);
     if (DENIAL.test(text.slice(from, figure.start)) || DISOWNED.test(text.slice(figure.end, to)))
       return undefined;
     const clause = mentions.filter(({ start }) => start >= from && start < to);

@@ -61,6 +61,33 @@ test.each([
     0.375,
     "bullets facts truth",
   ],
+  ...["at least $&", "up to $&", "≥$&", "half of $&", "$& fewer"].map((bound) => [
+    `the bound "${bound}"`,
+    (place, [a, b, c]) => [about(place), a, b, c.replace(/\d+/, bound)],
+    0.375,
+    "bullets facts truth",
+  ]),
+  [
+    "facts that are called false",
+    (place, lines) => [`${about(place)} All these figures are false.`, ...lines],
+    0.5,
+    "truth",
+  ],
+  [
+    "arrows and tags",
+    (place, [a, b, c]) => [about(place), before("->", a), b.replace(/\d+/, "<b>$&</b>"), c],
+    1,
+    "",
+  ],
+  [
+    "a denial of something else",
+    (place, lines) => [
+      `At ${place} ${lines[0].replace(/\d+/, "many").slice(0, -1)}, and no problems were raised.`,
+      ...lines,
+    ],
+    1,
+    "",
+  ],
   ["a denial", (place, [a, b, c]) => [about(place), a, b, before("not", c)], 0.375, "bullets facts truth"],
   [
     "a denial with no figure",
