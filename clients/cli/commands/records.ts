@@ -26,7 +26,7 @@ async function list(client: Client, options: ConnectionOptions): Promise<void> {
       one.episode_id,
       new Date(Math.min(one.started_at, 8.64e15)).toISOString().replace(/\.\d+/, ""),
       one.env,
-      one.family || `${one.role} ${one.mode}`.trim(),
+      [one.family, one.role, one.mode].filter(Boolean).join(" "),
       String(one.seed),
       one.status,
       String(one.steps),

@@ -99,6 +99,8 @@ def test_replies_that_must_be_copied_are_graded_in_rounds_as_one_group(client, m
     monkeypatch.setattr("zerogym.client.calls.grading.COPIED_BYTES", 200)
     actions = [{"type": "submit", "answer": TASK["expected"] if n % 3 else "0"} for n in range(10)]
     env = client.env("selfevo-v2", task=TASK).with_labels(run="rounds")
+    with pytest.raises(TypeError):
+        env.grade([0] * 11, [*actions, 42])
     outcomes = env.grade([0] * 10, actions, tokens=[(n, n) for n in range(10)])
     assert [outcome.solved for outcome in outcomes] == [n % 3 > 0 for n in range(10)]
     [group] = client.run_groups("rounds")

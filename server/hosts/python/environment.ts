@@ -138,7 +138,7 @@ export function pythonEnvironment(
       const request = { method: "reset", of, seed: random.key, options };
       const { prompt, snapshot } = await runner.call<Stepped>(`${name}.reset`, request);
       const offersTools = tools.length > 0 && mode !== "single_turn";
-      const state = { snapshot: keptSnapshot(snapshot), offersTools, steps: 0, unseen: 0, best: 0 };
+      const state = { snapshot, offersTools, steps: 0, unseen: 0, best: 0 };
       if (mode === "native_tools") return { state, observation: { prompt, tools: definitions } };
       return {
         state,
@@ -159,7 +159,8 @@ export function pythonEnvironment(
       const { text, finish_reason } = action as TextAction;
       const request = { method: "step", of, snapshot: snapshotText(state.snapshot), text, finish_reason };
       const after = await runner.call<Stepped>(`${name}.step`, request, outside.caller);
-      return transition(state, { ...after, snapshot: keptSnapshot(after.snapshot) }, 0);
+      // No step follows the last.
+      return transition(state, { ...after, snapshot: after.done ? "" : keptSnapshot(after.snapshot) }, 0);
     },
 
     sizeOf: (state) => snapshotSize((state as State).snapshot),

@@ -6,7 +6,7 @@ import { readSpooled, Spool, type Spooled } from "../../episodes/memory/spool.js
 export type Snapshot = string | Spooled;
 
 const SPOOLED_FROM_CHARS = 8192;
-/** A snapshot on disk counts this share of its size toward the memory limit, which so bounds the disk too. */
+/** A snapshot on disk counts this share of its size toward the memory limit, so that no episode grows without end. */
 const SPOOLED_SHARE = 1 / 32;
 
 const spool = new Spool();

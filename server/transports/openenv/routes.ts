@@ -1,4 +1,4 @@
-import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
 import { GymError } from "../../../envs/core/errors.js";
 import type { Gym } from "../../gym.js";
@@ -11,7 +11,7 @@ import { labelOf, objectOf, type Result, Session } from "./session.js";
 
 type Route = { Params: { env: string }; Querystring: { episode_id?: unknown }; Body: Buffer | undefined };
 type Request = FastifyRequest<Route>;
-type Handler = (request: Request, reply: FastifyReply) => Promise<Result>;
+type Handler = (request: Request) => Promise<Result>;
 
 /** Adds OpenEnv's HTTP routes under /envs/NAME. */
 export function serveOpenEnv(app: FastifyInstance, gym: Gym): void {
@@ -78,11 +78,14 @@ function play(app: FastifyInstance, gym: Gym): void {
   );
   app.post<Route>(
     "/step",
-    admitted(async (request, { raw }) => {
+    admitted(async (request) => {
       const body = objectOf(read(request), "the body");
-      const session = find(request, body.episode_id);
-      raw.once("close", () => raw.writableFinished || session.leave());
-      return session.step(objectOf(body.action, "the body's action"));
+      const caller = {
+        get gone(): boolean {
+          return request.socket.destroyed;
+        },
+      };
+      return find(request, body.episode_id).step(objectOf(body.action, "the body's action"), caller);
     }),
   );
   app.get<Route>("/state", async (request) => find(request, request.query.episode_id).state());
@@ -97,7 +100,7 @@ function play(app: FastifyInstance, gym: Gym): void {
 }
 
 function admitted(handle: Handler): Handler {
-  return (request, reply) => whileAdmitted(request.body?.length ?? 0, () => handle(request, reply));
+  return (request) => whileAdmitted(request.body?.length ?? 0, () => handle(request));
 }
 
 function asGymError(error: FastifyError): GymError {

@@ -1,3 +1,4 @@
+import type { Caller } from "../../../envs/core/environment.js";
 import { GymError } from "../../../envs/core/errors.js";
 import { isJsonObject, type JsonObject } from "../../../envs/core/json.js";
 import type { ResetRequest } from "../../../proto/calls.js";
@@ -41,8 +42,11 @@ export class Session {
     return resultOf(started.outcome, request.seed === undefined ? started.seed : undefined);
   }
 
-  /** Plays an action. Its `metadata`, which every OpenEnv action may have, becomes the step's notes. */
-  async step(data: unknown): Promise<Result> {
+  /**
+   * Plays an action. Its `metadata`, which every OpenEnv action may have, becomes the step's notes. `request`
+   * is for one that can be given up while the session goes on.
+   */
+  async step(data: unknown, request?: Caller): Promise<Result> {
     const episode_id = this.#episodeId;
     if (episode_id === undefined) {
       throw new GymError("UNKNOWN_EPISODE", "there is no episode to step: send a reset first");
@@ -59,7 +63,8 @@ export class Session {
     if (action.text !== undefined && typeof action.text !== "string" && Object.keys(action).length === 1) {
       action = { text: JSON.stringify(action.text) };
     }
-    const { outcome } = await this.#gym.call("step", { episode_id, action, notes }, this.#caller);
+    const caller = request ? either(this.#caller, request) : this.#caller;
+    const { outcome } = await this.#gym.call("step", { episode_id, action, notes }, caller);
     return resultOf(outcome, undefined);
   }
 
@@ -92,6 +97,14 @@ export class Session {
     // Closing fails only on a server that is stopping, which frees every episode itself.
     this.#gym.call("close", { episode_id }).catch(() => {});
   }
+}
+
+function either(first: Caller, second: Caller): Caller {
+  return {
+    get gone(): boolean {
+      return first.gone || second.gone;
+    },
+  };
 }
 
 export function objectOf(value: unknown, subject: string): JsonObject {

@@ -53,16 +53,17 @@ def loaded(tmp_path_factory):
         yield client
 
 
-def wait_for_metric(client, name, test):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+def metric(client, name):
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{client.url}/metrics") as reply:
+        return float(re.search(rf"^zerogym_\S*{name}\S* (\S+)", reply.read().decode(), re.MULTILINE)[1])
+
+
+def wait_for_rise(client, name, before):
     for _ in range(1200):
-        with opener.open(f"{client.url}/metrics") as reply:
-            if test(
-                float(re.search(rf"^zerogym_\S*{name}\S* (\S+)", reply.read().decode(), re.MULTILINE)[1])
-            ):
-                return
+        if metric(client, name) > before[name]:
+            return
         time.sleep(0.05)
-    raise AssertionError(f"{name} never got there")
+    raise AssertionError(f"{name} never rose")
 
 
 def test_rollouts_whose_snapshots_outgrow_the_memory_limit_finish_and_fork(loaded):
@@ -86,14 +87,28 @@ def test_arguments_that_cannot_travel_are_the_policys_mistake(loaded, items):
             assert f"Bad arguments for {name}" in env.reset(seed=0).step(reply).prompt
 
 
+def test_an_episode_whose_step_timed_out_is_still_closed(loaded):
+    async def time_out():
+        async with await loaded.aio().env("selfevo-v2").reset(seed=0) as episode:
+            loop = {"type": "use_tool", "tool": "python_code_executor", "input": "while True: pass"}
+            with pytest.raises(asyncio.TimeoutError):
+                await asyncio.wait_for(episode.step(loop), 0.05)
+        return episode.id
+
+    closed = asyncio.run(time_out())
+    assert closed in [record["episode_id"] for record in loaded.records(None)]
+
+
 def test_a_cancelled_call_stops_its_code_and_earns_nothing(loaded):
+    before = {name: metric(loaded, name) for name in ("slow_runs", "cancelled_runs")}
+
     async def interrupt():
         client = loaded.aio()
         episodes = await client.env("runner").reset_many(range(8))
         stepping = asyncio.ensure_future(client.step_many(episodes, ["while True: pass"] * 8))
-        await asyncio.to_thread(wait_for_metric, loaded, "slow_runs", lambda count: count > 0)
+        await asyncio.to_thread(wait_for_rise, loaded, "slow_runs", before)
         stepping.cancel()
-        await asyncio.to_thread(wait_for_metric, loaded, "cancelled_runs", lambda count: count > 0)
+        await asyncio.to_thread(wait_for_rise, loaded, "cancelled_runs", before)
         ids = [episode.id for episode in episodes]
         outcomes = await client.step_many(episodes, ["print(1)"] * 8)
         assert [episode.id for episode in episodes] == ids

@@ -143,7 +143,7 @@ class Pool:
     async def flush(self) -> None:
         """Closes abandoned episodes wherever a connection stands."""
         for replica in self.replicas:
-            if replica.abandoned and replica.connected():
+            if replica.abandoned and replica.reachable:
                 await self._collect(await self._send(replica, []), 0)
 
     def close(self) -> None:

@@ -23,6 +23,7 @@ class Replica:
         #: Ids of episodes to close with the next frame.
         self.abandoned: list[str] = []
         self._connections: dict[asyncio.AbstractEventLoop | None, Connection] = {}
+        self._hung_up = False
         self._rest_seconds = 0.0
         self._rests_until = 0.0
         _replicas.add(self)
@@ -41,7 +42,13 @@ class Replica:
         connection = self._connections.get(self._owner())
         return connection if connection and connection.alive else None
 
+    @property
+    def reachable(self) -> bool:
+        """Whether it is connected, or was until this client hung up."""
+        return self._hung_up or self.connected() is not None
+
     async def connect(self) -> Connection:
+        self._hung_up = False
         try:
             connection = await self._dial()
         except GymError:
@@ -59,6 +66,7 @@ class Replica:
         """Closes the connection if it has requests under way. The next call makes another."""
         if (connection := self.connected()) and connection.busy:
             connection.close()
+            self._hung_up = True
 
     def forget_parent(self) -> None:
         """Starts afresh in a forked child."""

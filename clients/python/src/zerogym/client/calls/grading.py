@@ -16,7 +16,7 @@ from zerogym.client.calls.actions import Action, Move, Resets, Setting, action_f
 from zerogym.client.calls.callbacks import asks_caller, supply
 from zerogym.client.calls.labels import Labels, in_new_group, labels_as_json
 from zerogym.client.calls.playing import Notes, Start, resets_of
-from zerogym.client.calls.tokens import Tokens, add_tokens, check_tokens
+from zerogym.client.calls.tokens import Tokens, add_tokens
 from zerogym.errors import GymError, read_error
 from zerogym.outcome import Outcome
 
@@ -41,8 +41,6 @@ async def grade(
     notes: Notes | None = None,
     tokens: Sequence[Tokens | None] | None = None,
 ) -> list[Outcome | GymError]:
-    if tokens is not None:
-        check_tokens(tokens, len(actions))
     ids = [names.new() for _ in starts]
     resets = resets_of(
         ids, starts, labels_as_json(_grouped(starts)), now(), to_json(notes) if notes else None
@@ -50,11 +48,24 @@ async def grade(
     results: list[Outcome | GymError] = []
     for moves in _in_rounds(actions, starts):
         part = slice(len(results), len(results) + len(moves))
+        is_whole = len(moves) == len(actions)
+        if not is_whole and not results:
+            _check(actions, starts, tokens)
         if tokens is not None:
-            add_tokens(moves, tokens[part])
-        own = resets if len(moves) == len(ids) else resets.only(range(part.start, part.stop))
+            add_tokens(moves, tokens if is_whole else tokens[part])
+        own = resets if is_whole else resets.only(range(part.start, part.stop))
         results += await _grade_moves(pool, starts[part], own, moves)
     return results
+
+
+def _check(
+    actions: Sequence[Action], starts: Sequence[Start], tokens: Sequence[Tokens | None] | None
+) -> None:
+    """Raises what a later round would, while nothing has been played and recorded."""
+    for action, start in zip(actions, starts, strict=True):
+        action_fields(action, start[2])
+    if tokens is not None:
+        add_tokens([{} for _ in actions], tokens)
 
 
 def _in_rounds(actions: Sequence[Action], starts: Sequence[Start]) -> Iterator[list[Move]]:

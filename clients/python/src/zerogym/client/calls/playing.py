@@ -232,7 +232,7 @@ async def close(sessions: Iterable[Session]) -> None:
         if session._closed or session._pool.closed:
             continue
         session._closed = True
-        if session._home.connected():
+        if session._home.reachable:
             reachable.setdefault(session._pool, []).append(session)
         else:
             session._home.abandoned.append(session._id)
