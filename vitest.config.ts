@@ -9,6 +9,8 @@ export default defineConfig({
     exclude: suite ? [] : ["test/**/*.{web,ollama,postgres}.test.ts"],
     // Most tests wait on a server or a sandbox for part of their time.
     maxWorkers: suite && suite !== "web" ? 1 : "100%",
+    // Importing the server anew for each file would take a seventh of the time.
+    isolate: Boolean(suite),
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
