@@ -95,13 +95,14 @@ export class EpisodeService {
       if (index !== undefined && index !== episode.turns.length) {
         return playedOf(repeatedStep(episode, index, action));
       }
-      return andThen(episode.next(action), (turn) => {
-        checkOwn(turn);
+      return andThen(episode.next(action), (next) => {
+        checkOwn(next);
+        const { environment } = episode.opening;
+        const turn = this.held.keepable(environment, next);
         const played = playedOf(turn.outcome);
         const kept = episode.kept(turn, played.details);
         const last = kept.status !== "open";
-        const bytes =
-          TURN_BYTES + kept.bytes + stateSize(episode.opening.environment, turn.state, episode.state);
+        const bytes = TURN_BYTES + kept.bytes + stateSize(environment, turn.state, episode.state);
         this.held.grow(lease, bytes, last);
         episode.turns.add(kept);
         if (last) this.#finish(lease);

@@ -1,10 +1,12 @@
+import type { Environment } from "../../../envs/core/environment.js";
 import { GymError } from "../../../envs/core/errors.js";
 import { ANYONE, type Caller } from "../../../envs/sandbox/sandbox.js";
 import type { ForkRequest, ResetRequest } from "../../../proto/calls.js";
 import type { Limits } from "../../limits.js";
-import type { Episode } from "../episode.js";
+import type { Episode, Turn } from "../episode.js";
 import type { Share } from "./shared.js";
 import type { Spool } from "./spool.js";
+import type { SizesStates } from "./state-size.js";
 
 /** New episodes may fill this share of the memory limit. The rest is for the steps of those under way. */
 const ADMITTED_SHARE = 0.7;
@@ -124,7 +126,7 @@ export class OpenEpisodes {
     if (!last) {
       const refusal = this.#makeRoom(0, bytes, this.#limits.episode_bytes);
       if (refusal && !this.#mayOverdraw(lease, bytes)) throw refusal;
-      if (this.bytes + bytes > this.#limits.episode_bytes * SPOOL_FROM_SHARE) this.#spoolTurns(lease);
+      if (this.#isCrowded(bytes)) this.#spoolTurns(lease);
     }
     lease.bytes += bytes;
     this.bytes += bytes;
@@ -133,9 +135,18 @@ export class OpenEpisodes {
   /** For an episode that is to be forked. Each copy is charged as it is, so its turns go to the spool early. */
   lightened(lease: Lease): Lease {
     const isHeld = this.#leases.get(lease.episode.identity.id) === lease;
-    if (isHeld && this.bytes + lease.bytes > this.#limits.episode_bytes * SPOOL_FROM_SHARE)
-      this.#spoolTurns(lease);
+    if (isHeld && this.#isCrowded(lease.bytes)) this.#spoolTurns(lease);
     return lease;
+  }
+
+  /** A turn as it is to be kept. Where memory is short, a large state goes to the spool at once. */
+  keepable(environment: Environment & Partial<SizesStates>, turn: Turn): Turn {
+    if (!environment.spooled || !this.#isCrowded(environment.sizeOf?.(turn.state) ?? 0)) return turn;
+    return { ...turn, state: environment.spooled(turn.state, this.#neighbours.spool) };
+  }
+
+  #isCrowded(moreBytes: number): boolean {
+    return this.bytes + moreBytes > this.#limits.episode_bytes * SPOOL_FROM_SHARE;
   }
 
   #spoolTurns(lease: Lease): void {

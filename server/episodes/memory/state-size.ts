@@ -1,9 +1,12 @@
 import type { Environment } from "../../../envs/core/environment.js";
 import { heapBytes } from "../json-size.js";
+import type { Spool } from "./spool.js";
 
 /** An environment whose states are large and share nothing, as snapshots are. */
 export interface SizesStates {
   sizeOf(state: unknown): number;
+  /** The same state, with its bulk out of memory. */
+  spooled(state: unknown, spool: Spool): unknown;
 }
 
 const SLOT_BYTES = 8;

@@ -8,7 +8,7 @@ import { definitionOf, type RegisteredTool, type ToolContext } from "../../../en
 import { checkCall, describeCalls } from "../../../envs/tools/tool-call.js";
 import type { SizesStates } from "../../episodes/memory/state-size.js";
 import type { Runner } from "./pool.js";
-import { keptSnapshot, type Snapshot, snapshotSize, snapshotText } from "./snapshots.js";
+import { type Snapshot, snapshotSize, snapshotText, spooledIfLarge } from "./snapshots.js";
 import { type AboutTool, pythonTool, type ToolReply } from "./tool.js";
 
 export interface AboutEnvironment {
@@ -83,7 +83,8 @@ export function pythonEnvironment(
     const [steps, best] = [before.steps + 1, Math.max(before.best, after.score)];
     const outOfSteps = about.max_steps === null ? unseen >= MAX_UNSEEN : steps >= about.max_steps;
     return {
-      state: { snapshot, offersTools: before.offersTools, steps, unseen, best },
+      // No step follows the last.
+      state: { snapshot: done ? "" : snapshot, offersTools: before.offersTools, steps, unseen, best },
       observation: { prompt: after.prompt, ...more },
       rewardParts: after.rewards,
       score: best,
@@ -113,7 +114,7 @@ export function pythonEnvironment(
       if (methods.has(call.tool.name)) {
         // A method changes the object, so a replay runs it again: no snapshot is ever read from a record.
         const reply: ToolReply = await run();
-        if (reply.snapshot) snapshot = keptSnapshot(reply.snapshot);
+        snapshot = reply.snapshot ?? snapshot;
         outputs.push(reply.output);
       } else outputs.push(await outside.embed(`tool/${place}`, async () => (await run()).output));
     }
@@ -158,12 +159,14 @@ export function pythonEnvironment(
       }
       const { text, finish_reason } = action as TextAction;
       const request = { method: "step", of, snapshot: snapshotText(state.snapshot), text, finish_reason };
-      const after = await runner.call<Stepped>(`${name}.step`, request, outside.caller);
-      // No step follows the last.
-      return transition(state, { ...after, snapshot: after.done ? "" : keptSnapshot(after.snapshot) }, 0);
+      return transition(state, await runner.call<Stepped>(`${name}.step`, request, outside.caller), 0);
     },
 
     sizeOf: (state) => snapshotSize((state as State).snapshot),
+    spooled: (state, spool) => ({
+      ...(state as State),
+      snapshot: spooledIfLarge((state as State).snapshot, spool),
+    }),
   };
 }
 
