@@ -161,5 +161,17 @@ export function runRules(open: (settings?: Partial<StoreSettings>) => Promise<St
       }
       expect(families).toMatchObject([{ env: "selfevo", family: "arithmetic", tasks: 3 }]);
     });
+
+    test("a row is the same task whether it came from a task set or from the caller", async () => {
+      const store = await filled([
+        played(0, { run: "a" }, 0, { task: "p", family: "math" }),
+        played(1, { run: "b" }, 1, { task: "p", family: "" }),
+      ]);
+      const { families } = await store.records.compareRuns(
+        { labels: { run: "a" } },
+        { labels: { run: "b" } },
+      );
+      expect(families).toMatchObject([{ family: "math", tasks: 1, better: 1 }]);
+    });
   });
 }
