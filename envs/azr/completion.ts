@@ -86,7 +86,7 @@ export function readInputs(
 
 /** Space between the tag and text on the same line is not indentation. */
 function bare(body: string): string {
-  const text = dedent(body.replace(/^[ \t]+/, ""));
+  const text = dedent(body.slice(body.search(/[^ \t]|$/)));
   return /^`([^`]+)`$/.exec(text)?.[1] ?? text;
 }
 
@@ -155,7 +155,8 @@ function closes(text: string, opener: Mark, mark: Mark): boolean {
 }
 
 const DEFINES_F = /^(?:def f ?\(|f ?=)/m;
-const MARKS = /```+|<\/?(?:answer|think)>/g;
+/** Once V8 has compiled many patterns it keeps each repeat on a stack, which megabytes of backticks would overflow. */
+const MARKS = /`{3,65536}|<\/?(?:answer|think)>/g;
 
 function nextMark(text: string, from: number): Mark | undefined {
   MARKS.lastIndex = from;
