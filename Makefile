@@ -136,7 +136,7 @@ $(RELEASE)/.built:
 # Only their graders are measured, and their dependencies are gigabytes.
 .venv-bench/.installed: BARE = human-eval==1.0.3 verl==0.9.1
 .venv-cluster/.installed: PACKAGES = --editable 'clients/python[ray]' ray==2.61.0
-.venv-trainers/.installed: PACKAGES = --editable 'clients/python[gymnasium,trl,reasoning-gym]' torch openenv jsonschema pytest
+.venv-trainers/.installed: PACKAGES = --editable 'clients/python[gymnasium,trl,reasoning-gym]' trl==1.21.0 torch openenv jsonschema pytest
 
 .venv/.installed .venv-bench/.installed .venv-cluster/.installed .venv-trainers/.installed: clients/python/pyproject.toml
 	$(PYTHON) -m venv $(@D)

@@ -98,8 +98,9 @@ class Games:
         completions = []
         for first in range(0, len(prompts), size):
             chats = [prompt.messages for prompt in prompts[first : first + size]]
-            given, images, fields = trainer._tokenize_prompts(chats)
-            written, logprobs, _ = trainer._generate_single_turn(given, images, fields, 1)
+            # What follows the ids is for models that see images, and differs between TRL's releases.
+            given, *media = trainer._tokenize_prompts(chats)
+            written, logprobs, _ = trainer._generate_single_turn(given, *media, 1)
             replies = [self._sampler.only_turn([], ids, told=False) for ids in written]
             self._sampler.check_limit(replies)
             completions += [
