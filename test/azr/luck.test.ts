@@ -88,6 +88,12 @@ test.each([
     "4242",
     values(4, (i) => `${4242 + i}`),
   ],
+  [
+    "with a module's power",
+    "import math\n    return n + int(math.pow(1 + n / 99999, 400)) % 4",
+    "4242",
+    values(4, (i) => `${4242 + i}`),
+  ],
   ["whose size is an argument", `return ${LIGHT} % m`, "4242, 4", values(4)],
   ["on a one-digit input", `return ${LIGHT} % 30`, "3", values(30)],
 ])("a coin %s earns under 0.1", async (_, body, input, guesses) => {

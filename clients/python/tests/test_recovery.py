@@ -142,3 +142,12 @@ def test_a_server_that_stays_away_gives_a_retryable_error_and_keeps_the_episode(
         assert (caught.value.code, caught.value.retryable) == ("UNAVAILABLE", True)
         proxy.target = target
         assert episode.step({"add": 2}).prompt == "total 2"
+
+
+def test_a_long_wait_for_a_live_server_is_explained(client, monkeypatch, caplog):
+    monkeypatch.setattr("zerogym._wire.blocking.TICK_SECONDS", 0.02)
+    monkeypatch.setattr("zerogym._wire.connection.SILENT_TICKS", 10_000)
+    monkeypatch.setattr("zerogym._wire.connection.REPORTED_TICKS", (1,))
+    with client.env("tally").reset(0) as episode:
+        episode.step({"add": 1, "wait_ms": 500})
+    assert "is alive, and has worked on 1 requests" in caplog.text

@@ -99,4 +99,7 @@ def measured(call: ast.Call) -> ast.expr:
         return call_of("_zerogym_range", call)
     if name in CHECKSUMS:
         return ast.BoolOp(ast.And(), [sized(0, ast.Constant(1)), call])
+    # A module's own `pow` does not pass through the prelude's.
+    if name == "pow" and len(call.args) > 1 and not isinstance(call.args[1], ast.Starred):
+        call.args[1] = sized(EXPONENT, call.args[1])
     return sized(NUMBER, call)
