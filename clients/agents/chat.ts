@@ -3,6 +3,7 @@ import type { Observation } from "../../envs/core/environment.js";
 import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
 import { Random } from "../../envs/core/random.js";
 import { stripThinking } from "../../envs/graders/answers/thinking.js";
+import { shortened } from "../../envs/graders/verdict.js";
 import type { Decision, ModelCall, Play, PlayContext } from "./agent.js";
 import type {
   AssistantMessage,
@@ -126,7 +127,7 @@ export class Chat {
     const played = unusable ? undefined : written.tool_calls?.slice(0, effort.oneCall ? 1 : undefined);
     const message = { ...written, tool_calls: played };
     const messages = [...this.#messages.slice(this.#reported), message];
-    this.#messages.push(unusable ? shortened(message) : message);
+    this.#messages.push(unusable ? startOf(message) : message);
     this.#reported = this.#messages.length;
     const unplayed = unusable && written.tool_calls?.length ? written.tool_calls : undefined;
     return {
@@ -202,12 +203,8 @@ export class Chat {
 }
 
 /** Signed thinking is valid only whole, so it is left out. */
-function shortened({ role, content, thinking }: AssistantMessage): AssistantMessage {
-  // Some servers refuse half of a surrogate pair.
-  const start = (text: string): string =>
-    text.length > KEPT_CHARACTERS
-      ? `${text.slice(0, KEPT_CHARACTERS).replace(/[\ud800-\udbff]$/, "")}…`
-      : text;
+function startOf({ role, content, thinking }: AssistantMessage): AssistantMessage {
+  const start = (text: string): string => shortened(text, KEPT_CHARACTERS);
   return { role, content: start(content), thinking: thinking && start(thinking) };
 }
 

@@ -83,13 +83,13 @@ function withDefaults({ slot, ...given }: Options, { defaults }: Manifest): Opti
 
 function openSource(parts: Parts, random: Random, options: Options, outside: Outside): Source {
   const { task, task_set, buffer } = options;
-  if (Number(task !== undefined) + Number(task_set !== undefined) + Number(buffer !== undefined) > 1) {
-    throw new GymError("INVALID_OPTIONS", "give only one of task, task_set and buffer");
-  }
+  const [source, second] = (["task", "task_set", "buffer"] as const).filter(
+    (name) => options[name] !== undefined,
+  );
+  if (second) throw new GymError("INVALID_OPTIONS", "give only one of task, task_set and buffer");
   if (options.buffer_version !== undefined && buffer === undefined) {
     throw new GymError("INVALID_OPTIONS", "buffer_version needs buffer");
   }
-  const source = (["task", "task_set", "buffer"] as const).find((name) => options[name] !== undefined);
   if (options.level !== undefined && source) {
     throw new GymError("INVALID_OPTIONS", `"level" is for generated tasks; leave out "level" or "${source}"`);
   }

@@ -44,7 +44,7 @@ export const WRONG: Verdict = { score: 0, reason: "The answer is wrong." };
 export const HEDGED: Verdict = { score: 0, reason: "More than one answer was given. Give exactly one." };
 export const NO_ANSWER: Verdict = { score: 0, reason: "The reply has no marked answer.", kind: "no_answer" };
 
-export function kindOf({ kind, score }: Verdict): VerdictKind {
+export function kindOf({ kind, score }: Pick<Verdict, "kind" | "score">): VerdictKind {
   if (kind) return kind;
   if (score >= SOLVED_SCORE) return "right";
   return score > 0 ? "partial" : "wrong";

@@ -68,14 +68,18 @@ function isQualified(text: string, mentions: readonly (Figure | Subject)[]): boo
     kind === "figure" && (BOUND.test(text.slice(0, start)) || BOUND_AFTER.test(text.slice(end)));
   // With no figure at stake, another clause may deny something else: "and no problems were raised".
   const hasFigure = mentions.some(({ kind }) => kind === "figure");
-  const scopes = mentions.map((mention) => (hasFigure ? text : text.slice(...clauseAround(text, mention))));
+  const scopes = hasFigure ? [text] : mentions.map(clausesOf(text)).map((clause) => text.slice(...clause));
   const negates = (scope: string): boolean => DENIAL.test(scope) || NEGATIVE.test(scope);
   return CALLED_FALSE.test(text) || scopes.some(negates) || mentions.some(bounded);
 }
 
-function clauseAround(text: string, { start, end }: Mention): [from: number, to: number] {
+/** Gives a function that finds the clause around a mention. */
+function clausesOf(text: string): (mention: Mention) => [from: number, to: number] {
   const ends = [...text.matchAll(CLAUSE_END)].map(({ index }) => index);
-  return [ends.findLast((at) => at < start) ?? 0, ends.find((at) => at >= end) ?? text.length];
+  return ({ start, end }) => [
+    ends.findLast((at) => at < start) ?? 0,
+    ends.find((at) => at >= end) ?? text.length,
+  ];
 }
 
 /** For each figure of a sentence, the fact that it states truly, if it does. */
@@ -89,8 +93,9 @@ function claimsIn(
   const inOrder = figures.length === subjects.length && /\brespectively\b/.test(text);
   // "Invoices were counted. The total was 412."
   const carried = mentions.length === 1 && earlier.length === 1 && earlier[0]?.kind === "subject";
+  const clauseAround = clausesOf(text);
   return figures.map((figure, place) => {
-    const [from, to] = clauseAround(text, figure);
+    const [from, to] = clauseAround(figure);
     if (DENIAL.test(text.slice(from, figure.start)) || DISOWNED.test(text.slice(figure.end, to)))
       return undefined;
     const clause = mentions.filter(({ start }) => start >= from && start < to);

@@ -36,7 +36,7 @@ function checked(given: JsonObject): Verdict {
   const texts = Object.entries(given).filter(([, value]) => typeof value === "string");
   const parts = Array.isArray(given.parts) ? given.parts.filter(isJsonObject).map(checked) : [];
   // A verdict on prose has only a score and a reason.
-  const kind = typeof given.score === "number" ? kindOf({ score: given.score, reason: "" }) : undefined;
+  const kind = typeof given.score === "number" ? kindOf({ score: given.score }) : undefined;
   return { kind, ...Object.fromEntries(texts), parts, locate: undefined };
 }
 

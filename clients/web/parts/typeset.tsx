@@ -1,4 +1,4 @@
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import temml from "temml";
 import { count } from "../format.js";
 import { type Piece, piecesOf } from "./formulas.js";
@@ -21,8 +21,9 @@ export function Typeset({ text, marked = [] }: { text: string; marked?: readonly
   const [source, setSource] = useState(false);
   const pieces = useMemo(() => piecesOf(text), [text]);
   const frame = useRef<HTMLPreElement>(null);
-  // Where the text has less room than it needs, its end is the part to see.
-  useLayoutEffect(() => frame.current?.scrollTo(0, frame.current.scrollHeight), []);
+  // Where the text has less room than it needs, its end is the part to see. Measured before all formulas are
+  // drawn, each text would lay the page out again.
+  useEffect(() => frame.current?.scrollTo(0, frame.current.scrollHeight), []);
   // A long text shows the part that ends with its last mark.
   const to = whole
     ? text.length

@@ -137,7 +137,7 @@ async function inductionChance(
   /** Where each program that fits the shown pairs goes wrong, and how. */
   const rivals = new Set<string>();
   for (const program of wrong) {
-    let rate: number | undefined;
+    let rate = 0;
     const misses: string[] = [];
     for (const [i, input] of task.inputs.entries()) {
       const outcome = await sandbox.call({ program, input, pure: true });
@@ -148,9 +148,9 @@ async function inductionChance(
       if (!measured.has(i)) measured.set(i, await neighboursOf(sandbox, probed, input));
       const around = measured.get(i);
       // One unsettled rule can decide several pairs, so their chances do not multiply.
-      rate = Math.max(rate ?? 0, around ? outputChance(around, [answer]).rate : 1);
+      rate = Math.max(rate, around ? outputChance(around, [answer]).rate : 1);
     }
-    if (rate === undefined) continue;
+    if (misses.length === 0) continue;
     chances.push({ rate, cause: "hidden_pair" });
     rivals.add(misses.join());
   }

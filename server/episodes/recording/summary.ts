@@ -1,8 +1,8 @@
 // What the store indexes of a record.
 
 import { hash } from "node:crypto";
-import { SOLVED_SCORE } from "../../../envs/core/environment.js";
 import { isJsonObject, type Json } from "../../../envs/core/json.js";
+import { kindOf } from "../../../envs/graders/verdict.js";
 import type { EpisodeStatus, Spec } from "../../../proto/record.js";
 import { VERDICT_KINDS, type VerdictKind } from "../../../proto/runs.js";
 import type { Measures, StoredSummary } from "../../store/records/rows.js";
@@ -84,7 +84,5 @@ function verdictKind({ action, outcome }: Turn): VerdictKind | undefined {
 }
 
 function kindOfScore(score: Json | undefined): VerdictKind | undefined {
-  if (typeof score !== "number") return undefined;
-  if (score >= SOLVED_SCORE) return "right";
-  return score > 0 ? "partial" : "wrong";
+  return typeof score === "number" ? kindOf({ score }) : undefined;
 }
