@@ -7,7 +7,7 @@ export const RECORD_FORMAT = 1;
 
 /** The resolved specification. With the actions it settles every observation and reward. */
 export type Spec = {
-  /** The versioned name, such as `selfevo-v1`. */
+  /** The versioned name, such as `selfevo-v2`. */
   readonly env: string;
   readonly seed: number;
   readonly options: JsonObject;
@@ -62,6 +62,8 @@ export type EpisodeRecord = {
   /** Milliseconds since 1970. With the id it names the record. */
   readonly started_at: number;
   readonly spec: Spec;
+  /** What was asked and how it was judged. A record of an earlier release may have none. */
+  readonly task?: JsonObject;
   /** What the reset read from files and buffers. */
   readonly embedded?: JsonObject;
   readonly notes?: JsonObject;

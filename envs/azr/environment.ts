@@ -24,7 +24,7 @@ import { inlineSource } from "./sources/inline.js";
 import { invalidTask, type Source } from "./sources/source.js";
 import { taskSetSource } from "./sources/task-set.js";
 import { MODES } from "./task.js";
-import { V1 } from "./v1.js";
+import { V2 } from "./v2.js";
 import { overLimit } from "./validator.js";
 
 export type { AzrNeeds };
@@ -34,7 +34,7 @@ type State = Solving | Proposing | Rating;
 /** Absolute Zero self-play: a model proposes Python tasks and solves them, and running them is the judge. */
 export function createAzr(
   needs: AzrNeeds,
-  manifest: Manifest = V1,
+  manifest: Manifest = V2,
 ): Environment<Options, Action, State> & ReadsRows {
   const parts = partsOf(needs, manifest);
   return {

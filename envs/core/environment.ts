@@ -42,6 +42,8 @@ export interface Start<State, Options = unknown> {
   readonly options?: Options;
   /** Digests of the task sets, documents and buffer versions that the episode rests on. */
   readonly digests?: Readonly<Record<string, string>>;
+  /** What is asked and how it is judged, as plain data. The record keeps it, and the model never sees it. */
+  readonly task?: JsonObject;
   readonly metadata?: JsonObject;
 }
 
@@ -60,6 +62,8 @@ export interface Transition<State> {
 
 /** The only way for an episode to read what its seed and options do not settle. */
 export interface Outside {
+  /** In a replay or a regrade, the `task` of the record. A reset plays it, and draws none. */
+  readonly task?: JsonObject;
   /**
    * Reads from a file or a buffer. The record keeps the value under `key`, and a replay gets it from there
    * without calling `read`. A key is used once in a reset or a step.

@@ -1,6 +1,6 @@
 import type { Mark } from "./answers/marks.js";
 import { gradeMath, isMathematics } from "./math/index.js";
-import { plainText } from "./prose/markup.js";
+import { plainText } from "./text/markup.js";
 import { RIGHT, type Verdict, WRONG } from "./verdict.js";
 
 export const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];

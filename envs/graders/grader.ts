@@ -6,12 +6,12 @@ import { answerLine, expectedChoice, gradeChoice } from "./choice.js";
 import { codeFault, gradeCode, isCodeGrader } from "./code/index.js";
 import type { CodeGrader } from "./code/schema.js";
 import { countValues, gradeMath } from "./math/index.js";
-import { gradeFuzzy, gradeWholeText } from "./prose/fuzzy.js";
-import { gradeMathInProse } from "./prose/mathematics.js";
-import { gradeNumeric, isNumber, targetOf } from "./prose/numeric.js";
 import { gradeRules, rulesFault } from "./rules.js";
 import type { CompositeGrader, Grader } from "./schema.js";
 import { gradeScript, userVerdict } from "./script.js";
+import { gradeFuzzy, gradeWholeText } from "./text/fuzzy.js";
+import { gradeMathInProse } from "./text/mathematics.js";
+import { gradeNumeric, isNumber, targetOf } from "./text/numeric.js";
 import { type GradeContext, kindOf, NO_ANSWER, type PartVerdict, type Verdict } from "./verdict.js";
 
 export { type Grader, graderSchema } from "./schema.js";

@@ -2,8 +2,8 @@ import { GymError } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
 import { toLiteral } from "../sandbox/literals/literal.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
-import { BULLET, countCharacters, countMatches, countWords, sentences } from "./prose/sentences.js";
 import type { Rule, RulesGrader } from "./schema.js";
+import { BULLET, countCharacters, countMatches, countWords, sentences } from "./text/sentences.js";
 import type { PartVerdict, Verdict } from "./verdict.js";
 
 /** The most that an answer which breaks a rule can score, so that it never counts as solved. */

@@ -21,7 +21,7 @@ import { invalid } from "./sources/task.js";
 import { checkWeightsApply, start } from "./start.js";
 import { remaining, type State } from "./state.js";
 import { Toolbox } from "./toolbox.js";
-import { V1 } from "./v1.js";
+import { V2 } from "./v2.js";
 
 export interface SelfEvoParts {
   readonly sandbox: Sandbox;
@@ -49,7 +49,7 @@ function libraryOf(documents: readonly Document[]): Library | undefined {
 
 export function createSelfEvo(
   parts: SelfEvoParts,
-  manifest: Manifest = V1,
+  manifest: Manifest = V2,
 ): Environment<Options, Action, State> & ReadsRows {
   const { sandbox, taskSets = new Map(), documents = [], tools: registry = new ToolRegistry() } = parts;
   const sources = new TaskSources(manifest, parts.families ?? [], taskSets);

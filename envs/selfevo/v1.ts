@@ -1,6 +1,6 @@
 import type { Grader } from "../graders/grader.js";
 import { isMathematics } from "../graders/math/index.js";
-import { isNumber } from "../graders/prose/numeric.js";
+import { isNumber } from "../graders/text/numeric.js";
 import { CALL_FORMAT, describeCalls } from "../tools/tool-call.js";
 import { BUILT_IN_FAMILIES } from "./families/index.js";
 import type { Manifest } from "./manifest.js";

@@ -16,7 +16,7 @@ import {
   observationSchema,
   optionsSchema,
 } from "./schemas.js";
-import { V1 } from "./v1.js";
+import { V2 } from "./v2.js";
 
 type State = {
   readonly options: Options;
@@ -30,7 +30,7 @@ type State = {
 
 type Intent = Action | { readonly type: "unparsed"; readonly reason: string };
 
-export function createWorkspace(manifest: Manifest = V1): Environment<Options, Action, State> {
+export function createWorkspace(manifest: Manifest = V2): Environment<Options, Action, State> {
   const tools = FILE_TOOLS.map(toolDefinition);
   return {
     name: "workspace",

@@ -1,5 +1,5 @@
-import { findQuantities, type Quantity } from "../graders/prose/quantity.js";
-import { sentences } from "../graders/prose/sentences.js";
+import { findQuantities, type Quantity } from "../graders/text/quantity.js";
+import { sentences } from "../graders/text/sentences.js";
 import type { Fact } from "./notes.js";
 
 /** With more wrong figures than this, a right one is luck and counts for nothing. */

@@ -1,4 +1,4 @@
-import { BULLET, countWords, sentences } from "../graders/prose/sentences.js";
+import { BULLET, countWords, sentences } from "../graders/text/sentences.js";
 import { checkFacts } from "./facts.js";
 import type { Fact } from "./notes.js";
 

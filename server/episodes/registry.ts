@@ -18,9 +18,9 @@ export class Registry {
       const name = versionedName(environment);
       if (this.#byName.has(name)) throw new Error(`two environments are named ${name}; rename one`);
       this.#byName.set(name, environment);
-      // A bare name keeps its meaning when later versions arrive: it is the first stable one.
+      // A bare name means the newest version.
       const bare = this.#byName.get(environment.name);
-      if (!bare || rank(environment) < rank(bare)) this.#byName.set(environment.name, environment);
+      if (!bare || environment.version > bare.version) this.#byName.set(environment.name, environment);
     }
   }
 
@@ -44,10 +44,6 @@ export class Registry {
   list(): EnvironmentInfo[] {
     return this.#all.map((environment) => this.describe(versionedName(environment)));
   }
-}
-
-function rank(environment: Environment): number {
-  return environment.version === 0 ? Number.POSITIVE_INFINITY : environment.version;
 }
 
 function infoOf({ name, version, description, schemas, catalog }: Environment): EnvironmentInfo {

@@ -8,6 +8,7 @@ export class StepOutside implements Outside {
   embedded: Record<string, Json> | undefined;
   usedVerdict: ExternalVerdict | undefined;
   readonly caller: Caller | undefined;
+  task: JsonObject | undefined;
   readonly #recorded: JsonObject | undefined;
   readonly #verdict: ExternalVerdict | undefined;
 

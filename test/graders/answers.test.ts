@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stripThinking } from "../../envs/graders/answers/thinking.js";
-import { gradeFuzzy } from "../../envs/graders/prose/fuzzy.js";
-import { gradeNumeric, isNumber } from "../../envs/graders/prose/numeric.js";
+import { gradeFuzzy } from "../../envs/graders/text/fuzzy.js";
+import { gradeNumeric, isNumber } from "../../envs/graders/text/numeric.js";
 import { RIGHT_NUMBERS, RIGHT_TEXTS, WRONG_NUMBERS, WRONG_TEXTS } from "./fixtures/spellings.js";
 
 const numeric = (expected, answer, settings = {}, question = "") =>

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { gradeNumeric } from "../../envs/graders/prose/numeric.js";
+import { gradeNumeric } from "../../envs/graders/text/numeric.js";
 import { calculator } from "../../envs/tools/calculator/calculator.js";
 import type { ToolResult } from "../../envs/tools/tool.js";
 

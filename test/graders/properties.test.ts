@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { programReadings } from "../../envs/graders/code/readings.js";
-import { gradeFuzzy } from "../../envs/graders/prose/fuzzy.js";
-import { gradeNumeric, isNumber } from "../../envs/graders/prose/numeric.js";
+import { gradeFuzzy } from "../../envs/graders/text/fuzzy.js";
+import { gradeNumeric, isNumber } from "../../envs/graders/text/numeric.js";
 import { RIGHT_NUMBERS, RIGHT_TEXTS, WRONG_NUMBERS } from "./fixtures/spellings.js";
 
 const numeric = (expected, answer) => gradeNumeric({ type: "numeric" }, answer, expected);

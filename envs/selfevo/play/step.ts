@@ -7,7 +7,7 @@ import {
   type Transition,
 } from "../../core/environment.js";
 import type { Json } from "../../core/json.js";
-import { countCharacters } from "../../graders/prose/sentences.js";
+import { countCharacters } from "../../graders/text/sentences.js";
 import { type NeededResult, resultsNeeded } from "../../tools/caller-tools.js";
 import { definitionOf } from "../../tools/registry.js";
 import type { Action } from "../schemas.js";
