@@ -89,7 +89,7 @@ export class Gym {
       grade_many: async (request, caller) => ({ outcomes: await batches.grade(request, caller) }),
       list_environments: async () => this.#catalog(),
       read_rows: (request) => readCallerRows(this.#registry.find(request.env), request, limits.json_depth),
-      list_split: async (request) => listSplit(this.#registry.find(request.env), parts.taskSets, request),
+      list_split: async (request) => listSplit(parts.taskSets, request),
       get_record: async ({ episode_id: id }) => ({
         record: (await episodes.record(id)) ?? (await archive.get(id)),
       }),

@@ -4,7 +4,6 @@ import { GymError } from "../envs/core/errors.js";
 import type { JsonObject } from "../envs/core/json.js";
 import type { Reading, ReadsRows } from "../envs/tasks/layouts/reader.js";
 import { namedPaths } from "../envs/tasks/layouts/roles.js";
-import { needsShare } from "../envs/tasks/splits.js";
 import { findTaskSet, type TaskSets } from "../envs/tasks/task-set.js";
 import type { RequestOf, ResponseOf, RowResult } from "../proto/calls.js";
 import { checkedSize } from "./episodes/json-size.js";
@@ -36,16 +35,12 @@ export async function readCallerRows(
     }
     if (results.length % SLICE === 0) await nextTurn();
   }
-  return { results, needs_share: needsShare(environment.rowVersion ?? "v1") };
+  return { results, needs_share: false };
 }
 
-export function listSplit(
-  environment: Environment & Partial<ReadsRows>,
-  taskSets: TaskSets,
-  request: RequestOf<"list_split">,
-): ResponseOf<"list_split"> {
+export function listSplit(taskSets: TaskSets, request: RequestOf<"list_split">): ResponseOf<"list_split"> {
   const { offset = 0 } = request;
-  const rows = findTaskSet(taskSets, request.task_set).select(request, environment.rowVersion ?? "v1");
+  const rows = findTaskSet(taskSets, request.task_set).select(request);
   const length = Math.max(0, Math.min(PAGE, rows.count - offset));
   return { indexes: Array.from({ length }, (_, place) => rows.at(offset + place)), total: rows.count };
 }

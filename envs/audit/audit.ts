@@ -2,7 +2,6 @@ import { GymError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { versionedName } from "../core/names.js";
 import { validate } from "../core/validate.js";
-import type { ReadsRows } from "../tasks/layouts/reader.js";
 import { type LoadOptions, loadTaskSet } from "../tasks/load.js";
 import type { TaskSet } from "../tasks/task-set.js";
 import { Duplicates } from "./duplicates.js";
@@ -26,7 +25,7 @@ export interface AuditSettings extends Pick<LoadOptions, "columns" | "encoding" 
 
 /** Tries every row of a task set with replies that must be paid and with replies that must not. */
 export async function audit(
-  env: Selfevo & ReadsRows,
+  env: Selfevo,
   source: readonly string[],
   settings: AuditSettings,
 ): Promise<AuditReport> {
@@ -63,7 +62,7 @@ export async function audit(
 }
 
 class SetAudit {
-  readonly #env: Selfevo & ReadsRows;
+  readonly #env: Selfevo;
   readonly #set: TaskSet;
   readonly #options: JsonObject;
   readonly #tally: Tally;
@@ -73,7 +72,7 @@ class SetAudit {
   #chance = 0;
 
   constructor(
-    env: Selfevo & ReadsRows,
+    env: Selfevo,
     set: TaskSet,
     options: JsonObject,
     tally: Tally,
@@ -141,7 +140,7 @@ class SetAudit {
   ): AsyncGenerator<[number, T | GymError]> {
     const one = async (index: number): Promise<[number, T | GymError]> => {
       try {
-        const own = this.#set.read(index, this.#env.rowVersion)?.options;
+        const own = this.#set.read(index)?.options;
         return [index, await play(await PlayedRow.reset(this.#env, { ...own, ...this.#options }), index)];
       } catch (error) {
         if (error instanceof GymError && !error.retryable) return [index, error];

@@ -40,7 +40,7 @@ export function createAzr(
   return {
     name: "azr",
     ...aboutVersion(manifest),
-    ...rowReader("azr", manifest.rows),
+    ...rowReader("azr"),
     schemas: {
       options: optionsSchemaOf(manifest.defaults),
       action: actionSchema,

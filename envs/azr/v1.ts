@@ -5,7 +5,6 @@ export const V1: Manifest = {
   version: 1,
   graderRevision: 1,
   description: "Absolute Zero self-play: propose and solve Python deduction, abduction and induction tasks.",
-  rows: "v1",
   defaults: { attempts: 8, references: 6, reward: "paper" },
   forgivesOpenAnswer: false,
   screens: false,

@@ -71,7 +71,7 @@ export function createSelfEvo(
   return {
     name: "selfevo",
     ...aboutVersion(manifest),
-    ...rowReader("selfevo", manifest.rows),
+    ...rowReader("selfevo"),
     schemas: {
       options: optionsSchemaOf(manifest.defaults, registry.names),
       action: actionSchema,

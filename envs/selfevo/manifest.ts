@@ -1,14 +1,11 @@
 import type { VersionManifest } from "../core/manifest.js";
 import type { AnswerFormat } from "../graders/answers/marks.js";
 import type { Grader } from "../graders/grader.js";
-import type { RowVersion } from "../tasks/layouts/rules.js";
 import type { Tool } from "../tools/tool.js";
 import type { AnyFamily, Difficulty, Problem } from "./family.js";
 
 /** All that one version of selfevo does differently from another. */
 export interface Manifest extends VersionManifest {
-  /** The rules by which rows of task sets and of callers are read, and split. */
-  readonly rows: RowVersion;
   /** Seeds draw from this list by position. */
   readonly families: readonly AnyFamily[];
   readonly budgets: Readonly<Record<Difficulty, number>>;

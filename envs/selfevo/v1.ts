@@ -15,7 +15,6 @@ export const V1: Manifest = {
   version: 1,
   graderRevision: 2,
   description: "Solve a math, reasoning or coding task within a budget, with paid tools and retries.",
-  rows: "v1",
   families: BUILT_IN_FAMILIES,
   budgets: { easy: 10, medium: 20, hard: 30 },
   retryFifths: 1,

@@ -17,7 +17,6 @@ export const V2: Manifest = {
   version: 2,
   graderRevision: 1,
   description: "Solve a mathematics, reasoning or coding task at any level, with one marked answer.",
-  rows: "v2",
   families: LEVELLED_FAMILIES,
   budgets: { easy: 10, medium: 20, hard: 30 },
   retryFifths: 2,

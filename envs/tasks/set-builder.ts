@@ -7,7 +7,6 @@ import { fault } from "./layouts/cells.js";
 import { isAzrRow } from "./layouts/columns.js";
 import type { Paths } from "./layouts/published.js";
 import { type RowKind, tryRow } from "./layouts/reader.js";
-import { STANDARD } from "./layouts/rules.js";
 import { RowReport } from "./row-report.js";
 import { RowStore } from "./row-store.js";
 import { TaskSet } from "./task-set.js";
@@ -25,11 +24,10 @@ export interface BuildOptions {
   readonly columns: Paths;
   readonly limits: SetLimits;
   readonly warn: (warning: string) => void;
-  /** Leaves out each row that any version refuses, so that a row has one index in all of them. */
   readonly skipBadRows?: boolean | undefined;
   /** Hears of every row that is refused or skipped. A warning names only the first few. */
   readonly onBadRow?: (note: RowNote) => void;
-  /** Hears of every row that loads with a doubt in v2, such as a column that is left out. */
+  /** Hears of every row that loads with a doubt, such as a column that is left out. */
   readonly onDoubt?: (note: RowNote) => void;
 }
 
@@ -37,9 +35,8 @@ export interface BuildOptions {
 export class SetBuilder {
   readonly #options: BuildOptions;
   readonly #store = new RowStore();
-  readonly #hashes = { v1: createHash("sha256").update("["), v2: createHash("sha256") };
+  readonly #hash = createHash("sha256");
   readonly #bad = new RowReport("bad");
-  readonly #badInV2 = new RowReport("bad");
   readonly #doubtful = new RowReport("doubtful", true);
   #kind: RowKind | undefined;
   #bytes = 0;
@@ -66,7 +63,7 @@ export class SetBuilder {
 
   /** Gives the cause if the row cannot be kept. */
   #keep(where: string, written: JsonObject): string | undefined {
-    const { columns, limits, subject, skipBadRows, onDoubt } = this.#options;
+    const { columns, limits, subject, onDoubt } = this.#options;
     const json = JSON.stringify(written);
     const bytes = Buffer.byteLength(json);
     if (bytes > limits.row_bytes) return rowTooLarge(limits);
@@ -75,23 +72,17 @@ export class SetBuilder {
     if (this.#bytes > 2 * limits.task_set_bytes) throw setTooLarge(subject, limits);
 
     this.#kind ??= isAzrRow(written) ? "azr" : "selfevo";
-    const context = { kind: this.#kind, origin: "file", columns } as const;
-    const v1 = tryRow(written, { ...context, version: "v1" });
-    if (v1 instanceof GymError) return v1.message;
-    const v2 = v1.rules === STANDARD ? v1 : tryRow(written, { ...context, version: "v2" });
-    const readable = !(v2 instanceof GymError);
-    if (!readable && skipBadRows) return v2.message;
-    if (!readable) this.#badInV2.add(where, v2.message);
-    else if (v2.warning) onDoubt?.({ where, cause: v2.warning });
-    const doubts = new Set([v1.warning, readable && v2.warning].filter(Boolean));
-    if (doubts.size > 0) this.#doubtful.add(where, [...doubts].join("; "));
-
-    const standing = (readable ? v2 : v1).standing?.() ?? { place: 0 };
+    const reading = tryRow(written, { kind: this.#kind, columns });
+    if (reading instanceof GymError) return reading.message;
+    if (reading.warning) {
+      onDoubt?.({ where, cause: reading.warning });
+      this.#doubtful.add(where, reading.warning);
+    }
+    const standing = reading.standing?.() ?? { place: 0 };
     this.#hasSplitColumn ||= standing.split !== undefined;
-    // v1's digest is that of the list of its rows.
-    const fields = canonicalJson(v1.fields);
-    this.#hashes.v1.update(this.size > 0 ? "," : "").update(fields);
-    this.#hashes.v2.update(readable && v2 !== v1 ? canonicalJson(v2.fields) : fields);
+    // Records hold these digests: programs are hashed as one JSON list, and questions end to end.
+    if (this.#kind === "azr") this.#hash.update(this.size > 0 ? "," : "[");
+    this.#hash.update(canonicalJson(reading.fields));
     this.#store.add(where, json, standing);
     return undefined;
   }
@@ -104,14 +95,12 @@ export class SetBuilder {
     if (!this.#kind || this.size === 0) {
       throw fault(`${subject} has no tasks; add a row with a question and an answer`);
     }
-    const v2Faults = this.#badInV2.count > 0 ? `has ${this.#badInV2}\n${HOW_TO_SKIP}` : undefined;
     if (this.#bad.count > 0) warn(`${subject} loads ${this.size} rows, and skips ${this.#bad}`);
     if (this.#doubtful.count > 0) warn(`${subject} loads, but has ${this.#doubtful}`);
-    if (v2Faults) warn(`${subject} loads for v1 alone, since in v2 it ${v2Faults}`);
     this.#store.seal();
-    const digests = { v1: this.#hashes.v1.update("]").digest("hex"), v2: this.#hashes.v2.digest("hex") };
+    const digest = this.#hash.update(this.#kind === "azr" ? "]" : "").digest("hex");
     const [kind, store, hasSplitColumn] = [this.#kind, this.#store, this.#hasSplitColumn];
-    return new TaskSet({ name, kind, store, columns, digests, v2Faults, hasSplitColumn });
+    return new TaskSet({ name, kind, store, columns, digest, hasSplitColumn });
   }
 
   abandon(): void {

@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
 import { GymError } from "../core/errors.js";
-import type { RowVersion } from "./layouts/rules.js";
 
 const SPACE = 0x20;
 
@@ -27,16 +26,6 @@ export function standingOf(substance: readonly string[], column: unknown): Stand
   const place = Number.parseInt(hash("sha256", bytes.subarray(0, length)).slice(0, 8), 16) / 2 ** 32;
   if (column === undefined) return { place };
   return { place, split: SPLITS.find((split) => split === String(column).trim().toLowerCase()) ?? "other" };
-}
-
-/** Whether a version ignores `split` on rows unless `test_share` comes with it. */
-export function needsShare(version: RowVersion): boolean {
-  return version === "v1";
-}
-
-/** Whether the options pick some rows, and not all. */
-export function selects({ split, test_share }: SplitChoice, version: RowVersion): boolean {
-  return split !== undefined && (test_share !== undefined || !needsShare(version));
 }
 
 export function isIn({ split, place }: Standing, choice: SplitChoice): boolean {

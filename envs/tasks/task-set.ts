@@ -1,35 +1,30 @@
 import { LRUCache } from "lru-cache";
-import { GymError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { fault } from "./layouts/cells.js";
 import type { Paths } from "./layouts/published.js";
-import { type Reading, type RowKind, tryRow } from "./layouts/reader.js";
-import type { RowVersion } from "./layouts/rules.js";
+import { type Reading, type RowKind, readRow } from "./layouts/reader.js";
 import { solutionsOf } from "./layouts/solutions.js";
 import type { RowStore } from "./row-store.js";
-import { isIn, noSplits, type SplitChoice, type Standing, selects } from "./splits.js";
+import { isIn, noSplits, type SplitChoice, type Standing } from "./splits.js";
 
 export interface TaskSetParts {
   readonly name: string;
   readonly kind: RowKind;
   readonly store: RowStore;
   readonly columns: Paths;
-  /** Of the rows as each version reads them, so that it is the same however the file was saved. */
-  readonly digests: Readonly<Record<RowVersion, string>>;
-  /** Says which rows v2 refuses, in a set that loads because v1 reads them all. */
-  readonly v2Faults: string | undefined;
+  readonly digest: string;
   readonly hasSplitColumn: boolean;
 }
 
 /** Some rows of a set. `at` gives the index, in the whole set, of the one at a place among them. */
 export type Selection = { readonly count: number; at(place: number): number };
 
-/** The rows of a user's files. They are loaded once, and each version reads a row by its own rules. */
+/** The rows of a user's files. */
 export class TaskSet {
   readonly name: string;
   readonly kind: RowKind;
   readonly size: number;
-  /** As v1 reads the rows. */
+  /** Of the rows as they are read, so that it is the same however the file was saved. */
   readonly digest: string;
   readonly #parts: TaskSetParts;
   readonly #splits = new LRUCache<string, Uint32Array>({ max: 8 });
@@ -38,22 +33,15 @@ export class TaskSet {
     this.name = parts.name;
     this.kind = parts.kind;
     this.size = parts.store.size;
-    this.digest = parts.digests.v1;
+    this.digest = parts.digest;
     this.#parts = parts;
   }
 
-  digestIn(version: RowVersion): string {
-    return this.#parts.digests[version];
-  }
-
-  /** Undefined past the end. Throws `INVALID_OPTIONS` for a row that this version refuses. */
-  read(index: number, version: RowVersion): Reading | undefined {
+  /** Undefined past the end. */
+  read(index: number): Reading | undefined {
     if (index >= this.size) return undefined;
     const { kind, columns, store } = this.#parts;
-    const { where, written } = store.get(index);
-    const reading = tryRow(written, { kind, version, origin: "file", columns });
-    if (!(reading instanceof GymError)) return reading;
-    throw fault(`task set ${this.name}, index ${index} (${where}): ${reading.message}`);
+    return readRow(store.get(index).written, { kind, columns });
   }
 
   /** Such as `line 7`, or `train-01.parquet, row 7` in a set of several files. */
@@ -67,17 +55,15 @@ export class TaskSet {
 
   /** The row's own solutions, each as a completion that should be paid. */
   solutions(index: number): string[] {
-    const task = this.read(index, "v2")?.options.task as JsonObject;
+    const task = this.read(index)?.options.task as JsonObject;
     return solutionsOf(this.#parts.store.get(index).written, task, this.#parts.columns);
   }
 
-  /** The rows to draw from. A version that refuses some of the set draws none, so that no run fails midway. */
-  select(choice: SplitChoice, version: RowVersion): Selection {
-    const { v2Faults, store } = this.#parts;
-    if (version === "v2" && v2Faults) throw fault(`in v2, task set ${this.name} ${v2Faults}`);
-    if (!this.#isSplit(choice, version)) return { count: this.size, at: (place) => place };
+  /** The rows to draw from. */
+  select(choice: SplitChoice): Selection {
+    if (!this.#isSplit(choice)) return { count: this.size, at: (place) => place };
     const key = `${choice.split} ${choice.test_share}`;
-    const indexes = this.#splits.get(key) ?? store.filter((standing) => isIn(standing, choice));
+    const indexes = this.#splits.get(key) ?? this.#parts.store.filter((standing) => isIn(standing, choice));
     this.#splits.set(key, indexes);
     if (indexes.length === 0) {
       const fix = choice.test_share ? "change test_share" : "give test_share to split it by hash";
@@ -87,11 +73,11 @@ export class TaskSet {
   }
 
   /** Refuses an index that is past the end or outside the split. */
-  check(index: number, choice: SplitChoice, version: RowVersion): void {
+  check(index: number, choice: SplitChoice): void {
     if (index >= this.size) {
       throw fault(`index ${index} is past the end: task set ${this.name} has ${this.size} rows, from 0`);
     }
-    if (this.#isSplit(choice, version) && !isIn(this.standing(index), choice)) {
+    if (this.#isSplit(choice) && !isIn(this.standing(index), choice)) {
       const fix = "an index counts all the rows, so give one of that split or leave split out";
       throw fault(`index ${index} of task set ${this.name} is not a ${choice.split} row; ${fix}`);
     }
@@ -102,8 +88,8 @@ export class TaskSet {
     this.#parts.store.close();
   }
 
-  #isSplit(choice: SplitChoice, version: RowVersion): boolean {
-    if (this.kind !== "selfevo" || !selects(choice, version)) return false;
+  #isSplit(choice: SplitChoice): boolean {
+    if (this.kind !== "selfevo" || choice.split === undefined) return false;
     if (choice.test_share === undefined && !this.#parts.hasSplitColumn)
       throw noSplits(`task set ${this.name}`);
     return true;

@@ -3,23 +3,17 @@ import { audit } from "../../../envs/audit/audit.js";
 import { reportText } from "../../../envs/audit/report.js";
 import { startSandbox } from "../../../envs/sandbox/start.js";
 import { createSelfEvo } from "../../../envs/selfevo/environment.js";
-import type { Manifest } from "../../../envs/selfevo/manifest.js";
-import { V1 } from "../../../envs/selfevo/v1.js";
-import { V2 } from "../../../envs/selfevo/v2.js";
 import { progressBar } from "../../../envs/tasks/progress.js";
+import { Registry } from "../../../server/episodes/registry.js";
 import { addOption } from "../options/agent.js";
 import { GYM_SETTINGS, gymSettings, SERVE_SETTINGS } from "../options/server.js";
 import { addSettings, whole } from "../options/settings.js";
 import { print } from "../terminal/output.js";
 
-const MANIFESTS: Readonly<Record<string, Manifest>> = { "selfevo-v2": V2, "selfevo-v1": V1, selfevo: V1 };
-
 export function define(command: Command): void {
   command
     .argument("<file...>", "a task file, a folder or a glob; several are one set")
-    .addOption(
-      new Option("--env <name>", "what will play it").choices(Object.keys(MANIFESTS)).default("selfevo-v2"),
-    )
+    .option("--env <name>", "what will play it", "selfevo")
     .option(
       "-o, --option <name=value>",
       "a reset option, such as answer_format=boxed; repeatable",
@@ -37,7 +31,10 @@ async function run(files: string[], flags: OptionValues): Promise<void> {
   const { columns, encoding, taskSetLimits: limits, sandbox: confinement } = gymSettings(flags);
   const sandbox = await startSandbox(confinement);
   try {
-    const report = await audit(createSelfEvo({ sandbox }, MANIFESTS[flags.env]), files, {
+    const env = createSelfEvo({ sandbox });
+    // Refuses any other name as a server does.
+    new Registry([env]).find(flags.env);
+    const report = await audit(env, files, {
       columns,
       encoding,
       limits,

@@ -15,7 +15,7 @@ type Row = { readonly index: number; readonly fields: TaskFields };
 
 /** Rows of a file. Records embed the rows, not their outputs, so a replay runs them again. */
 export function taskSetSource(
-  { checks, taskSets, manifest }: Parts,
+  { checks, taskSets }: Parts,
   random: Random,
   options: Options & { task_set: string },
   outside: Outside,
@@ -41,7 +41,7 @@ export function taskSetSource(
       const index = options.index ?? draws.int(0, set.size - 1);
       if (tried.has(index)) continue;
       tried.add(index);
-      const row = set.read(index, manifest.rows)?.fields as JsonObject;
+      const row = set.read(index)?.fields as JsonObject;
       const checked = await check(row, mode);
       if (checked.kind === "valid") rows.push({ index, fields: rowFields.parse(row) });
       else fault = invalidTask(`row ${index} of task set "${name}"`, checked);

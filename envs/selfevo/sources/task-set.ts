@@ -3,9 +3,7 @@ import type { Outside } from "../../core/environment.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
 import { validate } from "../../core/validate.js";
-import { optionsOfFields } from "../../tasks/layouts/questions.js";
 import type { Reading } from "../../tasks/layouts/reader.js";
-import { V1_FILE } from "../../tasks/layouts/rules.js";
 import { findTaskSet, type TaskSets } from "../../tasks/task-set.js";
 import { DIFFICULTIES } from "../family.js";
 import type { Manifest } from "../manifest.js";
@@ -17,8 +15,8 @@ const rowOptionsSchema = z.object({
   difficulty: z.enum(DIFFICULTIES).optional(),
 });
 
-/** What a record keeps of a task set: the row itself under v1's rules for files, and else its options. */
-type DrawnRow = { digest: string; index: number } & ({ row: JsonObject } | { options: JsonObject });
+/** What a record keeps of a task set. */
+type DrawnRow = { digest: string; index: number; options: JsonObject };
 
 /** Finds an episode's task among the rows of the server's task sets. */
 export class TaskSetSource {
@@ -33,8 +31,12 @@ export class TaskSetSource {
   async choose(random: Random, name: string, options: Options, outside: Outside): Promise<Chosen> {
     const drawn = await outside.embed("task", () => this.#readRow(random, name, options));
     const { digest, index } = drawn;
-    const given = "options" in drawn ? drawn.options : optionsOfFields(drawn.row);
-    const own = validate(rowOptionsSchema, given, "INVALID_OPTIONS", `task set ${name}, index ${index}`);
+    const own = validate(
+      rowOptionsSchema,
+      drawn.options,
+      "INVALID_OPTIONS",
+      `task set ${name}, index ${index}`,
+    );
     return {
       task: checkedTask(this.#manifest, own.task),
       difficulty: options.difficulty ?? own.difficulty ?? "medium",
@@ -48,14 +50,11 @@ export class TaskSetSource {
     const set = findTaskSet(this.#taskSets, name);
     if (set.kind !== "selfevo")
       throw invalid(`task set ${name} holds programs, not questions; play it in azr`);
-    const version = this.#manifest.rows;
     let { index } = options;
     if (index === undefined) {
-      const rows = set.select(options, version);
+      const rows = set.select(options);
       index = rows.at(random.stream("index").int(0, rows.count - 1));
-    } else set.check(index, options, version);
-    const reading = set.read(index, version) as Reading;
-    const row = reading.rules === V1_FILE ? { row: reading.fields } : { options: reading.options };
-    return { digest: set.digestIn(version), index, ...row };
+    } else set.check(index, options);
+    return { digest: set.digest, index, options: (set.read(index) as Reading).options };
   }
 }

@@ -1,11 +1,11 @@
 import type { JsonObject } from "../../core/json.js";
 
-/** Each column that an environment reads, with the names that it goes by, best first. */
+/** Each column that an environment reads, with the names that it goes by. */
 export type Layout = Readonly<Record<string, readonly string[]>>;
 
 export const QUESTIONS: Layout = {
-  question: ["question", "problem", "prompt"],
-  expected: ["expected", "answer", "target", "expected_answer", "final_answer", "ground_truth"],
+  question: ["question", "problem", "prompt", "questions"],
+  expected: ["expected", "answer", "target", "expected_answer", "final_answer", "ground_truth", "answers"],
   task_type: ["task_type"],
   output_type: ["output_type"],
   tolerance: ["tolerance"],
@@ -20,9 +20,6 @@ export const PROGRAMS: Layout = {
   imports: ["imports"],
 };
 
-/** Further names, which only the rules with `looseNames` know. */
-export const LOOSE_NAMES: Layout = { question: ["questions"], expected: ["answers"] };
-
 /** What a program gives. The program is run anyway, so these are only checked for their form. */
 export const OUTPUTS: Layout = { output: ["output"], outputs: ["outputs"] };
 
@@ -33,7 +30,7 @@ export const STAND_INS: Layout = {
 };
 
 const COLUMNS = new Map(
-  [QUESTIONS, PROGRAMS, LOOSE_NAMES, OUTPUTS]
+  [QUESTIONS, PROGRAMS, OUTPUTS]
     .flatMap((layout) => Object.entries(layout))
     .flatMap(([column, names]) => names.map((name) => [name, column])),
 );

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
+import type { JsonObject } from "../../core/json.js";
 import { validate } from "../../core/validate.js";
 import { lastMark } from "../../graders/answers/marks.js";
 import { checkGrader, graderSchema } from "../../graders/grader.js";
@@ -8,7 +8,6 @@ import { Cells, fault } from "./cells.js";
 import { fold, type Layout, QUESTIONS, STAND_INS } from "./columns.js";
 import type { Paths } from "./published.js";
 import { leftOut, Roles } from "./roles.js";
-import type { Asked, RowRules } from "./rules.js";
 import {
   readAllowance,
   readChat,
@@ -25,36 +24,34 @@ const BOXES = /\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}/g;
 const MAX_ANSWER_WORDS = 12;
 
 /** Reads a row that holds a question. With `external`, the caller grades it. */
-export function readQuestion(written: JsonObject, rules: RowRules, { external, columns }: Asked): Cells {
-  const roles = rules.layouts ? new Roles(written, columns) : undefined;
-  const row = roles ? placedCells(written, rules, roles) : new Cells(written, QUESTIONS, rules);
+export function readQuestion(written: JsonObject, external = false, columns?: Paths): Cells {
+  const roles = new Roles(written, columns);
+  const row = placedCells(written, roles);
   if (external) row.columns.set("grader", { type: "external" });
-  const standIns = rules.looseNames ? takeStandIns(row, roles) : [];
-  if (roles) readChat(row);
+  const standIns = takeStandIns(row, roles);
+  readChat(row);
   readPrompt(row);
-  if (roles) {
-    for (const read of [readSurroundings, readTests, readListedAnswer, readChoices, readAllowance])
-      read(row, roles);
-    if (standIns.includes("solution")) readLastBox(row);
-  }
+  for (const read of [readSurroundings, readTests, readListedAnswer, readChoices, readAllowance])
+    read(row, roles);
+  if (standIns.includes("solution")) readLastBox(row);
   const expected = readAnswer(row);
   checkChoice(row, "task_type", ["math", "reasoning", "coding"]);
   checkChoice(row, "output_type", ["number", "string"]);
   checkTolerance(row);
   checkGradable(row, expected);
   warnOfLeftOut(row, columns, external);
-  row.standing = () => standingOfRow(row, roles ?? new Roles(written));
+  row.standing = () => standingOfRow(row, roles);
   return row;
 }
 
 /** Takes the question and the answer from where a layout or the user puts them, and else by their names. */
-function placedCells(written: JsonObject, rules: RowRules, roles: Roles): Cells {
+function placedCells(written: JsonObject, roles: Roles): Cells {
   const placed = (["question", "expected"] as const).filter((role) => roles.get(role) || role in roles.named);
   const { question, expected, ...others } = QUESTIONS;
   const byName = Object.entries({ question, expected }).filter(
     ([role]) => !placed.some((own) => own === role),
   );
-  const row = new Cells(written, { ...Object.fromEntries(byName), ...others } as Layout, rules);
+  const row = new Cells(written, { ...Object.fromEntries(byName), ...others } as Layout);
   for (const role of placed) {
     row.named.add(role);
     const found = take(row, roles, role);
@@ -73,16 +70,15 @@ function standingOfRow({ columns }: Cells, roles: Roles): Standing {
   );
 }
 
-function warnOfLeftOut(row: Cells, named: Paths | undefined, external = false): void {
+function warnOfLeftOut(row: Cells, named: Paths | undefined, external: boolean): void {
   // The caller's own grader gets the whole row, so it can run the tests.
   const parts = leftOut(row.extras, named).filter(([, role]) => !(external && role === "tests"));
   const role = parts[0]?.[1];
   if (!role) return;
   const names = parts.map(([name]) => JSON.stringify(name)).join(", ");
   const none = `if that is right, name the column ${role}= with nothing after it`;
-  const cause = !row.rules.layouts
-    ? `selfevo-v1 leaves ${names} out of the task; selfevo-v2 reads choices, contexts, starters and tests`
-    : role === "images"
+  const cause =
+    role === "images"
       ? `the task is text alone, so it leaves out ${names}; ${none}`
       : `the task leaves out ${names}; name it among the columns, as in ${role}=${parts[0]?.[0]}, or ${none}`;
   row.warning = row.warning ? `${row.warning}; ${cause}` : cause;
@@ -107,18 +103,13 @@ function readLastBox(row: Cells): void {
 }
 
 /** The options of a `selfevo` episode that plays the row. */
-export function questionOptions({ columns, extras, rules }: Cells): JsonObject {
+export function questionOptions({ columns, extras }: Cells): JsonObject {
   const row = Object.fromEntries(extras);
   // Saved TRL data sets name their rows by a hash of this JSON, so the order of its keys stays.
   const { expected, ...rest } = Object.fromEntries(columns);
   const task = { ...rest, ...(expected !== undefined && { expected }), ...(extras.size > 0 && { row }) };
-  const difficulty = rules.settings ? difficultyOf(row) : undefined;
+  const difficulty = difficultyOf(row);
   return difficulty ? { task, difficulty } : { task };
-}
-
-/** The same for a row whose columns already have their own names, as a v1 record keeps it. */
-export function optionsOfFields(row: JsonObject): JsonObject {
-  return { task: { ...row, row }, difficulty: difficultyOf(row) };
 }
 
 /** What a row's `difficulty` column says, if that is one of the three that episodes have. */
@@ -128,10 +119,10 @@ function difficultyOf(row: JsonObject): "easy" | "medium" | "hard" | undefined {
 }
 
 /** Gives the names that stood in. */
-function takeStandIns({ columns, extras, named }: Cells, roles: Roles | undefined): string[] {
+function takeStandIns({ columns, extras, named }: Cells, roles: Roles): string[] {
   const taken: string[] = [];
   for (const [column, others] of Object.entries(STAND_INS)) {
-    if (named.has(column) || (column === "expected" && (columns.has("grader") || roles?.get("tests"))))
+    if (named.has(column) || (column === "expected" && (columns.has("grader") || roles.get("tests"))))
       continue;
     const name = others.flatMap((other) => [...extras.keys()].filter((key) => fold(key) === other))[0];
     if (name === undefined) continue;
@@ -150,30 +141,20 @@ function missing(row: Cells, column: string, cause: string): Error {
   );
 }
 
-/** Takes text, or the list of chat messages that trainers' data sets keep a prompt as. */
 function readPrompt(row: Cells): void {
-  const messages = row.columns.get("question");
-  if (Array.isArray(messages)) {
-    const contents = messages.map((message: Json) => (isJsonObject(message) ? message.content : undefined));
-    if (contents.every((part) => typeof part === "string"))
-      row.columns.set("question", contents.join("\n\n"));
-  }
-  row.requireType("question", "string");
   const question = row.text("question")?.trim();
   if (!question)
     throw missing(row, "question", "the question is missing or empty (question, problem or prompt)");
-  if (row.rules.tidy) row.columns.set("question", question);
+  row.columns.set("question", question);
 }
 
 function readAnswer(row: Cells): string | undefined {
-  const { columns, rules } = row;
+  const { columns } = row;
   const value = columns.get("expected");
-  if (rules.anyAnswer && columns.has("grader") && typeof value === "object") {
+  if (columns.has("grader") && typeof value === "object") {
     row.extras.set("expected", value);
     columns.delete("expected");
   }
-  // Python is the caller that sends booleans, and its users know them by this spelling.
-  if (!rules.tidy && typeof value === "boolean") columns.set("expected", value ? "True" : "False");
   const whole = row.text("expected");
   const expected = whole === undefined ? undefined : finalAnswer(row, whole);
   if (!expected?.trim() && !columns.has("grader")) {
@@ -191,27 +172,23 @@ function finalAnswer(row: Cells, written: string): string {
   const whole = written.trim();
   const hashes = HASHES.exec(whole)?.[1];
   const found = new Set(hashes === undefined ? [...whole.matchAll(BOXES)].map((box) => box[1]) : [hashes]);
-  const joins = found.size > 1 && row.rules.layouts;
-  if (joins) row.warning ??= "the answer has several different \\boxed{} values, so all of them are expected";
-  else if (found.size > 1)
-    row.doubt("several_boxes", "the answer has several different \\boxed{} values; keep one");
-  const marked = found.size === 1 || joins ? [...found].join(", ") : written;
-  const expected = row.rules.tidy ? marked.trim() : marked;
+  if (found.size > 1)
+    row.warning ??= "the answer has several different \\boxed{} values, so all of them are expected";
+  const expected = found.size > 0 ? [...found].join(", ").trim() : whole;
   if (expected !== written) row.columns.set("expected", expected);
-  if (row.rules.tidy && expected !== whole && !row.extras.has("solution")) row.extras.set("solution", whole);
+  if (expected !== whole && !row.extras.has("solution")) row.extras.set("solution", whole);
   return expected;
 }
 
 function checkChoice(row: Cells, column: string, choices: readonly string[]): void {
   const written = row.text(column);
   if (written === undefined) return;
-  const value = row.rules.tidy ? written.trim().toLowerCase() : written;
+  const value = written.trim().toLowerCase();
   if (!choices.includes(value)) throw fault(`"${column}" must be one of ${choices.join(", ")}`);
   row.columns.set(column, value);
 }
 
 function checkTolerance(row: Cells): void {
-  row.requireType("tolerance", "number");
   const written = row.text("tolerance");
   if (written === undefined) return;
   const value = Number(written.replace(/^0,/, "0."));
@@ -225,8 +202,6 @@ function checkGradable(row: Cells, expected = ""): void {
   if (columns.has("grader")) {
     const grader = validate(graderSchema, row.nested("grader"), "INVALID_OPTIONS", "grader");
     checkGrader(grader, expected, columns.get("choices") as string[] | undefined);
-  } else if (!row.rules.tidy) {
-    if (type === "number" || (tolerance && type !== "string")) checkGrader({ type: "numeric" }, expected);
   } else if ((type === "number" || tolerance !== undefined) && !isNumber(expected)) {
     throw fault("the answer is not a number, though output_type or tolerance says that it is");
   }
