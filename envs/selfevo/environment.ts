@@ -2,7 +2,6 @@ import { andThen } from "../core/and-then.js";
 import { digest } from "../core/digest.js";
 import type { Environment, Outside } from "../core/environment.js";
 import type { JsonObject } from "../core/json.js";
-import { aboutVersion } from "../core/manifest.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { type ReadsRows, rowReader } from "../tasks/layouts/reader.js";
 import type { TaskSets } from "../tasks/task-set.js";
@@ -10,7 +9,6 @@ import { definitionOf, type RegisteredTool, ToolRegistry } from "../tools/regist
 import type { Document } from "../tools/search/documents.js";
 import { SearchIndex } from "../tools/search/search.js";
 import { type AnyFamily, hasLevels } from "./family.js";
-import type { Manifest } from "./manifest.js";
 import type { Services } from "./play/services.js";
 import { step } from "./play/step.js";
 import { Prompts } from "./prompts.js";
@@ -21,7 +19,6 @@ import { invalid } from "./sources/task.js";
 import { checkWeightsApply, start } from "./start.js";
 import { remaining, type State } from "./state.js";
 import { Toolbox } from "./toolbox.js";
-import { V2 } from "./v2.js";
 
 export interface SelfEvoParts {
   readonly sandbox: Sandbox;
@@ -32,32 +29,15 @@ export interface SelfEvoParts {
   readonly tools?: ToolRegistry;
 }
 
-type Library = { readonly index: SearchIndex; readonly digest: string };
-
-/** The versions of one server search the same documents, which are indexed once. */
-const libraries = new WeakMap<readonly Document[], Library>();
-
-function libraryOf(documents: readonly Document[]): Library | undefined {
-  if (documents.length === 0) return undefined;
-  const library = libraries.get(documents) ?? {
-    index: new SearchIndex(documents),
-    digest: digest(documents),
-  };
-  libraries.set(documents, library);
-  return library;
-}
-
-export function createSelfEvo(
-  parts: SelfEvoParts,
-  manifest: Manifest = V2,
-): Environment<Options, Action, State> & ReadsRows {
+export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action, State> & ReadsRows {
   const { sandbox, taskSets = new Map(), documents = [], tools: registry = new ToolRegistry() } = parts;
-  const sources = new TaskSources(manifest, parts.families ?? [], taskSets);
+  const sources = new TaskSources(parts.families ?? [], taskSets);
   const families = sources.generated;
-  const toolbox = new Toolbox(manifest, registry, families);
-  const library = libraryOf(documents);
-  const prompts = new Prompts(manifest, toolbox);
-  const services: Services = { manifest, prompts, toolbox, families, sandbox, library: library?.index };
+  const toolbox = new Toolbox(registry, families);
+  const library =
+    documents.length > 0 ? { index: new SearchIndex(documents), digest: digest(documents) } : undefined;
+  const prompts = new Prompts(toolbox);
+  const services: Services = { prompts, toolbox, families, sandbox, library: library?.index };
 
   // The steps of a batch have one caller.
   let last: { readonly caller?: Outside["caller"]; readonly services: Services } = { services };
@@ -70,10 +50,12 @@ export function createSelfEvo(
 
   return {
     name: "selfevo",
-    ...aboutVersion(manifest),
+    version: 2,
+    graderRevision: 1,
+    description: "Solve a mathematics, reasoning or coding task at any level, with one marked answer.",
     ...rowReader("selfevo"),
     schemas: {
-      options: optionsSchemaOf(manifest.defaults, registry.names),
+      options: optionsSchemaOf(registry.names),
       action: actionSchema,
       observation: observationSchema,
     },
@@ -102,7 +84,7 @@ export function createSelfEvo(
 
     describe: (state) => ({
       question: state.task.question,
-      task_type: state.task.taskType,
+      task_type: state.task.task_type,
       strategy: state.strategy,
       budget: state.options.budget,
       budget_remaining: remaining(state),

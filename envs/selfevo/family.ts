@@ -24,6 +24,11 @@ interface FamilyParts {
   check?(answer: string, problem: CheckedProblem, sandbox: Sandbox): Awaitable<CheckResult>;
   /** Set when `check` judges only the problems whose grader is `external`, and not those that name none. */
   readonly checks_only_external?: boolean;
+  /**
+   * Set when `hidden` must never come from outside the server, as a pickle must not. A record then leaves it
+   * out, and a replay that needs it draws the problem again.
+   */
+  readonly private_hidden?: boolean;
 }
 
 /** An endless supply of one kind of problem, all of one difficulty. */

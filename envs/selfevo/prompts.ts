@@ -2,14 +2,14 @@ import { LRUCache } from "lru-cache";
 import { rating } from "../core/environment.js";
 import type { Verdict } from "../graders/grader.js";
 import { answerInstruction } from "../graders/instructions.js";
-import type { Manifest, Offer } from "./manifest.js";
+import type { RegisteredTool } from "../tools/registry.js";
+import { CALL_FORMAT, describeCalls } from "../tools/tool-call.js";
 import { lengthLimit, remaining, retryCost, rounded, type State } from "./state.js";
 import type { Toolbox } from "./toolbox.js";
 
-/** What `prose` asks for, although its reader needs no mark. */
-export const PROSE_INSTRUCTION = "Put the final answer in <answer></answer> tags.";
+const APPROACH = { direct: "Answer directly.", chain_of_thought: "Reason step by step." };
 
-export const FREE_CALLS =
+const FREE_CALLS =
   '- modify_strategy(prompt_style: "direct" or "chain_of_thought", reasoning_depth: 1 to 5, use_tools: true or false)\n' +
   "- give_up()";
 
@@ -25,15 +25,13 @@ function lines(...parts: readonly string[]): string {
   return parts.filter(Boolean).join("\n");
 }
 
-/** All that one version says to a model. */
+/** All that selfevo says to a model. */
 export class Prompts {
-  readonly #manifest: Manifest;
   readonly #toolbox: Toolbox;
   /** Most episodes of a run share what they are offered, so its text is built and held once. */
   readonly #offers = new LRUCache<string, string>({ max: 256 });
 
-  constructor(manifest: Manifest, toolbox: Toolbox) {
-    this.#manifest = manifest;
+  constructor(toolbox: Toolbox) {
     this.#toolbox = toolbox;
   }
 
@@ -52,8 +50,7 @@ export class Prompts {
     const lead = `New strategy: ${this.#howToAnswer(after)}`;
     if (before.strategy.use_tools === after.strategy.use_tools) return lead;
     if (before.strategy.use_tools) return lines(lead, "Tools are now off.");
-    const offer = this.#offer(after);
-    return lines(lead, offer ? this.#manifest.wording.calls(offer) : "");
+    return lines(lead, howToCall(after, this.#toolbox.offered(after)));
   }
 
   tool(state: State, output: string): string {
@@ -67,13 +64,16 @@ export class Prompts {
   verdict(state: State, verdict: Verdict, ended: boolean): string {
     // Rounded down, so that a score just short of solving does not read as 0.9.
     const result = `Score: ${Math.floor(verdict.score * 1000 + 1e-9) / 1000} (${rating(verdict.score)}). ${verdict.reason}`;
-    const offer = ended ? undefined : this.#offer(state);
-    return offer ? `${result}\n${this.#manifest.wording.retry(offer)} ${markInstruction(state)}` : result;
+    if (ended) return result;
+    const retry = buys(state, this.#toolbox.offered(state))
+      ? `Budget left: ${remaining(state)}. Another try costs ${rounded(retryCost(state))}.`
+      : "You may try again.";
+    return `${result}\n${retry} ${markInstruction(state)}`;
   }
 
   #howToAnswer(state: State): string {
     const { prompt_style, reasoning_depth } = state.strategy;
-    const approach = this.#manifest.wording.approach[prompt_style] + CARE[reasoning_depth - 1];
+    const approach = APPROACH[prompt_style] + CARE[reasoning_depth - 1];
     return `${approach} ${markInstruction(state)}${lengthInstruction(state)}`;
   }
 
@@ -81,39 +81,50 @@ export class Prompts {
     const { options, strategy } = state;
     if (options.interface === "single_turn") return "";
     const tools = options.tools.map((tool) => (typeof tool === "string" ? tool : JSON.stringify(tool)));
-    const key = `${options.interface} ${options.budget} ${options.max_submissions > 1} ${options.thinking_cost} ${strategy.use_tools} ${options.family} ${options.level === undefined} ${tools}`;
+    const key = `${options.interface} ${options.budget} ${options.max_submissions > 1} ${options.thinking_cost} ${strategy.use_tools} ${options.family} ${tools}`;
     let text = this.#offers.get(key);
     if (text === undefined) {
-      const { terms, calls } = this.#manifest.wording;
-      const offer = this.#offer(state) as Offer;
-      const said = lines(terms(offer), calls(offer));
+      const offered = this.#toolbox.offered(state);
+      const said = lines(terms(state, offered), howToCall(state, offered));
       text = said && `\n${said}`;
       this.#offers.set(key, text);
     }
     return text;
   }
-
-  /** A single turn offers nothing. */
-  #offer(state: State): Offer | undefined {
-    const { interface: mode, budget, max_submissions, thinking_cost = 0 } = state.options;
-    if (mode === "single_turn") return undefined;
-    return {
-      interface: mode,
-      tools: this.#toolbox.offered(state),
-      budget,
-      left: remaining(state),
-      retry: max_submissions > 1 ? rounded(retryCost(state, this.#manifest)) : undefined,
-      thinkingCost: thinking_cost,
-    };
-  }
 }
 
-function markInstruction({ options: { answer_format = "prose" }, task }: State): string {
-  return answer_format === "prose" ? PROSE_INSTRUCTION : answerInstruction(task.grader, answer_format);
+/** A model that has nothing to buy is not told of a budget, which it would only puzzle over. */
+function buys({ options }: State, tools: readonly RegisteredTool[]): boolean {
+  return tools.length > 0 || options.thinking_cost > 0;
+}
+
+/** The budget and the prices. */
+function terms(state: State, tools: readonly RegisteredTool[]): string {
+  if (!buys(state, tools)) return "";
+  const { budget, max_submissions, thinking_cost } = state.options;
+  const prices = tools.map(({ name, cost }) => `each call of ${name} costs ${cost}`);
+  if (thinking_cost > 0) prices.push(`every 1,000 characters that you write cost ${thinking_cost}`);
+  const again =
+    max_submissions > 1 ? ` If your answer is wrong, another try costs ${rounded(retryCost(state))}.` : "";
+  return `You have a budget of ${budget} credits for this task: ${prices.join(", ")}.${again}`;
+}
+
+function howToCall(state: State, tools: readonly RegisteredTool[]): string {
+  if (state.options.interface !== "text" || !buys(state, tools)) return "";
+  if (tools.length === 0) return `To change how you work, reply with ${CALL_FORMAT}\n${FREE_CALLS}`;
+  const lead =
+    "To use tools, reply with one or more calls of this form, then stop and wait for their results";
+  // The prices stand in the sentence on the budget.
+  const unpriced = tools.map((tool) => ({ ...tool, cost: 0 }));
+  return `${describeCalls(unpriced, lead)}\n${FREE_CALLS}`;
+}
+
+function markInstruction({ options, task }: State): string {
+  return answerInstruction(task.grader, options.answer_format);
 }
 
 function lengthInstruction(state: State): string {
-  const { thinking_cost = 0 } = state.options;
+  const { thinking_cost } = state.options;
   if (thinking_cost === 0) return "";
   const limit = Math.min(lengthLimit(state.strategy), Math.floor((1000 * remaining(state)) / thinking_cost));
   return ` Write at most ${limit} characters, your thinking included.`;

@@ -2,30 +2,52 @@ import { z } from "zod";
 import type { Observation } from "../core/environment.js";
 import { isJsonObject, type JsonObject } from "../core/json.js";
 import { answerText } from "../core/validate.js";
-import { ANSWER_FORMATS } from "../graders/answers/marks.js";
 import { LETTERS } from "../graders/choice.js";
 import { graderSchema } from "../graders/grader.js";
 import { callerToolSchema } from "../tools/caller-tools.js";
+import { DEFAULT_MAX_STEPS, DEFAULT_MAX_SUBMISSIONS } from "./defaults.js";
 import { DIFFICULTIES, TASK_TYPES } from "./family.js";
-import type { Defaults } from "./manifest.js";
 import { weightsSchema } from "./play/reward.js";
 import { FIXED_TASKS } from "./sources/fixed-tasks.js";
 
+const budgetSchema = z.number().min(0.001).max(1e6);
+const countSchema = z.int().min(1).max(10_000);
 const messageSchema = z.strictObject({ role: z.string().min(1).max(100), content: z.string() });
 
 export const taskSchema = z.strictObject({
-  question: z.string().regex(/\S/, "the question is empty"),
+  question: z.string().regex(/\S/, "the question is empty").describe("What the model is asked"),
   messages: z.array(messageSchema).max(1000).optional().describe("The chat before the question"),
-  choices: z.array(answerText).min(2).max(LETTERS.length).optional(),
-  expected: answerText.optional(),
-  task_type: z.enum(TASK_TYPES).optional(),
-  output_type: z.enum(["number", "string"]).optional(),
-  tolerance: z.number().nonnegative().optional(),
-  grader: graderSchema.optional(),
+  choices: z
+    .array(answerText)
+    .min(2)
+    .max(LETTERS.length)
+    .optional()
+    .describe("The texts of a multiple-choice question, which the prompt lists by letter"),
+  expected: answerText.optional().describe("The right answer; it may be left out when the grader needs none"),
+  task_type: z.enum(TASK_TYPES).optional().describe("A label; by default it follows the grader"),
+  output_type: z
+    .enum(["number", "string"])
+    .optional()
+    .describe(
+      "Whether `expected` is graded as mathematics or as text; by default it is told from `expected`",
+    ),
+  tolerance: z.number().nonnegative().optional().describe("How far a number may be from `expected`"),
+  grader: graderSchema
+    .optional()
+    .describe("How an answer is scored; by default it follows `choices` and `expected`"),
   row: (z.record(z.string(), z.unknown()) as z.ZodType<JsonObject>)
     .optional()
     .describe("Extra columns, which graders get and the model never sees"),
 });
+
+/** What a family's problem can have, and a caller's task cannot. */
+export const problemFields = {
+  facts: z.array(z.strictObject({ title: z.string(), text: z.string() })).optional(),
+  hidden: z.json().optional(),
+  single_submission: z.boolean().optional(),
+  budget: budgetSchema.optional(),
+  max_steps: countSchema.optional(),
+};
 
 /** A JSON number that names a choice is its index. It becomes the letter before numbers are turned into text. */
 export function withChoiceLetters(task: unknown): unknown {
@@ -46,35 +68,97 @@ export const strategyChangeSchema = z.strictObject({
   use_tools: z.boolean().optional(),
 });
 
-export const DEFAULT_MAX_STEPS = 32;
+const answerFormatSchema = z.enum(["tags", "boxed", "marked"], {
+  error: ({ input }) =>
+    input === "prose"
+      ? '"prose" has been removed; use "marked", which asks for the answer in \\boxed{} or <answer></answer> tags'
+      : undefined,
+});
 
-/** Defaults that depend on the version or the task are only shown here. A reset fills them in. */
-export const optionsSchemaOf = (defaults: Defaults, tools: readonly string[]) =>
+/** A reset fills in the defaults, since some depend on the task or on other options. */
+export const optionsSchemaOf = (tools: readonly string[]) =>
   z.strictObject({
-    difficulty: z.enum(DIFFICULTIES).optional(),
-    family: z.string().optional(),
-    level: z.int().nonnegative().optional().describe("Of a generated task, from 0"),
-    split: z.enum(["train", "test"]).optional().meta({ default: defaults.split }),
-    test_share: z.number().gt(0).lt(1).optional().describe("The share of a task set's rows that is `test`"),
-    task_id: z.enum(FIXED_TASKS.map((task) => task.id)).optional(),
-    task_set: z.string().optional(),
-    index: z.int().nonnegative().optional(),
-    task: z.preprocess(withChoiceLetters, taskSchema).optional(),
-    interface: z.enum(["text", "native_tools", "single_turn"]).default("text"),
-    answer_format: z.enum(ANSWER_FORMATS).optional().meta({ default: defaults.answer_format }),
-    thinking: z.enum(["optional", "prefilled"]).optional().meta({ default: defaults.thinking }),
-    template: z.string().includes("{question}", "a template must hold {question}").optional(),
-    system: z.string().optional(),
-    strategy: strategyChangeSchema.optional(),
-    budget: z.number().min(0.001).max(1e6).optional(),
+    difficulty: z
+      .enum(DIFFICULTIES)
+      .optional()
+      .describe(
+        "Sets the budget and the range of levels; by default it follows `level` or the task, or is drawn",
+      ),
+    family: z.string().optional().describe("The generator of the task; by default a built-in one is drawn"),
+    level: z
+      .int()
+      .nonnegative()
+      .optional()
+      .describe(
+        "How hard a generated task is, from 0; by default it is drawn from the range of `difficulty`",
+      ),
+    split: z
+      .enum(["train", "test"])
+      .optional()
+      .describe("Which problems are drawn; by default `train` of a family, and all rows of a task set"),
+    test_share: z
+      .number()
+      .gt(0)
+      .lt(1)
+      .optional()
+      .describe("The share of a task set's rows that is `test`, where they have no `split` column"),
+    task_id: z
+      .enum(FIXED_TASKS.map((task) => task.id))
+      .optional()
+      .describe("One of the fixed tasks"),
+    task_set: z.string().optional().describe("The name of a task set that the server has loaded"),
+    index: z.int().nonnegative().optional().describe("A row of `task_set`, from 0; by default it is drawn"),
+    task: z.preprocess(withChoiceLetters, taskSchema).optional().describe("A task of your own"),
+    interface: z
+      .enum(["text", "native_tools", "single_turn"])
+      .default("text")
+      .describe(
+        "Whether the model writes tool calls as text, is given function definitions, or answers once with no tools",
+      ),
+    answer_format: answerFormatSchema
+      .optional()
+      .meta({
+        default: "marked",
+        description: "The mark around the answer: `<answer>` tags, `\\boxed{}`, or either",
+      }),
+    thinking: z
+      .enum(["optional", "prefilled"])
+      .optional()
+      .meta({
+        default: "optional",
+        description: "`prefilled` when your chat template opens `<think>` itself",
+      }),
+    template: z
+      .string()
+      .includes("{question}", "a template must hold {question}")
+      .optional()
+      .describe("The first user message, in which `{question}` and `{instructions}` are replaced"),
+    system: z.string().optional().describe("A system message"),
+    strategy: strategyChangeSchema
+      .optional()
+      .describe("How the model is first asked to work; by default `chain_of_thought` at depth 3, with tools"),
+    budget: budgetSchema
+      .optional()
+      .describe("The credits to spend; by default 10, 20 or 30 by difficulty, unless the family sets it"),
     thinking_cost: z
       .number()
       .min(0)
       .max(1e6)
       .optional()
-      .describe("For each 1,000 characters of a completion"),
-    max_steps: z.int().min(1).max(10_000).optional().meta({ default: DEFAULT_MAX_STEPS }),
-    max_submissions: z.int().min(1).max(10_000).optional().meta({ default: defaults.max_submissions }),
+      .meta({ default: 0, description: "The price of 1,000 characters of a completion" }),
+    max_steps: countSchema
+      .optional()
+      .meta({
+        default: DEFAULT_MAX_STEPS,
+        description: "The steps before the episode is truncated; some families set their own default",
+      }),
+    max_submissions: countSchema
+      .optional()
+      .meta({
+        default: DEFAULT_MAX_SUBMISSIONS,
+        description:
+          "How many answers may be given: 1 by default with the `outcome` reward, and always 1 in `single_turn` or among a few choices",
+      }),
     tools: z
       .array(
         z.union([z.enum(tools), callerToolSchema], {
@@ -82,14 +166,21 @@ export const optionsSchemaOf = (defaults: Defaults, tools: readonly string[]) =>
         }),
       )
       .max(200)
-      .optional(),
+      .optional()
+      .describe("The tools on offer, by name or as your own; by default the calculator, search and Python"),
     documents: z
       .boolean()
       .optional()
       .describe("Whether search covers the server's documents; by default it does"),
-    reward: z.enum(["shaped", "outcome"]).default("shaped"),
-    partial_credit: z.boolean().optional().describe("Whether a score under 0.9 is paid"),
-    reward_weights: weightsSchema.optional(),
+    reward: z
+      .enum(["shaped", "outcome"])
+      .default("shaped")
+      .describe("Four weighted parts, or the best score alone"),
+    partial_credit: z
+      .boolean()
+      .optional()
+      .describe("Whether a score under 0.9 is paid; by default only with the `shaped` reward"),
+    reward_weights: weightsSchema.optional().describe("The weights of the shaped reward's four parts"),
   });
 
 export const actionSchema = z.discriminatedUnion("type", [

@@ -1,26 +1,21 @@
 import type { Observation, Start } from "../core/environment.js";
 import { canonicalJson } from "../core/json.js";
 import { definitionOf } from "../tools/registry.js";
-import type { Manifest, Strategy } from "./manifest.js";
+import {
+  BUDGETS,
+  DEFAULT_MAX_STEPS,
+  DEFAULT_MAX_SUBMISSIONS,
+  DEFAULT_STRATEGY,
+  type Strategy,
+} from "./defaults.js";
 import { DEFAULT_WEIGHTS } from "./play/reward.js";
 import type { Services } from "./play/services.js";
-import { DEFAULT_MAX_STEPS, type Options } from "./schemas.js";
+import type { Options } from "./schemas.js";
 import { type Chosen, invalid } from "./sources/task.js";
 import type { ResolvedOptions, State } from "./state.js";
 
-const PLAIN_STRATEGY: Strategy = { prompt_style: "direct", reasoning_depth: 1, use_tools: true };
-
-/** These are in a specification only when the caller or the version gives them a value. */
-const OPTIONAL = [
-  "split",
-  "test_share",
-  "answer_format",
-  "thinking",
-  "template",
-  "system",
-  "thinking_cost",
-  "partial_credit",
-] as const;
+/** These are in a specification only when they have a value. */
+const OPTIONAL = ["split", "test_share", "template", "system"] as const;
 
 /** What a reset has settled besides the task. */
 export type Setting = {
@@ -42,40 +37,43 @@ export function start(
   given: Options,
   setting: Setting,
 ): Start<State, Options> {
-  const { task, taskSetDigest } = chosen;
+  const { task } = chosen;
   const { toolSeed, documentsDigest } = setting;
-  const options = resolve(services.manifest, chosen, given, setting);
+  const options = resolve(chosen, given, setting);
   services.toolbox.check(options);
-  const strategy = (options.strategy as Strategy | undefined) ?? PLAIN_STRATEGY;
+  const { strategy } = options;
   const state: State = { task, options, toolSeed, strategy, steps: 0, spent: 0, best: 0, attempts: [] };
   const digests: Record<string, string> = {};
-  if (taskSetDigest) digests.task_set = taskSetDigest;
+  if (task.set_digest) digests.task_set = task.set_digest;
   if (documentsDigest) digests.documents = documentsDigest;
-  return { state, observation: firstObservation(services, state), options, digests };
+  const recorded = services.families.of(options)?.private_hidden ? { ...task, hidden: undefined } : task;
+  return { state, observation: firstObservation(services, state), options, digests, task: recorded };
 }
 
-function resolve(manifest: Manifest, chosen: Chosen, given: Options, setting: Setting): ResolvedOptions {
-  const defaults: Partial<Options> & Manifest["defaults"] =
-    given.reward === "outcome" ? { ...manifest.defaults, ...manifest.outcomeDefaults } : manifest.defaults;
-  const once = chosen.single_submission || chosen.task.choices || given.interface === "single_turn";
+function resolve({ task, source }: Chosen, given: Options, setting: Setting): ResolvedOptions {
+  const shaped = given.reward === "shaped";
+  const once = task.single_submission || task.choices || given.interface === "single_turn";
+  const difficulty = given.difficulty ?? task.difficulty;
   const options: ResolvedOptions = {
-    difficulty: chosen.difficulty,
+    difficulty,
     interface: given.interface,
-    budget: given.budget ?? chosen.budget ?? manifest.budgets[chosen.difficulty],
-    max_steps: given.max_steps ?? chosen.max_steps ?? DEFAULT_MAX_STEPS,
-    max_submissions: once ? 1 : (given.max_submissions ?? defaults.max_submissions),
+    budget: given.budget ?? task.budget ?? BUDGETS[difficulty],
+    max_steps: given.max_steps ?? task.max_steps ?? DEFAULT_MAX_STEPS,
+    max_submissions: once ? 1 : (given.max_submissions ?? (shaped ? DEFAULT_MAX_SUBMISSIONS : 1)),
     tools: setting.tools,
     documents: setting.documentsDigest !== undefined,
     reward: given.reward,
     reward_weights: given.reward_weights ?? DEFAULT_WEIGHTS,
+    answer_format: given.answer_format ?? "marked",
+    thinking: given.thinking ?? "optional",
+    thinking_cost: given.thinking_cost ?? 0,
+    partial_credit: given.partial_credit ?? shaped,
+    strategy: given.strategy ? withChange(DEFAULT_STRATEGY, given.strategy) : DEFAULT_STRATEGY,
   };
   for (const name of OPTIONAL) {
-    const value = given[name] ?? defaults[name];
-    if (value !== undefined) (options as Record<string, unknown>)[name] = value;
+    if (given[name] !== undefined) (options as Record<string, unknown>)[name] = given[name];
   }
-  if (given.strategy) options.strategy = withChange(defaults.strategy ?? PLAIN_STRATEGY, given.strategy);
-  else if (defaults.strategy) options.strategy = defaults.strategy;
-  return Object.assign(options, chosen.source);
+  return Object.assign(options, source);
 }
 
 export function withChange(strategy: Strategy, change: Partial<Strategy>): Strategy {
@@ -86,18 +84,16 @@ export function withChange(strategy: Strategy, change: Partial<Strategy>): Strat
   };
 }
 
-function firstObservation({ manifest, prompts, toolbox }: Services, state: State): Observation {
+function firstObservation({ prompts, toolbox }: Services, state: State): Observation {
   const { task, options } = state;
   const prompt = prompts.task(state);
+  const system = options.system ? [{ role: "system", content: options.system }] : [];
   const observation: { -readonly [Name in keyof Observation]: Observation[Name] } = {
     prompt,
     question: task.question,
     budget_remaining: options.budget,
+    messages: [...system, ...(task.messages ?? []), { role: "user", content: prompt }],
   };
-  if (manifest.alwaysMessages || options.system || task.messages) {
-    const system = options.system ? [{ role: "system", content: options.system }] : [];
-    observation.messages = [...system, ...(task.messages ?? []), { role: "user", content: prompt }];
-  }
   if (options.interface === "native_tools") observation.tools = toolbox.offered(state).map(definitionOf);
   return observation;
 }

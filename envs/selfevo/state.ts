@@ -1,33 +1,49 @@
 import type { Json, JsonObject } from "../core/json.js";
 import type { Grader } from "../graders/grader.js";
 import type { Document } from "../tools/search/documents.js";
+import { RETRY_FIFTHS, type Strategy } from "./defaults.js";
 import type { Difficulty, TaskType } from "./family.js";
-import type { Manifest, Strategy } from "./manifest.js";
 import type { Message, Options } from "./schemas.js";
 
-/** A task from any source, ready to play. */
+/** A task from any source, ready to play. A record holds this very object, so it is plain JSON. */
 export type Task = {
   /** As the model sees it, with its choices. */
   readonly question: string;
   /** The chat before the question. */
-  readonly messages: readonly Message[] | undefined;
-  readonly taskType: TaskType;
-  readonly expected: string | undefined;
-  readonly choices: readonly string[] | undefined;
+  readonly messages?: readonly Message[];
+  readonly task_type: TaskType;
+  readonly difficulty: Difficulty;
+  readonly expected?: string;
+  readonly choices?: readonly string[];
   readonly grader: Grader;
-  readonly row: JsonObject | undefined;
-  readonly facts: readonly Document[] | undefined;
-  readonly hidden: Json | undefined;
+  readonly row?: JsonObject;
+  readonly facts?: readonly Document[];
+  readonly hidden?: Json;
+  readonly single_submission?: boolean;
+  readonly budget?: number;
+  readonly max_steps?: number;
+  readonly family?: string;
+  readonly level?: number;
+  /** Set when the family's own tools or checker take part, so that only a server which has it can play. */
+  readonly needs_family?: boolean;
+  /** Of the task set that the task is a row of. */
+  readonly set_digest?: string;
 };
 
-export type ResolvedOptions = Options & {
-  readonly difficulty: Difficulty;
-  readonly budget: number;
-  readonly max_steps: number;
-  readonly max_submissions: number;
-  readonly tools: NonNullable<Options["tools"]>;
-  readonly documents: boolean;
-};
+type Settled =
+  | "difficulty"
+  | "budget"
+  | "max_steps"
+  | "max_submissions"
+  | "tools"
+  | "documents"
+  | "answer_format"
+  | "thinking"
+  | "thinking_cost"
+  | "partial_credit"
+  | "reward_weights";
+
+export type ResolvedOptions = Options & Required<Pick<Options, Settled>> & { readonly strategy: Strategy };
 
 /** `answer` is cut short, to keep the state small. */
 export type Attempt = { readonly answer: string; readonly score: number };
@@ -62,8 +78,8 @@ export function canPay({ options, spent }: State, cost: number): boolean {
   return spent + cost <= options.budget * (1 + 1e-12);
 }
 
-export function retryCost({ options }: State, { retryFifths }: Manifest): number {
-  return (options.budget * retryFifths) / 5;
+export function retryCost({ options }: State): number {
+  return (options.budget * RETRY_FIFTHS) / 5;
 }
 
 /** Where thinking is priced, a completion is cut off past this many characters. */

@@ -1,6 +1,6 @@
 import { callerTool } from "../tools/caller-tools.js";
 import type { RegisteredTool, ToolRegistry } from "../tools/registry.js";
-import type { Manifest } from "./manifest.js";
+import { DEFAULT_TOOLS } from "./defaults.js";
 import type { Options } from "./schemas.js";
 import type { FamilySource } from "./sources/generated.js";
 import { invalid } from "./sources/task.js";
@@ -8,12 +8,10 @@ import type { ResolvedOptions, State } from "./state.js";
 
 /** Finds an episode's tools: its family's own, then the server's, then the caller's. */
 export class Toolbox {
-  readonly #manifest: Manifest;
   readonly #registry: ToolRegistry;
   readonly #families: FamilySource;
 
-  constructor(manifest: Manifest, registry: ToolRegistry, families: FamilySource) {
-    this.#manifest = manifest;
+  constructor(registry: ToolRegistry, families: FamilySource) {
     this.#registry = registry;
     this.#families = families;
   }
@@ -21,7 +19,7 @@ export class Toolbox {
   /** The option `tools` as a specification holds it. */
   resolve({ interface: mode, tools }: Options): ResolvedOptions["tools"] {
     if (mode === "single_turn") return [];
-    if (!tools) return this.#manifest.defaults.tools;
+    if (!tools) return DEFAULT_TOOLS;
     const served = this.#registry.names.filter((name) => tools.includes(name));
     return [...served, ...tools.filter((tool) => typeof tool !== "string")];
   }

@@ -11,7 +11,6 @@ import type { ToolContext } from "../../tools/registry.js";
 import { checkCall } from "../../tools/tool-call.js";
 import { withChange } from "../start.js";
 import { advanced, canPay, remaining, retryCost, rounded, type State } from "../state.js";
-import { isEcho } from "./echo.js";
 import type { Intent } from "./intent.js";
 import type { Services } from "./services.js";
 
@@ -36,7 +35,6 @@ export interface Place {
 }
 
 const KEPT_ANSWER_CHARS = 200;
-const ECHO: Verdict = { score: 0, reason: "The answer only repeats the prompt." };
 
 export function effectOf(state: State, intent: Intent, services: Services, place: Place): Awaitable<Effect> {
   const { prompts } = services;
@@ -128,19 +126,17 @@ async function submit(
   services: Services,
   outside: Outside,
 ): Promise<Effect> {
-  const cost = state.attempts.length > 0 ? retryCost(state, services.manifest) : 0;
+  const cost = state.attempts.length > 0 ? retryCost(state) : 0;
   if (!canPay(state, cost))
     return { state, prompt: `${tooDear(state, "A retry", cost)} You can still give up.` };
-  const context = gradeContext(state, typed, services, outside);
-  const echoes = context.format === "prose" && isEcho(answer, state.task);
-  const verdict = echoes ? ECHO : await grade(state.task.grader, answer, context);
+  const verdict = await grade(state.task.grader, answer, gradeContext(state, typed, services, outside));
   if (verdict.kind === "no_answer") return unanswered(state, verdict, services);
   return submitted(state, verdict.candidate ?? answer, verdict, cost, services);
 }
 
 function gradeContext(state: State, typed: boolean, services: Services, outside: Outside): GradeContext {
   const { question, expected, choices, hidden, row = { question } } = state.task;
-  const { answer_format: format = "prose", partial_credit: partialCredit } = state.options;
+  const { answer_format: format, partial_credit: partialCredit } = state.options;
   const { sandbox } = services;
   const family = services.families.of(state.options);
   const check =
@@ -155,7 +151,7 @@ function submitted(state: State, answer: string, verdict: Verdict, cost: number,
   const ended =
     score >= SOLVED_SCORE ||
     attempts.length >= state.options.max_submissions ||
-    !canPay(next, retryCost(next, services.manifest));
+    !canPay(next, retryCost(next));
   const lastStep = state.steps + 1 >= state.options.max_steps;
   const prompt = services.prompts.verdict(next, verdict, ended || lastStep);
   return { state: next, prompt, cost, ended, verdict, submitted: true };

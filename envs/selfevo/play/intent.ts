@@ -5,10 +5,9 @@ import { answerText } from "../../core/validate.js";
 import { withoutThinking } from "../../graders/answers/thinking.js";
 import type { Verdict } from "../../graders/grader.js";
 import { type ListedCall, listCalls, MAX_CALLS, typedArguments } from "../../tools/call-list.js";
-import { CALL_FORMAT, checkInput, parseCompletion, taggedAnswers } from "../../tools/tool-call.js";
+import { checkInput, taggedAnswers } from "../../tools/tool-call.js";
 import { type Action, strategyChangeSchema } from "../schemas.js";
 import type { State } from "../state.js";
-import { searchesText } from "./echo.js";
 import type { Services } from "./services.js";
 
 /** One thing that a policy asks for, whichever way it wrote it. */
@@ -42,42 +41,17 @@ export function intentOfTyped(action: Action): Intent {
 /** What a completion asks for, in order. */
 export function intentsOf(action: TextAction, state: State, services: Services): Intent[] {
   if (isCutOff(action)) return [CUT_SHORT];
-  const { interface: mode, answer_format = "prose", thinking } = state.options;
-  const prefilled = thinking === "prefilled";
-  const { text, open } = withoutThinking(action.text, prefilled);
-  // The prose reader takes what stands before a block that is never closed.
-  if (open && (answer_format !== "prose" || (prefilled && text === ""))) return [STILL_THINKING];
-  if (mode === "single_turn") return [answerIn(text, state)];
-  if (services.manifest.calls === "first") return [firstIntent(text, state)];
+  const { interface: mode, thinking } = state.options;
+  const { text, open } = withoutThinking(action.text, thinking === "prefilled");
+  if (open) return [STILL_THINKING];
+  if (mode === "single_turn") return [{ type: "reply", text }];
   const { calls, start } = listCalls(text);
-  if (calls.length === 0) return [withoutCall(text, state)];
+  if (calls.length === 0) return [{ type: "reply", text }];
   const before = text.slice(0, start);
   // A box before a call is working that is still to be checked. Closed tags are an answer.
   const answered = /<\/answer>/i.test(before) && taggedAnswers(before).some(Boolean);
   const played = calls.map((call, place) => (place < MAX_CALLS ? ofListed(call, state, services) : TOO_MANY));
-  return answered ? [answerIn(before, state), ...played] : played;
-}
-
-function firstIntent(text: string, state: State): Intent {
-  const completion = parseCompletion(text);
-  if (completion.kind === "call") return ofCall(completion.name, completion.input);
-  return completion.kind === "malformed" ? malformed(completion.reason, state) : withoutCall(text, state);
-}
-
-function withoutCall(text: string, state: State): Intent {
-  const { interface: mode, answer_format = "prose" } = state.options;
-  if (answer_format !== "prose" || mode === "native_tools" || taggedAnswers(text).length > 0) {
-    return answerIn(text, state);
-  }
-  return { type: "unparsed", reason: `The reply has no answer tags and no call of the form ${CALL_FORMAT}.` };
-}
-
-function answerIn(text: string, { options, task }: State): Intent {
-  if ((options.answer_format ?? "prose") !== "prose") return { type: "reply", text };
-  const answers = taggedAnswers(text);
-  // Such a grader tells a correction from a hedge by the words between the answers.
-  const whole = answers.length > 1 && searchesText(task.grader);
-  return { type: "submit", answer: whole ? text : (answers.at(-1) ?? text) };
+  return answered ? [{ type: "reply", text: before }, ...played] : played;
 }
 
 function malformed(reason: string, { options }: State): Intent {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** In every version a retry costs at least the starting budget divided by this. */
+/** A retry costs at least the starting budget divided by this. */
 const RETRIES_IN_BUDGET = 5;
 
 export const DEFAULT_WEIGHTS = { accuracy: 1, improvement: 0.05, tool_cost: 0.3, efficiency: 0.1 };

@@ -1,13 +1,11 @@
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import type { SearchIndex } from "../../tools/search/search.js";
-import type { Manifest } from "../manifest.js";
 import type { Prompts } from "../prompts.js";
 import type { FamilySource } from "../sources/generated.js";
 import type { Toolbox } from "../toolbox.js";
 
-/** What the episodes of one version share. A state is plain data, so none of this is in it. */
+/** What all episodes share. A state is plain data, so none of this is in it. */
 export interface Services {
-  readonly manifest: Manifest;
   readonly prompts: Prompts;
   readonly toolbox: Toolbox;
   readonly families: FamilySource;

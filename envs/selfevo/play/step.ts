@@ -14,7 +14,7 @@ import type { Action } from "../schemas.js";
 import { advanced, canPay, lengthLimit, remaining, type State } from "../state.js";
 import { type Effect, effectOf, type Place, tooDear } from "./effects.js";
 import { CUT_SHORT, type Intent, intentOfTyped, intentsOf } from "./intent.js";
-import { DEFAULT_WEIGHTS, shapedReward } from "./reward.js";
+import { shapedReward } from "./reward.js";
 import type { Services } from "./services.js";
 
 export function step(
@@ -43,7 +43,7 @@ function playCompletion(
   services: Services,
   first: Place,
 ): Awaitable<Effect> {
-  const { thinking_cost = 0, budget } = state.options;
+  const { thinking_cost, budget } = state.options;
   if (thinking_cost === 0) return playAll(state, intentsOf(action, state, services), services, first);
   const length = countCharacters(action.text);
   const cost = (thinking_cost * length) / 1000;
@@ -111,7 +111,7 @@ function settle(before: State, effect: Effect, { toolbox }: Services): Transitio
   const rewardParts =
     options.reward === "outcome"
       ? { accuracy: gain }
-      : shapedReward(options.reward_weights ?? DEFAULT_WEIGHTS, {
+      : shapedReward(options.reward_weights, {
           gain,
           retry: before.attempts.length > 0,
           spent: (truncated ? remaining(before) : (effect.cost ?? 0)) / options.budget,
@@ -132,5 +132,5 @@ function settle(before: State, effect: Effect, { toolbox }: Services): Transitio
 }
 
 function paidScore({ best, options }: State): number {
-  return best >= SOLVED_SCORE || options.partial_credit !== false ? best : 0;
+  return best >= SOLVED_SCORE || options.partial_credit ? best : 0;
 }

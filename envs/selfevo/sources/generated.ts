@@ -2,11 +2,11 @@ import { andThen } from "../../core/and-then.js";
 import type { Awaitable } from "../../core/environment.js";
 import type { Random } from "../../core/random.js";
 import type { Grader } from "../../graders/grader.js";
-import { LEVELLED_FAMILIES } from "../families/index.js";
+import { BUILT_IN_FAMILIES } from "../families/index.js";
 import { type AnyFamily, DIFFICULTIES, type Difficulty, hasLevels, type LevelledFamily } from "../family.js";
-import type { Manifest } from "../manifest.js";
 import type { Options } from "../schemas.js";
-import { drawProblem } from "./draw.js";
+import type { Task } from "../state.js";
+import { drawProblem, type Split } from "./draw.js";
 import { checkedFamily } from "./loaded-family.js";
 import { agreed, type Chosen, checkedTask, invalid, taskOf } from "./task.js";
 
@@ -15,36 +15,32 @@ const TOP_LEVELS = { easy: 4, medium: 12, hard: 30 };
 
 const BY_CHECKER: Grader = { type: "external" };
 
+const BUILT_IN: ReadonlyMap<string, AnyFamily> = new Map(
+  BUILT_IN_FAMILIES.map((family) => [family.name, family]),
+);
+
 /** Finds an episode's task by having a family generate it. */
 export class FamilySource {
-  readonly #manifest: Manifest;
+  /** One of these hides a built-in namesake, so that a module goes on loading when families are added. */
   readonly #loaded = new Map<string, AnyFamily>();
-  readonly #own: ReadonlyMap<string, AnyFamily>;
-  /** Any version plays these when it is asked for a level, or for a name that only they have. */
-  readonly #levelled: ReadonlyMap<string, AnyFamily> = byName(LEVELLED_FAMILIES);
 
-  constructor(manifest: Manifest, loaded: readonly AnyFamily[], reserved: readonly AnyFamily[]) {
-    this.#manifest = manifest;
-    this.#own = byName(manifest.families);
-    const taken = byName(reserved);
+  constructor(loaded: readonly AnyFamily[]) {
     for (const family of loaded.map(checkedFamily)) {
-      if (taken.has(family.name) || this.#loaded.has(family.name)) {
+      if (this.#loaded.has(family.name)) {
         throw invalid(`there is already a family named ${family.name}; rename yours`);
       }
       this.#loaded.set(family.name, family);
     }
   }
 
-  /** The version's own, and the operator's. */
+  /** The built-in ones, and the operator's. */
   get families(): AnyFamily[] {
-    return [...new Map([...this.#own, ...this.#loaded]).values()];
+    return [...new Map([...BUILT_IN, ...this.#loaded]).values()];
   }
 
-  /** The family that resolved options name. */
-  of({ family: name, level }: Options): AnyFamily | undefined {
-    if (name === undefined) return undefined;
-    const [first, second] = level === undefined ? [this.#own, this.#levelled] : [this.#levelled, this.#own];
-    return this.#loaded.get(name) ?? first.get(name) ?? second.get(name);
+  /** The family that resolved options, or a task, name. */
+  of({ family: name }: Pick<Options, "family">): AnyFamily | undefined {
+    return name === undefined ? undefined : (this.#loaded.get(name) ?? BUILT_IN.get(name));
   }
 
   choose(random: Random, options: Options, canSearch: boolean): Awaitable<Chosen> {
@@ -61,14 +57,11 @@ export class FamilySource {
         family.check && !family.checks_only_external && !drawn.grader
           ? { ...drawn, grader: BY_CHECKER }
           : drawn;
-      const task =
-        this.#loaded.get(family.name) === family
-          ? checkedTask(this.#manifest, { task_type: family.task_type, ...problem })
-          : taskOf(this.#manifest, problem, family.task_type);
-      const source =
-        level === undefined ? { family: family.name, split } : { family: family.name, split, level };
-      const { single_submission, budget, max_steps } = problem;
-      return { task, difficulty, source, single_submission, budget, max_steps };
+      const checked = family.check && problem.grader && hasExternal(problem.grader);
+      const needs_family = checked || family.tools?.length ? true : undefined;
+      const origin = { task_type: family.task_type, difficulty, family: family.name, level, needs_family };
+      const task = this.#loaded.has(family.name) ? checkedTask(problem, origin) : taskOf(problem, origin);
+      return { task, source: familyOptions(task, split) };
     });
   }
 
@@ -86,30 +79,38 @@ export class FamilySource {
 
   /** Draws again in place of a family that does not fit, so that other seeds keep their task. */
   #draw(random: Random, options: Options, canSearch: boolean): AnyFamily {
-    const families = options.level === undefined ? this.#manifest.families : LEVELLED_FAMILIES;
     // A caller that lists its tools may have no way to show others, and an operator's family hides its namesake.
     const fits = (family: AnyFamily): boolean =>
       !misfit(family, options, canSearch) &&
       !(family.tools && options.tools) &&
-      !this.#loaded.has(family.name) &&
-      (hasLevels(family) || (options.difficulty ?? family.difficulty) === family.difficulty);
-    if (!families.some(fits)) {
-      const highest = Math.max(0, ...LEVELLED_FAMILIES.map(({ max_level }) => max_level));
+      !this.#loaded.has(family.name);
+    if (!BUILT_IN_FAMILIES.some(fits)) {
+      const highest = Math.max(0, ...BUILT_IN_FAMILIES.map(({ max_level }) => max_level));
       throw invalid(`level ${options.level} is past the highest level of any family, ${highest}`);
     }
     for (;;) {
-      const family = random.pick(families);
+      const family = random.pick(BUILT_IN_FAMILIES);
       if (fits(family)) return family;
     }
   }
 }
 
-function byName(families: readonly AnyFamily[]): Map<string, AnyFamily> {
-  return new Map(families.map((family) => [family.name, family]));
+/** The options that name a generated task. */
+export function familyOptions({ family, level }: Task, split: Split): Partial<Options> {
+  return level === undefined ? { family, split } : { family, split, level };
+}
+
+function hasExternal(grader: Grader): boolean {
+  if (grader.type === "composite") return grader.parts.some((part) => hasExternal(part.grader));
+  return grader.type === "external";
 }
 
 /** Why a family cannot be played with these options. */
-function misfit(family: AnyFamily, options: Options, canSearch: boolean): string | undefined {
+export function misfit(
+  family: AnyFamily,
+  options: Pick<Options, "interface" | "level">,
+  canSearch: boolean,
+): string | undefined {
   if (family.needs_search && !canSearch) {
     return "needs search_tool; offer it in tools, with interface text or native_tools";
   }

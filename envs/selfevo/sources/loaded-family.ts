@@ -4,7 +4,7 @@ import type { Random } from "../../core/random.js";
 import { validate } from "../../core/validate.js";
 import { recorded, toolSchema } from "../../tools/registry.js";
 import { type AnyFamily, DIFFICULTIES, TASK_TYPES } from "../family.js";
-import { taskSchema, withChoiceLetters } from "../schemas.js";
+import { problemFields, taskSchema, withChoiceLetters } from "../schemas.js";
 
 const method = z.custom((value) => typeof value === "function", "expected a function");
 
@@ -20,6 +20,7 @@ const familySchema = z
     generate: method,
     check: method.optional(),
     checks_only_external: z.boolean().optional(),
+    private_hidden: z.boolean().optional(),
   })
   .refine(({ difficulty, max_level }) => difficulty !== undefined || max_level !== undefined, {
     error: "give max_level, or difficulty for a family that has no levels",
@@ -27,14 +28,7 @@ const familySchema = z
 
 const problemSchema = z.preprocess(
   withChoiceLetters,
-  taskSchema.extend({
-    key: z.json().optional(),
-    facts: z.array(z.strictObject({ title: z.string(), text: z.string() })).optional(),
-    hidden: z.json().optional(),
-    single_submission: z.boolean().optional(),
-    budget: z.number().min(0.001).max(1e6).optional(),
-    max_steps: z.int().min(1).max(10_000).optional(),
-  }),
+  taskSchema.extend({ key: z.json().optional(), ...problemFields }),
 );
 
 /** Checks an operator's own family now, and each of its problems when it is drawn. */

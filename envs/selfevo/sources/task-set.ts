@@ -6,7 +6,6 @@ import { validate } from "../../core/validate.js";
 import type { Reading } from "../../tasks/layouts/reader.js";
 import { findTaskSet, type TaskSets } from "../../tasks/task-set.js";
 import { DIFFICULTIES } from "../family.js";
-import type { Manifest } from "../manifest.js";
 import { type Options, taskSchema, withChoiceLetters } from "../schemas.js";
 import { type Chosen, checkedTask, invalid } from "./task.js";
 
@@ -15,46 +14,34 @@ const rowOptionsSchema = z.object({
   difficulty: z.enum(DIFFICULTIES).optional(),
 });
 
-/** What a record keeps of a task set. */
-type DrawnRow = { digest: string; index: number; options: JsonObject };
+/** What a record keeps of a task set. Some stored records hold the `row` in place of its `options`. */
+type DrawnRow = { digest: string; index: number; options?: JsonObject; row?: JsonObject };
 
 /** Finds an episode's task among the rows of the server's task sets. */
-export class TaskSetSource {
-  readonly #manifest: Manifest;
-  readonly #taskSets: TaskSets;
+export async function chooseRow(
+  taskSets: TaskSets,
+  random: Random,
+  name: string,
+  options: Options,
+  outside: Outside,
+): Promise<Chosen> {
+  const drawn = await outside.embed("task", () => drawRow(taskSets, random, name, options));
+  const { digest, index, row } = drawn;
+  const given = row ? { task: { ...row, row } } : drawn.options;
+  const own = validate(rowOptionsSchema, given, "INVALID_OPTIONS", `task set ${name}, index ${index}`);
+  return {
+    task: checkedTask(own.task, { difficulty: options.difficulty ?? own.difficulty, set_digest: digest }),
+    source: { task_set: name, index },
+  };
+}
 
-  constructor(manifest: Manifest, taskSets: TaskSets) {
-    this.#manifest = manifest;
-    this.#taskSets = taskSets;
-  }
-
-  async choose(random: Random, name: string, options: Options, outside: Outside): Promise<Chosen> {
-    const drawn = await outside.embed("task", () => this.#readRow(random, name, options));
-    const { digest, index } = drawn;
-    const own = validate(
-      rowOptionsSchema,
-      drawn.options,
-      "INVALID_OPTIONS",
-      `task set ${name}, index ${index}`,
-    );
-    return {
-      task: checkedTask(this.#manifest, own.task),
-      difficulty: options.difficulty ?? own.difficulty ?? "medium",
-      // With a share, no split means every row. v1's default of `train` would say otherwise in the record.
-      source: { task_set: name, index, ...(options.test_share && { split: options.split }) },
-      taskSetDigest: digest,
-    };
-  }
-
-  #readRow(random: Random, name: string, options: Options): DrawnRow {
-    const set = findTaskSet(this.#taskSets, name);
-    if (set.kind !== "selfevo")
-      throw invalid(`task set ${name} holds programs, not questions; play it in azr`);
-    let { index } = options;
-    if (index === undefined) {
-      const rows = set.select(options);
-      index = rows.at(random.stream("index").int(0, rows.count - 1));
-    } else set.check(index, options);
-    return { digest: set.digest, index, options: (set.read(index) as Reading).options };
-  }
+function drawRow(taskSets: TaskSets, random: Random, name: string, options: Options): DrawnRow {
+  const set = findTaskSet(taskSets, name);
+  if (set.kind !== "selfevo") throw invalid(`task set ${name} holds programs, not questions; play it in azr`);
+  let { index } = options;
+  if (index === undefined) {
+    const rows = set.select(options);
+    index = rows.at(random.stream("index").int(0, rows.count - 1));
+  } else set.check(index, options);
+  return { digest: set.digest, index, options: (set.read(index) as Reading).options };
 }

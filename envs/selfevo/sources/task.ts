@@ -1,60 +1,72 @@
 import { GymError } from "../../core/errors.js";
-import type { JsonObject } from "../../core/json.js";
 import { isCodeGrader } from "../../graders/code/index.js";
 import { checkGrader, type Grader } from "../../graders/grader.js";
 import { shownQuestion } from "../../graders/instructions.js";
+import { isMathematics } from "../../graders/math/index.js";
 import type { Difficulty, Problem, TaskType } from "../family.js";
-import type { Manifest } from "../manifest.js";
 import type { CustomTask, Options } from "../schemas.js";
 import type { Task } from "../state.js";
 
-/** A task, with the choices that led to it. */
-export type Chosen = Pick<Problem, "single_submission" | "budget" | "max_steps"> & {
-  readonly task: Task;
-  readonly difficulty: Difficulty;
-  /** The options that name this very task, with every drawn choice filled in. */
-  readonly source: Partial<Options>;
-  readonly taskSetDigest?: string;
-};
+/** A task, with the options that name it: every drawn choice is filled in. */
+export type Chosen = { readonly task: Task; readonly source: Partial<Options> };
 
 type Given = Problem & Pick<CustomTask, "messages" | "task_type" | "row">;
 
-const CHOICE: Grader = { type: "choice" };
+/** What a task's source knows of it. */
+type Origin = Partial<
+  Pick<Task, "task_type" | "difficulty" | "family" | "level" | "needs_family" | "set_digest">
+>;
 
-export function taskOf(manifest: Manifest, given: Given, taskType?: TaskType, row?: JsonObject): Task {
-  const { messages, expected, choices, facts, hidden } = given;
-  const grader = graderOf(manifest, given);
-  const question = shownQuestion(given.question, grader, choices);
+const CHOICE: Grader = { type: "choice" };
+const FUZZY: Grader = { type: "fuzzy" };
+const MATH: Grader = { type: "math" };
+
+export function taskOf(given: Given, origin: Origin, row?: Task["row"]): Task {
+  const grader = graderOf(given);
   return {
-    question,
-    messages,
-    taskType: taskType ?? typeOf(grader),
-    expected,
-    choices,
+    question: shownQuestion(given.question, grader, given.choices),
+    messages: given.messages,
+    task_type: given.task_type ?? origin.task_type ?? typeOf(grader),
+    difficulty: origin.difficulty ?? "medium",
+    expected: given.expected,
+    choices: given.choices,
     grader,
     row,
-    facts,
-    hidden,
+    facts: given.facts,
+    hidden: given.hidden,
+    single_submission: given.single_submission,
+    budget: given.budget,
+    max_steps: given.max_steps,
+    family: origin.family,
+    level: origin.level,
+    needs_family: origin.needs_family,
+    set_digest: origin.set_digest,
   };
 }
 
 /** A task that a user wrote, refused at reset if no answer could be graded against it. */
-export function checkedTask(manifest: Manifest, given: Given): Task {
-  const { row, question, expected, choices, task_type, output_type, tolerance } = given;
+export function checkedTask(given: Given, origin: Origin = {}): Task {
+  const { row, question, expected, choices, task_type = origin.task_type, output_type, tolerance } = given;
   if (!given.grader && !expected?.trim()) throw invalid('task: give "expected", or a "grader"');
   const own = Object.entries({ question, expected, choices, task_type, output_type, tolerance });
   const columns = Object.fromEntries(own.filter(([, value]) => value !== undefined));
-  const task = taskOf(manifest, given, task_type, { ...row, ...columns });
+  const task = taskOf(given, origin, { ...row, ...columns });
   checkGrader(task.grader, expected, choices);
   return task;
 }
 
-function graderOf(manifest: Manifest, problem: Problem): Grader {
+function graderOf(problem: Problem): Grader {
   const { grader, tolerance } = problem;
   if ((grader?.type === "numeric" || grader?.type === "math") && tolerance) {
     return { ...grader, tolerance: grader.tolerance ?? tolerance };
   }
-  return grader ?? (problem.choices ? CHOICE : manifest.graderFor(problem));
+  return grader ?? (problem.choices ? CHOICE : defaultGrader(problem));
+}
+
+function defaultGrader({ expected = "", output_type, tolerance }: Problem): Grader {
+  if (output_type === "string") return FUZZY;
+  if (tolerance) return { type: "math", tolerance };
+  return output_type === "number" || isMathematics(expected) ? MATH : FUZZY;
 }
 
 function typeOf(grader: Grader): TaskType {

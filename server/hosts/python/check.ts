@@ -13,7 +13,6 @@ import type { Sandbox } from "../../../envs/sandbox/sandbox.js";
 import type { LevelledFamily } from "../../../envs/selfevo/family.js";
 import { checkedFamily } from "../../../envs/selfevo/sources/loaded-family.js";
 import { checkedTask } from "../../../envs/selfevo/sources/task.js";
-import { V2 } from "../../../envs/selfevo/v2.js";
 import type { AboutEnvironment } from "./environment.js";
 import { type Description, loadedFrom, readSources } from "./load.js";
 import { HostPool, type Runner } from "./pool.js";
@@ -152,7 +151,7 @@ async function familyFaults(
       const problem = await family.generate(new Random(seed), level);
       if (!problem) return;
       keys.add(JSON.stringify(problem.key ?? problem.question));
-      if (checkedTask(V2, problem).grader.type !== "external") return;
+      if (checkedTask(problem).grader.type !== "external") return;
       const stray = STRAY_TEXTS[seed % STRAY_TEXTS.length] || "no";
       userVerdict(await family.check?.(stray, problem, sandbox), "The checker");
     });

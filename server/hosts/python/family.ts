@@ -23,6 +23,7 @@ export function pythonFamily({ of, tools = [], ...about }: AboutFamily, runner: 
     ...about,
     tools: tools.length > 0 ? tools.map((tool) => pythonTool(tool, runner)) : undefined,
     checks_only_external: true,
+    private_hidden: true,
 
     async generate(random, level) {
       const draw = draws.get(random) ?? 0;

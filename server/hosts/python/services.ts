@@ -10,7 +10,6 @@ import { kindOf, NO_ANSWER } from "../../../envs/graders/verdict.js";
 import type { Sandbox } from "../../../envs/sandbox/sandbox.js";
 import { taskSchema } from "../../../envs/selfevo/schemas.js";
 import { checkedTask } from "../../../envs/selfevo/sources/task.js";
-import { V2 } from "../../../envs/selfevo/v2.js";
 import type { HostOwner } from "./host.js";
 
 const RUN = z.object({ source: z.string(), language: z.enum(["python", "javascript"]), seed: z.uint32() });
@@ -41,7 +40,7 @@ export function servicesOf(shared: Sandbox): HostOwner["ask"] {
       return lastMark(finishedText(text), format)?.content ?? null;
     }
     const { text, task, marked } = read(GRADE);
-    const { grader, expected, choices, row } = checkedTask(V2, task);
+    const { grader, expected, choices, row } = checkedTask(task);
     const context = { sandbox, outside: NO_CALLER, row, expected, choices, typed: !marked };
     const reply = finishedText(text);
     const verdict = reply ? await grade(grader, reply, { ...context, format: "marked" }) : NO_ANSWER;

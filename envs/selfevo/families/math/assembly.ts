@@ -1,8 +1,8 @@
 import type { Document } from "../../../tools/search/documents.js";
+import { inventedNames } from "../invented-names.js";
 import { levelled } from "../levelled.js";
 import { withFacts } from "../look-ups.js";
 import { numberDraft } from "../number-draft.js";
-import { inventedNames } from "../v1/reasoning/fact-problem.js";
 import { listed } from "../wording.js";
 
 /** Its cost, and what that comes to at last year's prices and without fees. */

@@ -1,8 +1,8 @@
 import type { Random } from "../../../core/random.js";
+import { inventedNames } from "../invented-names.js";
 import { type Draft, levelled } from "../levelled.js";
 import { COPY, EXACTLY, numberDraft } from "../number-draft.js";
 import { fraction, range } from "../numbers.js";
-import { inventedNames } from "../v1/reasoning/fact-problem.js";
 
 const EVERYDAY = [
   ["week", "days", 7],

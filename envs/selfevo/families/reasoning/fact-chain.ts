@@ -1,8 +1,8 @@
+import { inventedNames } from "../invented-names.js";
 import { levelled } from "../levelled.js";
 import { withFacts } from "../look-ups.js";
 import { numberDraft } from "../number-draft.js";
 import { range, sum } from "../numbers.js";
-import { inventedNames } from "../v1/reasoning/fact-problem.js";
 
 /** From this level each move depends on what the last search found. */
 const BRANCH_LEVEL = 2;

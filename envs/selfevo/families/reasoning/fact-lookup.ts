@@ -1,8 +1,8 @@
+import { inventedNames } from "../invented-names.js";
 import { levelled } from "../levelled.js";
 import { withFacts } from "../look-ups.js";
 import { numberDraft } from "../number-draft.js";
 import { sum } from "../numbers.js";
-import { inventedNames } from "../v1/reasoning/fact-problem.js";
 import { listed } from "../wording.js";
 
 const FILTER_LEVEL = 3;
