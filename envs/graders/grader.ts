@@ -14,7 +14,7 @@ import { gradeMathInProse } from "./text/mathematics.js";
 import { gradeNumeric, isNumber, targetOf } from "./text/numeric.js";
 import { type GradeContext, kindOf, NO_ANSWER, type PartVerdict, type Verdict } from "./verdict.js";
 
-export { type Grader, graderSchema } from "./schema.js";
+export { answerFormatSchema, type Grader, graderSchema } from "./schema.js";
 export type { GradeContext, Verdict } from "./verdict.js";
 
 /** A grader that scores one piece of text. */

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { answerText } from "../core/validate.js";
+import { ANSWER_FORMATS } from "./answers/marks.js";
 import { CODE_SCHEMAS, type CodeGrader, entry } from "./code/schema.js";
 import { type MathGrader, mathSchema } from "./math/schema.js";
+
+export const answerFormatSchema = z.enum(ANSWER_FORMATS, {
+  error: ({ input }) =>
+    input === "prose"
+      ? '"prose" is removed; use "marked", which reads the last \\boxed{} or <answer></answer> tags'
+      : undefined,
+});
 
 const count = z.number().int().nonnegative();
 

@@ -1,4 +1,4 @@
-import type { Failure } from "../sandbox.js";
+import type { Failure } from "../../core/scripts.js";
 
 /** A job as a worker reads it. */
 export type Request =
