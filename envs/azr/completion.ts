@@ -24,8 +24,8 @@ export type Found = {
 type AnswerBlock = { readonly body: Found; readonly fences: readonly Found[] };
 type Mark = { readonly text: string; readonly start: number; readonly end: number };
 
-/** `prefilled`: the chat template has opened a thinking block. `open`: `</answer>` may be missing. */
-export type Reading = { readonly prefilled?: boolean; readonly open?: boolean };
+/** `prefilled`: the chat template has opened a thinking block. */
+export type Reading = { readonly prefilled?: boolean };
 
 /** Writes a fenced block that the parser reads back as `content`, whatever backticks that holds. */
 export function fence(label: Label, content: string): string {
@@ -104,7 +104,7 @@ function between(text: string, start: number, end: number): Found {
   return { content: text.slice(start, end), start, end };
 }
 
-/** The last `<answer>` outside thinking. One pass: tags inside a fence are the fence's text. */
+/** The last `<answer>` outside thinking, closed or not. One pass: tags inside a fence are the fence's text. */
 function lastAnswerBlock(completion: string, reading: Reading): AnswerBlock | undefined {
   const text = reading.prefilled ? withoutThinking(completion, true).text : completion;
   let found: AnswerBlock | undefined;
@@ -126,7 +126,7 @@ function lastAnswerBlock(completion: string, reading: Reading): AnswerBlock | un
     mark = nextMark(text, position);
   }
   // After a closed answer, a tag with no fence is only a mention.
-  if (!reading.open || !open || (found && open.fences.length === 0)) return found;
+  if (!open || (found && open.fences.length === 0)) return found;
   const body = between(text, open.start, text.length);
   const thinks = body.content.lastIndexOf("<think>") > body.content.lastIndexOf("</think>");
   return thinks ? found : { body, fences: open.fences };

@@ -1,55 +1,49 @@
 import type { Environment, Outside, Start } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
-import { aboutVersion } from "../core/manifest.js";
 import type { Random } from "../core/random.js";
 import { type ReadsRows, rowReader } from "../tasks/layouts/reader.js";
-import type { Manifest } from "./manifest.js";
 import { type AzrNeeds, type Parts, partsOf, readingOf } from "./parts.js";
 import { type Proposing, propose, type Rating } from "./play/propose.js";
 import { rate } from "./play/rate.js";
 import { type Solving, solve } from "./play/solve.js";
-import { inputsRequest, proposerRules, tripletRequest } from "./prompts.js";
+import { inputsRequest, tripletRequest } from "./prompts.js";
 import {
   type Action,
   actionSchema,
+  DEFAULT_DRAW,
   DIFFICULTIES,
   MAX_LEVEL,
   type Options,
   observationSchema,
-  optionsSchemaOf,
+  optionsSchema,
 } from "./schemas.js";
 import { bufferSource } from "./sources/buffer.js";
 import { generatedSource } from "./sources/generated.js";
 import { inlineSource } from "./sources/inline.js";
+import { recordedSource } from "./sources/recorded.js";
 import { invalidTask, type Source } from "./sources/source.js";
 import { taskSetSource } from "./sources/task-set.js";
 import { MODES } from "./task.js";
-import { V2 } from "./v2.js";
-import { overLimit } from "./validator.js";
 
 export type { AzrNeeds };
 
 type State = Solving | Proposing | Rating;
 
 /** Absolute Zero self-play: a model proposes Python tasks and solves them, and running them is the judge. */
-export function createAzr(
-  needs: AzrNeeds,
-  manifest: Manifest = V2,
-): Environment<Options, Action, State> & ReadsRows {
-  const parts = partsOf(needs, manifest);
+export function createAzr(needs: AzrNeeds): Environment<Options, Action, State> & ReadsRows {
+  const parts = partsOf(needs);
   return {
     name: "azr",
-    ...aboutVersion(manifest),
+    version: 2,
+    graderRevision: 1,
+    description:
+      "Absolute Zero self-play with levels, in which luck, copies and leaks earn a proposer nothing.",
     ...rowReader("azr"),
-    schemas: {
-      options: optionsSchemaOf(manifest.defaults),
-      action: actionSchema,
-      observation: observationSchema,
-    },
+    schemas: { options: optionsSchema, action: actionSchema, observation: observationSchema },
     catalog: { roles: ["solve", "propose"], modes: MODES, difficulties: DIFFICULTIES, max_level: MAX_LEVEL },
 
     reset(random, given, outside) {
-      const options = withDefaults(given, manifest);
+      const options = withDefaults(given);
       const source = openSource(parts, random, options, outside);
       return options.role === "solve"
         ? startSolving(parts, source, options)
@@ -70,13 +64,11 @@ export function createAzr(
 }
 
 /** Only `max_new` reads `slot`, so a self-play loop can always send it and change no other specification. */
-function withDefaults({ slot, ...given }: Options, { defaults }: Manifest): Options {
-  const draw = given.draw ?? (given.buffer === undefined ? undefined : defaults.draw);
-  const thinking = given.thinking ?? defaults.thinking;
+function withDefaults({ slot, ...given }: Options): Options {
+  const draw = given.draw ?? (given.buffer === undefined ? undefined : DEFAULT_DRAW);
   return {
     ...given,
     ...(draw && { draw }),
-    ...(thinking && { thinking }),
     ...(draw === "max_new" && slot !== undefined && { slot }),
   };
 }
@@ -96,27 +88,37 @@ function openSource(parts: Parts, random: Random, options: Options, outside: Out
   if (options.index !== undefined && task_set === undefined) {
     throw new GymError("INVALID_OPTIONS", "index needs task_set");
   }
-  if (task) return inlineSource(parts.checks, random, task);
-  if (task_set) return taskSetSource(parts, random, { ...options, task_set }, outside);
-  if (buffer) return bufferSource(parts, random, { ...options, buffer }, outside);
+  if (options.screen !== undefined && source !== "task" && source !== "task_set") {
+    throw new GymError("INVALID_OPTIONS", "screen needs task or task_set");
+  }
+  if (outside.task) return recordedSource(parts.validator, outside.task);
+  // A published set is played as written, so that scores on it compare with published ones.
+  const checks = (options.screen ?? source === "task") ? parts.screen : parts.validator;
+  if (task) return inlineSource(checks, random, task);
+  if (task_set) return taskSetSource(parts, checks, random, { ...options, task_set });
+  if (buffer) return bufferSource(parts, random, { ...options, buffer });
   return generatedSource(parts, random, options);
 }
 
-async function startSolving(parts: Parts, source: Source, options: Options): Promise<Start<State, Options>> {
+async function startSolving(
+  { validator }: Parts,
+  source: Source,
+  options: Options,
+): Promise<Start<State, Options>> {
   const { value: task, settled, digests } = await source.task(options.mode);
-  const observation = parts.checks.observe(task);
-  const excess = overLimit(task, options.max_prompt_chars, observation.prompt);
+  const excess = validator.overLimit(task, options.max_prompt_chars);
   if (excess) throw invalidTask("the task", excess);
   return {
-    state: { phase: "solve", task, reward: options.reward, reading: readingOf(parts, options) },
-    observation,
+    state: { phase: "solve", task, reward: options.reward, reading: readingOf(options) },
+    observation: validator.observe(task),
     options: { ...options, ...settled, mode: task.mode },
     digests,
+    task,
   };
 }
 
 async function startProposing(
-  { sandbox, manifest }: Parts,
+  { sandbox }: Parts,
   source: Source,
   random: Random,
   given: Options,
@@ -124,25 +126,20 @@ async function startProposing(
   // A task with no single input can only be the program of an induction proposal.
   const fitting = given.task && given.task.input === undefined ? "induction" : undefined;
   const mode = given.mode ?? fitting ?? random.stream("mode").pick(MODES);
-  const rules = proposerRules(manifest, mode);
   if (mode === "induction") {
     const { value: program, settled, digests } = await source.program();
     const options = { ...given, ...settled, mode };
     return {
       state: { phase: "propose", options, mode, program },
-      observation: inputsRequest(program, rules),
+      observation: inputsRequest(program, options),
       options,
       digests,
+      task: { mode, program },
     };
   }
   const { value: references, settled, digests } = await source.references(mode);
   const options = { ...given, ...settled, mode };
-  const observation = tripletRequest(
-    mode,
-    references,
-    sandbox.info.allowedImports,
-    options.max_prompt_chars,
-    rules,
-  );
-  return { state: { phase: "propose", options, mode }, observation, options, digests };
+  const observation = tripletRequest(mode, references, sandbox.info.allowedImports, options);
+  const task = { mode, references: observation.references };
+  return { state: { phase: "propose", options, mode }, observation, options, digests, task };
 }

@@ -4,9 +4,7 @@ import { Analyst } from "./analysis/analyst.js";
 import { Screen } from "./analysis/screen.js";
 import type { Buffers } from "./buffers/draws.js";
 import { Relatives } from "./buffers/relatives.js";
-import { type Checks, checksByRunning } from "./checks.js";
 import type { Reading } from "./completion.js";
-import type { Manifest } from "./manifest.js";
 import type { Options } from "./schemas.js";
 import { Validator } from "./validator.js";
 
@@ -16,30 +14,29 @@ export interface AzrNeeds {
   readonly buffers: Buffers;
 }
 
-/** What the episodes of one version share. */
+/** What the episodes share. */
 export interface Parts extends AzrNeeds {
-  readonly manifest: Manifest;
-  readonly checks: Checks;
+  readonly validator: Validator;
+  readonly screen: Screen;
   readonly analyst: Analyst;
   readonly relatives: Relatives;
   /** The same parts and caches, whose runs take turns with other callers' and end when this one is gone. */
   for(caller: Caller | undefined): Parts;
 }
 
-export function partsOf({ sandbox, taskSets, buffers }: AzrNeeds, manifest: Manifest): Parts {
+export function partsOf({ sandbox, taskSets, buffers }: AzrNeeds): Parts {
   const validator = Validator.of(sandbox);
   const analyst = new Analyst(sandbox);
   const relatives = new Relatives(buffers, analyst, validator);
   const views = new WeakMap<Sandbox, Parts>();
   const on = (view: Sandbox): Parts => {
     const [running, reading] = [validator.on(view), analyst.on(view)];
-    const checks = manifest.screens ? new Screen(running, reading, view) : checksByRunning(running);
     const parts: Parts = {
       sandbox: view,
       taskSets,
       buffers,
-      manifest,
-      checks,
+      validator: running,
+      screen: new Screen(running, reading, view),
       analyst: reading,
       relatives,
       for(caller) {
@@ -53,6 +50,6 @@ export function partsOf({ sandbox, taskSets, buffers }: AzrNeeds, manifest: Mani
   return on(sandbox);
 }
 
-export function readingOf({ manifest }: Parts, options: Options): Reading {
-  return { prefilled: options.thinking === "prefilled", open: manifest.forgivesOpenAnswer };
+export function readingOf(options: Options): Reading {
+  return { prefilled: options.thinking === "prefilled" };
 }

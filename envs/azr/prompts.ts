@@ -1,7 +1,7 @@
 import type { Observation } from "../core/environment.js";
 import { ANSWER_LABEL, fence } from "./completion.js";
-import type { Manifest } from "./manifest.js";
-import { type InductionTask, type Mode, shownCount, type Task, type Triplet } from "./task.js";
+import type { Options } from "./schemas.js";
+import { type InductionTask, shownCount, type Task, type Triplet } from "./task.js";
 
 /** How many inputs an induction proposal has. */
 export const PROPOSED_INPUTS = 10;
@@ -21,15 +21,12 @@ const SOLVER_FORMAT = {
   induction: format(fence(ANSWER_LABEL.induction, "THE PROGRAM")),
 };
 
-/** Given where tasks are screened. A solver is then told the rules that its answer must meet. */
-type Stated = { readonly imports: readonly string[] };
-
 const NO_SEARCH =
   " Write the values out: an answer that searches for them, or calls the program's functions, is wrong.";
 
 /** What a solver sees of a task: the prompt, and the same things as fields. */
-export function solverObservation(task: Task, stated?: Stated): Observation {
-  if (task.mode === "induction") return inductionObservation(task, stated);
+export function solverObservation(task: Task, imports: readonly string[]): Observation {
+  if (task.mode === "induction") return inductionObservation(task, imports);
   const { mode, program, input, output } = task;
   if (mode === "deduction") {
     const prompt = `Work out what this Python function returns.
@@ -50,13 +47,13 @@ ${fence("python", program)}
 f must return:
 ${fence("output", output)}
 
-Give ${ARGUMENTS}. Any arguments that give the value are right.${stated ? NO_SEARCH : ""}
+Give ${ARGUMENTS}. Any arguments that give the value are right.${NO_SEARCH}
 ${SOLVER_FORMAT.abduction}`;
   return { prompt, role: "solve", mode, program, output };
 }
 
-function inductionObservation(task: InductionTask, stated?: Stated): Observation {
-  const modules = stated ? ` It may import only: ${stated.imports.join(", ")}.` : "";
+function inductionObservation(task: InductionTask, imports: readonly string[]): Observation {
+  const modules = ` It may import only: ${imports.join(", ")}.`;
   const { mode, message } = task;
   const pairs = task.inputs
     .slice(0, shownCount(task))
@@ -77,31 +74,17 @@ const SOLVER_JOB = {
 };
 const AIM = "You earn most when it succeeds only now and then, and nothing when it always or never does.";
 
-/** What a proposer is told beyond the rules of every version. */
-export function proposerRules(manifest: Manifest, mode: Mode): string[] {
-  const { screens, discountsLuck, duplicates } = manifest;
-  const induction = mode === "induction";
-  return [
-    screens && (induction ? "The hint gives none of the hidden outputs." : "Unused code is removed."),
-    discountsLuck && "Successes that a guess could explain earn nothing, so leave many answers possible.",
-    duplicates === "canonical" &&
-      !induction &&
-      "A known task under other names earns nothing, and one with other constants or inputs earns less.",
-  ].filter((rule) => typeof rule === "string");
-}
+const NO_LUCK = "\n- Successes that a guess could explain earn nothing, so leave many answers possible.";
+const NO_COPIES =
+  "\n- A known task under other names earns nothing, and one with other constants or inputs earns less.";
 
-function listed(rules: readonly string[]): string {
-  return rules.map((rule) => `\n- ${rule}`).join("");
-}
-
-/** Asks for a program and an input. References that would pass `maxChars` are left out. */
+/** Asks for a program and an input. References that would pass `max_prompt_chars` are left out. */
 export function tripletRequest(
   mode: Triplet["mode"],
   candidates: readonly Reference[],
   imports: readonly string[],
-  maxChars: number,
-  rules: readonly string[],
-): Observation {
+  { max_prompt_chars: maxChars, learnability }: Options,
+): Observation & { readonly references: readonly Reference[] } {
   const head = `Invent a Python task: a program and one input for it. A solver ${SOLVER_JOB[mode]}. ${AIM}
 
 - The program defines a function f with at least one parameter. Helper functions and classes are fine.
@@ -109,7 +92,8 @@ export function tripletRequest(
 - It ends quickly and always gives the same result, so it cannot depend on the order of a set. ${PURITY}
 - It may import only: ${imports.join(", ")}.
 - Comments and docstrings are removed.
-- The input is ${ARGUMENTS}.${listed(rules)}`;
+- The input is ${ARGUMENTS}.
+- Unused code is removed.${learnability === "paper" ? "" : NO_LUCK + NO_COPIES}`;
   const intro = "Make your task unlike these:";
   const tail = format(`${fence("python", "THE PROGRAM")}\n${fence("input", "THE ARGUMENTS")}`);
 
@@ -128,7 +112,7 @@ export function tripletRequest(
 }
 
 /** Asks for inputs and a hint for a given program. */
-export function inputsRequest(program: string, rules: readonly string[] = []): Observation {
+export function inputsRequest(program: string, { learnability }: Options): Observation {
   const prompt = `Write ${PROPOSED_INPUTS} inputs and a hint for this Python program.
 
 ${fence("python", program)}
@@ -138,7 +122,8 @@ write a program that gives the outputs of all ${PROPOSED_INPUTS}. ${AIM}
 
 - Each input is ${ARGUMENTS}. It uses no name that the program defines or imports.
 - The inputs all differ, and do not all give the same output. None of them makes f fail or return None.
-- The hint does not contain the program.${listed(rules)}
+- The hint does not contain the program.
+- The hint gives none of the hidden outputs.${learnability === "paper" ? "" : NO_LUCK}
 
 Use ${PROPOSED_INPUTS} input blocks, one for each input, and then one message block.
 ${format(`${fence("input", "THE ARGUMENTS")}\n${fence("message", "THE HINT")}`)}`;

@@ -7,76 +7,78 @@ export type Difficulty = (typeof DIFFICULTIES)[number];
 export type Split = "train" | "test";
 
 export const DRAW_RULES = ["half_new", "max_new", "uniform"] as const;
-export type Draw = (typeof DRAW_RULES)[number];
+export const DEFAULT_DRAW = "max_new";
 
 export const MAX_LEVEL = 30;
 
 export const PROMPT_CHARS = { default: 16_000, ceiling: 1_000_000 } as const;
 
-export type Defaults = {
-  readonly attempts: number;
-  readonly references: number;
-  readonly reward: "paper" | "binary";
-  /** Where these are absent, an episode's specification has them only when it asks for them. */
-  readonly draw?: Draw;
-  readonly thinking?: "optional" | "prefilled";
-};
-
-export const optionsSchemaOf = (defaults: Defaults) =>
-  z.strictObject({
-    role: z.enum(["solve", "propose"]).default("solve"),
-    mode: z.enum(MODES).optional().describe("Drawn from the seed when absent"),
-    difficulty: z
-      .enum(DIFFICULTIES)
-      .optional()
-      .describe("Of generated tasks; drawn from the seed when absent"),
-    level: z
-      .int()
-      .min(0)
-      .max(MAX_LEVEL, `the highest level is ${MAX_LEVEL}`)
-      .optional()
-      .describe("Of generated tasks, from 0; it takes the place of difficulty"),
-    split: z.enum(["train", "test"]).default("train").describe("Of generated tasks"),
-    attempts: z
-      .int()
-      .min(1)
-      .max(256)
-      .default(defaults.attempts)
-      .describe("Solver samples that rate a proposal"),
-    references: z
-      .int()
-      .min(0)
-      .max(64)
-      .default(defaults.references)
-      .describe("Tasks that a proposer is shown"),
-    reward: z
-      .enum(["paper", "binary"])
-      .default(defaults.reward)
-      .describe("A solver's: 1, -0.5 or -1; or 1 or 0"),
-    thinking: z
-      .enum(["optional", "prefilled"])
-      .optional()
-      .meta({ default: defaults.thinking })
-      .describe("`prefilled` when the chat template has opened a thinking block"),
-    max_prompt_chars: z.int().min(1000).max(PROMPT_CHARS.ceiling).default(PROMPT_CHARS.default),
-    buffer: z.string().min(1).max(200).optional(),
-    buffer_version: z
-      .int()
-      .min(0)
-      .max(2 ** 31 - 1)
-      .optional()
-      .describe("The latest when absent"),
-    draw: z
-      .enum(DRAW_RULES)
-      .optional()
-      .meta({ default: defaults.draw })
-      .describe("How a solver's task is drawn from a buffer"),
-    slot: z.int().min(0).optional().describe("For max_new: the place in the batch; the seed when absent"),
-    task_set: z.string().min(1).optional(),
-    index: z.int().min(0).optional().describe("The row of the task set; drawn from the seed when absent"),
-    task: taskFields.optional(),
-  });
-export type Options = z.infer<ReturnType<typeof optionsSchemaOf>>;
+/** Options with a `meta` default stand in an episode's specification only where they are given or read. */
+export const optionsSchema = z.strictObject({
+  role: z
+    .enum(["solve", "propose"])
+    .default("solve")
+    .describe("Whether the model solves a task or proposes one"),
+  mode: z.enum(MODES).optional().describe("What a solver must find; drawn from the seed when absent"),
+  difficulty: z
+    .enum(DIFFICULTIES)
+    .optional()
+    .describe("Of generated tasks: level 2, 4 or 8; drawn from the seed when absent"),
+  level: z
+    .int()
+    .min(0)
+    .max(MAX_LEVEL, `the highest level is ${MAX_LEVEL}`)
+    .optional()
+    .describe("Of generated tasks, from 0; it takes the place of difficulty"),
+  split: z
+    .enum(["train", "test"])
+    .default("train")
+    .describe("Of generated tasks; the splits share no program"),
+  attempts: z.int().min(1).max(256).default(8).describe("Solver samples that rate a proposal"),
+  references: z.int().min(0).max(64).default(6).describe("Tasks that a proposer is shown"),
+  reward: z
+    .enum(["paper", "binary"])
+    .default("paper")
+    .describe("A solver's: `paper` pays 1, -0.5 for a wrong answer and -1 for none; `binary` pays 1 or 0"),
+  learnability: z
+    .enum(["discounted", "paper"])
+    .optional()
+    .meta({ default: "discounted" })
+    .describe("A proposer's: `paper` pays the plain 1 - s, with nothing taken off for luck or for copies"),
+  thinking: z
+    .enum(["optional", "prefilled"])
+    .default("optional")
+    .describe("`prefilled` when the chat template has opened a thinking block"),
+  max_prompt_chars: z
+    .int()
+    .min(1000)
+    .max(PROMPT_CHARS.ceiling)
+    .default(PROMPT_CHARS.default)
+    .describe("The longest prompt, and the longest task with its hidden parts"),
+  buffer: z.string().min(1).max(200).optional().describe("The buffer that tasks are drawn from"),
+  buffer_version: z
+    .int()
+    .min(0)
+    .max(2 ** 31 - 1)
+    .optional()
+    .describe("The buffer's version; the latest when absent"),
+  draw: z
+    .enum(DRAW_RULES)
+    .optional()
+    .meta({ default: DEFAULT_DRAW })
+    .describe("How a solver's task is drawn from a buffer"),
+  slot: z.int().min(0).optional().describe("For max_new: the place in the batch; the seed when absent"),
+  task_set: z.string().min(1).optional().describe("The name of one of the server's task sets"),
+  index: z.int().min(0).optional().describe("The row of the task set; drawn from the seed when absent"),
+  task: taskFields.optional().describe("Your own task; a proposer gets it as its reference or its program"),
+  screen: z
+    .boolean()
+    .optional()
+    .describe(
+      "Whether your task loses its unused code, and is refused if it relies on a set's order; true for task and false for task_set when absent",
+    ),
+});
+export type Options = z.infer<typeof optionsSchema>;
 
 export const actionSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("solve"), answer: answerText }),

@@ -32,12 +32,16 @@ export const MAX_INPUTS = 100;
 
 /** A task as a caller writes it. */
 export const taskFields = z.strictObject({
-  mode: z.enum(MODES).optional(),
+  mode: z.enum(MODES).optional().describe("Drawn from the modes that the fields fit when absent"),
   program: z.string().describe("Python source that defines `f`"),
   input: answerText.optional().describe("An argument list as Python source"),
   output: answerText.optional().describe("Checked against what the program gives"),
   inputs: z.array(answerText).min(1).max(MAX_INPUTS).optional().describe("Argument lists, for induction"),
-  outputs: z.array(answerText).max(MAX_INPUTS).optional(),
+  outputs: z
+    .array(answerText)
+    .max(MAX_INPUTS)
+    .optional()
+    .describe("For induction; checked against what the program gives"),
   message: z.string().optional().describe("The hint, for induction"),
 });
 export type TaskFields = z.infer<typeof taskFields>;

@@ -1,4 +1,5 @@
 import { digest } from "../core/digest.js";
+import type { Observation } from "../core/environment.js";
 import { sameLiteral } from "../sandbox/literals/literal.js";
 import type { CallOutcome, Failure, Inspection, Sandbox } from "../sandbox/sandbox.js";
 import { stripComments } from "./arguments.js";
@@ -65,6 +66,17 @@ export class Validator {
     return new Validator(sandbox, this);
   }
 
+  /** What a solver sees of a task on this server. */
+  observe(task: Task): Observation {
+    return solverObservation(task, this.#sandbox.info.allowedImports);
+  }
+
+  /** Refuses a task when its solver's prompt, or the task with its hidden parts, is longer than `maxChars`. */
+  overLimit(task: Task, maxChars: number): Refused | undefined {
+    const length = Math.max(this.observe(task).prompt.length, charactersOf(task));
+    return length > maxChars ? tooLong(length, maxChars) : undefined;
+  }
+
   /** Checks that a program parses and defines `f`, and strips it. */
   program(source: string): Program | Refused | Promise<Program | Refused> {
     return this.#programs.get(
@@ -115,7 +127,7 @@ export class Validator {
     const checked = await this.task(draft, true);
     if (checked.kind === "refused") return checked;
     const { task } = checked;
-    const excess = overLimit(task, maxChars);
+    const excess = this.overLimit(task, maxChars);
     if (excess) return excess;
     if (outputsOf(task)?.includes("None")) return refuse("returns_none", "f must not return None");
     const echoes = await Promise.all(inputsOf(task).map((input) => this.#echo(input)));
@@ -166,16 +178,6 @@ export class Validator {
       this.#sandbox.caller,
     );
   }
-}
-
-/** Refuses a task when its solver's prompt, or the task with its hidden parts, is longer than `maxChars`. */
-export function overLimit(
-  task: Task,
-  maxChars: number,
-  prompt = solverObservation(task).prompt,
-): Refused | undefined {
-  const length = Math.max(prompt.length, charactersOf(task));
-  return length > maxChars ? tooLong(length, maxChars) : undefined;
 }
 
 function tooLong(length: number, maxChars: number): Refused {

@@ -1,11 +1,11 @@
 import { CUT_OFF, isCutOff } from "../core/cut-off.js";
 import type { Environment, Observation, TextAction, Transition } from "../core/environment.js";
-import { aboutVersion } from "../core/manifest.js";
+import { validate } from "../core/validate.js";
 import { stripThinking } from "../graders/answers/thinking.js";
 import { toolDefinition } from "../tools/definitions.js";
 import { CALL_FORMAT, parseCompletion, runTool, taggedAnswer } from "../tools/tool-call.js";
 import { FILE_TOOLS, type File, MAX_TOTAL_CHARS } from "./file-tools.js";
-import type { Manifest } from "./manifest.js";
+import { judge } from "./judge.js";
 import { generateNotes, type Notes } from "./notes.js";
 import { HOW_TO_END, NOTES, reviewPrompt, SUMMARY, taskPrompt, UNWRITTEN } from "./prompts.js";
 import {
@@ -15,8 +15,8 @@ import {
   type Options,
   observationSchema,
   optionsSchema,
+  taskSchema,
 } from "./schemas.js";
-import { V2 } from "./v2.js";
 
 type State = {
   readonly options: Options;
@@ -30,32 +30,37 @@ type State = {
 
 type Intent = Action | { readonly type: "unparsed"; readonly reason: string };
 
-export function createWorkspace(manifest: Manifest = V2): Environment<Options, Action, State> {
+export function createWorkspace(): Environment<Options, Action, State> {
   const tools = FILE_TOOLS.map(toolDefinition);
   return {
     name: "workspace",
-    ...aboutVersion(manifest),
+    version: 2,
+    graderRevision: 1,
+    description: "Read notes with file tools and write a short summary in which every figure is true.",
     schemas: { options: optionsSchema, action: actionSchema, observation: observationSchema },
     catalog: { tools },
 
-    reset(random, options) {
-      const notes = generateNotes(random.stream(options.split), options.split);
-      const prompt = taskPrompt(manifest, options.interface, notes.text);
+    reset(random, options, outside) {
+      const notes = outside.task
+        ? validate(taskSchema, outside.task, "INVALID_OPTIONS", "the record's task")
+        : generateNotes(random.stream(options.split), options.split);
+      const prompt = taskPrompt(options.interface, notes.text);
       const read = options.interface === "single_turn";
       return {
         state: { options, notes, read, files: [{ path: NOTES, content: notes.text }], steps: 0 },
         observation: options.interface === "native_tools" ? { prompt, tools } : { prompt },
+        task: notes,
       };
     },
 
     async step(before, action) {
       const state = { ...before, steps: before.steps + 1 };
       const mode = state.options.interface;
-      if (isCutOff(action)) return cutOff(manifest, state);
-      const intent = intentOf(action, mode, manifest.endsUnwritten || summaryIn(state) !== "");
-      if (intent.type === "unparsed") return goOn(manifest, state, { prompt: intent.reason });
+      if (isCutOff(action)) return cutOff(state);
+      const intent = intentOf(action, mode, summaryIn(state) !== "");
+      if (intent.type === "unparsed") return goOn(state, { prompt: intent.reason });
       if (intent.type === "submit") {
-        return finish(manifest, state, mode === "single_turn" ? (intent.answer ?? "") : summaryIn(state));
+        return finish(state, mode === "single_turn" ? (intent.answer ?? "") : summaryIn(state));
       }
       const desk = { files: state.files };
       const { output } = await runTool(
@@ -65,7 +70,6 @@ export function createWorkspace(manifest: Manifest = V2): Environment<Options, A
         desk,
       );
       return goOn(
-        manifest,
         { ...state, files: desk.files, read: state.read || output === state.notes.text },
         { prompt: output || "The file is empty.", tool_output: output },
       );
@@ -105,9 +109,9 @@ function intentOf(action: Action | TextAction, mode: Interface, mayEnd: boolean)
 }
 
 /** In a single turn the reply was to be the summary, so there is none. */
-function cutOff(manifest: Manifest, state: State): Transition<State> {
-  if (state.options.interface !== "single_turn") return goOn(manifest, state, { prompt: CUT_OFF });
-  const end = finish(manifest, state, "");
+function cutOff(state: State): Transition<State> {
+  if (state.options.interface !== "single_turn") return goOn(state, { prompt: CUT_OFF });
+  const end = finish(state, "");
   return { ...end, observation: { ...end.observation, prompt: `${CUT_OFF}\n${end.observation.prompt}` } };
 }
 
@@ -116,10 +120,10 @@ function summaryIn({ files }: State): string {
 }
 
 /** At the last step the file is judged as it stands, so running out of steps never beats submitting. */
-function goOn(manifest: Manifest, state: State, observation: Observation): Transition<State> {
+function goOn(state: State, observation: Observation): Transition<State> {
   if (state.steps < state.options.max_steps)
     return { state, observation, rewardParts: {}, score: 0, terminated: false };
-  const end = finish(manifest, state, summaryIn(state));
+  const end = finish(state, summaryIn(state));
   const prompt = `${observation.prompt}\nNo steps are left. ${end.observation.prompt}`;
   return {
     ...end,
@@ -129,9 +133,9 @@ function goOn(manifest: Manifest, state: State, observation: Observation): Trans
   };
 }
 
-function finish(manifest: Manifest, state: State, summary: string): Transition<State> {
-  const judgement = manifest.judge(summary.slice(0, MAX_TOTAL_CHARS), state.notes, state.read);
+function finish(state: State, summary: string): Transition<State> {
+  const judgement = judge(summary.slice(0, MAX_TOTAL_CHARS), state.notes, state.read);
   const { lost, rewardParts, score } = judgement;
-  const observation = { prompt: reviewPrompt(manifest, judgement), rules_lost: lost };
+  const observation = { prompt: reviewPrompt(judgement), rules_lost: lost };
   return { state, observation, rewardParts, score, terminated: true };
 }

@@ -25,21 +25,13 @@ type Mention = { readonly start: number; readonly end: number; readonly fact: Fa
 type Figure = Mention & { readonly kind: "figure" };
 type Subject = Mention & { readonly kind: "subject" };
 
-/** How many facts the passages state truly. `all` also means that no figure is misplaced or invented. */
-export function checkFacts(passages: readonly string[], facts: readonly Fact[]): "all" | "some" | "none" {
-  const { stated, wrong } = readClaims(passages, facts, false);
-  if (stated.length === 0) return "none";
-  return stated.length === facts.length && wrong === 0 ? "all" : "some";
-}
-
 /**
- * The facts that the passages state truly, and how many of their claims are false. `strict` also takes as false a
- * figure that is given as a bound, and a denial of a fact that leaves its figure out.
+ * The facts that the passages state truly, and how many of their claims are false. A figure that is given as a
+ * bound is false, and so is a denial of a fact that leaves its figure out.
  */
 export function readClaims(
   passages: readonly string[],
   facts: readonly Fact[],
-  strict: boolean,
 ): { readonly stated: readonly Fact[]; readonly wrong: number } {
   const stated = new Set<Fact>();
   let wrong = 0;
@@ -48,10 +40,10 @@ export function readClaims(
     for (const sentence of sentences(passage)) {
       if (sentence.length > MAX_SENTENCE_CHARS) wrong++;
       const plain = sentence.slice(0, MAX_SENTENCE_CHARS).toLowerCase().replace(/[*_`]/g, "");
-      const text = strict ? plain.replace(FORM, " ").replace(/ +/g, " ") : plain;
+      const text = plain.replace(FORM, " ").replace(/ +/g, " ");
       const mentions = mentionsIn(text, facts);
       const claims = claimsIn(text, mentions, earlier);
-      const denied = strict && isQualified(text, mentions);
+      const denied = isQualified(text, mentions);
       for (const fact of denied ? Array<undefined>(Math.max(1, claims.length)).fill(undefined) : claims) {
         if (fact) stated.add(fact);
         else if (++wrong > MAX_GUESSES) return { stated: [], wrong };

@@ -1,6 +1,6 @@
 import { describeCalls } from "../tools/tool-call.js";
 import { FILE_TOOLS } from "./file-tools.js";
-import type { Judgement, Manifest } from "./manifest.js";
+import { type Judgement, RULES, type Rule } from "./judge.js";
 import type { Interface } from "./schemas.js";
 
 export const NOTES = "notes.txt";
@@ -13,13 +13,15 @@ export const HOW_TO_END = {
 
 export const UNWRITTEN = `${SUMMARY} is not written yet, and only that file counts. Write it with write_file.`;
 
+const ASKED: readonly Rule[] = ["overview", "bullets", "length", "facts", "truth"];
+
 const HOW_TO_WORK = {
   text: `${describeCalls(FILE_TOOLS)}\n${HOW_TO_END.text}`,
   native_tools: `Use the file tools. ${HOW_TO_END.native_tools}`,
 };
 
-export function taskPrompt({ rules, asked }: Manifest, mode: Interface, notes: string): string {
-  const form = `The summary must have:\n${asked.map((name) => `- ${rules[name]}`).join("\n")}`;
+export function taskPrompt(mode: Interface, notes: string): string {
+  const form = `The summary must have:\n${ASKED.map((name) => `- ${RULES[name]}`).join("\n")}`;
   if (mode === "single_turn") {
     return `Write a Markdown summary of these notes.\n\n${notes}\n${form}\n\nReply with the summary and nothing else.`;
   }
@@ -27,8 +29,8 @@ export function taskPrompt({ rules, asked }: Manifest, mode: Interface, notes: s
 }
 
 /** Names the rules lost, and no fact of the notes. */
-export function reviewPrompt({ rules }: Manifest, { lost, score, remark }: Judgement): string {
+export function reviewPrompt({ lost, score, remark }: Judgement): string {
   if (lost.length === 0) return "Score: 1. Every rule is kept.";
-  const lines = lost.map((name) => `- ${name}: ${rules[name]}`);
+  const lines = lost.map((name) => `- ${name}: ${RULES[name]}`);
   return [`Score: ${score}. Rules lost:`, ...lines, ...(remark ? [remark] : [])].join("\n");
 }

@@ -3,9 +3,25 @@ import type { Observation } from "../core/environment.js";
 import { answerText } from "../core/validate.js";
 
 export const optionsSchema = z.strictObject({
-  split: z.enum(["train", "test"]).default("train"),
-  interface: z.enum(["text", "native_tools", "single_turn"]).default("text"),
-  max_steps: z.int().min(1).max(10_000).default(12),
+  split: z.enum(["train", "test"]).default("train").describe("The splits share no notes"),
+  interface: z
+    .enum(["text", "native_tools", "single_turn"])
+    .default("text")
+    .describe("How tools are called; in single_turn the prompt holds the notes and the reply is the summary"),
+  max_steps: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .default(12)
+    .describe("After this many steps the summary is judged as it stands"),
+});
+
+/** The notes, as a record holds them. A subject is looked for with a pattern, so it is only letters. */
+export const taskSchema = z.strictObject({
+  text: z.string(),
+  facts: z.array(z.strictObject({ subject: z.string().regex(/^[a-z]{3,40}$/), figure: z.int() })).length(3),
+  name: z.string(),
+  place: z.string(),
 });
 
 export const actionSchema = z.discriminatedUnion("type", [

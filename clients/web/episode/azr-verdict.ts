@@ -12,8 +12,6 @@ import {
 } from "../../../envs/azr/completion.js";
 import type { Judgement } from "../../../envs/azr/play/judge.js";
 import type { Mode } from "../../../envs/azr/task.js";
-import { V1 } from "../../../envs/azr/v1.js";
-import { V2 } from "../../../envs/azr/v2.js";
 import { isCutOff } from "../../../envs/core/cut-off.js";
 import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
 import { shortened } from "../../../envs/graders/verdict.js";
@@ -112,9 +110,8 @@ function modeOf({ options }: Spec): Mode {
   return options.mode as Mode;
 }
 
-function readingOf({ env, options }: Spec): Reading {
-  const manifest = env === "azr-v1" ? V1 : V2;
-  return { prefilled: options.thinking === "prefilled", open: manifest.forgivesOpenAnswer };
+function readingOf({ options }: Spec): Reading {
+  return { prefilled: options.thinking === "prefilled" };
 }
 
 function reasonOf({ verdict, reason }: JsonObject, mode: Mode): string {
@@ -134,9 +131,11 @@ function sourceOf({ label }: Found, mode: Mode): string {
 }
 
 function whyNone(text: string, mode: Mode, reading: Reading): string {
-  if (findAnswer(text, mode, reading)) return "The last <answer> is empty.";
+  const found = findAnswer(text, mode, reading);
+  // A record of azr-v1, which needed the closing tag, can have text here.
+  if (found)
+    return found.content ? "The <answer> is never closed by </answer>." : "The last <answer> is empty.";
   if (withoutThinking(text, reading.prefilled).open) return "The thinking never ends, so there is no answer.";
-  if (findAnswer(text, mode, { ...reading, open: true })) return "The <answer> is never closed by </answer>.";
   return text.includes("</think>")
     ? "No answer stands between <answer> and </answer> after the thinking."
     : "No answer stands between <answer> and </answer>.";
@@ -146,7 +145,7 @@ function whyNone(text: string, mode: Mode, reading: Reading): string {
 function locator(completion: string, reading: Reading, find: (text: string, how: Reading) => Found[]) {
   const contents = (found: readonly Found[]): string => JSON.stringify(found.map(({ content }) => content));
   return (shown: string) => {
-    const [read, found] = [find(completion, reading), find(shown, { open: reading.open })];
+    const [read, found] = [find(completion, reading), find(shown, {})];
     if (read.length === 0) return [];
     if (contents(found) !== contents(read)) return undefined;
     return found.toSorted((a, b) => a.start - b.start).map((part) => trimmed(shown, part));

@@ -1,10 +1,8 @@
 import { parseLiteral, sameLiteral } from "../../sandbox/literals/literal.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
-import type { Checks } from "../checks.js";
-import { solverObservation } from "../prompts.js";
 import { PROMPT_CHARS } from "../schemas.js";
 import { type Draft, inputsOf, outputsOf, type Task } from "../task.js";
-import { overLimit, type Refused, refuse, type Valid, type Validator } from "../validator.js";
+import { type Refused, refuse, type Valid, type Validator } from "../validator.js";
 import type { Analyst } from "./analyst.js";
 import { leakIn } from "./leaks.js";
 
@@ -12,17 +10,14 @@ import { leakIn } from "./leaks.js";
 const MAY_MAKE_SET = /[{]|set|keys|items|eval/;
 
 /** The validator's rules, and those that need a program to be analysed. Tasks come out without unused code. */
-export class Screen implements Checks {
+export class Screen {
   constructor(
     private readonly validator: Validator,
     private readonly analyst: Analyst,
     private readonly sandbox: Sandbox,
   ) {}
 
-  observe(task: Task): ReturnType<Checks["observe"]> {
-    return solverObservation(task, { imports: this.sandbox.info.allowedImports });
-  }
-
+  /** A program on its own, for a proposer to write inputs for. */
   async program(source: string): Promise<{ kind: "program"; stripped: string } | Refused> {
     const checked = await this.validator.program(source);
     if (checked.kind === "refused") return checked;
@@ -39,6 +34,7 @@ export class Screen implements Checks {
     return (await this.#orderFault(valid.task)) ?? valid;
   }
 
+  /** A policy's task. `hash` is the one under which a buffer would hold the draft. */
   async proposal(draft: Draft, maxChars: number): Promise<(Valid & { hash: string }) | Refused> {
     const checked = await this.validator.proposal(draft, maxChars);
     if (checked.kind === "refused") return checked;
@@ -46,7 +42,7 @@ export class Screen implements Checks {
     if (pruned.kind === "refused") return pruned;
     const { task } = pruned;
     const fault =
-      overLimit(task, maxChars, this.observe(task).prompt) ??
+      this.validator.overLimit(task, maxChars) ??
       (task.mode === "induction" ? leakIn(task) : undefined) ??
       (await this.#orderFault(task));
     if (fault) return fault;
@@ -56,10 +52,12 @@ export class Screen implements Checks {
     return { ...checked, task };
   }
 
+  /** A buffer's task, which its commit has only run. */
   stored(task: Task): Promise<Valid | Refused> {
     return this.proposal(task, PROMPT_CHARS.ceiling);
   }
 
+  /** Whether an abduction answer has Python look for the arguments. */
   async searches(program: string, input: string): Promise<boolean> {
     if (input === "" || parseLiteral(`[${input}]`)) return false;
     const found = await this.analyst.ask("searches", program, input);

@@ -1,8 +1,7 @@
+// Python expressions that steps are filled with.
+
 import type { Random } from "../../core/random.js";
 import type { StageContext } from "./stage.js";
-
-/** A Python expression, and the same in words. */
-export type Phrase = readonly [code: string, says: string];
 
 const COMMON_LETTERS = [..."aeilnorst"];
 
@@ -15,82 +14,76 @@ export function mark(random: Random): string {
 }
 
 /** A condition on the number `n`. */
-export function numberTest({ random, small }: StageContext): Phrase {
+export function numberTest({ random, small }: StageContext): string {
   const [bound, divisor] = [random.int(3, 16), small()];
   const rest = random.int(0, 1);
-  return random.pick<Phrase>([
-    [`n > ${bound}`, `above ${bound}`],
-    [`n < ${bound}`, `below ${bound}`],
-    [`n >= ${bound}`, `at least ${bound}`],
-    [`${bound - 2} <= n <= ${bound + 6}`, `from ${bound - 2} to ${bound + 6}`],
-    [`n % ${divisor} != ${rest}`, `not ${rest} modulo ${divisor}`],
-    [`n % ${divisor} == ${rest}`, `${rest} modulo ${divisor}`],
+  return random.pick([
+    `n > ${bound}`,
+    `n < ${bound}`,
+    `n >= ${bound}`,
+    `${bound - 2} <= n <= ${bound + 6}`,
+    `n % ${divisor} != ${rest}`,
+    `n % ${divisor} == ${rest}`,
   ]);
 }
 
 /** A number made from the number `n`. */
-export function numberChange({ random, small }: StageContext): Phrase {
+export function numberChange({ random, small }: StageContext): string {
   const [factor, term] = [small(), random.int(1, 12)];
-  return random.pick<Phrase>([
-    [`n * ${factor} + ${term}`, `itself times ${factor} plus ${term}`],
-    [`n * ${factor} - ${term}`, `itself times ${factor} minus ${term}`],
-    [`n // ${factor} + ${term}`, `its floor quotient by ${factor}, plus ${term}`],
-    [`n % ${factor} + ${term}`, `its remainder modulo ${factor}, plus ${term}`],
-    [`abs(n - ${term + 3}) * ${factor}`, `${factor} times its distance from ${term + 3}`],
+  return random.pick([
+    `n * ${factor} + ${term}`,
+    `n * ${factor} - ${term}`,
+    `n // ${factor} + ${term}`,
+    `n % ${factor} + ${term}`,
+    `abs(n - ${term + 3}) * ${factor}`,
   ]);
 }
 
 /** A condition on the character `ch`. */
-export function charTest({ random }: StageContext): Phrase {
+export function charTest({ random }: StageContext): string {
   const set = `'${random.sample(COMMON_LETTERS, 3).sort().join("")}'`;
   const pivot = `'${random.pick([..."fghijklmnopqr"])}'`;
-  return random.pick<Phrase>([
-    [`ch in ${set}`, `in ${set}`],
-    [`ch not in ${set}`, `not in ${set}`],
-    [`ch in ${set} or ch > 's'`, `in ${set} or after 's' in ASCII`],
-    [`ch > ${pivot}`, `after ${pivot} in ASCII`],
-    [`ch <= ${pivot}`, `not after ${pivot} in ASCII`],
+  return random.pick([
+    `ch in ${set}`,
+    `ch not in ${set}`,
+    `ch in ${set} or ch > 's'`,
+    `ch > ${pivot}`,
+    `ch <= ${pivot}`,
   ]);
 }
 
 /** A condition on the string `word`. */
-export function wordTest({ random }: StageContext): Phrase {
+export function wordTest({ random }: StageContext): string {
   const [length, char] = [random.int(3, 5), letter(random)];
   const pivot = `'${random.pick([..."fghijklmnopqr"])}'`;
-  return random.pick<Phrase>([
-    [`len(word) > ${length} or ${char} in word`, `longer than ${length} or holding ${char}`],
-    [`len(word) <= ${length} or ${char} in word`, `no longer than ${length} or holding ${char}`],
-    [`${char} not in word`, `free of ${char}`],
-    [`word[0] < ${pivot}`, `begun by a character before ${pivot} in ASCII`],
-    [`word[-1] >= ${pivot}`, `ended by a character not before ${pivot} in ASCII`],
+  return random.pick([
+    `len(word) > ${length} or ${char} in word`,
+    `len(word) <= ${length} or ${char} in word`,
+    `${char} not in word`,
+    `word[0] < ${pivot}`,
+    `word[-1] >= ${pivot}`,
   ]);
 }
 
 /** A non-empty string made from the non-empty string `word`. */
-export function wordChange({ random, small }: StageContext): Phrase {
+export function wordChange({ random, small }: StageContext): string {
   const [count, sign, char] = [small(), mark(random), letter(random)];
-  return random.pick<Phrase>([
-    [`word[:${count}] + ${sign}`, `its first ${count} characters and then ${sign}`],
-    [`${sign} + word[-${count}:]`, `${sign} and then its last ${count} characters`],
-    [`word[::-1].replace(${char}, ${sign})`, `its reverse, with ${sign} for each ${char}`],
-    [`word.replace(${char}, ${sign}).upper()`, `itself in capitals, with ${sign} for each ${char}`],
-    [`word[${count}:] + ${sign} + word[0]`, `itself from index ${count} on, ${sign} and its first character`],
+  return random.pick([
+    `word[:${count}] + ${sign}`,
+    `${sign} + word[-${count}:]`,
+    `word[::-1].replace(${char}, ${sign})`,
+    `word.replace(${char}, ${sign}).upper()`,
+    `word[${count}:] + ${sign} + word[0]`,
   ]);
 }
 
 /** A number made from the string `word`. */
-export function wordMeasure({ random, small }: StageContext): Phrase {
+export function wordMeasure({ random, small }: StageContext): string {
   const [factor, char, term] = [small(), letter(random), random.int(1, 9)];
-  return random.pick<Phrase>([
-    [`len(word) * ${factor} - ${term}`, `its length times ${factor} minus ${term}`],
-    [`len(word) + ${factor} * word.count(${char})`, `its length plus ${factor} for each ${char}`],
-    [
-      `word.find(${char}) + len(word) + ${term}`,
-      `its first index of ${char} (or -1) plus its length plus ${term}`,
-    ],
-    [
-      `len(set(word)) * ${factor} + ${term}`,
-      `its count of different characters times ${factor} plus ${term}`,
-    ],
+  return random.pick([
+    `len(word) * ${factor} - ${term}`,
+    `len(word) + ${factor} * word.count(${char})`,
+    `word.find(${char}) + len(word) + ${term}`,
+    `len(set(word)) * ${factor} + ${term}`,
   ]);
 }

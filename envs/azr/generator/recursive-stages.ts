@@ -1,7 +1,7 @@
 import { charTest, mark } from "./phrases.js";
 import { type Stage, stage } from "./stage.js";
 
-/** Steps that call a recursive function. A helper gets `k`, where it needs it, as an argument. */
+/** Steps that call a recursive function. */
 export const RECURSIVE_STAGES: readonly Stage[] = [
   stage("swap halves", "text", "text", ({ x, y, small }) => {
     const size = small();
@@ -14,12 +14,11 @@ export const RECURSIVE_STAGES: readonly Stage[] = [
         "    return swap_halves(s[middle:], size) + swap_halves(s[:middle], size)",
       ],
       code: [`${y} = swap_halves(${x}, ${size})`],
-      says: `Cut the string at half its length, rounded down, and swap the parts; do the same inside each part longer than ${size}.`,
     };
   }),
   stage("unwind", "text", "text", (context) => {
     const { x, y } = context;
-    const [test, tested] = charTest(context);
+    const test = charTest(context);
     return {
       helper: [
         "def unwind(s):",
@@ -31,7 +30,6 @@ export const RECURSIVE_STAGES: readonly Stage[] = [
         "    return unwind(s[1:]) + ch",
       ],
       code: [`${y} = unwind(${x})`],
-      says: `Put first the characters that are ${tested}, in order, and then the others in reverse.`,
     };
   }),
   stage("nest", "words", "text", ({ x, y, random, small }) => {
@@ -44,7 +42,6 @@ export const RECURSIVE_STAGES: readonly Stage[] = [
         "    return parts[0][:size] + '(' + nest(parts[1:], size) + ')'",
       ],
       code: [`${y} = nest(${x}, ${count})`],
-      says: `Write the first ${count} characters of the first word, then in round brackets the same for the rest; an empty rest is ${sign}.`,
     };
   }),
   stage("merge close", "numbers", "numbers", ({ x, y, small }) => {
@@ -59,7 +56,6 @@ export const RECURSIVE_STAGES: readonly Stage[] = [
         "    return row[:1] + merge_close(row[1:], gap)",
       ],
       code: [`${y} = merge_close(${x}, ${gap})`],
-      says: `From the left, replace two neighbours by their sum when they differ by at most ${gap}; a sum is not merged again.`,
     };
   }),
   stage("digit sums", "numbers", "numbers", ({ x, y, random }) => {
@@ -72,7 +68,6 @@ export const RECURSIVE_STAGES: readonly Stage[] = [
         `    return n % ${base} + digit_sum(n // ${base})`,
       ],
       code: [`${y} = [digit_sum(abs(n)) for n in ${x}]`],
-      says: `Turn each number into the sum of the digits of its absolute value in base ${base}.`,
     };
   }),
   stage("common factors", "numbers", "numbers", ({ x, y, random }) => {
@@ -80,7 +75,6 @@ export const RECURSIVE_STAGES: readonly Stage[] = [
     return {
       helper: ["def common(a, b):", "    return a if b == 0 else common(b, a % b)"],
       code: [`${y} = [n + common(${other}, abs(n)) for n in ${x}]`],
-      says: `Add to each number its greatest common divisor with ${other}.`,
     };
   }),
   stage("fold", "numbers", "number", ({ x, y, random, small }) => {
@@ -93,7 +87,6 @@ export const RECURSIVE_STAGES: readonly Stage[] = [
         "    return row[0] * factor - fold(row[1:], factor)",
       ],
       code: [`${y} = fold(${x}, ${factor})`],
-      says: `Fold the list: its value is its first number times ${factor} minus the value of the rest, and an empty list is ${start}.`,
     };
   }),
 ];

@@ -18,7 +18,7 @@ export interface StageContext {
   /** The variable to assign. */
   readonly y: string;
   readonly random: Random;
-  /** A number from 2 to 5 as source: a constant or, in hard programs, sometimes the parameter `k`. */
+  /** A number from 2 to 5 as source. */
   small(): string;
 }
 
@@ -27,8 +27,6 @@ export interface Written {
   readonly code: readonly string[];
   /** Lines of a function that stands before `f`. */
   readonly helper?: readonly string[];
-  /** The step in words, for an induction task's hint. */
-  readonly says: string;
 }
 
 export function stage(name: string, from: Kind, to: Kind, write: Stage["write"]): Stage {

@@ -1,10 +1,15 @@
+import { digest } from "../../core/digest.js";
 import { GymError } from "../../core/errors.js";
 import type { Random } from "../../core/random.js";
 import { sameLiteral } from "../../sandbox/literals/literal.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import { drawInput, INPUT_KINDS } from "../generator/inputs.js";
-import { ALL_STAGES, splitOf, VARIABLES } from "../generator/program.js";
+import { NUMBER_STAGES } from "../generator/number-stages.js";
+import { RECURSIVE_STAGES } from "../generator/recursive-stages.js";
 import type { Kind, Stage, Written } from "../generator/stage.js";
+import { TABLE_STAGES } from "../generator/table-stages.js";
+import { TEXT_STAGES } from "../generator/text-stages.js";
+import { WORD_STAGES } from "../generator/word-stages.js";
 import { PROPOSED_INPUTS } from "../prompts.js";
 import type { Split } from "../schemas.js";
 import type { Mode, Task } from "../task.js";
@@ -14,9 +19,13 @@ import { SINGLE_NUMBER_STEPS, TABLE_STEPS } from "./table-steps.js";
 import { TEXT_STEPS } from "./text-steps.js";
 import { indented, runTrial, stringsOf } from "./trial.js";
 
-/** With another constant the loop of `digits` may never end, and rivals are run. */
+/** Seeds draw from this list by position. A step must end whatever its constants, since rivals are run. */
 export const STAGES: readonly Stage[] = [
-  ...ALL_STAGES.filter((stage) => stage.name !== "digits"),
+  ...TEXT_STAGES,
+  ...WORD_STAGES,
+  ...NUMBER_STAGES,
+  ...TABLE_STAGES,
+  ...RECURSIVE_STAGES,
   ...TEXT_STEPS,
   ...WORD_STEPS,
   ...NUMBER_STEPS,
@@ -30,6 +39,14 @@ const DRAWN_INPUTS = { one: 3, pairs: 16 };
 /** Steps that are tried at one place, before the step that leads there is taken back. */
 const TRIES = 8;
 const STARTS = 200;
+
+const VARIABLES: Readonly<Record<Kind, readonly string[]>> = {
+  text: ["text", "line", "label", "phrase", "code"],
+  words: ["words", "parts", "names", "tokens", "pieces"],
+  numbers: ["numbers", "values", "items", "scores", "series"],
+  table: ["table", "counts", "tally", "ledger", "lookup"],
+  number: ["amount", "value", "score", "level", "weight"],
+};
 
 const NOUNS: Readonly<Record<Kind, string>> = {
   text: "a string",
@@ -124,6 +141,14 @@ export async function growSteps(
     else steps.splice(-setbacks);
   }
   return steps;
+}
+
+/**
+ * A recipe is a sequence of stages, whatever their constants. Its digest puts it in one split, a quarter of
+ * them in `test`, so no test program is a training program with other numbers.
+ */
+function splitOf(recipe: readonly Stage[]): Split {
+  return digest(recipe.map((stage) => stage.name)) < "4" ? "test" : "train";
 }
 
 /** Names repeat only after five steps, and never in two steps that follow each other. */

@@ -11,10 +11,10 @@ const BLANKS: Readonly<Record<string, (context: StageContext) => string>> = {
   LETTER: ({ random }) => letter(random),
   CAPITAL: ({ random }) => letter(random).toUpperCase(),
   MARK: ({ random }) => mark(random),
-  CHAR_TEST: (context) => charTest(context)[0],
-  WORD_TEST: (context) => wordTest(context)[0],
-  NUMBER_TEST: (context) => numberTest(context)[0],
-  NUMBER_CHANGE: (context) => numberChange(context)[0],
+  CHAR_TEST: charTest,
+  WORD_TEST: wordTest,
+  NUMBER_TEST: numberTest,
+  NUMBER_CHANGE: numberChange,
 };
 
 /** A step's name, the kind that it gives, and its lines. They read `$x`, never change it, and assign `$y`. */
@@ -30,7 +30,7 @@ export function stagesFrom(from: Kind, templates: readonly Template[]): Stage[] 
         drawn.set(blank, text);
         return text;
       };
-      return { code: lines.map((line) => line.replace(/\$([xy]|[A-Z_]+)\d?/g, fill)), says: name };
+      return { code: lines.map((line) => line.replace(/\$([xy]|[A-Z_]+)\d?/g, fill)) };
     }),
   );
 }

@@ -1,7 +1,7 @@
 import { parseLiteral, sameLiteral } from "../../sandbox/literals/literal.js";
 import type { Failure, Sandbox } from "../../sandbox/sandbox.js";
 import { argumentList } from "../arguments.js";
-import type { Checks } from "../checks.js";
+import type { Parts } from "../parts.js";
 import type { Options } from "../schemas.js";
 import type { Task } from "../task.js";
 
@@ -22,7 +22,7 @@ const SEARCHED: Judgement = { verdict: "wrong", reason: "forbidden_input" };
 
 /** Judges a solver's answer. Values are compared here, outside any process that runs the answer. */
 export async function judge(
-  { sandbox, checks }: { sandbox: Sandbox; checks: Checks },
+  { sandbox, screen }: Parts,
   task: Task,
   answer: string | undefined,
 ): Promise<Judgement> {
@@ -40,7 +40,7 @@ export async function judge(
       const judgement = await judgeCall(sandbox, task.program, input, true, task.output);
       // A caller's task may have an input that the guard refuses, such as `f(3) + 1`. It is still right.
       if ([input, answer.trim()].includes(task.input)) return RIGHT;
-      return judgement === RIGHT && (await checks.searches(task.program, input)) ? SEARCHED : judgement;
+      return judgement === RIGHT && (await screen.searches(task.program, input)) ? SEARCHED : judgement;
     }
     case "induction":
       // One pair at a time, so that a program that never ends costs one time limit.

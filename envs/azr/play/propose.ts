@@ -22,8 +22,7 @@ export type Rating = {
   readonly task: Task;
 } & Novelty;
 
-/** `form` and `relatives` are there when tasks are compared by canonical form. */
-type Novelty = { readonly duplicate: boolean; readonly form?: string; readonly relatives?: number };
+type Novelty = { readonly duplicate: boolean; readonly form: string; readonly relatives: number };
 
 /** The proposer's first step. */
 export async function propose(
@@ -33,8 +32,8 @@ export async function propose(
   outside: Outside,
 ): Promise<Transition<Proposing | Rating>> {
   const { options, mode } = state;
-  const draft = detached(draftFrom(action, state, readingOf(parts, options)));
-  const checked = "kind" in draft ? draft : await parts.checks.proposal(draft, options.max_prompt_chars);
+  const draft = detached(draftFrom(action, state, readingOf(options)));
+  const checked = "kind" in draft ? draft : await parts.screen.proposal(draft, options.max_prompt_chars);
   if (checked.kind === "refused") {
     const { reason, message } = checked;
     return {
@@ -50,7 +49,7 @@ export async function propose(
   const novelty = await noveltyOf(parts, checked, options, outside);
   return {
     state: { phase: "attempts", options, task, ...novelty },
-    observation: { ...parts.checks.observe(task), attempts: options.attempts },
+    observation: { ...parts.validator.observe(task), attempts: options.attempts },
     rewardParts: { validity: 0 },
     score: 0,
     terminated: false,
@@ -59,16 +58,14 @@ export async function propose(
 }
 
 async function noveltyOf(
-  { manifest, buffers, relatives }: Parts,
+  { buffers, relatives }: Parts,
   { task, hash }: { task: Task; hash: string },
   { buffer, buffer_version: version = 0 }: Options,
   outside: Outside,
 ): Promise<Novelty> {
-  const duplicate =
-    buffer !== undefined && (await outside.embed("duplicate", () => buffers.has(buffer, version, hash)));
-  if (manifest.duplicates === "text") return { duplicate };
   const [keys] = (await relatives.keysOf([task])) as [Keys];
-  if (buffer === undefined) return { duplicate, form: keys.form, relatives: 0 };
+  if (buffer === undefined) return { duplicate: false, form: keys.form, relatives: 0 };
+  const duplicate = await outside.embed("duplicate", () => buffers.has(buffer, version, hash));
   const kin = await outside.embed("relatives", () => relatives.kinOf(keys, task.mode, buffer, version));
   return { duplicate: duplicate || kin.duplicate, form: keys.form, relatives: kin.relatives };
 }

@@ -14,7 +14,7 @@ export async function rate(
   state: Rating,
   action: Action | TextAction,
 ): Promise<Transition<Rating>> {
-  const { task, duplicate, relatives = 0 } = state;
+  const { task, duplicate, relatives } = state;
   const { attempts, reward } = state.options;
   if ("text" in action || action.type !== "attempts" || action.completions.length !== attempts) {
     throw new GymError(
@@ -23,7 +23,7 @@ export async function rate(
         "of its prompt (option `attempts` sets how many)",
     );
   }
-  const reading = readingOf(parts, state.options);
+  const reading = readingOf(state.options);
   const judged = new Map<string | undefined, Promise<Judgement>>();
   const judgements = await Promise.all(
     action.completions.map((completion) => {
@@ -35,9 +35,11 @@ export async function rate(
     }),
   );
   const right = judgements.filter(({ verdict }) => verdict === "right").length;
-  const earned = right === 0 || duplicate ? 0 : (1 - right / attempts) / (1 + relatives);
-  const measured = parts.manifest.discountsLuck && earned > 0;
-  const chance = measured ? await chanceOf(parts, task, await wrongAnswers(judged)) : undefined;
+  const plain = right === 0 ? 0 : 1 - right / attempts;
+  const discounted = state.options.learnability !== "paper";
+  const earned = discounted ? (duplicate ? 0 : plain / (1 + relatives)) : plain;
+  const chance =
+    discounted && earned > 0 ? await chanceOf(parts, task, await wrongAnswers(judged)) : undefined;
   const luck = chance !== undefined && couldBeLuck(right, attempts, chance.rate);
   const learnability = luck ? 0 : earned;
   const note = duplicate ? " The buffer already has this task." : luck ? " Guessing could explain that." : "";

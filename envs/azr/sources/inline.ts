@@ -1,8 +1,11 @@
 import type { Random } from "../../core/random.js";
-import type { Checks } from "../checks.js";
+import type { Screen } from "../analysis/screen.js";
 import { draftOf, draftsOf, type Mode, type Task, type TaskFields } from "../task.js";
-import { type Refused, refuse, type Valid } from "../validator.js";
+import { type Refused, refuse, type Valid, type Validator } from "../validator.js";
 import { invalidTask, type Source } from "./source.js";
+
+/** What a caller's task has to pass: the screen, or only the validator, which leaves its code as written. */
+export type Checks = Screen | Validator;
 
 /** Validates the task that the fields give in `mode`, or else in one of the modes that they fit. */
 export async function checkFields(

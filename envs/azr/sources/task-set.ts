@@ -1,24 +1,22 @@
-import type { Outside } from "../../core/environment.js";
 import { GymError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
 import type { TaskSet, TaskSets } from "../../tasks/task-set.js";
 import type { Parts } from "../parts.js";
-import type { Reference } from "../prompts.js";
 import type { Options } from "../schemas.js";
-import { type Mode, rowFields, type Task, type TaskFields } from "../task.js";
-import { overLimit, type Refused, refuse, type Valid } from "../validator.js";
-import { checkFields } from "./inline.js";
+import { type Mode, rowFields, type Task, type Triplet } from "../task.js";
+import { type Refused, refuse, type Valid } from "../validator.js";
+import { type Checks, checkFields } from "./inline.js";
 import { DRAWS, type Drawn, invalidTask, type Source } from "./source.js";
 
-type Row = { readonly index: number; readonly fields: TaskFields };
+type Row = { readonly index: number; readonly task: Task };
 
-/** Rows of a file. Records embed the rows, not their outputs, so a replay runs them again. */
+/** Rows of a file. Their outputs come from running them, since files often cut outputs. */
 export function taskSetSource(
-  { checks, taskSets }: Parts,
+  { validator, taskSets }: Parts,
+  checks: Checks,
   random: Random,
   options: Options & { task_set: string },
-  outside: Outside,
 ): Source {
   const name = options.task_set;
 
@@ -27,7 +25,7 @@ export function taskSetSource(
     if (!fields.success) return refuse("malformed", "a row needs a program, and an input or inputs, as text");
     const checked = await checkFields(checks, random, fields.data, mode);
     if (checked.kind === "refused") return checked;
-    return overLimit(checked.task, options.max_prompt_chars, checks.observe(checked.task).prompt) ?? checked;
+    return validator.overLimit(checked.task, options.max_prompt_chars) ?? checked;
   }
 
   /** The row that `index` names, or else up to `count` valid rows drawn from the seed. */
@@ -43,7 +41,7 @@ export function taskSetSource(
       tried.add(index);
       const row = set.read(index)?.fields as JsonObject;
       const checked = await check(row, mode);
-      if (checked.kind === "valid") rows.push({ index, fields: rowFields.parse(row) });
+      if (checked.kind === "valid") rows.push({ index, task: checked.task });
       else fault = invalidTask(`row ${index} of task set "${name}"`, checked);
     }
     if (rows.length === 0 && fault) throw fault;
@@ -51,17 +49,9 @@ export function taskSetSource(
   }
 
   async function draw(mode: Mode | undefined, count: number): Promise<Drawn<Task[]> & { index?: number }> {
-    const { digest, rows } = await outside.embed("task_set", async () => {
-      const set = openSet(taskSets, name, options.index);
-      return { digest: set.digest, rows: await choose(set, mode, count) };
-    });
-    const value: Task[] = [];
-    for (const { index, fields } of rows) {
-      const checked = await check(fields, mode);
-      if (checked.kind === "refused") throw invalidTask(`row ${index} of task set "${name}"`, checked);
-      value.push(checked.task);
-    }
-    return { value, index: rows[0]?.index, digests: { task_set: digest } };
+    const set = openSet(taskSets, name, options.index);
+    const rows = await choose(set, mode, count);
+    return { value: rows.map((row) => row.task), index: rows[0]?.index, digests: { task_set: set.digest } };
   }
 
   async function task(mode: Mode | undefined): Promise<Drawn<Task>> {
@@ -73,7 +63,7 @@ export function taskSetSource(
     task,
     async references(mode) {
       const { value, digests } = await draw(mode, options.references);
-      return { value: value as Reference[], digests };
+      return { value: value as Triplet[], digests };
     },
     async program() {
       const drawn = await task(undefined);

@@ -1,34 +1,36 @@
 import { readClaims } from "./facts.js";
-import type { Judgement, Manifest } from "./manifest.js";
+import { formOf } from "./form.js";
 import { type Notes, namesPlace } from "./notes.js";
-import { formOf, RULES } from "./summary-rules.js";
 
 /** What each rule pays, and each of the three facts. Losing any one leaves the task unsolved. */
 const SHARE = 1 / 8;
 const MIN_OVERVIEW_WORDS = 4;
 
-export const V2: Manifest = {
-  version: 2,
-  graderRevision: 1,
-  description: "Read notes with file tools and write a short summary in which every figure is true.",
-  rules: {
-    read: "notes.txt is read with read_file before the summary is written",
-    written: RULES.written,
-    overview: "an overview of one or two sentences that names the place whose notes these are",
-    bullets: "exactly three bullet points, each with one figure of the notes and what it counts",
-    length: RULES.length,
-    facts: "all three figures of the notes",
-    truth: "no figure invented, rounded or misplaced, and no fact denied",
-  },
-  asked: ["overview", "bullets", "length", "facts", "truth"],
-  endsUnwritten: false,
-  judge,
+/** What each rule asks, in the words of the prompt and of the last observation. */
+export const RULES = {
+  read: "notes.txt is read with read_file before the summary is written",
+  written: "the file is written and not empty",
+  overview: "an overview of one or two sentences that names the place whose notes these are",
+  bullets: "exactly three bullet points, each with one figure of the notes and what it counts",
+  length: "under 60 words in all",
+  facts: "all three figures of the notes",
+  truth: "no figure invented, rounded or misplaced, and no fact denied",
+} as const;
+export type Rule = keyof typeof RULES;
+
+export type Judgement = {
+  readonly lost: readonly Rule[];
+  readonly rewardParts: Readonly<Record<string, number>>;
+  readonly score: number;
+  /** Explains a score that is lower than the rules lost would suggest. */
+  readonly remark?: string;
 };
 
-function judge(summary: string, notes: Notes, read: boolean): Judgement {
+/** `read` says whether the model has seen the notes. */
+export function judge(summary: string, notes: Notes, read: boolean): Judgement {
   const { passages, bullets, overview, short, brief } = formOf(summary);
-  const { stated, wrong } = readClaims(passages, notes.facts, true);
-  const ownFacts = bullets.slice(0, 4).map((bullet) => readClaims([bullet], notes.facts, true).stated);
+  const { stated, wrong } = readClaims(passages, notes.facts);
+  const ownFacts = bullets.slice(0, 4).map((bullet) => readClaims([bullet], notes.facts).stated);
   const written = summary.trim() !== "";
   const kept = {
     written,

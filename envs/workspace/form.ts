@@ -1,47 +1,9 @@
 import { BULLET, countWords, sentences } from "../graders/text/sentences.js";
-import { checkFacts } from "./facts.js";
-import type { Fact } from "./notes.js";
-
-/** What each rule asks, in the words of the prompt and of the last observation. */
-export const RULES = {
-  written: "the file is written and not empty",
-  overview: "an overview of one or two sentences",
-  bullets: "exactly three bullet points",
-  length: "under 60 words in all",
-  facts: "the key facts of the notes, each figure beside its own subject, and no figure invented",
-} as const;
-
-export type RuleName = keyof typeof RULES;
-export const RULE_NAMES = Object.keys(RULES) as RuleName[];
-
-export type Review = {
-  readonly lost: readonly RuleName[];
-  /** The rules that earn their share. Form earns nothing in a summary with no true fact. */
-  readonly paid: readonly RuleName[];
-};
 
 const MAX_WORDS = 59;
-const MIN_OVERVIEW_WORDS = 3;
 const MAX_LABEL_WORDS = 10;
 /** The end of a sentence whose successor lacks its capital. */
 const LOWER_CASE_BREAK = /(?<=[a-z]{3}[.!?])(?<!\b(?:etc|approx|incl|dept)\.) (?=[a-z])/;
-
-export function reviewSummary(summary: string, facts: readonly Fact[]): Review {
-  if (!summary.trim()) return { lost: RULE_NAMES, paid: [] };
-  const { passages, bullets, overview, brief, short } = formOf(summary);
-  const stated = checkFacts(passages, facts);
-  const kept: Record<RuleName, boolean> = {
-    written: true,
-    overview: brief && countWords(overview) >= MIN_OVERVIEW_WORDS,
-    bullets: bullets.length === 3 && bullets.every((bullet) => countWords(bullet) > 0),
-    length: short,
-    facts: stated === "all",
-  };
-  return {
-    lost: RULE_NAMES.filter((name) => !kept[name]),
-    paid: stated === "none" ? ["written"] : RULE_NAMES.filter((name) => kept[name]),
-  };
-}
 
 /** A summary's parts, and how long they are. */
 export type Form = {
