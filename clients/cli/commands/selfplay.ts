@@ -27,7 +27,7 @@ type SelfPlayOptions = AgentOptions &
 
 export function define(command: Command): void {
   command
-    .option("--env <name>", "the version of azr, such as azr-v2", "azr")
+    .option("--env <name>", "the environment; a bare name means its newest version", "azr")
     .option("--iterations <n>", "iterations to play", whole(1), 3)
     .option("--tasks <n>", "episodes for each role and mode in an iteration", whole(1, 10_000), 2)
     .option(
@@ -40,6 +40,10 @@ export function define(command: Command): void {
     .option("--concurrency <n>", "completions sampled at once", whole(1), 4);
   addAgentOptions(command, "the model-free agent (default: scripted, unless --model is given)");
   addConnectionOptions(command);
+  command.addHelpText(
+    "after",
+    "\nFor the paper's plain reward of 1 - s to a proposer, add -o learnability=paper.",
+  );
   command.action(run);
 }
 

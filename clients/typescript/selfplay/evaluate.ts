@@ -16,7 +16,7 @@ import {
 } from "./batch.js";
 
 export interface EvaluateSettings {
-  /** The version of azr that is played, such as `azr-v2`. `azr` by default. */
+  /** `azr`, the newest version, by default. */
   readonly env?: string;
   /** Settles the prompts' sampling seeds. 0 by default. */
   readonly seed?: number;

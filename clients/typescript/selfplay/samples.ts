@@ -75,11 +75,11 @@ export function ratesOf(
   };
 }
 
-/** A commit compares texts, so duplicates by canonical form, where a version gives one, are left out here. */
+/** A commit compares texts, so duplicates by canonical form are left out here. */
 export function proposedTasks(scored: readonly Scored<Completion>[]): JsonObject[] {
   const forms = new Set<unknown>();
   return scored.flatMap(({ metadata: { valid, task, form, duplicate } }) => {
-    const known = form !== undefined && (duplicate || forms.has(form));
+    const known = duplicate || forms.has(form);
     forms.add(form);
     return valid && !known ? [task as JsonObject] : [];
   });

@@ -28,7 +28,7 @@ export type { AzrMode, Completion, Generate, Prompt, Purpose } from "./batch.js"
 export type { Sample, SelfPlayMetrics } from "./samples.js";
 
 export interface SelfPlaySettings {
-  /** The version of azr that is played, such as `azr-v2`. `azr` by default. */
+  /** `azr`, the newest version, by default. */
   readonly env?: string;
   /** Made if it does not exist, and else continued from its latest version. `selfplay` by default. */
   readonly buffer?: string;
@@ -38,7 +38,7 @@ export interface SelfPlaySettings {
   readonly tasks?: number;
   /** Seeding tries to bring each mode to this many tasks. 4 × `tasks` by default; 0 skips it. */
   readonly seedTasks?: number;
-  /** More options for every episode, such as `attempts`, `references` and `reward`. */
+  /** More options for every episode, such as `attempts`, `reward` and `learnability`. */
   readonly options?: JsonObject;
   /** Makes samples of the attempts too, in groups of their own. */
   readonly includeAttempts?: boolean;
@@ -54,7 +54,7 @@ export interface SelfPlaySettings {
 
 /** Plain JSON to save with a trainer's checkpoint. The Python client reads it too. */
 export type SelfPlayState = {
-  /** Absent for `azr`. */
+  /** With its version, once the run has played. Absent in a state of azr-v1. */
   readonly env?: string;
   readonly seed: number;
   readonly buffer: string;
@@ -83,7 +83,7 @@ export class SelfPlay<C extends Completion = Completion> {
   readonly #client: Client;
   readonly #generate: Generate<C>;
   readonly #settings: SelfPlaySettings & { tasks: number; seedTasks: number; concurrency: number };
-  #state: SelfPlayState;
+  #state: Required<SelfPlayState>;
   #running = false;
 
   constructor(client: Client, generate: Generate<C>, settings: SelfPlaySettings = {}) {
@@ -104,15 +104,9 @@ export class SelfPlay<C extends Completion = Completion> {
       seedTasks: checkCount("seedTasks", seedTasks, 0),
       concurrency: checkCount("concurrency", concurrency, 1),
     };
-    this.#state = state ?? {
-      ...(env !== "azr" && { env }),
-      seed,
-      buffer,
-      version: null,
-      digest: null,
-      iteration: 0,
-      seeded: false,
-    };
+    this.#state = state
+      ? resumed(state)
+      : { env, seed, buffer, version: null, digest: null, iteration: 0, seeded: false };
     checkCount("seed", this.#state.seed, 0);
     checkCount("state.iteration", this.#state.iteration, 0);
   }
@@ -233,7 +227,7 @@ export class SelfPlay<C extends Completion = Completion> {
       // Seeds follow the version, so a run that goes on from its buffer alone repeats none.
       const seed = deriveSeed(this.#state.seed, version, purpose, mode, i);
       return batch.reset(
-        this.#state.env ?? "azr",
+        this.#state.env,
         seed,
         {
           ...this.#settings.options,
@@ -250,6 +244,7 @@ export class SelfPlay<C extends Completion = Completion> {
         },
       );
     });
+    this.#state = { ...this.#state, env: (episodes[0] as Episode).spec.env };
     const prompts = episodes.map((episode) => promptOf(episode, purpose));
     const completions = await complete(this.#generate, prompts);
     return batch.map(prompts, async (prompt, i) => {
@@ -280,6 +275,15 @@ export class SelfPlay<C extends Completion = Completion> {
       }
     }
   }
+}
+
+function resumed({ env = "azr-v1", ...state }: SelfPlayState): Required<SelfPlayState> {
+  if (env !== "azr-v1") return { env, ...state };
+  console.warn(
+    "This self-play state is of azr-v1, which is gone. The run goes on with azr-v2, which pays a proposer " +
+      'nothing for luck; the option learnability: "paper" pays the plain 1 - s.',
+  );
+  return { env: "azr-v2", ...state };
 }
 
 function placeOf({

@@ -29,18 +29,24 @@ export function bufferSource(
     return { value: await read(pinned), settled: { buffer_version: version }, digests: { buffer: digest } };
   }
 
+  async function taskAt(mode: Mode, position: number): Promise<Task> {
+    return (await buffers.tasksAt(buffer, mode, [position]))[0] as Task;
+  }
+
   async function firstThatFits(
     mode: Mode,
     position: (tried: number) => number,
     fits: (task: Task) => boolean,
   ): Promise<Task> {
-    let refused: Refused | undefined;
+    let refused: (Refused & { task: Task }) | undefined;
     for (let i = 0; i < DRAWS; i++) {
-      const [task] = await buffers.tasksAt(buffer, mode, [position(i)]);
-      const checked = task && (await screen.stored(task));
-      if (checked?.kind === "refused") refused = checked;
-      else if (checked && fits(checked.task)) return checked.task;
+      const task = await taskAt(mode, position(i));
+      const checked = await screen.stored(task);
+      if (checked.kind === "refused") refused = { ...checked, task };
+      else if (fits(checked.task)) return checked.task;
     }
+    // A run that was paid for leaks can leave little that passes the screen. It starts over from the first task.
+    if (refused && (await validator.task(refused.task)).kind === "valid") return taskAt(mode, 0);
     if (refused) throw invalidTask(`no draw from buffer "${buffer}" gave a task; one of them`, refused);
     throw new GymError(
       "INVALID_OPTIONS",

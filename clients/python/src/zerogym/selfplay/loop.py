@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import itertools
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
 from zerogym._wire.blocking import blocking
@@ -57,8 +57,6 @@ class BaseSelfPlay(Generic[C]):
     """What `SelfPlay` and `AsyncSelfPlay` share."""
 
     _kind: type[C]
-    #: A run that an earlier release pickled has none.
-    _labels: Mapping[str, str] = MappingProxyType({})
 
     def __init__(
         self,
@@ -76,12 +74,13 @@ class BaseSelfPlay(Generic[C]):
         notes: Mapping[str, Any] | None = None,
         labels: Mapping[str, Any] | None = None,
     ) -> None:
-        """`env` names a version of azr. `buffer` is made if it is new, and else continued from its end.
+        """`env` is the newest azr by default. `buffer` is made if it is new, and else continued.
 
         Each of the six groups has `tasks` episodes. Seeding tries to bring each mode to `seed_tasks` (four
-        times `tasks`; 0 skips it). `options` go to every episode, such as `attempts`, and `notes` into each
-        record. `concurrency` bounds the calls in flight, and changes no result. With `labels`, such as
-        `run`, each record has them, its iteration as `step`, and its purpose and mode as `group`.
+        times `tasks`; 0 skips it). `options` go to every episode, such as `attempts` or `learnability`, and
+        `notes` into each record. `concurrency` bounds the calls in flight, and changes no result. With
+        `labels`, such as `run`, each record has them, its iteration as `step`, and its purpose and mode as
+        `group`.
         """
         if not isinstance(client, self._kind):
             raise TypeError("SelfPlay takes a blocking client, and AsyncSelfPlay an asyncio one")
@@ -93,8 +92,13 @@ class BaseSelfPlay(Generic[C]):
         self._labels = read_labels(dict(labels or {}))
         self._include_attempts = include_attempts
         self._running = False
-        fresh = dict(zip(STATE_KEYS, (seed, buffer, None, None, 0, False), strict=True))
-        self.load_state_dict({**fresh, "env": env})
+        fresh = (check_count("seed", seed, 0), buffer, None, None, 0, False)
+        self._state: dict[str, Any] = dict(zip(STATE_KEYS, fresh, strict=True), env=check_env_name(env))
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        """A run that was pickled whole resumes as its state does. The first release's has no labels."""
+        vars(self).update({"_labels": {}, **saved})
+        self.load_state_dict(self._state)
 
     def state_dict(self) -> dict[str, Any]:
         """Gives plain JSON to save with a trainer's checkpoint."""
@@ -106,11 +110,15 @@ class BaseSelfPlay(Generic[C]):
             raise ValueError(f"this is not what state_dict() gave: it lacks {', '.join(missing)}")
         check_count("seed", state["seed"], 0)
         check_count("iteration", state["iteration"], 0)
-        env = check_env_name(state.get("env", DEFAULT_ENV))
-        self._state = {key: state[key] for key in STATE_KEYS}
-        # A state that names no environment is of the default, in both clients.
-        if env != DEFAULT_ENV:
-            self._state["env"] = env
+        env = check_env_name(state.get("env", "azr-v1"))
+        if env == "azr-v1":
+            warnings.warn(
+                "This self-play state is of azr-v1, which is gone. The run goes on with azr-v2, which pays a "
+                'proposer nothing for luck; options={"learnability": "paper"} pays the plain 1 - s.',
+                stacklevel=2,
+            )
+            env = "azr-v2"
+        self._state = {**{key: state[key] for key in STATE_KEYS}, "env": env}
 
     async def _iterate(self) -> Iteration:
         """Seeds the buffer if need be, plays the six groups and commits. After a failure, call it again."""
@@ -202,7 +210,7 @@ class BaseSelfPlay(Generic[C]):
         # Seeds follow the version, so a run that goes on from its buffer alone repeats none.
         starts: list[playing.Start] = [
             (
-                self._state.get("env", DEFAULT_ENV),
+                self._state["env"],
                 derive_seed(self._state["seed"], version, purpose, mode, i),
                 to_json({**options, "mode": mode, **({"slot": i} if role == "solve" else {})}),
                 None,
@@ -214,6 +222,7 @@ class BaseSelfPlay(Generic[C]):
         episodes: list[BaseEpisode] = []
         for part in self._slices(len(starts)):
             episodes += all_or_raise(await playing.reset(pool, BaseEpisode, starts[part], notes))
+        self._state["env"] = episodes[0].spec["env"]
         prompts = [prompts_of(episode, purpose)[0] for episode in episodes]
         completions = await complete(self._generate, prompts, pool.evented)
         outcomes = await self._step(episodes, list(map(action_of, completions)))
@@ -273,13 +282,12 @@ class AsyncSelfPlay(BaseSelfPlay[AsyncClient]):
 
 
 def _tasks_of(samples: Sequence[Sample]) -> list[dict[str, Any]]:
-    """A commit compares texts, so duplicates by canonical form, where a version gives one, are left out."""
+    """A commit compares texts, so duplicates by canonical form are left out."""
     tasks, forms = [], set()
     for metadata in (sample.metadata for sample in samples if "task" in sample.metadata):
-        form = metadata.get("form")
-        if form is None or not (metadata["duplicate"] or form in forms):
+        if not (metadata["duplicate"] or metadata["form"] in forms):
             tasks.append(metadata["task"])
-        forms.add(form)
+        forms.add(metadata["form"])
     return tasks
 
 

@@ -74,9 +74,9 @@ def evaluate(
 ) -> PassRates | Coroutine[Any, Any, PassRates]:
     """Samples every row `samples` times, and writes to no buffer. Await it for an asyncio client.
 
-    `task_set` names one of the server's, or is the rows themselves. The settings are `env`, which names
-    a version of azr, `seed` for the prompts' seeds, `batch_rows` for each call of `generate` (256), `options`
-    and `notes`.
+    `task_set` names one of the server's, or is the rows themselves. Either way they are played as written.
+    The settings are `env`, `seed` for the prompts' seeds, `batch_rows` for each call of `generate` (256),
+    `options` and `notes`.
     """
     run = _evaluate if client._pool.evented else blocking(_evaluate)
     return run(client, generate, task_set, mode, samples, **settings)
@@ -99,7 +99,8 @@ async def _evaluate(
     check_count("batch_rows", batch_rows, 1)
     pool = client._pool
     source = {"task_set": task_set} if isinstance(task_set, str) else {"tasks": task_set}
-    handle = client.env(check_env_name(env), **{**(options or {}), "role": "solve", "mode": mode, **source})
+    given = {"screen": False, **(options or {}), "role": "solve", "mode": mode, **source}
+    handle = client.env(check_env_name(env), **given)
     size = await client._count_rows(task_set) if isinstance(task_set, str) else len(handle.tasks)
     right: dict[int, int] = {}
     skipped: dict[int, str] = {}

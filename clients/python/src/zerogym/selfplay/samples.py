@@ -11,7 +11,7 @@ from zerogym.client.calls.completions import CUT_OFF, read_completion
 from zerogym.client.calls.policies import ask
 from zerogym.client.episode import BaseEpisode
 
-#: A bare name keeps its meaning when later versions arrive.
+#: A bare name means the newest version.
 DEFAULT_ENV = "azr"
 
 Mode = Literal["deduction", "abduction", "induction"]
