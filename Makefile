@@ -7,7 +7,6 @@ BIN := node_modules/.bin
 PY := .venv/bin/python
 ZEROGYM := node dist/clients/cli/main.js
 GRPCURL := .cache/grpcurl
-RELEASE := .cache/release
 # Their requirements clash with TRL's, so each has an environment of its own.
 TRAINERS := verl skyrl_gym verifiers
 
@@ -16,7 +15,7 @@ flag = $(if $($2),$1 '$(subst ','\'',$($2))')
 
 .DEFAULT_GOAL := help
 .PHONY: help demo serve bench improve selfplay doctor build venv lint format stubs clean test conformance soak \
-	test-typescript test-python test-install test-release test-postgres test-cluster test-web test-ollama test-trainers bench-server
+	test-typescript test-python test-install test-postgres test-cluster test-web test-ollama test-trainers bench-server
 
 ##@ Use
 
@@ -36,7 +35,7 @@ improve: build ## Let a model improve its own instructions (MODEL= ENV= ROUNDS= 
 	$(ZEROGYM) improve $(strip $(call flag,--model,MODEL) $(call flag,--env,ENV) $(call flag,--rounds,ROUNDS) $(call flag,--runs,RUNS) $(call flag,--edit,EDIT) $(ARGS))
 
 selfplay: build ## Watch Absolute Zero self-play (MODEL= ITERATIONS= TASKS= ARGS=)
-	$(ZEROGYM) selfplay --env azr-v2 $(strip $(call flag,--model,MODEL) $(call flag,--iterations,ITERATIONS) $(call flag,--tasks,TASKS) $(ARGS))
+	$(ZEROGYM) selfplay $(strip $(call flag,--model,MODEL) $(call flag,--iterations,ITERATIONS) $(call flag,--tasks,TASKS) $(ARGS))
 
 doctor: build ## Try the sandbox, the server and the model (MODEL= ARGS=)
 	$(ZEROGYM) doctor $(strip $(call flag,--model,MODEL) $(ARGS))
@@ -93,9 +92,6 @@ soak: build venv ## Play 100,000 episodes while workers, connections and the ser
 test-install: build venv ## Install both packages outside the checkout, and use them there
 	PYTHON='$(PYTHON)' test/install/run.sh
 
-test-release: build venv $(RELEASE)/.built ## Pair the Python client and the server with those of the first release
-	test/release/run.sh $(RELEASE)
-
 test-postgres: build ## Run the store's tests on a throw-away PostgreSQL
 	SUITE=postgres test/store/postgres.sh $(BIN)/vitest run
 
@@ -117,18 +113,11 @@ test-trainers: build $(foreach name,trainers $(TRAINERS),.venv-$(name)/.installe
 	$(foreach name,$(TRAINERS),.venv-$(name)/bin/python -m pytest --disable-plugin-autoload \
 		clients/python/tests/trainers/test_$(name).py &&) true
 
-bench-server: build .venv-bench/.installed $(RELEASE)/.built ## Measure the server beside its peers (DATA= ARGS=)
+bench-server: build .venv-bench/.installed ## Measure the server beside its peers (DATA= ARGS=)
 	.venv-bench/bin/python -m benchmarks --data '$(DATA)' $(ARGS)
 
 node_modules/.installed: package-lock.json
 	npm ci --ignore-scripts
-	@touch $@
-
-# The first release, as its users have it.
-$(RELEASE)/.built:
-	rm -rf $(@D) && mkdir -p $(@D)
-	git archive --output $(@D).tar 4ccec63 && tar --extract --file $(@D).tar --directory $(@D) && rm $(@D).tar
-	cd $(@D) && npm ci --ignore-scripts --silent && npm run --silent build
 	@touch $@
 
 .venv/.installed: PACKAGES = --editable 'clients/python[dev,gymnasium]' math-verify==0.9.0

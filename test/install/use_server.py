@@ -38,7 +38,7 @@ with zerogym.launch(command="zerogym") as client:
         await client.close();
     """
     printed = run("node", "--input-type=module", "--eval", script, cwd=project)
-    assert printed.split() == ["azr-v1", "function", "function"], printed
+    assert printed.split() == ["azr-v2", "function", "function"], printed
 
 # Node's own share of the memory limit differs by release.
 with zerogym.launch(command="zerogym", memory_bytes="128MiB", workers=1) as client:

@@ -32,9 +32,8 @@ def forget_calls():
     asked.clear()
 
 
-@pytest.mark.parametrize("name", ["selfevo-v1", "selfevo-v2"])
-def test_a_python_tool_is_offered_run_and_charged_and_never_run_again(client, name):
-    env = client.env(name, task=TASK, tools=["calculator", zerogym.tool(lookup, cost=3)], budget=10)
+def test_a_python_tool_is_offered_run_and_charged_and_never_run_again(client):
+    env = client.env("selfevo", task=TASK, tools=["calculator", zerogym.tool(lookup, cost=3)], budget=10)
     episode = pickle.loads(pickle.dumps(env)).reset(0)
     assert "Gives the distance to a city." in episode.prompt
     shown = episode.step(call("Oslo")).observation

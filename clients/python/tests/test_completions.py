@@ -1,15 +1,12 @@
 """The shapes that a model's reply comes in, and the chat that the model is shown."""
 
 import json
-import warnings
 from types import SimpleNamespace
 
-import gymnasium
 import pytest
 import scripted
 
 import zerogym
-import zerogym.gymnasium
 
 TASK = {"question": "What is 6 * 7?", "expected": 42}
 RIGHT = "<answer>42</answer>"
@@ -29,10 +26,9 @@ def calling(*arguments, **more):
     return {"role": "assistant", "content": None, "tool_calls": calls, **more}
 
 
-@pytest.mark.parametrize("name", ["selfevo-v1", "selfevo-v2"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_reply_that_was_cut_off_has_no_answer(client, name, shape):
-    env = client.env(name, task=TASK, interface="single_turn")
+def test_a_reply_that_was_cut_off_has_no_answer(client, shape):
+    env = client.env("selfevo", task=TASK, interface="single_turn")
     replies = [SHAPES[shape](reason) for reason in ("stop", "length")]
     rolled = [each.outcomes[0] for each in env.rollout(lambda _: replies, [0, 1])]
     for outcomes in (client.step_many(env.reset_many([0, 1]), replies), env.grade([0, 1], replies), rolled):
@@ -115,19 +111,8 @@ def test_the_record_holds_the_chat_that_the_model_saw(client):
     assert client.record(played.episode_id)["observation"]["messages"] == played.messages[:-1]
 
 
-def test_a_system_message_leaves_a_v1_specification_as_it_is(client):
-    [played] = client.env("selfevo", task=TASK).rollout(lambda _: [RIGHT], [0], system="Be brief.")
-    assert played.messages[0]["content"] == "Be brief."
+def test_a_system_message_is_shown_to_an_environment_with_no_such_option(client):
+    seen = []
+    [played] = client.env("azr").rollout(lambda chats: seen.extend(chats) or [RIGHT], [0], system="Be brief.")
+    assert seen[0][0] == played.messages[0] == {"role": "system", "content": "Be brief."}
     assert "Be brief." not in json.dumps(client.record(played.episode_id)["spec"])
-
-
-def test_gymnasiums_bare_id_means_v1_and_no_version_is_called_out_of_date(client):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        made = [
-            gymnasium.make(f"zerogym/selfevo{end}", client=client, task=TASK) for end in ("", "-v1", "-v2")
-        ]
-    infos = [env.reset(seed=0)[1] for env in made]
-    assert [env.unwrapped.episode.spec["env"] for env in made] == ["selfevo-v1", "selfevo-v1", "selfevo-v2"]
-    assert not any("out of date" in str(each.message) for each in caught)
-    assert infos[2]["messages"][-1]["role"] == "user"

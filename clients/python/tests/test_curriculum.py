@@ -72,6 +72,36 @@ def test_a_run_repeats_from_its_seed_and_goes_on_from_its_saved_state(client, en
     assert first.draw(50) == same.draw(50) == resumed.draw(50) == copy.draw(50) != other.draw(50)
 
 
+@pytest.mark.parametrize("ending", ["", "-v2"])
+def test_a_state_that_was_saved_with_the_first_versions_loads(client, env, caplog, ending):
+    """Release e6a6c17 saved it, where the bare names meant -v1."""
+    streaks = [[0, 4], [2, 2], [3, 4], [4, 2], [5, 2]]
+    strands = {
+        "selfevo": {"groups": 12, "spread": 0.12884736930100002},
+        "workspace": {"groups": 9, "spread": 0.50464801},
+        "azr-v1": {"groups": 10, "spread": 0.43114752489999997, "level": 1.2527110323},
+        "arithmetic": {"groups": 12, "spread": 0.38083662789999995, "level": 1.5953267442},
+        "tasks": {"groups": 8, "spread": 0.16054801, "rows": 6, "streaks": streaks},
+        "workspace-v2": {"groups": 9, "spread": 0.550353607},
+    }
+    first = [client.env(name + ending) for name in ("selfevo", "workspace", "azr")]
+    curriculum = zerogym.Curriculum(
+        [*first, env, client.env("selfevo", tasks=ROWS), client.env("workspace-v2")]
+    )
+    curriculum.load_state_dict({"seed": 3, "drawn": 60, "strands": strands})
+    loaded = curriculum.state_dict()
+    assert (loaded["seed"], loaded["drawn"], curriculum.levels["arithmetic"]) == (3, 60, 0)
+    for now, then in {"arithmetic#2": "arithmetic", "azr" + ending: "azr-v1", "tasks": "tasks"}.items():
+        assert loaded["strands"][now] == strands[then]
+    assert "selfevo had no levels when saved" in caplog.text
+
+
+def test_a_family_that_was_saved_without_a_level_starts_at_its_handles(env):
+    curriculum, saved = zerogym.Curriculum(env.with_options(level=4)), {"groups": 7, "spread": 0.5}
+    curriculum.load_state_dict({"seed": 0, "drawn": 7, "strands": {"arithmetic": saved}})
+    assert curriculum.state_dict()["strands"] == {"arithmetic": {**saved, "level": 4}}
+
+
 def test_the_state_of_another_mix_is_refused(client, env):
     state = zerogym.Curriculum(client.env("selfevo-v2", tasks=ROWS)).state_dict()
     with pytest.raises(ValueError, match="this mix lacks"):

@@ -7,8 +7,8 @@ from gymnasium.vector import AutoresetMode
 import zerogym
 import zerogym.gymnasium
 
-SELFEVO = "zerogym/selfevo-v1"
-IDS = [SELFEVO, "zerogym/azr-v1", "zerogym/workspace-v1"]
+SELFEVO = "zerogym/selfevo-v2"
+IDS = [SELFEVO, "zerogym/azr-v2", "zerogym/workspace-v2"]
 TASK = {"question": "Combien font 17 · 23 ? 答えは", "expected": "391"}
 CALCULATE = '<tool_call>{"name": "calculator", "arguments": {"expression": "17 * 23"}}</tool_call>'
 
@@ -24,6 +24,16 @@ def test_the_ids_of_any_server_are_learned_from_it(client):
     gymnasium.registry.pop("zerogym/tally-v1", None)
     assert {*IDS, "zerogym/tally-v1"} <= set(zerogym.gymnasium.register_served(client))
     assert gymnasium.make("zerogym/tally-v1", client=client).reset()[0] == "total 0"
+
+
+@pytest.mark.filterwarnings("ignore:.*(latest versioned|out of date)")
+def test_a_bare_id_means_the_newest_version_and_a_removed_one_names_it(client):
+    with gymnasium.make("zerogym/selfevo", client=client, task=TASK) as env:
+        assert env.reset(seed=0)[1]["messages"][-1]["role"] == "user"
+        assert env.unwrapped.episode.spec["env"] == "selfevo-v2"
+    for name in IDS:
+        with pytest.raises(gymnasium.error.DeprecatedEnv, match=f"use `{name}`"):
+            gymnasium.make(name.replace("-v2", "-v1"), client=client)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

@@ -93,13 +93,13 @@ def test_bad_rows_are_named_before_anything_is_played(client, settings, cause):
         client.env("selfevo", **settings)
 
 
-def test_a_rows_difficulty_sets_the_budget_unless_the_release_played_the_row_without_it(client):
+def test_a_rows_difficulty_sets_the_budget_unless_the_caller_gives_one(client):
     rows = [
         {"question": "2 + 2?", "answer": 4, "difficulty": "hard"},
         {"input": "2 + 2?", "output": 4, "difficulty": "hard"},
     ]
     env = pickle.loads(pickle.dumps(client.env("selfevo", tasks=rows)))
-    assert [each.observation["budget_remaining"] for each in env.reset_many([0, 1])] == [20, 30]
+    assert [each.observation["budget_remaining"] for each in env.reset_many([0, 1])] == [30, 30]
     assert env.reset(1, difficulty="easy").observation["budget_remaining"] == 10
 
 
@@ -121,10 +121,9 @@ def test_an_asyncio_client_names_a_bad_row_at_once_inside_its_loop(client):
     asyncio.run(main())
 
 
-def test_a_row_with_two_answers_plays_the_first_name_with_a_warning(client, caplog):
-    env = client.env("selfevo", tasks=[{"question": "a", "target": 2, "answer": 1}])
-    assert env.grade([0], [submit("1")])[0].solved
-    assert 'tasks[0]: "target" and "answer" differ' in caplog.text
+def test_a_row_with_two_answers_is_refused(client):
+    with pytest.raises(zerogym.GymError, match=r'tasks\[0\]: "target" and "answer" differ'):
+        client.env("selfevo", tasks=[{"question": "a", "target": 2, "answer": 1}])
 
 
 def test_azr_plays_rows_and_takes_no_grader(client):
@@ -138,7 +137,6 @@ def verl(question, answer):
     return {"prompt": [{"role": "user", "content": question}], "reward_model": {"ground_truth": answer}}
 
 
-@pytest.mark.parametrize("version", ["selfevo-v1", "selfevo-v2"])
 @pytest.mark.parametrize(
     ("row", "completion"),
     [
@@ -151,8 +149,8 @@ def verl(question, answer):
         ),
     ],
 )
-def test_a_published_row_pays_its_answer_and_no_other(client, version, row, completion):
-    env = client.env(version, tasks=[row], interface="single_turn", reward="outcome")
+def test_a_published_row_pays_its_answer_and_no_other(client, row, completion):
+    env = client.env("selfevo", tasks=[row], interface="single_turn", reward="outcome")
     assert [each.solved for each in env.grade([0, 0], [completion, r"\boxed{7}"])] == [True, False]
 
 

@@ -1,22 +1,22 @@
 """The Python client of zerogym, an environment server for language-model agents."""
 
 from zerogym.authoring import Environment, Step, family, find_answer, grade, run_code
-from zerogym.client import AsyncClient, Client, connect, connect_async
+from zerogym.client import AsyncClient, AsyncEnv, Client, Env, connect, connect_async
 from zerogym.client.calls.actions import Action
 from zerogym.client.env import ADAPTERS
+from zerogym.client.episode import AsyncEpisode, Episode
+from zerogym.client.rollouts import Evaluation, Rollout, Rollouts
 from zerogym.curriculum import Curriculum, Draw
-from zerogym.env import AsyncEnv, Env
-from zerogym.episode import AsyncEpisode, Episode
+from zerogym.curriculum.rollout import rollout
 from zerogym.errors import BatchError, GymError
 from zerogym.launcher import launch
 from zerogym.launcher.auditing import Audit, audit
 from zerogym.launcher.checking import check
 from zerogym.launcher.regrading import Regrade, regrade
 from zerogym.outcome import Outcome, Verdict
-from zerogym.pass_rates import PassRates, evaluate
-from zerogym.rollouts import Evaluation, Rollout, Rollouts, rollout
-from zerogym.samples import Prompt, Sample
 from zerogym.selfplay import AsyncSelfPlay, Iteration, SelfPlay
+from zerogym.selfplay.pass_rates import PassRates, evaluate
+from zerogym.selfplay.samples import Prompt, Sample
 from zerogym.tools import Tool, tool
 from zerogym.trl import trainer_arguments as _trl_arguments
 

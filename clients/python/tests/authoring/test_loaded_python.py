@@ -148,9 +148,8 @@ def test_gymnasium_and_openenv_play_it(client):
     assert post("step", {"action": {"text": "count"}, "episode_id": "one"})["observation"]["prompt"] == "41"
 
 
-@pytest.mark.parametrize("version", ["selfevo-v1", "selfevo-v2"])
-def test_a_family_with_no_highest_level_takes_any_and_keeps_every_digit(client, version):
-    right, wrong = client.env(version, family="doubling", level=60).reset_many([1, 1])
+def test_a_family_with_no_highest_level_takes_any_and_keeps_every_digit(client):
+    right, wrong = client.env("selfevo", family="doubling", level=60).reset_many([1, 1])
     number = int(re.search(r"\d+", right.observation["question"])[0])
     assert right.step(f"<answer>{2 * number}</answer>").score == 1
     assert wrong.step(f"<answer>{2 * number + 1}</answer>").score == 0

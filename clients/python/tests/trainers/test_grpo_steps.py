@@ -41,7 +41,13 @@ def records_of(client, question):
 def test_grpo_trains_on_the_reward_function(client, tmp_path):
     model = AutoModelForCausalLM.from_pretrained(SMALL_MODEL, dtype=torch.float32)
     model.requires_grad_(False).model.layers[-1].requires_grad_(True)
-    rows = [{"question": "What is 2 + 2?", "expected": 4}, {"question": "What is 2 + 3?", "expected": 5}]
+    # So small a model marks its answer only when earlier turns show it how.
+    shown = [
+        {"role": role, "content": content}
+        for a, b in ((1, 1), (3, 4), (5, 1))
+        for role, content in (("user", f"What is {a} + {b}?"), ("assistant", f"\\boxed{{{a + b}}}"))
+    ]
+    rows = [{"question": f"What is 2 + {n}?", "expected": 2 + n, "messages": shown} for n in (2, 3)]
     steps = train(model, client.env("selfevo", tasks=rows).trl(), tmp_path, max_completion_length=16)
 
     returns = [record["return"] for record in records_of(client, "What is 2 + ") if record["steps"]]
@@ -63,7 +69,7 @@ def teach_a_tool_call(model, tokenizer, arguments):
         {"role": "assistant", "content": "", "tool_calls": [CALL]},
         {"role": "tool", "content": environment.calculator(expression="17 * 23")},
     ]
-    chats = [[*opening, {"role": "assistant", "content": answer}] for answer in ("391", "291")]
+    chats = [[*opening, {"role": "assistant", "content": f"\\boxed{{{n}}}"}] for n in (391, 291)]
     render = {"tools": [environment.calculator], "return_tensors": "pt", "return_dict": False}
     ids = tokenizer.apply_chat_template(chats, **render)
     given = tokenizer.apply_chat_template(row["prompt"], add_generation_prompt=True, **render).shape[1]

@@ -18,6 +18,10 @@ def said(text):
     return [{"role": "assistant", "content": text}]
 
 
+def answered(number):
+    return said(f"<answer>{number}</answer>")
+
+
 def score(arguments, rows, completions, **more):
     columns = {key: [row[key] for row in rows] for key in rows[0] if key != "prompt"}
     [reward] = arguments["reward_funcs"]
@@ -50,7 +54,7 @@ def test_a_row_shows_the_task_of_its_seed(client):
 def test_the_reward_is_the_outcome_unless_the_shaped_one_is_asked_for(client):
     env, logged = client.env("selfevo", tasks=ROWS), {}
     outcome, shaped = env.trl(), env.with_options(reward="shaped").trl()
-    completions = [said("<answer>391</answer>"), said("<answer>391</answer>")]
+    completions = [answered(391), answered(391)]
     assert score(outcome, list(outcome["train_dataset"]), completions) == [1, 0]
     rewards = score(shaped, list(shaped["train_dataset"]), completions, log_metric=logged.__setitem__)
     assert rewards == pytest.approx([1.1, 0])
@@ -61,10 +65,10 @@ def test_the_reward_is_the_outcome_unless_the_shaped_one_is_asked_for(client):
 def test_a_row_is_graded_with_its_own_options_or_refused(client):
     train = client.env("selfevo", task=ROWS[0]).trl(n=1)
     [other] = client.env("selfevo", task=ROWS[1]).trl(n=1)["train_dataset"]
-    assert score(train, [other, other], [said("414"), said("391")]) == [1, 0]
+    assert score(train, [other, other], [answered(414), answered(391)]) == [1, 0]
     [foreign] = client.env("azr").trl(n=1)["train_dataset"]
     with pytest.raises(ValueError, match="another environment"):
-        score(train, [foreign], [said("391")])
+        score(train, [foreign], [answered(391)])
 
 
 def test_a_commit_during_the_run_changes_no_task(client):
@@ -113,7 +117,7 @@ def test_an_open_episode_submits_its_last_message_and_is_freed(client):
     environments = started(arguments, rows)
     output = {"role": "tool", "content": environments[1].calculator(expression="17 * 23")}
     assert "391" in output["content"]
-    completions = [said("<answer>391</answer>"), [CALL, output], said("<answer>5</answer>")]
+    completions = [answered(391), [CALL, output], answered(5)]
     assert score(arguments, rows, completions, environments=environments) == [1, 0, 0]
     for environment in environments:
         with pytest.raises(zerogym.GymError, match="UNKNOWN_EPISODE"):
@@ -126,9 +130,9 @@ def test_acts_after_the_end_are_ignored_and_a_pooled_object_starts_afresh(client
     [environment] = started(arguments, [first])
     environment.calculator(expression="17 * 23")
     assert "ended" in environment.calculator(expression="17 * 23")
-    assert score(arguments, [first], [said("391")], environments=[environment]) == [0]
+    assert score(arguments, [first], [answered(391)], environments=[environment]) == [0]
     environment.reset(**second, column_of_the_users="x")
-    assert score(arguments, [second], [said("414")], environments=[environment]) == [1]
+    assert score(arguments, [second], [answered(414)], environments=[environment]) == [1]
 
 
 def test_bad_arguments_are_the_policys_fault_and_excuse_nothing(client):
@@ -140,7 +144,7 @@ def test_bad_arguments_are_the_policys_fault_and_excuse_nothing(client):
         deep = [deep]
     assert "expression" in environment.calculator(self="1", formula="2")
     assert "ended" not in environment.calculator(expression=deep)
-    assert score(arguments, rows, [said("5")], environments=[environment]) == [0]
+    assert score(arguments, rows, [answered(5)], environments=[environment]) == [0]
 
 
 @pytest.mark.parametrize("tools", [False, True])
@@ -167,9 +171,9 @@ def test_a_server_that_is_gone_ends_the_run_and_shows_the_model_no_error(tmp_pat
         environments = started(multiple, rows)
     assert {each.calculator(expression="1") for each in environments} == {zerogym.trl._tool_use.ENDED}
     with pytest.raises(TooManyFailures, match="'UNAVAILABLE': 4"):
-        score(multiple, rows, [said("391")] * 4, environments=environments)
+        score(multiple, rows, [answered(391)] * 4, environments=environments)
     with pytest.raises(TooManyFailures, match="'UNAVAILABLE': 4"):
-        score(single, [single["train_dataset"][0]] * 4, [said("391")] * 4)
+        score(single, [single["train_dataset"][0]] * 4, [answered(391)] * 4)
 
 
 def test_every_part_pickles_and_works_in_another_process(client):
@@ -178,8 +182,11 @@ def test_every_part_pickles_and_works_in_another_process(client):
     [environment] = started(arguments, rows)
     copy = pickle.loads(pickle.dumps(environment))
     copy.reset(**rows[0])
-    assert score(pickle.loads(pickle.dumps(arguments)), rows, [said("391")], environments=[copy]) == [1]
+    assert score(pickle.loads(pickle.dumps(arguments)), rows, [answered(391)], environments=[copy]) == [1]
 
     [reward] = client.env("selfevo", tasks=ROWS).trl()["reward_funcs"]
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert pool.apply(reward, kwds={"completions": ["391", "391"], "seed": [0, 1]}) == [1, 0]
+        assert pool.apply(reward, kwds={"completions": ["<answer>391</answer>"] * 2, "seed": [0, 1]}) == [
+            1,
+            0,
+        ]

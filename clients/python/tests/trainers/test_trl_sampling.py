@@ -80,9 +80,8 @@ def test_thinking_that_the_template_opens_must_end_before_an_answer(client, trai
         assert client.records(1)[0]["spec"]["options"]["thinking"] == "prefilled"
 
 
-@pytest.mark.parametrize("name", ["selfevo-v1", "selfevo-v2"])
-def test_a_reply_at_the_limit_is_not_paid_and_most_of_them_bring_a_warning(client, trainer_of, caplog, name):
-    arguments = client.env(name, task=TASK).trl(n=2)
+def test_a_reply_at_the_limit_is_not_paid_and_most_of_them_bring_a_warning(client, trainer_of, caplog):
+    arguments = client.env("selfevo", task=TASK).trl(n=2)
     trainer = trainer_of(arguments, lambda _, place: RIGHT + ("" if place % 4 else END), batch=8)
     assert rewards_of(trainer) == [1, 0, 0, 0] * 2
     assert f"6 of 8 replies were cut off at max_completion_length={LIMIT}" in caplog.text

@@ -11,7 +11,7 @@ from zerogym.trl import selfplay_arguments
 
 PROGRAM = "<answer>\n```python\ndef f(x):\n    return x * 3 + 1\n```\n```input\n2\n```\n</answer>"
 SOLUTION = "<answer>\n```output\n'Hello World'\n```\n</answer>"
-SETTINGS = {"env": "azr-v1", "seed_tasks": 0, "options": {"attempts": 2}}
+SETTINGS = {"seed_tasks": 0, "options": {"attempts": 2}}
 
 
 class Coached(GRPOTrainer):

@@ -112,7 +112,7 @@ class Connection:
         except BaseException:
             self.close()
             raise
-        self.limits = json.loads(reply.list_environments.limits_json or "{}")
+        self.limits = json.loads(reply.list_environments.limits_json)
 
     def _enqueue(self, requests: Sequence[Request]) -> Ticket:
         first, count = self._next_id, len(requests)

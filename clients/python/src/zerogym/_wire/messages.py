@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from google.protobuf.message import Message
@@ -18,29 +18,7 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} cannot be sent; use strings, numbers, lists and dicts")
 
 
-_checked = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_plain).encode
-
-
-def _kept_encoder() -> Callable[[Any], str]:
-    """`json` builds its C encoder again for each value, which takes longer than encoding an action."""
-    try:
-        escape = json.encoder.encode_basestring_ascii
-        make = json.encoder.c_make_encoder  # type: ignore[attr-defined]
-        pieces = make(None, _plain, escape, None, ":", ",", False, False, False)
-    except (AttributeError, TypeError):
-        return _checked
-
-    def encode(value: Any) -> str:
-        try:
-            return "".join(pieces(value, 0))
-        except RecursionError:
-            # This one looks for a cycle, and names it.
-            return _checked(value)
-
-    return encode
-
-
-to_json = _kept_encoder()
+to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_plain).encode
 
 
 def write_fields(descriptor: Any, values: Mapping[str, Any]) -> dict[str, Any]:

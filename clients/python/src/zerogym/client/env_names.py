@@ -20,6 +20,6 @@ def full_name(info: EnvironmentInfo) -> str:
 
 
 def find_environment(listed: Iterable[EnvironmentInfo], name: str) -> EnvironmentInfo | None:
-    """Finds a name in a server's list. A bare name means its first stable version, and 0 is a draft."""
+    """Finds a name in a server's list. A bare name means the newest version."""
     matches = [info for info in listed if name in (info["name"], full_name(info))]
-    return min(matches, key=lambda info: (info["version"] == 0, info["version"]), default=None)
+    return max(matches, key=lambda info: info["version"], default=None)

@@ -136,11 +136,8 @@ async def with_system(env: Handle, system: str | None) -> Handle:
 
 
 def takes_system(info: EnvironmentInfo | None, options: Mapping[str, Any]) -> bool:
-    """An episode of a first version keeps its specification, unless the handle sets `system` itself."""
-    if "system" in options:
-        return True
-    return (
-        info is not None and info["version"] > 1 and "system" in info["options_schema"].get("properties", {})
+    return "system" in options or (
+        info is not None and "system" in info["options_schema"].get("properties", {})
     )
 
 

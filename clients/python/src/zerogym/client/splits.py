@@ -13,13 +13,11 @@ from zerogym.errors import GymError
 class Splits:
     """Where each of the user's rows stands, as the server read it."""
 
-    def __init__(self, named: list[str], places: list[float], needs_share: bool, applies: bool) -> None:
+    def __init__(self, named: list[str], places: list[float], applies: bool) -> None:
         #: What each row's `split` column says, or "".
         self._named = named
         #: From 0 to 1, by a hash of the question.
         self._places = places
-        #: Whether the environment ignores `split` unless `test_share` comes with it.
-        self._needs_share = needs_share
         #: Whether the environment's rows have splits at all.
         self._applies = applies
         self._has_column = any(named)
@@ -27,7 +25,7 @@ class Splits:
 
     def has(self, test_share: float | None) -> bool:
         """Whether `split=` would pick some of the rows, and not all."""
-        return not self._ignores(test_share) and (test_share is not None or self._has_column)
+        return self._applies and (test_share is not None or self._has_column)
 
     def indexes(self, split: str | None, test_share: float | None, or_all: bool = False) -> Sequence[int]:
         """Gives a split's rows in order. With `or_all`, rows that have no splits are all given."""
@@ -36,7 +34,7 @@ class Splits:
         if test_share is not None and not (isinstance(test_share, int | float) and 0 < test_share < 1):
             raise GymError("INVALID_OPTIONS", "test_share must be a number between 0 and 1, such as 0.1")
         everything = range(len(self._named))
-        if split is None or self._ignores(test_share) or (or_all and not self.has(test_share)):
+        if split is None or not self._applies or (or_all and not self.has(test_share)):
             return everything
         if not self.has(test_share):
             fix = "give test_share, such as 0.1, to hold out that share, or leave split out"
@@ -54,9 +52,6 @@ class Splits:
         if split is not None and self.has(test_share) and self._of(index, test_share) != split:
             fix = "an index counts all the rows, so give one of that split or leave split out"
             raise GymError("INVALID_OPTIONS", f"index {index} is not a {split} row; {fix}")
-
-    def _ignores(self, test_share: float | None) -> bool:
-        return not self._applies or (self._needs_share and test_share is None)
 
     def _of(self, index: int, test_share: float | None) -> str:
         if test_share is None:
@@ -82,11 +77,6 @@ async def task_set_rows(
         except GymError as error:
             if or_all and error.details.get("missing") == "split":
                 return await task_set_rows(pool, env, name, None, None)
-            # A server that does not know the call has no splits of task sets either.
-            if error.code == "INVALID_REQUEST" and "has no call" in error.message and test_share is None:
-                sets = (await pool.call({"list_environments": {}})).list_environments.task_sets
-                if found := [each.rows for each in sets if each.name == name]:
-                    return range(found[0])
             raise
         if split is None:
             return range(page.total)

@@ -12,8 +12,7 @@ from typing import Any
 from zerogym._wire.blocking import blocking
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool
-from zerogym.client.splits import Splits as Splits
-from zerogym.client.splits import task_set_rows as task_set_rows
+from zerogym.client.splits import Splits
 from zerogym.errors import GymError, read_error
 from zerogym.v1 import gym_pb2 as pb
 
@@ -66,7 +65,7 @@ def read_tasks(
     borrowed = not pool.evented or pool.closed
     plain = pool if borrowed else Pool(pool.endpoints, pool.retry_seconds, False, pool.reached)
     try:
-        results, needs_share = blocking(_ask)(plain, request, rows)
+        results = blocking(_ask)(plain, request, rows)
     finally:
         if not borrowed:
             plain.close()
@@ -91,7 +90,6 @@ def read_tasks(
         Splits(
             [result.split for result in kept],
             [result.place for result in kept],
-            needs_share,
             all(result.HasField("place") for result in kept),
         ),
     )
@@ -106,29 +104,19 @@ def row_json(row: Row) -> str:
     return to_json({str(name): _travelling(value) for name, value in row.items()})
 
 
-async def _ask(
-    pool: Pool, settings: Mapping[str, Any], rows: Sequence[Row]
-) -> tuple[list[pb.RowResult], bool]:
-    frame_bytes = (await pool.limits()).get("frame_bytes", BATCH_BYTES)
+async def _ask(pool: Pool, settings: Mapping[str, Any], rows: Sequence[Row]) -> list[pb.RowResult]:
+    frame_bytes = (await pool.limits())["frame_bytes"]
     results: list[pb.RowResult] = []
-    needs_share = True
     for batch in _batches(rows, min(BATCH_BYTES, frame_bytes // 2)):
         request = {**settings, "rows_json": f"[{','.join(batch)}]"}
         try:
-            response = (await pool.call({"read_rows": request})).read_rows
-            results += response.results
-            needs_share = response.needs_share
+            results += (await pool.call({"read_rows": request})).read_rows.results
         except GymError as error:
-            if error.code == "TOO_LARGE":
-                # Only a row that goes alone can be too large, and it is then a bad row like any other.
-                results += [pb.RowResult(error=pb.Error(code=error.code, message=error.message))] * len(batch)
-                continue
-            # A server drops a call that it does not know, and then finds none in the request.
-            if error.code == "INVALID_REQUEST" and "has no call" in error.message:
-                cause = "the server is too old to read your own rows; upgrade it to this client's release"
-                raise GymError("INVALID_REQUEST", cause) from None
-            raise
-    return results, needs_share
+            if error.code != "TOO_LARGE":
+                raise
+            # Only a row that goes alone can be too large, and it is then a bad row like any other.
+            results += [pb.RowResult(error=pb.Error(code=error.code, message=error.message))] * len(batch)
+    return results
 
 
 def _batches(rows: Sequence[Row], limit_bytes: int) -> Iterator[list[str]]:

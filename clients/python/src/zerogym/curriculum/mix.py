@@ -13,6 +13,7 @@ from zerogym.client import rollouts
 from zerogym.client.calls.actions import check_seed
 from zerogym.client.env import ADAPTERS
 from zerogym.curriculum.parts import Handle, Mix, read_parts
+from zerogym.curriculum.saved import fit
 from zerogym.curriculum.strands import Levels
 from zerogym.outcome import SOLVED_SCORE
 
@@ -95,13 +96,12 @@ class Curriculum:
         """Goes on from a checkpoint of the same mix. A family that the checkpoint lacks stays as it is."""
         if missing := [key for key in ("seed", "drawn", "strands") if key not in state]:
             raise ValueError(f"this is not what state_dict() gave: it lacks {', '.join(missing)}")
-        for name, saved in state["strands"].items():
-            if name not in self._strands or saved.keys() != self._strands[name].state_dict().keys():
-                raise ValueError(f"the saved state has {name}, which this mix lacks; make the same mix")
+        pairs = fit(self._parts, state["strands"])
+        for strand, saved in pairs:
             # A trial on a copy, so that a state which does not fit changes nothing.
-            copy.copy(self._strands[name]).load_state_dict(saved)
-        for name, saved in state["strands"].items():
-            self._strands[name].load_state_dict(saved)
+            copy.copy(strand).load_state_dict(saved)
+        for strand, saved in pairs:
+            strand.load_state_dict(saved)
         self._seed, self._drawn = state["seed"], state["drawn"]
 
     def __repr__(self) -> str:

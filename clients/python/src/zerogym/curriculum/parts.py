@@ -36,7 +36,7 @@ def weighted(mix: Mix) -> list[tuple[Handle, float]]:
     pairs = [each if isinstance(each, tuple) else (each, 1) for each in listed]
     for env, weight in pairs:
         if not isinstance(env, Handle):
-            raise TypeError(f'a mix holds handles, such as client.env("selfevo-v2"), not {env!r}')
+            raise TypeError(f'a mix holds handles, such as client.env("selfevo"), not {env!r}')
         if not (math.isfinite(weight) and weight >= 0):
             raise ValueError(f"a weight is a number from 0, not {weight!r}")
         if (type(env), env.client.addresses) != (type(pairs[0][0]), pairs[0][0].client.addresses):
@@ -84,8 +84,7 @@ def _generated(env: Handle, info: EnvironmentInfo, max_level: int | None) -> lis
     elif env.tasks or any(source in options for source in TASK_SOURCES):
         strands = []
     elif families:
-        # A first version draws among families that have no levels.
-        playable = [each for each in families if info["version"] > 1 and _fits(each, options)]
+        playable = [each for each in families if _fits(each, options)]
         strands = [
             levels(each["name"], {"family": each["name"]}, _needs_turns(each), each["max_level"])
             for each in playable

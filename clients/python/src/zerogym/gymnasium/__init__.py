@@ -1,7 +1,6 @@
 """The environments as Gymnasium's. Importing this registers `zerogym/NAME-vN` for each built-in one."""
 
 from importlib import resources
-from operator import attrgetter
 
 try:
     import gymnasium
@@ -9,7 +8,7 @@ except ImportError as error:
     raise ImportError("zerogym.gymnasium needs Gymnasium: pip install gymnasium") from error
 
 from zerogym.client import Client
-from zerogym.client.env_names import bare_name, full_name
+from zerogym.client.env_names import full_name
 from zerogym.gymnasium._single import TextEnv, default_client
 from zerogym.gymnasium._space import AnyText
 from zerogym.gymnasium._vector import TextVectorEnv
@@ -25,12 +24,6 @@ def register(name: str) -> None:
         vector_entry_point="zerogym.gymnasium:TextVectorEnv",
         kwargs={"name": name},
     )
-    # Gymnasium takes a bare id for the highest version, and calls the others out of date. Here a bare name
-    # means the first stable version, so each later one is filed under a name of its own.
-    specs = [spec for spec in gymnasium.registry.values() if spec.namespace == "zerogym" and spec.version]
-    stable = sorted((spec for spec in specs if spec.name == bare_name(name)), key=attrgetter("version"))
-    for later in stable[1:]:
-        later.name, later.version = f"{later.name}-v{later.version}", None
 
 
 def register_served(client: Client | None = None) -> list[str]:

@@ -63,7 +63,7 @@ def audit(
     """Checks a task set's rewards before training: a file, a list of files, or rows as `tasks=` takes them.
 
     `options` are those that the set will be played with. Each setting is a flag of `zerogym audit`, such as
-    `env="selfevo-v1"`, `columns={"expected": "meta.answer"}` or `examples=20`.
+    `columns={"expected": "meta.answer"}` or `examples=20`.
     """
     flags = [*to_flags(settings), f"--option={json.dumps(dict(options or {}))}"]
     paths: Iterable[Any] = [tasks] if isinstance(tasks, str | os.PathLike) else tasks

@@ -27,7 +27,7 @@ class Completion(NamedTuple):
 
 
 def selfplay_arguments(
-    client: Client, iterations: int = 100, *, env: str = "azr-v2", **settings: Any
+    client: Client, iterations: int = 100, *, env: str = "azr", **settings: Any
 ) -> dict[str, Any]:
     """Gives GRPOTrainer's `train_dataset`, `rollout_func`, `reward_funcs` and `callbacks`.
 

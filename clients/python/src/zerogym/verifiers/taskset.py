@@ -16,7 +16,7 @@ from zerogym.training.rows import Ticket, rows_of
 
 
 class ZerogymConfig(vf.TasksetConfig):  # type: ignore[misc]
-    env: str = "selfevo-v2"
+    env: str = "selfevo"
     """The environment's name."""
     options: dict[str, Any] = Field(default_factory=dict)
     """Its options."""

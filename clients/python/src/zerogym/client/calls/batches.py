@@ -1,8 +1,7 @@
 """The first try of many resets, steps, grades or closes, as columns.
 
-Each function gives None for an episode that it leaves to a request of its own: one whose server is away or
-has no batch calls, and one that failed in a way that another try can mend. So retries and rebuilds are
-written once.
+Each function gives None for an episode that it leaves to a request of its own: one whose server is away, and
+one that failed in a way that another try can mend. So retries and rebuilds are written once.
 """
 
 from __future__ import annotations
@@ -81,8 +80,7 @@ async def _send(
     """Gives the replies to the calls that went through, each with the places of its episodes."""
     calls: list[tuple[Places, Replica]] = []
     for replica in pool.replicas:
-        connection = replica.connected()
-        if connection and "batch_episodes" in connection.limits:
+        if replica.connected():
             own = [place for place, home in enumerate(homes) if home is replica]
             calls += [(places, replica) for places in cut(sizes, own)]
     # In the order of the batch, the servers take turns.

@@ -32,7 +32,7 @@ class ExportCalls(StoreCalls):
         first two. `solved` keeps the solved episodes, and `best` the best of each group.
         """
         export = Export(path, format_of(path, format, ["jsonl", "chat"]), RECORD_COLUMNS)
-        matching = await self._filter(labels, fields)
+        matching = self._filter(labels, fields)
         with export.writing(solved, best) as add:
             await self._offer(matching, add)
         return export.count
@@ -48,7 +48,7 @@ class ExportCalls(StoreCalls):
         """Gives the table that `export` writes to Parquet, as a data frame."""
         tables: list[Any] = []
         with batching(RECORD_COLUMNS, tables.append) as write, selecting(write, solved, best) as add:
-            await self._offer(await self._filter(labels, fields), add)
+            await self._offer(self._filter(labels, fields), add)
         return frame_of(RECORD_COLUMNS, tables)
 
     async def _offer(self, matching: Mapping[str, Any], add: Add) -> None:

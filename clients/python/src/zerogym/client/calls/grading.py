@@ -134,7 +134,7 @@ async def _send_all(pool: Pool, resets: Resets, moves: Sequence[Move]) -> list[O
 
 async def _send_items(pool: Pool, items: list[Item], sizes: Sequence[int]) -> list[Outcome | GymError]:
     """Sends the items through `Grade`, then again those whose own error is retryable."""
-    limit = min(FRAME_BYTES, (await pool.limits()).get("frame_bytes", FRAME_BYTES))
+    limit = min(FRAME_BYTES, (await pool.limits())["frame_bytes"])
     results: list[Any] = [None] * len(items)
     waiting = list(range(len(items)))
     backoff = pool.backoff()

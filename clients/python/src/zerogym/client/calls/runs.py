@@ -18,15 +18,14 @@ class RunCalls(StoreCalls):
 
     async def _runs(self, *, labels: Mapping[str, Any] | None = None, **fields: str) -> list[RunInfo]:
         """Lists the runs, the latest first."""
-        await self._need_labels()
-        found = await self._call("list_runs", filter=await self._filter(labels, fields))
+        found = await self._call("list_runs", filter=self._filter(labels, fields))
         return [_whole(RunInfo, each) for each in found["runs"]]
 
     async def _run_summary(
         self, run: Run, step: object = None, *, families_by_step: bool = False, **fields: str
     ) -> RunSummary:
         """Gives the figures of a run, or of one of its steps: in total, by step and by family."""
-        matching = await self._run_filter(run, step, fields)
+        matching = self._run_filter(run, step, fields)
         found = await self._call("summarize_run", filter=matching, families_by_step=families_by_step)
         total = _whole(RunFigures, found.pop("total"))
         parts = {name: [_whole(RunFigures, each) for each in part] for name, part in found.items()}
@@ -40,7 +39,7 @@ class RunCalls(StoreCalls):
 
     async def _run_groups(self, run: Run, step: object = None, **fields: str) -> list[RunFigures]:
         """Gives the figures of each group of a run, or of one of its steps."""
-        matching = await self._run_filter(run, step, fields)
+        matching = self._run_filter(run, step, fields)
         groups: list[RunFigures] = []
         while True:
             page = await self._call("list_groups", filter=matching, offset=len(groups))
@@ -52,19 +51,19 @@ class RunCalls(StoreCalls):
         """Compares two runs on the tasks that both played."""
         found = await self._call(
             "compare_runs",
-            first=await self._run_filter(first, None, fields),
-            second=await self._run_filter(second, None, fields),
+            first=self._run_filter(first, None, fields),
+            second=self._run_filter(second, None, fields),
         )
         families = [_whole(PairedTasks, each) for each in found["families"]]
         return {"total": _whole(PairedTasks, found["total"]), "families": families}
 
-    async def _run_filter(self, run: Run, step: object, fields: Mapping[str, Any]) -> dict[str, Any]:
+    def _run_filter(self, run: Run, step: object, fields: Mapping[str, Any]) -> dict[str, Any]:
         if "labels" in fields or run is None or run == {}:
             raise TypeError(
                 'name a run, or give its labels in place of the name: {"run": "first", "split": "test"}'
             )
         labels = dict(run) if isinstance(run, Mapping) else {"run": run}
-        return await self._filter(labels if step is None else {**labels, "step": step}, fields)
+        return self._filter(labels if step is None else {**labels, "step": step}, fields)
 
 
 def _whole(shape: type, found: Mapping[str, Any]) -> Any:

@@ -50,40 +50,34 @@ class StoreCalls:
 
     async def _record(self, episode_id: str) -> dict[str, Any]:
         """Gives a stored record."""
-        return {"labels": {}, **(await self._call("get_record", episode_id=episode_id))["record"]}
+        return dict((await self._call("get_record", episode_id=episode_id))["record"])
 
     async def _records(
         self, limit: int | None = 50, *, labels: Mapping[str, Any] | None = None, **fields: str
     ) -> list[dict[str, Any]]:
         """Gives whole records, newest first. `labels`, `env`, `family`, `buffer` or `outcome` narrow it."""
-        return await self._list(limit, await self._filter(labels, fields), "record")
+        return await self._list(limit, self._filter(labels, fields), "record")
 
     async def _list_records(
         self, limit: int | None = 50, *, labels: Mapping[str, Any] | None = None, **fields: str
     ) -> list[RecordSummary]:
         """Gives summaries of the records that `records` gives."""
-        return await self._list(limit, await self._filter(labels, fields), "summary")
+        return await self._list(limit, self._filter(labels, fields), "summary")
 
     async def _record_totals(
         self, *, labels: Mapping[str, Any] | None = None, **fields: str
     ) -> list[RecordTotals]:
         """Counts the records that `records` gives, for each environment, family, role and mode."""
-        matching = await self._filter(labels, fields)
+        matching = self._filter(labels, fields)
         return list((await self._call("summarize_records", filter=matching, points=1))["groups"])
 
-    async def _filter(self, labels: Mapping[str, Any] | None, fields: Mapping[str, Any]) -> dict[str, Any]:
+    def _filter(self, labels: Mapping[str, Any] | None, fields: Mapping[str, Any]) -> dict[str, Any]:
         if not labels:
             return dict(fields)
         checked = read_labels(labels)
         if len(checked) < len(labels):
             raise GymError("INVALID_REQUEST", f"a label to look for cannot be None: {labels!r:.200}")
-        await self._need_labels()
         return {**fields, "labels": checked}
-
-    async def _need_labels(self) -> None:
-        """A server from before there were labels would match every record."""
-        if "labels" not in await self._pool.limits():
-            raise GymError("INVALID_REQUEST", "this server keeps no labels; upgrade zerogym there")
 
     async def _list(self, limit: int | None, matching: dict[str, Any], part: str) -> list[Any]:
         found: list[dict[str, Any]] = []

@@ -1,4 +1,4 @@
-"""`rollout` as a function, and what it takes and gives."""
+"""`rollout` as a function, of a handle or a curriculum."""
 
 from __future__ import annotations
 
@@ -6,29 +6,8 @@ from collections.abc import Coroutine, Iterable
 from typing import Any, overload
 
 from zerogym.client import AsyncEnv, Env
-from zerogym.client.rollouts import (
-    DEFAULT_TASKS,
-    NO_SPREAD,
-    Evaluation,
-    Policy,
-    Rollout,
-    Rollouts,
-    measure,
-    play,
-)
-from zerogym.curriculum import Curriculum
-
-__all__ = [
-    "DEFAULT_TASKS",
-    "NO_SPREAD",
-    "Evaluation",
-    "Policy",
-    "Rollout",
-    "Rollouts",
-    "measure",
-    "play",
-    "rollout",
-]
+from zerogym.client.rollouts import Policy, Rollouts
+from zerogym.curriculum.mix import Curriculum
 
 
 @overload
