@@ -39,7 +39,7 @@ def simulate(env: zerogym.Env, seed: int, width: float, adaptive: bool) -> tuple
 
 def curriculum(rounds: int) -> Iterator[Row]:
     with ours(workers=1) as (client, _):
-        env = client.env("selfevo-v2")
+        env = client.env("selfevo")
         # The gentler learner gets spread from more levels, so it has less to gain.
         for width, goal in ((1.5, Goal("at least", 2)), (3, None)):
             (spread, gain), (uniform_spread, uniform_gain) = (

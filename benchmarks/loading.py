@@ -36,7 +36,7 @@ def loading(rounds: int) -> Iterator[Row]:
 def load(path: Path, count: int) -> tuple[float, float]:
     """The server's CPU seconds and its peak resident megabytes, once it has paid the last row's answer."""
     with servers.ours(task_sets={"large": str(path)}) as (client, server):
-        env = client.env("selfevo-v2", task_set="large", index=count - 1)
+        env = client.env("selfevo", task_set="large", index=count - 1)
         assert env.grade([0], [f"\\boxed{{{count - 1}}}"])[0].solved
         return server.cpu_seconds(), server.peak_bytes() / 1e6
 

@@ -27,7 +27,7 @@ def our_milliseconds(client: zerogym.Client, server: servers.Running, rows: Rows
 
     def env(row: dict[str, str]) -> zerogym.Env:
         task = {"question": row["question"], "expected": row["expected"], "grader": grader}
-        return client.env("selfevo-v2", interface="single_turn", reward="outcome", task=task)
+        return client.env("selfevo", interface="single_turn", reward="outcome", task=task)
 
     start = time.process_time() + server.cpu_seconds()
     for _ in range(PASSES):

@@ -75,7 +75,7 @@ def timed(work: Callable[[], object]) -> float:
 def samples_of(client: zerogym.Client, folder: Path, name: str, key: str) -> list[Sample]:
     """The model completions, and people's solutions where the set has them."""
     tasks = {
-        row[key]: (client.env("selfevo-v2", task_set=name, index=index, reward="outcome"), row)
+        row[key]: (client.env("selfevo", task_set=name, index=index, reward="outcome"), row)
         for index, row in enumerate(read(folder / FILES[name]))
     }
     samples = [
@@ -119,7 +119,7 @@ def many_cases(rounds: int, client: zerogym.Client) -> Iterator[Row]:
         ({"type": "asserts", "code": assertions}, square),
         ({"type": "stdio", "cases": cases}, "print(int(input()) ** 2)"),
     ):
-        env = client.env("selfevo-v2", task={"question": "Square n.", "grader": grader}, reward="outcome")
+        env = client.env("selfevo", task={"question": "Square n.", "grader": grader}, reward="outcome")
         sample = [Sample(env, {}, code)]
         assert ours(client, sample) == [True]
         seconds = [timed(partial(ours, client, sample)) for _ in range(10 * rounds)]

@@ -76,7 +76,9 @@ async def fill(client: zerogym.AsyncClient, steps: int) -> None:
     async def train(run: str) -> None:
         for step in range(steps):
             family = FAMILIES[step % len(FAMILIES)]
-            env = client.env("selfevo", family=family, max_submissions=1).with_labels(run=run, step=step)
+            env = client.env("selfevo", family=family, level=0, max_submissions=1).with_labels(
+                run=run, step=step
+            )
             first = step * STEP_GROUPS
             seeds = [seed for seed in range(first, first + STEP_GROUPS) for _ in range(GROUP_SIZE)]
             await env.grade(seeds, [f"<answer>{place % 20}</answer>" for place in range(len(seeds))])

@@ -19,8 +19,6 @@ import zerogym
 
 ROOT = Path(__file__).resolve().parent.parent
 ZEROGYM = ["node", str(ROOT / "dist/clients/cli/main.js")]
-#: The first release, which `make bench-server` builds from git's history.
-RELEASED = ["node", str(ROOT / ".cache/release/dist/clients/cli/main.js")]
 
 
 @dataclass(frozen=True)
@@ -42,11 +40,11 @@ class Running:
 
 
 @contextmanager
-def ours(command: list[str] = ZEROGYM, **settings: Any) -> Iterator[tuple[zerogym.Client, Running]]:
+def ours(**settings: Any) -> Iterator[tuple[zerogym.Client, Running]]:
     """zerogym as it ships, with an empty data folder."""
     with (
         tempfile.TemporaryDirectory() as data,
-        zerogym.launch(command=command, data=data, **settings) as client,
+        zerogym.launch(command=ZEROGYM, data=data, **settings) as client,
     ):
         yield client, Running(client.url, client.pid)
 
@@ -61,7 +59,7 @@ def openenv(settings: Literal["tuned", "stock"] = "tuned") -> Iterator[Running]:
 
 
 @contextmanager
-def bare_echo(options: dict[str, str]) -> Iterator[tuple[zerogym.Client, Running]]:
+def bare_echo(options: dict[str, Any]) -> Iterator[tuple[zerogym.Client, Running]]:
     script = str(ROOT / "dist/benchmarks/peers/bare-echo.js")
     with (
         tempfile.TemporaryDirectory() as data,

@@ -11,7 +11,7 @@ from openenv.core import GenericEnvClient
 
 import zerogym
 
-OPTIONS: dict[str, Any] = {"family": "arithmetic"}
+OPTIONS: dict[str, Any] = {"family": "arithmetic", "level": 0}
 AT_ONCE = 256
 GROUPS = 2
 TOOL_CALLS = 3

@@ -32,7 +32,7 @@ def main() -> None:
         # An action is a typed dict, or a model's whole completion.
         task = {"question": "A crate holds 48 boxes of 365 nails. How many nails?", "expected": "17520"}
         call = {"type": "use_tool", "tool": "calculator", "input": "48 * 365"}
-        passed = [play(client, client.env("selfevo-v2", task=task).reset(0), [call, r"\boxed{17520}"])]
+        passed = [play(client, client.env("selfevo", task=task).reset(0), [call, r"\boxed{17520}"])]
 
         # Any input that gives the output is right, since the server runs the program.
         task = {"program": "def f(words):\n    return '-'.join(sorted(words))", "input": "['gym', 'zero']"}
@@ -41,7 +41,7 @@ def main() -> None:
 
         # With no task given, the seed makes one, and the same seed makes it again.
         print("\nGenerated tasks")
-        for name in ("selfevo-v2", "azr"):
+        for name in ("selfevo", "azr"):
             episode, twin, other = client.env(name).reset_many([7, 7, 8])
             passed.append(episode.prompt == twin.prompt != other.prompt)
             episode.step("<answer>42</answer>")

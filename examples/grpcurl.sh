@@ -9,7 +9,7 @@ call() {
 }
 
 grpcurl -plaintext "$address" list zerogym.v1.Gym
-call Reset '{"env": "selfevo-v2", "seed": 0, "episode_id": "'$id'",
+call Reset '{"env": "selfevo", "seed": 0, "episode_id": "'$id'",
   "options_json": "{\"task\": {\"question\": \"What is 17 * 23?\", \"expected\": \"391\"}}"}'
 call Step '{"episode_id": "'$id'", "text": "<answer>391</answer>"}'
 call Close '{"episode_id": "'$id'"}'

@@ -25,6 +25,6 @@ config = GRPOConfig(
 )
 
 with zerogym.launch() as client:
-    env = client.env("selfevo-v2", family="arithmetic", level=0)
+    env = client.env("selfevo", family="arithmetic", level=0)
     # With a model whose chat template has tool calls, such as Qwen3, add tools=True.
     GRPOTrainer(model, args=config, **env.trl(n=1000)).train()

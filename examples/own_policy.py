@@ -25,7 +25,7 @@ def reply(messages: list[dict[str, str]]) -> str:
 
 
 with zerogym.connect(sys.argv[1]) if len(sys.argv) > 1 else zerogym.launch() as client:
-    env = client.env("selfevo-v2", tasks=ROWS)
+    env = client.env("selfevo", tasks=ROWS)
     rollouts = env.rollout(policy, seeds=range(8), group_size=4)
     print(rollouts)
     for message in rollouts[0].messages:

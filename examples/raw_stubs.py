@@ -10,7 +10,7 @@ from zerogym.v1 import gym_pb2, gym_pb2_grpc
 with grpc.insecure_channel(sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:50051") as channel:
     gym = gym_pb2_grpc.GymStub(channel)
     options = {"task": {"question": "What is 17 * 23?", "expected": "391"}}
-    start = gym.Reset(gym_pb2.ResetRequest(env="selfevo-v2", seed=0, options_json=json.dumps(options)))
+    start = gym.Reset(gym_pb2.ResetRequest(env="selfevo", seed=0, options_json=json.dumps(options)))
     print(start.outcome.prompt)
 
     call = {"type": "use_tool", "tool": "calculator", "input": "17 * 23"}

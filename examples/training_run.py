@@ -1,4 +1,4 @@
-"""GRPO on one CPU core, measured by level on the test split before and after. See docs/training-run.md."""
+"""GRPO on one CPU core, measured by level on the test split before and after."""
 
 import argparse
 import json
@@ -25,12 +25,7 @@ parser.add_argument("--max-level", type=int, default=8, help="the highest level 
 parser.add_argument("--test-levels", type=int, nargs="+", default=[0, 1, 2, 4, 8])
 parser.add_argument("--test-tasks", type=int, default=100, help="for each family and level")
 parser.add_argument("--max-tokens", type=int, default=32)
-parser.add_argument(
-    "--answer-format",
-    choices=["prose", "marked", "tags", "boxed"],
-    default="prose",
-    help="prose needs no mark, so a small model gains nothing by learning to write one",
-)
+parser.add_argument("--answer-format", choices=["marked", "tags", "boxed"], default="marked")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--out", type=Path, help="by default runs/training-run-LEVELS")
 flags = parser.parse_args()
@@ -110,7 +105,7 @@ config = GRPOConfig(
 with zerogym.launch(data=out / "data", workers=1) as client:
     set_seed(flags.seed)
     env = client.env(
-        "selfevo-v2",
+        "selfevo",
         interface="single_turn",
         answer_format=flags.answer_format,
         strategy={"prompt_style": "direct", "reasoning_depth": 1},

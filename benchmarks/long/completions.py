@@ -33,15 +33,13 @@ def long_completions(rounds: int, data: Path) -> Iterator[Row]:
 
 def grading(rounds: int, completions: Sequence[str]) -> Row:
     measure = "`grade` of 30 KB thinking completions, MB for each CPU-second of the server"
-    with servers.ours() as ours, servers.ours(command=servers.RELEASED) as released:
-        now, before = in_turn(
-            rounds, partial(rate, *ours, completions), partial(rate, *released, completions)
-        )
-    return Row(measure, now, "the first release", before, Goal("at least", 3))
+    with servers.ours() as ours:
+        (rates,) = in_turn(rounds, partial(rate, *ours, completions))
+    return Row(measure, rates)
 
 
 def rate(client: zerogym.Client, server: servers.Running, completions: Sequence[str]) -> float:
-    env = client.env("selfevo-v1", interface="single_turn", **workload.OPTIONS)
+    env = client.env("selfevo", interface="single_turn", **workload.OPTIONS)
     start = server.cpu_seconds()
     env.grade(in_groups(len(completions)), completions)
     # A read waits until every record is written.
@@ -83,7 +81,7 @@ def beside_endings(client: zerogym.Client, turns: Sequence[str]) -> list[float]:
 
 
 def play_and_end(client: zerogym.Client, turns: Sequence[str], ending: Event) -> None:
-    episodes = client.env("selfevo-v2", level=0, **workload.OPTIONS).reset_many(in_groups(len(turns)))
+    episodes = client.env("selfevo", **workload.OPTIONS).reset_many(in_groups(len(turns)))
     for _ in range(TURNS):
         client.step_many(episodes, turns)
     ending.set()
@@ -111,5 +109,5 @@ def grade_watched(client: zerogym.Client, completions: Sequence[str], grown: "Sy
     held = [f"{completions[n % len(completions)]}\n{n}" for n in range(count)]
     own = servers.Running("", os.getpid())
     before = own.peak_bytes()
-    client.env("selfevo-v2", reward="outcome", **workload.OPTIONS).grade(in_groups(count), held)
+    client.env("selfevo", reward="outcome", **workload.OPTIONS).grade(in_groups(count), held)
     grown.value = own.peak_bytes() - before

@@ -85,7 +85,7 @@ def parts_of(groups: int, data: Path) -> list[Part]:
 def play(client: zerogym.Client, parts: Sequence[Part], step: int) -> float:
     """Gives the seconds, and checks each reward and that each rollout has its record."""
     envs = [
-        client.env("selfevo-v2", reward="outcome", **part.options).with_labels(run="bench", step=step)  # type: ignore[arg-type]
+        client.env("selfevo", reward="outcome", **part.options).with_labels(run="bench", step=step)  # type: ignore[arg-type]
         for part in parts
     ]
     start, count = time.perf_counter(), 0

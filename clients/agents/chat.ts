@@ -19,7 +19,6 @@ import { MARKED_ANSWER, withUntaggedCall } from "./untagged-call.js";
 export type Effort = {
   readonly maxTokens: number;
   readonly think: boolean;
-  readonly useTools: boolean;
   /** Only a reply's first call is run. A later one is written blind, without the first one's result. */
   readonly oneCall?: boolean;
   /** The environment may take empty text for an answer, so any reply of no use is sent as one that was cut off. */
@@ -34,7 +33,7 @@ type Asked = {
 };
 
 export function fullEffort(model: Model): Effort {
-  return { maxTokens: model.info.sampling.max_tokens, think: true, useTools: true };
+  return { maxTokens: model.info.sampling.max_tokens, think: true };
 }
 
 const TOLD: Readonly<Record<Mistake, string>> = {
@@ -104,7 +103,7 @@ export class Chat {
   }
 
   async ask(effort: Effort): Promise<Asked> {
-    const tools = effort.useTools ? this.#tools : [];
+    const tools = this.#tools;
     const names = tools.map((tool) => tool.function.name);
     if (names.join() !== this.#toolsSent) {
       // A signature may cover all that came before its thinking, the tools included.

@@ -5,7 +5,7 @@ import { floor } from "./baselines/floor.js";
 import { scripted } from "./baselines/scripted.js";
 import { playChat } from "./chat-agent.js";
 import type { Model } from "./model.js";
-import { playLevelled, playSelfEvo } from "./selfevo-agent.js";
+import { playSelfEvo } from "./selfevo-agent.js";
 
 export const BASELINES = ["floor", "scripted"] as const;
 export type Baseline = (typeof BASELINES)[number];
@@ -19,18 +19,19 @@ export function baselineAgent(name: Baseline, env: string): Agent {
 export function modelAgent(model: Model, env: string, instructions = ""): Agent {
   const about = { label: model.info.name, model: model.info };
   const options = { interface: model.info.tools ? "native_tools" : "text" };
-  const isV1 = env === bareName(env) || env.endsWith("-v1");
   switch (bareName(env)) {
-    case "selfevo": {
-      const play = isV1 ? playSelfEvo : playLevelled;
-      return { ...about, options, play: (first, context) => play(model, instructions, first, context) };
-    }
+    case "selfevo":
+      return {
+        ...about,
+        options,
+        play: (first, context) => playSelfEvo(model, instructions, first, context),
+      };
     case "azr":
       return { ...about, play: (first, context) => playAzr(model, instructions, first, context) };
     case "workspace": {
-      // Its text format takes one call a reply. From v2 on, native calls follow that rule too.
+      // Its text format takes one call a reply, and native calls follow that rule too.
       const play: Agent["play"] = (first, context) =>
-        playChat(model, instructions, first, context, { oneCall: !isV1 });
+        playChat(model, instructions, first, context, { oneCall: true });
       return { ...about, options, play };
     }
     default:

@@ -1,39 +1,23 @@
 import type { Observation } from "../../envs/core/environment.js";
+import { canonicalJson } from "../../envs/core/json.js";
 import type { Play, PlayContext } from "./agent.js";
 import { Chat, fullEffort } from "./chat.js";
 import type { Model } from "./model.js";
-import { type Attempt, deepen, effortOf, recommend, type Strategy, sameStrategy } from "./strategy.js";
+
+type Strategy = {
+  readonly prompt_style: "direct" | "chain_of_thought";
+  readonly reasoning_depth: number;
+  readonly use_tools: boolean;
+};
 
 const STARTING_STRATEGY: Strategy = { prompt_style: "direct", reasoning_depth: 1, use_tools: true };
-
-/** For `selfevo-v1`: follows the recommended strategy, and after each low score takes a new one. */
-export async function* playSelfEvo(
-  model: Model,
-  instructions: string,
-  first: Observation,
-  context: PlayContext,
-): Play {
-  const chat = new Chat(model, instructions, first, context);
-  const attempts: Attempt[] = [];
-  let current = STARTING_STRATEGY;
-  for (;;) {
-    const { strategy, reason } = recommend(String(first.question), attempts);
-    if (!sameStrategy(strategy, current)) {
-      chat.observe(yield { action: { type: "modify_strategy", strategy }, reasoning: reason });
-      current = strategy;
-    }
-    const effort = effortOf(strategy, model.info.sampling.max_tokens);
-    let score: unknown;
-    while (typeof score !== "number") score = (yield* chat.turn(effort)).submission_score;
-    attempts.push({ strategy, score });
-  }
-}
+const MAX_DEPTH = 5;
 
 /**
- * For later versions: starts with the episode's own strategy, and deepens it after each low score. Every try
- * has the whole token limit, and keeps its tools, since some families cannot be solved without theirs.
+ * Starts with the episode's own strategy, and deepens it after each low score. Every try has the whole token
+ * limit, and keeps its tools, since some families cannot be solved without theirs.
  */
-export async function* playLevelled(
+export async function* playSelfEvo(
   model: Model,
   instructions: string,
   first: Observation,
@@ -45,9 +29,15 @@ export async function* playLevelled(
     const think = current.prompt_style === "chain_of_thought";
     const { submission_score: score } = yield* chat.turn({ ...fullEffort(model), think });
     if (typeof score !== "number") continue;
-    const { strategy, reason } = deepen({ strategy: current, score });
-    if (sameStrategy(strategy, current)) continue;
-    chat.observe(yield { action: { type: "modify_strategy", strategy }, reasoning: reason });
+    const strategy = deepened(current, score);
+    if (canonicalJson(strategy) === canonicalJson(current)) continue;
+    const reasoning = `The last answer scored ${score.toFixed(2)}, so reason more deeply and check with tools.`;
+    chat.observe(yield { action: { type: "modify_strategy", strategy }, reasoning });
     current = strategy;
   }
+}
+
+function deepened({ reasoning_depth: depth }: Strategy, score: number): Strategy {
+  const reasoning_depth = Math.min(MAX_DEPTH, depth + (score >= 0.5 ? 1 : 2));
+  return { prompt_style: "chain_of_thought", reasoning_depth, use_tools: true };
 }

@@ -4,7 +4,6 @@ import { resultOf } from "../../clients/agents/bench/result.js";
 import { reviser } from "../../clients/agents/improve/revise.js";
 import { baselineAgent, modelAgent, playEpisode } from "../../clients/agents/index.js";
 import { openModel } from "../../clients/agents/models/open.js";
-import { recommend } from "../../clients/agents/strategy.js";
 import { describeStep } from "../../clients/cli/terminal/step.js";
 import { type Client, connect } from "../../clients/typescript/index.js";
 import { testServer } from "../server.js";
@@ -44,12 +43,12 @@ async function play(env, options, replies, { capabilities = [], instructions = "
   return { episode, steps, chats: ollama.chats(), record: await episode.record(), url: ollama.url };
 }
 
-test("workspace-v2 runs only a reply's first call, natively as in text, so nothing is written blind", async () => {
+test("workspace runs only a reply's first call, natively as in text, so nothing is written blind", async () => {
   const both = calling(
     ["read_file", { path: "notes.txt" }],
     ["write_file", { path: "summary.md", content: "?" }],
   );
-  const { steps, chats } = await play("workspace-v2", { max_steps: 2 }, [both, { content: "Done." }], {
+  const { steps, chats } = await play("workspace", { max_steps: 2 }, [both, { content: "Done." }], {
     capabilities: ["tools"],
   });
   expect(steps.map(({ action }) => action.tool)).toEqual(["read_file", undefined]);
@@ -58,7 +57,7 @@ test("workspace-v2 runs only a reply's first call, natively as in text, so nothi
 
 test("after a cut-off the model is told that its call was not run", async () => {
   const cut = { ...calling(["list_files", {}]), done_reason: "length" };
-  const { chats } = await play("workspace-v2", { max_steps: 2 }, [cut, { content: "Done." }], {
+  const { chats } = await play("workspace", { max_steps: 2 }, [cut, { content: "Done." }], {
     capabilities: ["tools"],
   });
   expect(chats[1].messages.at(-1).content).toMatch(/cut off.*No tool was run/s);
@@ -71,7 +70,7 @@ test("the chat keeps only the start of a reply that rambles, and the record all 
     lines({ message: ramble }, { error: "token repeat limit reached" }),
     answer(2108),
   ];
-  const { chats, record } = await play("selfevo-v2", { task }, replies);
+  const { chats, record } = await play("selfevo", { task }, replies);
   expect(JSON.stringify(chats[2].messages.slice(1)).length).toBeLessThan(3000);
   for (const { notes } of record.steps.slice(0, 2))
     expect(notes.calls[0].messages.at(-1)).toMatchObject(ramble);
@@ -85,7 +84,7 @@ test("a user's own environment gets an empty reply marked as having no answer", 
 describe("a native call that lacks its tags", () => {
   const bare = '{"name": "calculator", "arguments": {"expression": "124 * 17"}}';
   const played = (content) =>
-    play("selfevo-v2", { task }, [{ content }, answer(2108)], { capabilities: ["tools"] });
+    play("selfevo", { task }, [{ content }, answer(2108)], { capabilities: ["tools"] });
 
   test.each([
     bare,
@@ -118,7 +117,7 @@ describe("a native call that lacks its tags", () => {
 
   test("is not hidden by a stray end of thinking, when the thinking came apart", async () => {
     const reply = { thinking: "Hm.", content: `${bare}\n</think>\nIt is 7.` };
-    const { steps } = await play("selfevo-v2", { task }, [reply, answer(2108)], { capabilities: ["tools"] });
+    const { steps } = await play("selfevo", { task }, [reply, answer(2108)], { capabilities: ["tools"] });
     expect(steps[0].outcome.observation.tool_output).toBe("2108");
   });
 
@@ -153,7 +152,7 @@ describe("an answer beside a call", () => {
   };
   async function nextChat(form, text) {
     const [reply, settings] = forms[form](text);
-    return (await play("selfevo-v2", { task }, [reply, answer(2108)], settings)).chats[1].messages;
+    return (await play("selfevo", { task }, [reply, answer(2108)], settings)).chats[1].messages;
   }
 
   test.each(Object.keys(forms))("is told to the model as not submitted: %s", async (form) => {
@@ -165,7 +164,7 @@ describe("an answer beside a call", () => {
 
   test("is left out of the chat when it follows an untagged call", async () => {
     const [reply, settings] = forms.untagged("So it is \\boxed{7}.");
-    const { chats, steps } = await play("selfevo-v2", { task }, [reply, answer(2108)], settings);
+    const { chats, steps } = await play("selfevo", { task }, [reply, answer(2108)], settings);
     expect(chats[1].messages.at(-2)).toMatchObject({ role: "assistant", content: "" });
     expect(steps[0].calls[0].written).toBe(reply.content);
   });
@@ -174,30 +173,29 @@ describe("an answer beside a call", () => {
 describe("the selfevo agent", () => {
   test("changes its strategy after a low score, and the model call changes with it", async () => {
     const small = { question: "What is 3 + 4?", expected: "7" };
-    const { episode, steps, chats } = await play("selfevo", { task: small }, [answer(8), answer(7)], {
-      capabilities: ["tools", "thinking"],
-    });
-    expect(steps.map(({ action }) => action.type ?? "text")).toEqual([
-      "modify_strategy",
-      "text",
-      "modify_strategy",
-      "text",
-    ]);
+    const strategy = { prompt_style: "direct", reasoning_depth: 1 };
+    const { episode, steps, chats } = await play(
+      "selfevo",
+      { task: small, strategy },
+      [answer(8), answer(7)],
+      {
+        capabilities: ["tools", "thinking"],
+      },
+    );
+    expect(steps.map(({ action }) => action.type ?? "text")).toEqual(["text", "modify_strategy", "text"]);
     expect(chats.map(({ think, tools, options }) => [think, Boolean(tools), options.num_predict])).toEqual([
-      [false, false, 400],
-      [true, true, 600],
+      [false, true, 800],
+      [true, true, 800],
     ]);
-    expect(chats[1].messages.at(-1).content).toMatch(/Score: 0.*step by step/s);
+    expect(chats[1].messages.at(-1).content).toMatch(/wrong.*step by step/s);
     expect(episode.outcome.score).toBe(1);
   });
 
-  test("retries, each time in a new way, until the budget is spent", async () => {
-    const { episode, steps } = await play("selfevo", { task }, [answer(1)]);
-    const strategies = steps.flatMap(({ action }) =>
-      action.strategy ? JSON.stringify(action.strategy) : [],
-    );
-    expect(new Set(strategies).size).toBe(5);
-    expect(episode.outcome).toMatchObject({ terminated: true, observation: { budget_remaining: 0 } });
+  test("retries, deeper each time that it can, until its submissions are spent", async () => {
+    const options = { task, strategy: { reasoning_depth: 1 }, max_submissions: 4, budget: 10 };
+    const { episode, steps } = await play("selfevo", options, [answer(1)]);
+    expect(steps.flatMap(({ action }) => action.strategy?.reasoning_depth ?? [])).toEqual([3, 5]);
+    expect(episode.outcome).toMatchObject({ terminated: true, score: 0 });
   });
 
   test("uses the text format with a model that has no tools", async () => {
@@ -227,16 +225,6 @@ describe("the selfevo agent", () => {
       sampling: { max_tokens: 800 },
     });
     expect(JSON.stringify(record)).not.toContain(url);
-  });
-
-  test.each([
-    ["What is 3 + 4?", { prompt_style: "direct", use_tools: false }],
-    ["What is 3456 * 789?", { prompt_style: "direct", use_tools: true }],
-    ["Write a Python function f(a).", { prompt_style: "chain_of_thought", use_tools: true }],
-    ["Ann has 3 bags of 4 figs and eats 5. How many are left?", { prompt_style: "chain_of_thought" }],
-    ["How many grams do 3 Vell machines weigh?", { use_tools: true }],
-  ])("starts %j with %j", (question, strategy) => {
-    expect(recommend(question, []).strategy).toMatchObject(strategy);
   });
 });
 
@@ -280,7 +268,7 @@ test("only all reads 100%, and only none 0%", () => {
 });
 
 test("a writer that is cut off is named, with the flag that helps", async () => {
-  const { record, url } = await play("selfevo-v2", { task }, [
+  const { record, url } = await play("selfevo", { task }, [
     answer(2108),
     { content: "Do", done_reason: "length" },
   ]);
@@ -292,11 +280,11 @@ test("a writer that is cut off is named, with the flag that helps", async () => 
   expect(faults.at(-1)).toMatch(/cut off at 16384 tokens. Raise --max-tokens/);
 });
 
-test("in azr-v2 an attempt that is cut off is no solution", async () => {
+test("in azr an attempt that is cut off is no solution", async () => {
   const proposal = answer("\n```python\ndef f(x):\n    return x * 7 + 1\n```\n```input\n60\n```\n");
   const options = { role: "propose", mode: "deduction", attempts: 2 };
   const replies = [proposal, answer(421), { ...answer(421), done_reason: "length" }];
-  const { steps } = await play("azr-v2", options, replies);
+  const { steps } = await play("azr", options, replies);
   expect(steps[1].action.completions).toContainEqual({ text: answer(421).content, finish_reason: "length" });
   expect(steps[1].outcome.reward).toBe(0.5);
 });
@@ -312,7 +300,7 @@ test("the workspace agent's system prompt is its AGENTS.md", async () => {
   expect(episode.done).toBe(true);
 });
 
-describe("in the second versions", () => {
+describe("a model in selfevo", () => {
   const boxed = (text) => ({ content: `\\boxed{${text}}` });
   const native = { capabilities: ["tools", "thinking"] };
 
@@ -322,13 +310,13 @@ describe("in the second versions", () => {
       { role: "assistant", content: "Hello" },
     ];
     const options = { task: { ...task, messages: earlier }, system: "Be exact." };
-    const { chats, episode } = await play("selfevo-v2", options, [boxed(2108)], { instructions: "Check." });
+    const { chats, episode } = await play("selfevo", options, [boxed(2108)], { instructions: "Check." });
     expect(chats[0].messages.slice(0, 3)).toMatchObject([{ content: "Check.\n\nBe exact." }, ...earlier]);
     expect(episode.totalReward).toBeCloseTo(1.1);
   });
 
   test("a wrong answer deepens the strategy, and every try has all tokens and tools", async () => {
-    const { steps, chats } = await play("selfevo-v2", { task }, [boxed(1), boxed(2108)], native);
+    const { steps, chats } = await play("selfevo", { task }, [boxed(1), boxed(2108)], native);
     expect(steps.map(({ action }) => action.strategy?.reasoning_depth)).toEqual([undefined, 5, undefined]);
     expect(chats.map(({ tools, options }) => [tools.length, options.num_predict])).toEqual([
       [3, 800],
@@ -339,7 +327,7 @@ describe("in the second versions", () => {
   test("a family's own tools are offered and played", async () => {
     const call = calling(["run_tests", { commit: 1 }], ["run_tests", { commit: 2 }]);
     const options = { family: "first_bad_commit", level: 0, max_steps: 3 };
-    const { steps, chats } = await play("selfevo-v2", options, [call, boxed(0)], native);
+    const { steps, chats } = await play("selfevo", options, [call, boxed(0)], native);
     expect(chats[0].tools.map((tool) => tool.function.name)).toContain("run_tests");
     const [first, second] = steps.map(({ outcome }) => outcome.observation.budget_remaining);
     expect(second).toBeLessThan(first);
@@ -349,13 +337,13 @@ describe("in the second versions", () => {
     "thinking that the server hands over apart is charged in %j",
     async (reply) => {
       const options = { task, thinking_cost: 1, budget: 10, max_steps: 2 };
-      const { steps } = await play("selfevo-v2", options, [{ ...reply, thinking: "x".repeat(2000) }], native);
+      const { steps } = await play("selfevo", options, [{ ...reply, thinking: "x".repeat(2000) }], native);
       expect(steps[0].outcome.observation.budget_remaining).toBeLessThan(8);
     },
   );
 });
 
-describe.each(["selfevo-v1", "selfevo-v2", "workspace-v1", "workspace-v2"])("in %s", (env) => {
+describe.each(["selfevo", "workspace"])("in %s", (env) => {
   test.each([[[]], [["tools"]]])(
     "with capabilities %j a useless reply costs a step, is named, and is never submitted",
     async (capabilities) => {
@@ -385,13 +373,10 @@ describe("the baselines", () => {
   const played = async (name, env, options = {}, seed = 0) =>
     (await playEpisode(client, baselineAgent(name, env), { env, seed, options })).episode;
 
-  test.each(["selfevo", "azr", "workspace-v1"])(
-    "the floor ends %s in one step, with no score",
-    async (env) => {
-      const episode = await played("floor", env);
-      expect([episode.done, episode.stepCount, episode.outcome.score]).toEqual([true, 1, 0]);
-    },
-  );
+  test.each(["selfevo", "azr", "workspace"])("the floor ends %s in one step, with no score", async (env) => {
+    const episode = await played("floor", env);
+    expect([episode.done, episode.stepCount, episode.outcome.score]).toEqual([true, 1, 0]);
+  });
 
   test.each(["easy-1", "easy-3", "medium-2"])("the script solves %s with a tool", async (task_id) => {
     const { score, steps } = await (await played("scripted", "selfevo", { task_id })).record();

@@ -17,7 +17,8 @@ let server: Awaited<ReturnType<typeof testServer>>;
 let client: Client;
 beforeAll(async () => {
   const tasks = join(import.meta.dirname, "fixtures/tasks.jsonl");
-  server = await testServer({ environments: [doubling], taskSets: { mine: tasks } });
+  const twice = [1, 2].map((version) => ({ ...doubling, name: "twice", version }));
+  server = await testServer({ environments: [doubling, ...twice], taskSets: { mine: tasks } });
   client = connect(server.grpcAddress);
 });
 afterAll(async () => {
@@ -131,18 +132,21 @@ test("several models share a report, with pass@k, their speed and a paired diffe
   expect(readFileSync(join(folder, "report.html"), "utf8")).toMatch(/pass@4.*tokens\/s/);
 });
 
-test("with no environment named it plays the newest versions, and a stored run keeps its own", async () => {
+test("a bare name, or none, plays the newest version, and a stored run keeps its own", async () => {
   const floor = { model: undefined, baselines: ["floor"], episodes: 1, options: { max_steps: 2 } };
   const envsOf = ({ report }) => [...new Set(report.setup.groups.map(({ env }) => env))];
   const newest = envsOf(await run(right, { ...floor, envs: [] }));
-  expect(newest).toEqual(expect.arrayContaining(["selfevo-v2", "workspace-v2", "doubling-v1"]));
-  expect(newest).not.toContain("selfevo-v1");
-  const { folder } = await run(right, { ...floor, envs: ["workspace"] });
-  expect(envsOf(await run(right, { ...floor, envs: [], out: folder }))).toEqual(["workspace-v1"]);
+  expect(newest).toEqual(expect.arrayContaining(["selfevo-v2", "workspace-v2", "doubling-v1", "twice-v2"]));
+  expect(newest).not.toContain("twice-v1");
+  const plain = { ...floor, options: {} };
+  expect(envsOf(await run(right, { ...plain, envs: ["twice"] }))).toEqual(["twice-v2"]);
+  const { folder } = await run(right, { ...plain, envs: ["twice-v1"] });
+  expect(envsOf(await run(right, { ...plain, envs: [], out: folder }))).toEqual(["twice-v1"]);
+  await expect(run(right, { ...plain, envs: ["twice"], out: folder })).rejects.toThrow(/differs in groups/);
 });
 
 test("the level search stays out of the other figures, and is continued from its records", async () => {
-  const settings = { envs: ["selfevo-v2"], options: { family: "counting", max_steps: 1 }, episodes: 1 };
+  const settings = { envs: ["selfevo"], options: { family: "counting", max_steps: 1 }, episodes: 1 };
   const { folder, report } = await run(() => ({}), { ...settings, levelEpisodes: 2 });
   expect(report.levels).toMatchObject([{ family: "counting", episodes: 2, estimate: { level: -1 } }]);
   expect(report.results).toHaveLength(1);
@@ -151,7 +155,7 @@ test("the level search stays out of the other figures, and is continued from its
 });
 
 test("the level search goes lower after a loss, and names its cause", async () => {
-  const settings = { envs: ["selfevo-v2"], options: { family: "counting", max_steps: 1 }, episodes: 1 };
+  const settings = { envs: ["selfevo"], options: { family: "counting", max_steps: 1 }, episodes: 1 };
   const { report } = await run(() => failure(400, "exceeds the context length"), {
     ...settings,
     levelEpisodes: 2,
@@ -163,7 +167,7 @@ test("the level search goes lower after a loss, and names its cause", async () =
 });
 
 test("a run that is extended keeps the sizes that are not given again", async () => {
-  const settings = { envs: ["selfevo-v2"], options: { family: "counting", max_steps: 1 } };
+  const settings = { envs: ["selfevo"], options: { family: "counting", max_steps: 1 } };
   const { folder: out } = await run(() => ({}), { ...settings, episodes: 1, runs: 2, levelEpisodes: 1 });
   const { report } = await run(() => ({}), { ...settings, episodes: 2, runs: undefined, out });
   expect(report).toMatchObject({ results: { length: 4 }, levels: [{ episodes: 1 }] });
@@ -177,6 +181,15 @@ test("a comparison says how many seeds it dropped", async () => {
   const lossy = await run((body) => (calls++ === 0 ? failure(400, "no") : right(body)));
   expect(leftOut(whole.report, whole.report)).toEqual([]);
   expect(leftOut(whole.report, lossy.report).join()).toMatch(/dropped.*1 of 4.*0 before and 1 after/);
+});
+
+test("a run whose episodes were judged by two grader revisions says so", async () => {
+  const { folder, report } = await run(right, { episodes: 1 });
+  expect(remarksOf(report).join()).not.toContain("revisions");
+  const file = join(folder, "records.jsonl");
+  writeFileSync(file, readFileSync(file, "utf8").replace(/"grader_revision":\d+/, '"grader_revision":0'));
+  const extended = await run(right, { episodes: 2, out: folder });
+  expect(remarksOf(extended.report).join()).toContain("doubling-v1 were judged by grader revisions 0 and 1");
 });
 
 test("at a concurrency of 1 no lower one is advised", async () => {
@@ -213,6 +226,7 @@ test("a folder with another run or with other files is refused", async () => {
 
 test.each([
   [{ envs: ["dubling"] }, /Unknown environment "dubling".*doubling-v1/],
+  [{ envs: ["selfevo-v1"] }, /Use "selfevo", which means selfevo-v2/],
   [{ envs: [], options: { task_set: "mine" } }, /Name it with --env/],
   [{ options: { level: 1 } }, /Unknown option "level".*difficulty/],
   [{ options: { difficulty: "silly" } }, /difficulty.*easy/],

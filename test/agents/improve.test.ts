@@ -45,7 +45,7 @@ async function run(write, settings = {}) {
   const agentFor = (text) => modelAgent(model, "doubling", text);
   const events = [];
   const improvement = await improve(client, {
-    ...{ env: "doubling", options: {}, instructions: "", rounds: 1, cases: 3, runs: 2, concurrency: 4 },
+    ...{ env: "doubling-v1", options: {}, instructions: "", rounds: 1, cases: 3, runs: 2, concurrency: 4 },
     ...{ folder: scratchFolder(), agentFor, write, onEvent: (event) => events.push(event), ...settings },
   });
   return { ...improvement, agentFor, evaluations: events.filter(({ kind }) => kind === "evaluated") };

@@ -266,6 +266,9 @@ test("signed thinking goes back only while the tools stay the same", async () =>
   };
   const first = { prompt: "Hi", tools: [{ function: { name: "calculator" } }] };
   const chat = new Chat(model, "", first, { samplingSeed: 0 });
-  for (const useTools of [true, true, false]) await chat.ask({ maxTokens: 9, think: true, useTools });
+  for (const tools of [first.tools, first.tools, []]) {
+    chat.observe({ prompt: "Go on.", tools });
+    await chat.ask({ maxTokens: 9, think: true });
+  }
   expect(requests.slice(1).map((request) => request.messages[1].opaque)).toEqual([["signed"], undefined]);
 });

@@ -14,7 +14,7 @@ afterAll(async () => {
   await server.close();
 });
 
-async function played(options, env = "selfevo-v2", seed = 0) {
+async function played(options, env = "selfevo", seed = 0) {
   const { episode, steps } = await playEpisode(client, baselineAgent("scripted", env), {
     env,
     seed,
@@ -94,9 +94,10 @@ test.each("geometry counting scheduling state_tracking shortest_path rates proba
 );
 
 test.each("arithmetic unit_conversion sequence elapsed_time lineup fact_lookup list_function".split(" "))(
-  "it solves the easy family %s of selfevo-v1",
+  "it solves %s at the easy difficulty, whatever the seed",
   async (family) => {
-    for (const seed of [0, 1, 2, 3, 4]) expect((await played({ family }, "selfevo-v1", seed)).score).toBe(1);
+    for (const seed of [0, 1, 2, 3, 4])
+      expect((await played({ family, difficulty: "easy" }, "selfevo", seed)).score).toBe(1);
   },
 );
 
@@ -107,6 +108,6 @@ test("a function that fails the question's example is not submitted", async () =
   expect(actions).toEqual(["python_code_executor", "give_up"]);
 });
 
-test("its summary keeps every rule of workspace-v2", async () => {
-  expect((await played({}, "workspace-v2")).score).toBe(1);
+test("its summary keeps every rule of workspace", async () => {
+  expect((await played({}, "workspace")).score).toBe(1);
 });

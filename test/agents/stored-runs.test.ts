@@ -11,34 +11,72 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-/** A copy of a bench folder and an agent version that the first release wrote, with the stand-in as its model. */
-async function stored() {
+/** A copy of the bench folders and agent versions that a release wrote, with the stand-in as its model. */
+async function stored(release: string) {
   const cwd = scratchFolder();
-  cpSync("test/agents/fixtures/first-release", cwd, { recursive: true });
+  cpSync(`test/agents/fixtures/${release}`, cwd, { recursive: true });
   const model = await standIn({ capabilities: ["tools"] });
   onTestFinished(model.close);
-  return { cwd, model, flags: `--server ${server.url} --model stand-in --model-url ${model.url}` };
+  const read = (...paths: string[]) => paths.map((path) => readFileSync(join(cwd, path), "utf8")).join("");
+  return { cwd, model, read, flags: `--server ${server.url} --model stand-in --model-url ${model.url}` };
 }
 
+const IMPROVE = "--edit --cases 1 --test-cases 1 --runs 1 -o max_steps=1";
+
 test("a stored bench is extended with its own environment and limits, and its records stay as they are", async () => {
-  const { cwd, model, flags } = await stored();
-  const records = () => readFileSync(join(cwd, "bench/records.jsonl"), "utf8");
-  const before = records();
+  const { cwd, model, read, flags } = await stored("e6a6c17");
+  const before = read("bench/records.jsonl");
   const { stdout } = await cli(cwd, `bench ${flags} --agent floor --episodes 2 --out bench`);
-  expect(stdout).toMatch(/workspace-v1.*earlier run in this folder: 2\./s);
-  expect(model.chats()).toMatchObject([{ options: { num_predict: 4096, num_ctx: 16_384 } }]);
-  expect(records().startsWith(before)).toBe(true);
+  expect(stdout).toMatch(/workspace-v2.*earlier run in this folder: 2\./s);
+  expect(model.chats()[0]).toMatchObject({ options: { num_predict: 512, num_ctx: 4096 } });
+  expect(read("bench/records.jsonl").startsWith(before)).toBe(true);
   expect(readLines(join(cwd, "bench/records.jsonl"))).toHaveLength(4);
 });
 
-test("a stored agent version replays, and improve goes on from it", async () => {
-  const { cwd, model, flags } = await stored();
-  const start = "--instructions improve-v1/AGENTS.md --edit --cases 1 --runs 1";
-  const [replayed, improved] = await Promise.all([
-    cli(cwd, `replay improve-v1/records.jsonl --server ${server.url}`),
-    cli(cwd, `improve ${flags} ${start}`),
-  ]);
-  expect(replayed.stdout).toContain("1 of 1 records confirmed");
+test.each([
+  ["4ccec63", "bench", "workspace", /workspace-v1.*all +stand-in +1 /s],
+  ["e6a6c17", "bench-v1", "selfevo", /selfevo-v1.*easy +scripted.*azr-v1.*deduction +scripted/s],
+])(
+  "a v1 bench of %s shows its tables and compares, and is never extended",
+  async (release, out, env, tables) => {
+    const { cwd, model, read, flags } = await stored(release);
+    const files = [`${out}/records.jsonl`, `${out}/results.json`];
+    const before = read(...files);
+    const [extended, compared] = await Promise.all([
+      cli(cwd, `bench ${flags} --env ${env} --episodes 2 --out ${out}`),
+      cli(cwd, `bench compare ${out} ${out}`),
+    ]);
+    expect(extended.stdout).toMatch(tables);
+    expect(extended.stderr).toMatch(new RegExp(`run of ${env}-v1.*new folder to play ${env}-v2`));
+    expect([extended.code, model.chats(), read(...files)]).toEqual([1, [], before]);
+    expect(compared).toMatchObject({ code: 0, stdout: expect.stringContaining(`${env}-v1`) });
+  },
+);
+
+test("runs of two versions are not paired, and the message names both", async () => {
+  const { stderr } = await cli("test/agents/fixtures", "bench compare 4ccec63/bench e6a6c17/bench");
+  expect(stderr).toContain("the first played workspace-v1, and the second workspace-v2");
+});
+
+test("improve starts from an agent version that was stored on v1", async () => {
+  const { cwd, model, flags } = await stored("4ccec63");
+  const improved = await cli(cwd, `improve ${flags} --instructions improve-v1/AGENTS.md ${IMPROVE}`);
   expect(improved).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\s*Warning.*--cases 1/) });
   expect(model.chats()[0].messages[0]).toEqual({ role: "system", content: "Read the notes first.\n" });
+});
+
+test("a stored improve run plays only what it lacks, and its records replay", async () => {
+  const { cwd, model, flags } = await stored("e6a6c17");
+  const { code, stdout } = await cli(cwd, `improve ${flags} ${IMPROVE} --out improve`);
+  expect([code, model.chats().length]).toEqual([0, 2]);
+  expect(stdout).toContain("Continuing the run in improve");
+  const replayed = await cli(cwd, `replay improve/improve-v0/records.jsonl --server ${server.url}`);
+  expect(replayed.stdout).toContain("3 of 3 records confirmed");
+});
+
+test("an improve run that a bare name began on v1 is not continued on v2", async () => {
+  const { cwd, model, flags } = await stored("e6a6c17");
+  const { code, stderr } = await cli(cwd, `improve ${flags} --env workspace ${IMPROVE} --out bare`);
+  expect([code, model.chats()]).toEqual([1, []]);
+  expect(stderr).toMatch(/run of workspace-v1, not of workspace-v2.*--instructions/);
 });

@@ -23,7 +23,7 @@ del os.register_at_fork, os.fork, select.poll
 sys.modules["nodejs_wheel"] = sys.modules["resource"] = None
 import zerogym
 with zerogym.connect(sys.argv[1]) as client:
-    episode = client.env("selfevo-v2", task={"question": "6 times 7?", "expected": "42"}).reset(0)
+    episode = client.env("selfevo", task={"question": "6 times 7?", "expected": "42"}).reset(0)
     assert episode.step("<answer>42</answer>").solved
 """
 

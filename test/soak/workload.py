@@ -110,7 +110,7 @@ async def long_rollouts(envs, n):
         draw = random.Random(f"{n} {turn}")
         return [f"<think>≈{draw.randbytes(TURN_BYTES).hex()}</think>{reply}" for _ in chats]
 
-    env = envs["selfevo-v2"].with_options(task={"question": f"What follows {n - 1}?", "expected": n})
+    env = envs["selfevo"].with_options(task={"question": f"What follows {n - 1}?", "expected": n})
     rollouts = await env.rollout(policy, [n], LONG_GROUP)
     assert all(each.solved and len(each.outcomes) == LONG_TURNS for each in rollouts), f"group {n} failed"
     return [outcome for each in rollouts for outcome in each.outcomes]
@@ -119,7 +119,7 @@ async def long_rollouts(envs, n):
 async def looping(envs, n):
     """A program that never ends, beside a right one."""
     grader = {"type": "tests", "cases": [{"input": f"{n}", "output": f"{n + 1}"}], "cpu_seconds": 0.1}
-    env = envs["selfevo-v2"].with_options(task={"question": "Write f(n): n plus 1.", "grader": grader})
+    env = envs["selfevo"].with_options(task={"question": "Write f(n): n plus 1.", "grader": grader})
     bodies = "while True: pass", "return n + 1"
     outcomes = await env.grade([n, n], [f"```python\ndef f(n):\n    {body}\n```" for body in bodies])
     assert [each.solved for each in outcomes] == [False, True], f"programs {n} were misjudged"
@@ -148,7 +148,7 @@ KINDS = [
 
 
 def handles(client):
-    envs = {name: client.env(name) for name in ("selfevo", "selfevo-v2", "azr", "workspace", "guessing")}
+    envs = {name: client.env(name) for name in ("selfevo", "azr", "workspace", "guessing")}
     return {**envs, "rows": client.env("selfevo", tasks=ROWS, grader=is_multiple)}
 
 

@@ -1,12 +1,13 @@
 import { basename, join, resolve } from "node:path";
 import { digest } from "../../../envs/core/digest.js";
 import type { JsonObject } from "../../../envs/core/json.js";
+import { bareName, versionedName } from "../../../envs/core/names.js";
 import type { Labels } from "../../../proto/labels.js";
 import type { Client } from "../../typescript/index.js";
 import type { Agent } from "../agent.js";
 import { type Baseline, baselineAgent, modelAgent } from "../create.js";
 import type { ConnectedModel } from "../models/open.js";
-import { caseOf, type Group, planGroups } from "./cases.js";
+import { caseOf, type Group, planGroups, servedAs } from "./cases.js";
 import {
   appendRecord,
   DEFAULT_SIZE,
@@ -57,6 +58,8 @@ export type BenchEnding = {
   readonly kept: number;
   /** Why the run stopped early. Its files are written all the same. */
   readonly stoppedBy?: unknown;
+  /** Set when the server cannot play the folder's run, which is then left as it was stored. */
+  readonly closed?: true;
 };
 
 /** Plays the episodes that the run's folder lacks, and writes its records, figures and page. */
@@ -72,6 +75,13 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
     throw new Error("Two of the models have one name. Bench them apart, and use zerogym bench compare.");
   }
   const listing = await client.call("list_environments", {});
+  const gone = stored?.setup.groups.find(({ env }) => !servedAs(listing, env))?.env;
+  if (stored && out && gone) {
+    const newest = servedAs(listing, bareName(gone));
+    const fix = newest ? `Give --out a new folder to play ${versionedName(newest)}.` : "Load it with --load.";
+    const cause = `${out} holds a run of ${gone}, which this server does not have, so it cannot be continued.`;
+    return { folder: out, report: stored, kept: 0, closed: true, stoppedBy: new Error(`${cause} ${fix}`) };
+  }
   const groups = planGroups(listing, envs, settings.options, "test");
   await Promise.all(groups.map((group) => checkOptions(client, group, firstCase)));
   const baselines = settings.baselines.map((name) => (env: string) => baselineAgent(name, env));
@@ -132,8 +142,7 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
       playJobs(client, jobs, {
         concurrency: settings.concurrency,
         signal: settings.signal,
-        // A server from before there were labels may refuse them.
-        labelsOf: "labels" in listing.limits ? (job) => labelsOf(folder, job, settings.labels) : undefined,
+        labelsOf: (job) => labelsOf(folder, job, settings.labels),
         onRecord(record) {
           appendRecord(folder, record);
           const result = resultOf(record);

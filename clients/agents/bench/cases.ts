@@ -1,6 +1,6 @@
 import { GymError } from "../../../envs/core/errors.js";
 import { isJsonObject, type JsonObject } from "../../../envs/core/json.js";
-import { versionedName } from "../../../envs/core/names.js";
+import { bareName, versionedName } from "../../../envs/core/names.js";
 import type { EnvironmentInfo, ResponseOf } from "../../../proto/calls.js";
 
 type Listing = ResponseOf<"list_environments">;
@@ -47,7 +47,7 @@ export function planGroups(
   if (source && names.length === 0) {
     throw new GymError("INVALID_OPTIONS", `Option "${source}" is for one environment. Name it with --env.`);
   }
-  const wanted = names.length > 0 ? names : newestVersions(listing);
+  const wanted = names.length > 0 ? names : listing.environments.map(({ name }) => name);
   const environments = [...new Set(wanted.map((name) => findEnvironment(listing, name)))];
   const known = new Set(environments.flatMap((info) => Object.keys(optionsOf(info))));
   const unknown = Object.keys(options).find((name) => !known.has(name));
@@ -55,12 +55,6 @@ export function planGroups(
     throw new GymError("INVALID_OPTIONS", `Unknown option "${unknown}" (known: ${[...known].join(", ")}).`);
   }
   return environments.flatMap((info) => groupsOf(info, listing, options, split));
-}
-
-function newestVersions({ environments }: Listing): string[] {
-  return environments
-    .filter((info) => !environments.some(({ name, version }) => name === info.name && version > info.version))
-    .map(versionedName);
 }
 
 function groupsOf(info: EnvironmentInfo, listing: Listing, given: JsonObject, split: string): Group[] {
@@ -86,13 +80,20 @@ function groupsOf(info: EnvironmentInfo, listing: Listing, given: JsonObject, sp
   return groups.length > 0 ? groups : [group];
 }
 
-function findEnvironment({ environments }: Listing, name: string): EnvironmentInfo {
-  const matches = environments.filter((info) => [info.name, versionedName(info)].includes(name));
-  // A bare name means the first stable version.
-  const found = matches.find(({ version }) => version === 1) ?? matches[0];
+/** A bare name means the newest version. */
+export function servedAs({ environments }: Listing, name: string): EnvironmentInfo | undefined {
+  return environments
+    .filter((info) => [info.name, versionedName(info)].includes(name))
+    .sort((a, b) => b.version - a.version)[0];
+}
+
+export function findEnvironment(listing: Listing, name: string): EnvironmentInfo {
+  const found = servedAs(listing, name);
   if (found) return found;
-  const known = environments.map(versionedName).join(", ");
-  throw new GymError("UNKNOWN_ENVIRONMENT", `Unknown environment "${name}" (known: ${known}).`);
+  const newest = servedAs(listing, bareName(name));
+  const fix = newest ? ` Use "${newest.name}", which means ${versionedName(newest)}.` : "";
+  const known = listing.environments.map(versionedName).join(", ");
+  throw new GymError("UNKNOWN_ENVIRONMENT", `Unknown environment "${name}" (known: ${known}).${fix}`);
 }
 
 function optionsOf({ options_schema }: EnvironmentInfo): JsonObject {

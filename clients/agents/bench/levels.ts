@@ -59,7 +59,7 @@ export function planSearches(
       );
   });
   if (searches.length > 0) return searches;
-  throw new Error("--levels needs families with levels. Play selfevo-v2, with no task or level of your own.");
+  throw new Error("--levels needs families with levels. Play selfevo, with no task or level of your own.");
 }
 
 const groupOf = ({ family }: Search): string => `levels/${family}`;

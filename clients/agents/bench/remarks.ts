@@ -36,6 +36,7 @@ export function remarksOf(report: Report): string[] {
   if (results.some(({ proposal }) => proposal)) {
     remarks.push("A proposal counts as solved when it is valid. Its return shows what it is worth.");
   }
+  remarks.push(...mixedRevisions(results));
   const cutOff = results.reduce((sum, result) => sum + result.cut_off, 0);
   if (cutOff > 0)
     remarks.push(`Completions cut off at their length limit, and so without an answer: ${cutOff}.`);
@@ -56,6 +57,17 @@ export function remarksOf(report: Report): string[] {
   const unsearched = levels.reduce((sum, row) => sum + row.planned - row.episodes, 0) - searchLosses.length;
   if (unsearched > 0) remarks.push(`Episodes of the level search that are still to play: ${unsearched}.`);
   return remarks;
+}
+
+/** Names each environment whose rules changed between some of these episodes. */
+export function mixedRevisions(results: readonly Result[]): string[] {
+  return [...groupBy(results, ({ env }) => env)].flatMap(([env, own]) => {
+    const revisions = [...new Set(own.flatMap((result) => result.grader_revision ?? []))].sort(
+      (a, b) => a - b,
+    );
+    if (revisions.length < 2) return [];
+    return `Episodes of ${env} were judged by grader revisions ${revisions.join(" and ")}, whose tasks or rewards can differ.`;
+  });
 }
 
 function describeModel({ name, provider, digest, sampling }: ModelInfo, placement?: Placement): string {

@@ -46,6 +46,8 @@ export type Result = Slot &
     /** The time that its completions took to write. */
     readonly seconds?: number;
     readonly level?: number;
+    /** Absent in the results.json of an earlier release. */
+    readonly grader_revision?: number;
   };
 
 /** An episode that a model or server failure ended. It has no score. */
@@ -90,6 +92,7 @@ export function resultOf(record: EpisodeRecord): Result {
     untagged: calls.filter((call) => call.untagged).length || undefined,
     seconds: calls.reduce((sum, call) => sum + (call.seconds ?? 0), 0) || undefined,
     level: typeof level === "number" ? level : undefined,
+    grader_revision: record.spec.grader_revision,
   };
 }
 

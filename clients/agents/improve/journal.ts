@@ -1,11 +1,16 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { messageOf } from "../../../envs/core/errors.js";
 import { differences, type JsonObject } from "../../../envs/core/json.js";
-import { replaceFile } from "../bench/folder.js";
+import { readResults, replaceFile } from "../bench/folder.js";
 
 export const JOURNAL = "progress.json";
+
+/** Names a run's version and its folder. The first is number 0. */
+export function versionId(folder: string, number: number): string {
+  return `${basename(resolve(folder))}-v${number}`;
+}
 
 type Content = { readonly setup: JsonObject; readonly done: Record<string, unknown> };
 
@@ -35,7 +40,15 @@ export class Journal {
       .catch((error) => {
         throw new Error(`Cannot read ${file} (${messageOf(error)}). Give --out a new folder.`);
       });
-    const changed = differences(content.setup, setup).map(({ path }) => path);
+    // An earlier release kept the name as it was typed, and only the records say which version it meant.
+    const [played] = await readResults(join(folder, versionId(folder, 0)));
+    const env = played?.env ?? content.setup.env;
+    if (env !== setup.env) {
+      throw new Error(
+        `${folder} holds a run of ${env}, not of ${setup.env}. Give --out a new folder; --instructions starts from one of its versions.`,
+      );
+    }
+    const changed = differences({ ...content.setup, env }, setup).map(({ path }) => path);
     if (changed.length === 0) return new Journal(file, content);
     throw new Error(`${folder} holds a run that differs in ${changed.join(", ")}. Give --out a new folder.`);
   }

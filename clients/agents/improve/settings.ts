@@ -39,6 +39,7 @@ export type ImproveEvent =
   | ({ readonly kind: "decided" } & Round);
 
 export type ImproveSettings = {
+  /** The versioned name, so that a run is continued only on the version that it began with. */
   readonly env: string;
   readonly options: JsonObject;
   readonly instructions: string;

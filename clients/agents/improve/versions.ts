@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { join } from "node:path";
 import type { EpisodeRecord } from "../../../proto/record.js";
 import type { Client } from "../../typescript/index.js";
 import type { Case } from "../bench/cases.js";
 import { appendRecord, FILES, readResults } from "../bench/folder.js";
 import { playJobs, slotOf } from "../bench/play-jobs.js";
 import { type Loss, type Result, resultOf, slotKey } from "../bench/result.js";
-import type { Journal } from "./journal.js";
+import { type Journal, versionId } from "./journal.js";
 import type { ImproveSettings, Stage, Version } from "./settings.js";
 
 export type Played = {
@@ -33,7 +33,7 @@ export class Versions {
 
   async add(text: string, diagnosis?: string): Promise<Version> {
     const { folder } = this.#settings;
-    const id = `${basename(resolve(folder))}-v${this.#count++}`;
+    const id = versionId(folder, this.#count++);
     const file = join(folder, id, "AGENTS.md");
     if (!existsSync(file)) {
       await mkdir(join(folder, id), { recursive: true });

@@ -1,6 +1,7 @@
 import { canonicalJson } from "../../../envs/core/json.js";
 import { decimal, interval, percent, signed } from "../../agents/bench/figures.js";
 import { type Report, readReport } from "../../agents/bench/folder.js";
+import { mixedRevisions } from "../../agents/bench/remarks.js";
 import type { Slot } from "../../agents/bench/result.js";
 import { type Change, compare, scopesOf, within } from "../../agents/bench/summary.js";
 import { formatTable, print } from "../terminal/output.js";
@@ -26,7 +27,7 @@ export async function compareRuns(beforePath: string, afterPath: string): Promis
   });
   if (rows.length === 0) {
     throw new Error(
-      "The two runs have no seed of one environment in common. Run both with the same --env and --seed.",
+      `The two runs have no seed of one environment in common: the first played ${envsOf(before)}, and the second ${envsOf(after)}. Run both with the same --env and --seed.`,
     );
   }
   print(
@@ -44,9 +45,14 @@ export async function compareRuns(beforePath: string, afterPath: string): Promis
     "95% interval",
   ];
   print(formatTable([header, ...rows], 2));
-  for (const remark of leftOut(before, after)) print(`\n${remark}`);
+  const revisions = mixedRevisions([...before.results, ...after.results]);
+  for (const remark of [...leftOut(before, after), ...revisions]) print(`\n${remark}`);
   if (tasksDiffer(before, after))
     print("\nThe runs differ in their options or task sets, so a pair may hold two tasks.");
+}
+
+function envsOf({ setup }: Report): string {
+  return [...new Set(setup.groups.map(({ env }) => env))].join(", ");
 }
 
 function ofMain<T extends Slot>({ setup }: Report, slots: readonly T[]): T[] {

@@ -92,7 +92,7 @@ async function run(options: BenchOptions, command: Command): Promise<void> {
         otherModels,
         levelEpisodes: typeof levels === "boolean" ? Number(levels) * LEVEL_EPISODES : levels,
         instructions,
-        envs: options.env ?? (given.task_set ? ["selfevo-v2"] : []),
+        envs: options.env ?? (given.task_set ? ["selfevo"] : []),
         options: given,
         episodes: isGiven("episodes") ? options.episodes : undefined,
         runs: isGiven("runs") ? options.runs : undefined,
@@ -140,14 +140,14 @@ async function onlyTaskSet(client: Client, { taskSet, env, option }: BenchOption
   return only ? { task_set: only.name } : {};
 }
 
-function printEnding({ folder, report, kept }: BenchEnding): void {
+function printEnding({ folder, report, kept, closed }: BenchEnding): void {
   for (const { env, table } of tablesOf(report)) print(`\n${env}\n${formatTable(table, 2)}`);
   const levels = levelTable(report);
   if (levels) print(`\n${LEVELS_TITLE}\n${formatTable(levels, 2)}`);
   print();
   for (const remark of remarksOf(report)) print(remark);
   if (kept > 0) print(`Episodes kept from the earlier run in this folder: ${kept}.`);
-  if (isUnfinished(report)) print("Run the same command again to play the rest.");
+  if (!closed && isUnfinished(report)) print("Run the same command again to play the rest.");
   if (!report.setup.model) {
     print(
       `These agents use no model. Add one with --model ${DEFAULT_MODEL}, or make bench MODEL=${DEFAULT_MODEL}.`,

@@ -3,8 +3,10 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { JsonObject } from "../../../envs/core/json.js";
+import { versionedName } from "../../../envs/core/names.js";
 import { packagePath } from "../../../envs/core/package-root.js";
 import { fileName } from "../../agents/bench/bench.js";
+import { findEnvironment } from "../../agents/bench/cases.js";
 import { baselineAgent, modelAgent } from "../../agents/create.js";
 import { type ImproveSettings, improve, setupOf } from "../../agents/improve/improve.js";
 import { JOURNAL, Journal } from "../../agents/improve/journal.js";
@@ -40,7 +42,7 @@ type ImproveOptions = AgentOptions &
 
 export function define(command: Command): void {
   command
-    .option("--env <name>", "the environment", "workspace-v2")
+    .option("--env <name>", "the environment", "workspace")
     .option("--rounds <n>", "rounds of revision (default: 3, or 1 with --edit)", whole(1, 1000))
     .option("--cases <n>", "seeds in each evaluation", whole(1, 10_000), 6)
     .option("--runs <n>", "runs of each case", whole(1, 1000), 3)
@@ -64,7 +66,7 @@ export function define(command: Command): void {
 }
 
 async function run(options: ImproveOptions): Promise<void> {
-  const { env, edit, cases, runs, rounds = edit ? 1 : 3 } = options;
+  const { edit, cases, runs, rounds = edit ? 1 : 3 } = options;
   if (options.agent && !options.teacher && (!edit || rounds > 1)) {
     throw new Error("A baseline cannot write instructions. Give it --edit and one round, or use --model.");
   }
@@ -80,6 +82,7 @@ async function run(options: ImproveOptions): Promise<void> {
 
   await interruptible((signal) =>
     withClient(options, async (client) => {
+      const env = versionedName(findEnvironment(await client.call("list_environments", {}), options.env));
       const revise = teacher && reviser(teacher, signal, warn);
       const settings: Omit<ImproveSettings, "folder"> = {
         ...{ env, options: options.option, instructions, rounds, cases, runs, concurrency, signal },
@@ -93,7 +96,10 @@ async function run(options: ImproveOptions): Promise<void> {
       };
       const name = fileName(`${env}-${model?.info.name ?? options.agent}`);
       const folder = await chooseFolder(options.out, name, setupOf(settings));
-      if (isUnfinished(folder)) print(`Continuing the run in ${folder}.`);
+      if (isUnfinished(folder)) {
+        await Journal.open(folder, setupOf(settings));
+        print(`Continuing the run in ${folder}.`);
+      }
       const improvement = await improve(client, { ...settings, folder }).catch((error) => {
         if (signal.aborted) print("\nStopped. Run the same command again to go on from here.");
         throw error;

@@ -116,7 +116,7 @@ async function tryEpisode(address: string): Promise<void> {
   const client = connect(address, { retrySeconds: 0 });
   try {
     const task = { question: "What is the cosine of 45 degrees?", expected: "\\frac{\\sqrt{2}}{2}" };
-    const episode = await client.reset("selfevo-v2", { seed: 0, options: { task } });
+    const episode = await client.reset("selfevo", { seed: 0, options: { task } });
     const outcome = await episode.step("\\boxed{1/\\sqrt{2}}");
     if (!outcome.terminated || outcome.reward <= 0) throw new Error("a right answer was not paid");
     if (!(await client.replay(await episode.record())).confirmed) throw new Error("a record did not replay");

@@ -20,6 +20,8 @@ export interface Story {
   readonly steps: readonly RecordedStep[];
   /** What the `State` call last added. A record has none. */
   readonly details?: JsonObject;
+  /** What was asked and how it was judged, where a record holds it. */
+  readonly task?: JsonObject;
   /** The expected answer, where a record holds it. */
   readonly expected?: string;
   /** Whether more steps can come. */
@@ -32,16 +34,16 @@ export function storyOfReset(episode: Episode, player: string): Story {
 }
 
 export function storyOfRecord(record: EpisodeRecord): Story {
-  const { episode_id: id, spec, observation: opening, steps, status, notes } = record;
+  const { episode_id: id, spec, observation: opening, steps, status, notes, task } = record;
   const player = typeof notes?.agent === "string" ? notes.agent : undefined;
-  return { id, spec, player, opening, steps, expected: expectedOf(record), live: status === "open" };
+  return { id, spec, player, opening, steps, task, expected: expectedOf(record), live: status === "open" };
 }
 
-/** A caller's task and a task set's row are in the record. A generated task's answer is not. */
-export function expectedOf({ spec, embedded }: EpisodeRecord): string | undefined {
+/** A record with no `task` holds a caller's task or a task set's row elsewhere, and no generated one. */
+export function expectedOf({ task: own, spec, embedded }: EpisodeRecord): string | undefined {
   const inside = (value: Json | undefined, name: string) => (isJsonObject(value) ? value[name] : undefined);
   const drawn = embedded?.task;
-  const task = spec.options.task ?? inside(inside(drawn, "options"), "task") ?? inside(drawn, "row");
+  const task = own ?? spec.options.task ?? inside(inside(drawn, "options"), "task") ?? inside(drawn, "row");
   const expected = inside(inside(task, "grader"), "expected") ?? inside(task, "expected");
   return typeof expected === "string" || typeof expected === "number" ? String(expected) : undefined;
 }

@@ -35,7 +35,7 @@ export function verdictOf(step: RecordedStep, spec: Spec): Verdict | undefined {
 function checked(given: JsonObject): Verdict {
   const texts = Object.entries(given).filter(([, value]) => typeof value === "string");
   const parts = Array.isArray(given.parts) ? given.parts.filter(isJsonObject).map(checked) : [];
-  // A verdict on prose has only a score and a reason.
+  // A verdict that selfevo-v1 stored has only a score and a reason.
   const kind = typeof given.score === "number" ? kindOf({ score: given.score }) : undefined;
   return { kind, ...Object.fromEntries(texts), parts, locate: undefined };
 }

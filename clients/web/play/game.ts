@@ -1,7 +1,15 @@
 // The episode that the visitor plays, with its forks.
 
 import { messageOf } from "../../../envs/core/errors.js";
-import type { Client, Episode, JsonObject, ResetSettings } from "../../typescript/browser.js";
+import { canonicalJson } from "../../../envs/core/json.js";
+import type {
+  Client,
+  Episode,
+  Json,
+  JsonObject,
+  Observation,
+  ResetSettings,
+} from "../../typescript/browser.js";
 import { type Story, storyOfReset, withDetails, withStep } from "../episode/story.js";
 import { Kept } from "../kept.js";
 import type { Explain } from "../parts/form-words.js";
@@ -49,27 +57,28 @@ async function change(
   }
 }
 
-/** `settings` may throw, to report a form that is not filled in right. With `moves`, the open lines stay. */
+/** `settings` may throw, to report a form that is not filled in right. With `copied`, the open lines stay. */
 export function start(
   client: Client,
   env: string,
   settings: () => ResetSettings,
   explain: Explain,
-  moves?: Story["steps"],
+  copied?: Story,
 ) {
   return change("start", explain, async () => {
     const episode = await client.reset(env, { ...settings(), notes: { agent: PLAYER } });
     let story = storyOfReset(episode, PLAYER);
     try {
-      for (const { action, external_verdict: verdict, notes } of moves ?? []) {
+      if (copied) await checkSameTask(copied, episode);
+      for (const { action, external_verdict: verdict, notes } of copied?.steps ?? []) {
         story = withStep(story, { ...(await episode.step(action, { verdict, notes })), action, notes });
       }
     } catch (error) {
       void episode.close();
       throw error;
     }
-    const kept = moves ? game.value.lines : [];
-    if (!moves) for (const line of game.value.lines) void line.episode.close();
+    const kept = copied ? game.value.lines : [];
+    if (!copied) for (const line of game.value.lines) void line.episode.close();
     const name = kept.length > 0 ? `Fork ${kept.length}` : "Original";
     return {
       lines: [...kept, newLine(name, episode, await withDetails(story, episode))],
@@ -78,15 +87,25 @@ export function start(
   });
 }
 
+/** A seed can yield another task once a generator or a file has changed. */
+async function checkSameTask({ spec, task, opening }: Story, episode: Episode): Promise<void> {
+  const asked = ({ question, prompt }: Observation): Json => question ?? prompt;
+  const [was, is] = task
+    ? [task, (await episode.record()).task]
+    : [asked(opening), asked(episode.observation)];
+  if (canonicalJson(was) === canonicalJson(is ?? null)) return;
+  throw new Error(
+    `Seed ${spec.seed} gives another task here than in the record, which grader revision ${spec.grader_revision} of ${spec.env} wrote, so it cannot be forked.`,
+  );
+}
+
 /** Opens the Play view on a copy of another episode, with its first `stepCount` steps. */
-export function takeOver(client: Client, { spec, steps }: Story, stepCount: number): void {
-  void start(
-    client,
-    spec.env,
-    () => ({ seed: spec.seed, options: spec.options }),
-    messageOf,
-    steps.slice(0, stepCount),
-  ).then(revealResult);
+export function takeOver(client: Client, story: Story, stepCount: number): void {
+  const { spec, steps } = story;
+  void start(client, spec.env, () => ({ seed: spec.seed, options: spec.options }), messageOf, {
+    ...story,
+    steps: steps.slice(0, stepCount),
+  }).then(revealResult);
   go(viewLink("play"));
 }
 

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { versionedName } from "../../../envs/core/names.js";
 import type { Difference, EpisodeRecord } from "../../typescript/browser.js";
 import { storyOfRecord } from "../episode/story.js";
 import { Transcript } from "../episode/transcript.js";
@@ -28,10 +29,14 @@ export function RecordView({ session, id }: { session: Session; id: string }) {
       <Loaded query={query} what="the record">
         {({ record }) => {
           const story = storyOfRecord(record);
+          const playable = session.environments.some((info) => versionedName(info) === record.spec.env);
           return (
             <div class="columns">
-              <RecordTools session={session} record={record} />
-              <Transcript story={story} onFork={(steps) => takeOver(session.client, story, steps)} />
+              <RecordTools session={session} record={record} playable={playable} />
+              <Transcript
+                story={story}
+                onFork={playable ? (steps) => takeOver(session.client, story, steps) : undefined}
+              />
             </div>
           );
         }}
@@ -40,7 +45,8 @@ export function RecordView({ session, id }: { session: Session; id: string }) {
   );
 }
 
-function RecordTools({ session, record }: { session: Session; record: EpisodeRecord }) {
+function RecordTools(props: { session: Session; record: EpisodeRecord; playable: boolean }) {
+  const { session, record, playable } = props;
   const [checks, setChecks] = useState(0);
   return (
     <section class="card side" aria-label="Record">
@@ -56,16 +62,27 @@ function RecordTools({ session, record }: { session: Session; record: EpisodeRec
           ))}
         </p>
       )}
+      {!playable && (
+        <p class="notice partial">
+          This server does not have {record.spec.env}, which wrote this record, so it cannot be replayed or
+          forked.
+        </p>
+      )}
       <div class="buttons">
-        <button type="button" class="primary" onClick={() => setChecks(checks + 1)}>
-          Verify replay
-        </button>
+        {playable && (
+          <button type="button" class="primary" onClick={() => setChecks(checks + 1)}>
+            Verify replay
+          </button>
+        )}
         <button type="button" onClick={() => download(record)}>
           Download
         </button>
       </div>
       {checks > 0 && <Replay key={checks} session={session} record={record} />}
-      <Command text={commandLine("replay", record.episode_id)} />
+      {playable && <Command text={commandLine("replay", record.episode_id)} />}
+      {record.task && (
+        <Folded label="Task">{() => <Text text={asText(record.task)} language="json" />}</Folded>
+      )}
       <Folded label="Specification">{() => <Text text={asText(record.spec)} language="json" />}</Folded>
       {record.notes && (
         <Folded label="Notes">{() => <Text text={asText(record.notes)} language="json" />}</Folded>

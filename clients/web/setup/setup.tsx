@@ -49,7 +49,7 @@ function environmentOf(setup: Setup, session: Session) {
   return versions.find(({ version }) => String(version) === setup.version) ?? versions[0];
 }
 
-/** The versioned name, since a bare one means the first version. */
+/** The versioned name of the chosen environment. */
 export function envOf(setup: Setup, session: Session): string {
   const environment = environmentOf(setup, session);
   return environment ? versionedName(environment) : setup.env;
@@ -82,25 +82,26 @@ export function settingsOf(setup: Setup, session: Session): ResetSettings {
 export function SetupFields({ session, setup }: { session: Session; setup: Kept<Setup> }) {
   const chosen = useKept(setup);
   const environment = environmentOf(chosen, session);
+  const versions = versionsOf(chosen, session);
   const names = new Set(session.environments.map(({ name }) => name));
   const optionNames = Object.keys((environment?.options_schema as Schema | undefined)?.properties ?? {});
   return (
     <>
-      <div class="halves">
+      <div class={versions.length > 1 ? "halves" : undefined}>
         <Select
           label="Environment"
           value={chosen.env}
           choices={[...names].map((name) => [name, name] as const)}
           onChange={(env) => setup.update({ env, version: "", draft: {}, more: "" })}
         />
-        <Select
-          label="Version"
-          value={String(environment?.version ?? "")}
-          choices={versionsOf(chosen, session).map(
-            ({ version }) => [String(version), `v${version}`] as const,
-          )}
-          onChange={(version) => setup.update({ version })}
-        />
+        {versions.length > 1 && (
+          <Select
+            label="Version"
+            value={String(environment?.version ?? "")}
+            choices={versions.map(({ version }) => [String(version), `v${version}`] as const)}
+            onChange={(version) => setup.update({ version })}
+          />
+        )}
       </div>
       {environment?.description && <small>{environment.description}</small>}
       {chosen.env === "selfevo" ? (

@@ -31,7 +31,7 @@ export const NEW_TASK = {
 /** What the fields hold. */
 export type TaskChoice = Readonly<typeof NEW_TASK>;
 
-/** The choice as this version can play it, since the fields keep their values when the version changes. */
+/** The choice as its family can play it, since the fields keep their values when the family changes. */
 function generatedIn({ families = [] }: Catalog, choice: TaskChoice) {
   const family = families.find(({ name }) => name === choice.family);
   const levels = (family ? [family] : families).map(({ max_level }) => max_level ?? -1);

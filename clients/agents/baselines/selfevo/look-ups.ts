@@ -1,17 +1,15 @@
 import type { Play } from "../../agent.js";
 import { calculate, type Method, useTool } from "./method.js";
 
-/** The passages about a name. `topic` ranks the one that is wanted first. */
-async function* lookUp(name: string, topic = ""): Play<string> {
+/** The first passage about a name. */
+async function* lookUp(name: string): Play<string> {
   const why = `The question does not give the facts about ${name}.`;
-  const found = yield* useTool("search_tool", `${name} ${topic}`.trim(), why);
-  return found.split("\n").find((line) => line.includes(`. ${name}: `) && line.includes(topic)) ?? "";
+  const found = yield* useTool("search_tool", name, why);
+  return found.split("\n").find((line) => line.includes(`. ${name}: `)) ?? "";
 }
 
 const figure = (label: string, passage: string): number =>
   Number(new RegExp(`${label} (\\d+)`).exec(passage)?.[1] ?? 0);
-
-const ONE_OR_TWO = /^What is the ([a-z ]+) of the [a-z]+ ([A-Z]\w+)(?: (plus|minus) that of (\w+))?\?$/;
 
 /** Methods for questions whose facts only the search tool has. */
 export const LOOK_UPS: readonly Method[] = [
@@ -28,16 +26,6 @@ export const LOOK_UPS: readonly Method[] = [
         badges.push(figure("number", pilot));
       }
       return chooses ? yield* calculate(badges.join(" + "), "Add the badges up.") : String(badges.at(-1));
-    },
-  },
-  {
-    fits: ONE_OR_TWO,
-    async *solve(question) {
-      const [, measure = "", first = "", sign, second] = ONE_OR_TWO.exec(question) ?? [];
-      const a = figure(`${measure} is`, yield* lookUp(first, measure));
-      if (!second) return String(a);
-      const b = figure(`${measure} is`, yield* lookUp(second, measure));
-      return yield* calculate(`${a} ${sign === "plus" ? "+" : "-"} ${b}`, "Both figures are found.");
     },
   },
   {

@@ -71,20 +71,6 @@ while len(t) < ints(q)[-1]:
 say(t[ints(q)[-1] - 1])`,
   ),
   program(
-    /fills the gap in the sequence/,
-    "Try each number in the gap, until the terms follow a rule.",
-    python`
-terms = re.findall(r"-?\d+|_", q)
-def steps(t, apart=1): return [b - a for a, b in zip(t, t[apart:])]
-def ruled(t):
-    rules = [steps(steps(t)), steps(t, 2), [c - b - a for a, b, c in zip(t, t[1:], t[2:])] + [0]]
-    return any(len(set(rule)) == 1 for rule in rules + [[b - k * a for a, b in pairwise(t)] for k in (2, 3)])
-at = terms.index("_")
-a, b, c = map(int, terms[at - 3:at])
-guesses = [3 * c - 3 * b + a, c + b - a, c + b, c + 2 * (c - b), c + 3 * (c - b)]
-say(next(n for n in guesses if ruled([n if term == "_" else int(term) for term in terms])))`,
-  ),
-  program(
     /These rules relate some invented units/,
     "Follow the rules from one unit to the other.",
     python`

@@ -78,18 +78,6 @@ def holds(clue, order):
 say(*next(o for o in permutations(re.findall(r"[A-Z]\w+", people)) if all(holds(c, o) for c in clues)))`,
   ),
   program(
-    /people stand in a queue\./,
-    "Place each person from one who is placed already.",
-    python`
-clues = re.findall(r"(\w+) is (\d+) places? (ahead of|behind) (\w+)", q)
-place = {clues[0][0]: 0}
-for a, gap, side, b in clues * len(clues):
-    gap = int(gap) * (1 if side == "behind" else -1)
-    if b in place: place[a] = place[b] + gap
-    elif a in place: place[b] = place[a] - gap
-say(sorted(place, key=place.get)[ints(q)[-1] - 1])`,
-  ),
-  program(
     /^In a sliding puzzle/,
     "Search the boards in the order of their distance from the start.",
     python`
