@@ -11,6 +11,7 @@ import type {
   ResetManyResponse,
   StepManyRequest,
 } from "./columns.js";
+import type { ExportFormat, ExportPage } from "./export.js";
 import type { GivenLabels } from "./labels.js";
 import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec, TokenCounts } from "./record.js";
 import type { GroupPage, RunComparison, RunInfo, RunSummary } from "./runs.js";
@@ -204,6 +205,15 @@ export interface Calls {
   >;
   get_record: Call<{ readonly episode_id: string }, { readonly record: EpisodeRecord }>;
   list_records: Call<ListRecordsRequest, ListRecordsResponse>;
+  export_records: Call<
+    {
+      readonly filter?: RecordFilter;
+      readonly format?: ExportFormat;
+      readonly solved?: boolean;
+      readonly cursor?: string;
+    },
+    ExportPage
+  >;
   summarize_records: Call<SummarizeRecordsRequest, SummarizeRecordsResponse>;
   replay: Call<{ readonly record: EpisodeRecord }, ReplayResponse>;
   regrade: Call<

@@ -1,5 +1,5 @@
 import type { ExternalVerdict, Observation } from "../envs/core/environment.js";
-import type { Json, JsonObject } from "../envs/core/json.js";
+import { canonicalJson, type Json, type JsonObject } from "../envs/core/json.js";
 import type { RunLimits } from "../envs/core/scripts.js";
 import type { Labels } from "./labels.js";
 
@@ -77,6 +77,11 @@ export type EpisodeRecord = {
   readonly score: number;
   readonly return: number;
 };
+
+/** Names a record's group: by its labels, or with no `group` label by its task. */
+export function groupOf({ labels, spec }: EpisodeRecord): string {
+  return canonicalJson([labels?.run, labels?.step, labels?.group ?? [spec.env, spec.seed, spec.options]]);
+}
 
 /** What lists show of a record. The fields from `family` to `buffer` are its options, or empty. */
 export type RecordSummary = {

@@ -21,6 +21,7 @@ import { Recorder } from "./episodes/recording/recorder.js";
 import { Registry } from "./episodes/registry.js";
 import { replay } from "./episodes/replay.js";
 import { EpisodeService } from "./episodes/service.js";
+import { exportPage } from "./export/rows.js";
 import { Ledger } from "./ledger.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
@@ -94,6 +95,7 @@ export class Gym {
         record: (await episodes.record(id)) ?? (await archive.get(id)),
       }),
       list_records: (request) => archive.list(request),
+      export_records: (request) => exportPage(archive, request),
       summarize_records: (request) => archive.summarize(request),
       replay: async ({ record }) => {
         checkedSize(record, limits.json_depth + RECORD_DEPTH, "record");

@@ -175,6 +175,12 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
     cursor: absentIfEmpty(id),
     whole: z.boolean().optional(),
   }),
+  export_records: z.strictObject({
+    filter: filter.optional(),
+    format: absentIfEmpty(z.enum(["jsonl", "chat", "table"])),
+    solved: z.boolean().optional(),
+    cursor: absentIfEmpty(id),
+  }),
   summarize_records: z.strictObject({ filter: filter.optional(), points: page }),
   replay: z.strictObject({ record }),
   regrade: z.strictObject({

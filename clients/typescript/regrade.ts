@@ -3,8 +3,8 @@
 import { digest } from "../../envs/core/digest.js";
 import { SOLVED_SCORE } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
-import { canonicalJson, type Json, type JsonObject } from "../../envs/core/json.js";
-import type { EpisodeRecord } from "../../proto/record.js";
+import type { Json, JsonObject } from "../../envs/core/json.js";
+import { type EpisodeRecord, groupOf } from "../../proto/record.js";
 import type { Client } from "./client.js";
 
 const AT_ONCE = 64;
@@ -59,11 +59,6 @@ const FIGURES = [
   "mean_reward_before",
   "mean_reward_after",
 ] as const;
-
-/** Names a record's group: by its labels, or with no `group` label by its task. */
-export function groupOf({ labels, spec }: EpisodeRecord): string {
-  return canonicalJson([labels?.run, labels?.step, labels?.group ?? [spec.env, spec.seed, spec.options]]);
-}
 
 /** It calls no model and stores nothing. */
 export async function regrade(

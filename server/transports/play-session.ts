@@ -16,6 +16,7 @@ const WINDOW = 16_384;
 const BULKY: ReadonlySet<string> = new Set<CallName>([
   "get_record",
   "list_records",
+  "export_records",
   "summarize_run",
   "list_groups",
   "export_buffer",

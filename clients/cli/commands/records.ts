@@ -13,7 +13,7 @@ export function define(command: Command): void {
   addExportOptions(filtered(command.command("export").description("write records to a file, newest first")))
     .argument("[file]", "a new file; standard output when absent")
     .action((file: string | undefined, options: ConnectionOptions) =>
-      withClient(options, (client) => exportRecords(file, client.records(filterOf(options)), options)),
+      withClient(options, (client) => exportRecords(client, file, filterOf(options), options)),
     );
 }
 

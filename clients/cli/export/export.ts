@@ -1,15 +1,18 @@
 // The formats and selections of `zerogym records export`.
 
-import { createWriteStream, existsSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
-import { dirname } from "node:path";
+import { createWriteStream } from "node:fs";
+import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { type Command, Option, type OptionValues } from "commander";
-import { SOLVED_SCORE } from "../../../envs/core/environment.js";
-import type { EpisodeRecord } from "../../../proto/record.js";
-import { transcriptLine } from "./transcript.js";
+import type { ExportRow } from "../../../proto/export.js";
+import type { Client, RecordFilter } from "../../typescript/index.js";
+import { createWhole } from "./whole-file.js";
 
-type Records = AsyncIterable<EpisodeRecord>;
+type Format = "jsonl" | "parquet" | "chat";
+
+/** Endings that promise a format which an export does not write. */
+const OTHER_FORMAT =
+  /^\.(csv|tsv|xlsx?|ods|arrow|feather|orc|avro|h5|pkl|pickle|db|sqlite3?|xml|html|ya?ml|t?gz|gzip|bz2|xz|zstd?|lz4|br|zip|7z|tar)$/;
 
 export function addExportOptions(command: Command): Command {
   const help = "whole records, a table, or transcripts for fine-tuning (default: by the file's name)";
@@ -19,57 +22,50 @@ export function addExportOptions(command: Command): Command {
     .option("--best", "only the episode with the highest return in each group");
 }
 
-export async function exportRecords(
-  file: string | undefined,
-  records: Records,
-  { format = /\.parquet$/i.test(file ?? "") ? "parquet" : "jsonl", solved, best }: OptionValues,
-): Promise<void> {
-  if (format === "chat" && /\.parquet$/i.test(file ?? "")) {
-    throw new Error("transcripts are JSON Lines; give the file a name that ends in .jsonl");
+function formatOf(file: string | undefined, given: Format | undefined): Format {
+  const ending = extname(file ?? "").toLowerCase();
+  const format = given ?? (ending === ".parquet" ? "parquet" : "jsonl");
+  if (OTHER_FORMAT.test(ending)) {
+    throw new Error(`an export writes no ${ending} file; give a name that ends in .jsonl or .parquet`);
   }
-  let count = 0;
-  async function* wanted(): Records {
-    for await (const record of records) {
-      if ((!solved || record.score >= SOLVED_SCORE) && (format !== "chat" || record.steps.length > 0))
-        yield record;
-    }
+  if (format === "parquet" && (file === undefined || /^\.(nd)?jsonl?$/.test(ending))) {
+    throw new Error("Parquet needs a file of its own kind; name one, such as records.parquet");
   }
-  async function* chosen(): Records {
-    for await (const record of best ? (await import("./best.js")).bestOfEachGroup(wanted()) : wanted()) {
-      count++;
-      yield record;
-    }
+  if (format !== "parquet" && ending === ".parquet") {
+    throw new Error(`the format ${format} is JSON Lines; give the file a name that ends in .jsonl`);
   }
-  async function* lines(): AsyncGenerator<string> {
-    for await (const record of chosen()) {
-      yield `${format === "chat" ? transcriptLine(record) : JSON.stringify(record)}\n`;
-    }
-  }
-  if (file === undefined) {
-    if (format === "parquet") throw new Error("Parquet needs a file; name one, such as records.parquet");
-    return pipeline(lines, process.stdout, { end: false });
-  }
-  await create(file, async (path) =>
-    format === "parquet"
-      ? (await import("./parquet.js")).writeParquet(path, chosen())
-      : pipeline(lines, createWriteStream(path)),
-  );
-  console.log(`Wrote ${count} ${format === "chat" ? "transcripts" : "records"} to ${file}`);
+  return format;
 }
 
-/** The file appears only when it is whole. */
-async function create(file: string, write: (path: string) => Promise<void>): Promise<void> {
-  const checkFree = (): void => {
-    if (existsSync(file)) throw new Error(`${file} exists; remove it, or name another file`);
-  };
-  checkFree();
-  if (!existsSync(dirname(file))) throw new Error(`there is no folder ${dirname(file)}; make it first`);
-  const partial = `${file}.${process.pid}.partial`;
-  try {
-    await write(partial);
-    checkFree();
-    await rename(partial, file);
-  } finally {
-    await rm(partial, { force: true });
+export async function exportRecords(
+  client: Client,
+  file: string | undefined,
+  filter: RecordFilter,
+  { format: given, solved, best }: OptionValues,
+): Promise<void> {
+  const format = formatOf(file, given);
+  const request = { filter, solved, format: format === "parquet" ? "table" : format } as const;
+  const first = await client.call("export_records", request);
+  async function* rows(): AsyncGenerator<ExportRow> {
+    let page = first;
+    yield* page.rows;
+    while (page.next_cursor) {
+      page = await client.call("export_records", { ...request, cursor: page.next_cursor });
+      yield* page.rows;
+    }
   }
+  let count = 0;
+  async function* lines(): AsyncGenerator<string> {
+    for await (const { line } of best ? (await import("./best.js")).bestOfEachGroup(rows()) : rows()) {
+      count++;
+      yield `${line}\n`;
+    }
+  }
+  if (file === undefined) return pipeline(lines, process.stdout, { end: false });
+  await createWhole(file, async (path) =>
+    format === "parquet"
+      ? (await import("./parquet.js")).writeParquet(path, first.columns, lines())
+      : pipeline(lines, createWriteStream(path, { flags: "r+" })),
+  );
+  console.log(`Wrote ${count} ${format === "chat" ? "transcripts" : "records"} to ${file}`);
 }

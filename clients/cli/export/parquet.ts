@@ -1,90 +1,39 @@
-// Records as a Parquet table, one row each. docs/export.md lists the columns.
-
 import { fileWriter, ParquetWriter, schemaFromColumnData } from "hyparquet-writer";
-import { SOLVED_SCORE } from "../../../envs/core/environment.js";
-import { isJsonObject, type JsonObject } from "../../../envs/core/json.js";
-import type { EpisodeRecord } from "../../../proto/record.js";
-import { messagesOf, readableJson } from "./transcript.js";
+import type { JsonObject } from "../../../envs/core/json.js";
+import type { ExportColumn } from "../../../proto/export.js";
 
 /** A row group is written when it reaches either. */
 const GROUP_ROWS = 10_000;
-const GROUP_CHARACTERS = 8 * 2 ** 20;
+const GROUP_CHARACTERS = 16 * 2 ** 20;
 
-type Type = "STRING" | "INT64" | "DOUBLE" | "BOOLEAN" | "TIMESTAMP";
-type Column = readonly [name: string, Type, (record: EpisodeRecord, chat: JsonObject[]) => unknown];
-
-const option = (name: string, type: Type): Column => [name, type, ({ spec }) => spec.options[name]];
-const label = (name: string): Column => [name, "STRING", ({ labels }) => labels?.[name]];
-
-const COLUMNS: readonly Column[] = [
-  ["episode_id", "STRING", (record) => record.episode_id],
-  ["started_at", "TIMESTAMP", (record) => record.started_at],
-  ["env", "STRING", ({ spec }) => spec.env],
-  ["seed", "INT64", ({ spec }) => spec.seed],
-  option("family", "STRING"),
-  option("level", "INT64"),
-  option("task_set", "STRING"),
-  option("index", "INT64"),
-  label("run"),
-  label("step"),
-  label("group"),
-  ["labels", "STRING", ({ labels }) => readableJson(labels ?? {})],
-  ["status", "STRING", (record) => record.status],
-  ["steps", "INT64", ({ steps }) => steps.length],
-  ["reward", "DOUBLE", (record) => record.return],
-  ["score", "DOUBLE", (record) => record.score],
-  ["solved", "BOOLEAN", (record) => record.score >= SOLVED_SCORE],
-  ["verdict", "STRING", lastVerdict],
-  ["prompt_tokens", "INT64", (record) => tokens(record, "prompt")],
-  ["completion_tokens", "INT64", (record) => tokens(record, "completion")],
-  ["prompt", "STRING", (record) => record.observation.prompt],
-  ["completion", "STRING", (_, chat) => (chat.at(-1)?.role === "assistant" ? chat.at(-1)?.content : null)],
-  ["messages", "STRING", (_, chat) => readableJson(chat)],
-  ["record", "STRING", (record) => JSON.stringify(record)],
-];
-
-function lastVerdict({ steps }: EpisodeRecord): unknown {
-  const verdict = steps.findLast(({ metadata }) => metadata.verdict)?.metadata.verdict;
-  return isJsonObject(verdict) ? verdict.kind : verdict;
-}
-
-function tokens({ steps }: EpisodeRecord, kind: "prompt" | "completion"): number | null {
-  const counts = steps.flatMap((step) => step.tokens?.[kind] ?? []);
-  return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : null;
-}
-
-/** A user's environment may give an option of the same name another type. That cell is empty. */
-function cell(value: unknown, type: Type): unknown {
-  if (type === "STRING") return typeof value === "string" ? value.toWellFormed() : null;
-  if (type === "INT64" || type === "TIMESTAMP") {
-    return Number.isSafeInteger(value) ? BigInt(value as number) : null;
-  }
-  return value;
-}
-
-export async function writeParquet(path: string, records: AsyncIterable<EpisodeRecord>): Promise<void> {
-  const columnsOf = (rows: readonly unknown[][]) =>
-    COLUMNS.map(([name, type], place) => ({
+/** Writes a table whose rows come as lines of JSON. */
+export async function writeParquet(
+  path: string,
+  columns: readonly ExportColumn[],
+  lines: AsyncIterable<string>,
+): Promise<void> {
+  const columnsOf = (rows: readonly JsonObject[]) =>
+    columns.map(({ name, type }) => ({
       name,
       type,
-      data: rows.map((row) => row[place]),
+      data: rows.map(({ [name]: cell }) =>
+        typeof cell === "number" && type !== "DOUBLE" ? BigInt(cell) : cell,
+      ),
       // Both are held in memory until the file ends.
       offsetIndex: false,
       statistics: type !== "STRING",
     }));
   const schema = schemaFromColumnData({ columnData: columnsOf([]) });
   const writer = new ParquetWriter({ writer: fileWriter(path), schema });
-  const rows: unknown[][] = [];
+  const rows: JsonObject[] = [];
   let characters = 0;
   const flush = async (): Promise<void> => {
     characters = 0;
     await writer.write({ columnData: columnsOf(rows.splice(0)), rowGroupSize: GROUP_ROWS });
   };
-  for await (const record of records) {
-    const chat = messagesOf(record);
-    const row = COLUMNS.map(([, type, read]) => cell(read(record, chat), type));
-    characters += (row.at(-1) as string).length;
-    if (rows.push(row) >= GROUP_ROWS || characters >= GROUP_CHARACTERS) await flush();
+  for await (const line of lines) {
+    characters += line.length;
+    if (rows.push(JSON.parse(line)) >= GROUP_ROWS || characters >= GROUP_CHARACTERS) await flush();
   }
   await flush();
   await writer.finish();

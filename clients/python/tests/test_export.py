@@ -1,7 +1,10 @@
 import asyncio
 import json
+import shutil
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas
 import pyarrow.json
@@ -28,7 +31,7 @@ def own(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def played(own):
-    """Rollouts of each interface and version, and two groups whose records lie among each other."""
+    """Rollouts of each interface, and two groups whose records lie among each other."""
 
     def policy(chats):
         first = {"role": "assistant", "content": "", "tool_calls": [CALL]}
@@ -36,9 +39,9 @@ def played(own):
 
     native = own.env("selfevo-v2", task=TASK, interface="native_tools", system="Be brief.")
     tools = native.with_labels(run="tools").rollout(policy, seeds=[SEED], group_size=2)
-    old = own.env("selfevo-v1", task=TASK).with_labels(run="old")
+    plain = own.env("selfevo", task=TASK).with_labels(run="text")
     actions = iter(["half \ud83d \\ud83d", {"type": "submit", "answer": "7"}, {"type": "give_up"}])
-    failed = old.rollout(lambda chats: [next(actions)], seeds=[0])
+    failed = plain.rollout(lambda chats: [next(actions)], seeds=[0])
     once = own.env("selfevo-v2", task=TASK, interface="single_turn").with_labels(run="groups")
     for group, text in [("a", "1"), ("b", "2"), ("a", "142"), ("b", "3"), ("a", "4")]:
         once.with_labels(group=group).grade([0], [f"\\boxed{{{text}}}"], tokens=[(10, 3)])
@@ -51,7 +54,7 @@ def lines(path):
 
 
 def test_a_transcript_holds_what_the_model_saw_and_wrote(own, played, tmp_path):
-    for rollouts, run in zip(played, ["tools", "old"], strict=True):
+    for rollouts, run in zip(played, ["tools", "text"], strict=True):
         assert own.export(tmp_path / "a", format="chat", labels={"run": run}) == len(rollouts)
         rollouts.export(tmp_path / "b")
         stored, held = lines(tmp_path / "a")[0], lines(tmp_path / "b")[0]
@@ -92,12 +95,78 @@ def test_a_table_has_the_same_columns_whatever_it_holds(own, played, tmp_path, m
     assert list(pandas.read_parquet(tmp_path / "rollouts.parquet").seed) == [SEED, SEED]
 
 
+def test_the_first_releases_records_export_whole(tmp_path):
+    data = shutil.copytree(Path(__file__).parents[3] / "test/store/fixtures/4ccec63", tmp_path / "data")
+    stored = [{"labels": {}, **record} for record in lines(data / "records.jsonl")]
+    with zerogym.launch(data=data, workers=1) as client:
+        assert client.export(tmp_path / "a.jsonl") == client.export(tmp_path / "a.parquet") == len(stored)
+        assert client.export(tmp_path / "chat", format="chat") == sum(bool(each["steps"]) for each in stored)
+    in_table = [json.loads(text) for text in pandas.read_parquet(tmp_path / "a.parquet").record]
+    assert lines(tmp_path / "a.jsonl") == in_table == stored
+
+
+def test_a_table_of_rollouts_has_the_columns_and_cells_of_their_records(own, played):
+    held, stored = played[0].to_pandas(), own.to_pandas(labels={"run": "tools"})
+    assert [name for name in stored if name in held] == list(held)
+    plain = [name for name in held if name not in ("labels", "messages")]
+    pandas.testing.assert_frame_equal(
+        *(each[plain].set_index("episode_id").sort_index() for each in (held, stored))
+    )
+
+
 def test_a_failed_export_leaves_the_old_file(own, tmp_path):
     for name in ("old.parquet", "old.jsonl"):
         (tmp_path / name).write_text("old")
         with pytest.raises(zerogym.GymError):
             own.export(tmp_path / name, outcome="no such outcome")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old", "old"]
+
+
+@pytest.mark.parametrize(
+    ("name", "format"),
+    [
+        ("a.csv", None),
+        ("a.jsonl.GZ", None),
+        ("a.xlsx", "chat"),
+        ("a.parquet", "chat"),
+        ("a.jsonl", "parquet"),
+    ],
+)
+def test_a_name_that_promises_another_format_is_refused(own, played, tmp_path, name, format):
+    for source in (own, played[0]):
+        with pytest.raises(ValueError, match="a name that ends in"):
+            source.export(tmp_path / name, format=format)
+    assert list(tmp_path.iterdir()) == []
+
+
+STOPPED = """
+import os, sys, zerogym
+from zerogym.client.calls import exporting
+
+address, path, number = sys.argv[1:]
+
+def stop(*_):
+    print(os.listdir(os.path.dirname(path)), flush=True)
+    os.kill(os.getpid(), int(number))
+
+exporting.Row = stop
+zerogym.connect(address).export(path, best=True)
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_an_export_and_leaves_no_file(own, played, tmp_path, number):
+    command = [sys.executable, "-c", STOPPED, own.addresses[0], tmp_path / "a.jsonl", str(int(number))]
+    # A shell starts a job in the background with SIGINT ignored.
+    reset = lambda: signal.signal(number, signal.SIG_DFL)  # noqa: E731
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=reset)
+    assert (done.returncode, "partial" in done.stdout, list(tmp_path.iterdir())) == (-number, True, [])
+
+
+def test_an_export_puts_back_the_handling_of_sigterm(own, played, tmp_path):
+    before = signal.getsignal(signal.SIGTERM)
+    own.export(tmp_path / "a.jsonl")
+    assert signal.getsignal(signal.SIGTERM) is before
 
 
 @pytest.mark.parametrize(

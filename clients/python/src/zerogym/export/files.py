@@ -1,75 +1,60 @@
-"""Writes entries to a file, which takes the place of an old one only when it is whole."""
+"""Writes rows to a file, in the format that its name promises."""
 
 from __future__ import annotations
 
 import os
-import shutil
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
 
-from zerogym.export.entries import Add, Entry, compact, readable, selecting
+from zerogym.export.rows import Add, Write, selecting
 from zerogym.export.tables import Columns, batching, library, schema_of
+from zerogym.export.whole_file import replacing
+
+#: Endings that promise a format which an export does not write.
+OTHER_FORMAT = re.compile(
+    r"\.(csv|tsv|xlsx?|ods|arrow|feather|orc|avro|h5|pkl|pickle|db|sqlite3?|xml|html|ya?ml"
+    r"|t?gz|gzip|bz2|xz|zstd?|lz4|br|zip|7z|tar)"
+)
 
 
 def format_of(path: str | os.PathLike[str], given: str | None, of_lines: Sequence[str]) -> str:
     """`of_lines` are the formats besides Parquet, the default first."""
-    named_parquet = Path(path).suffix.lower() == ".parquet"
-    if given is None:
-        return "parquet" if named_parquet else of_lines[0]
-    if given not in ("parquet", *of_lines):
+    ending = Path(path).suffix.lower()
+    format = given or ("parquet" if ending == ".parquet" else of_lines[0])
+    if format not in ("parquet", *of_lines):
         raise ValueError(f"format is one of parquet, {', '.join(of_lines)}, not {given!r}")
-    if given == "chat" and named_parquet:
-        raise ValueError("transcripts are JSON Lines; give the file a name that ends in .jsonl")
-    return given
-
-
-def transcript_of(entry: Entry) -> dict[str, Any]:
-    """`tools` is JSON text, so that the column has one type in every row."""
-    return {"messages": entry.messages, "tools": compact(entry.tools), "episode_id": entry.row["episode_id"]}
+    if OTHER_FORMAT.fullmatch(ending):
+        raise ValueError(f"an export writes no {ending} file; give a name that ends in .jsonl or .parquet")
+    if format == "parquet" and ending in (".jsonl", ".json", ".ndjson"):
+        raise ValueError("a table is Parquet; give the file a name that ends in .parquet")
+    if format != "parquet" and ending == ".parquet":
+        raise ValueError(f"the format {format} is JSON Lines; give the file a name that ends in .jsonl")
+    return format
 
 
 class Export:
-    """One file. `count` says how many episodes it holds."""
+    """One file: Parquet if it has columns, or else JSON Lines. `count` says how many episodes it holds."""
 
-    def __init__(self, path: str | os.PathLike[str], format: str, columns: Columns) -> None:
+    def __init__(self, path: str | os.PathLike[str], columns: Columns) -> None:
         self.count = 0
-        self._path, self._format, self._columns = Path(path).expanduser().resolve(), format, columns
+        self._path, self._columns = Path(path).expanduser().resolve(), columns
 
     @contextmanager
-    def writing(self, solved: bool, best: bool) -> Iterator[Add]:
+    def writing(self, best: bool) -> Iterator[Add]:
         with ExitStack() as stack:
-            write = self._open(stack, stack.enter_context(_replacing(self._path)))
+            write = self._open(stack, stack.enter_context(replacing(self._path)))
 
-            def counted(entry: Entry) -> None:
-                if self._format != "chat" or entry.row["steps"]:
-                    write(entry)
-                    self.count += 1
+            def counted(line: str) -> None:
+                write(line)
+                self.count += 1
 
-            yield stack.enter_context(selecting(counted, solved, best))
+            yield stack.enter_context(selecting(counted, best))
 
-    def _open(self, stack: ExitStack, path: Path) -> Add:
-        if self._format == "parquet":
+    def _open(self, stack: ExitStack, path: Path) -> Write:
+        if self._columns:
             writer = library("pyarrow.parquet").ParquetWriter(path, schema_of(self._columns))
             return stack.enter_context(batching(self._columns, stack.enter_context(writer).write_table))
         file = stack.enter_context(path.open("w", encoding="utf-8", newline="\n"))
-        if self._format == "chat":
-            return lambda entry: print(readable(compact(transcript_of(entry))), file=file)
-        return lambda entry: print(entry.row["record"], file=file)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"there is no folder {path.parent}; make it first")
-    if path.exists() and not path.is_file():
-        raise ValueError(f"{path} is not a plain file; name one")
-    partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}.partial")
-    try:
-        yield partial
-        if path.exists():
-            shutil.copymode(path, partial)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        return lambda line: print(line, file=file)

@@ -5,17 +5,28 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 from typing import Any
 
-from zerogym.export.entries import Add, Entry, Message, selecting, shared_cells, verdict_kind
 from zerogym.export.files import Export, format_of
-from zerogym.export.tables import RECORD_COLUMNS, batching, frame_of
+from zerogym.export.rows import Add, Row, selecting
+from zerogym.export.tables import Columns, batching, frame_of
 
-ONLY_IN_RECORDS = (
-    *("started_at", "env", "family", "level", "task_set", "index"),
-    *("status", "prompt_tokens", "completion_tokens", "record"),
-)
-COLUMNS = {name: kind for name, kind in RECORD_COLUMNS.items() if name not in ONLY_IN_RECORDS}
+Message = dict[str, Any]
+
+HALF_PAIR = re.compile("[\ud800-\udfff]")
+
+#: The columns of a table of records that a rollout has too.
+COLUMNS: Columns = {
+    "episode_id": "STRING",
+    "seed": "INT64",
+    **dict.fromkeys(("run", "step", "group", "labels"), "STRING"),
+    "steps": "INT64",
+    "reward": "DOUBLE",
+    "score": "DOUBLE",
+    "solved": "BOOLEAN",
+    **dict.fromkeys(("verdict", "prompt", "completion", "messages"), "STRING"),
+}
 
 
 class ExportsRollouts:
@@ -24,8 +35,8 @@ class ExportsRollouts:
     def to_pandas(self, *, solved: bool = False, best: bool = False) -> Any:
         """A row for each rollout. `solved` keeps the solved ones, and `best` the best of each group."""
         tables: list[Any] = []
-        with batching(COLUMNS, tables.append) as write, selecting(write, solved, best) as add:
-            self._offer(add)
+        with batching(COLUMNS, tables.append) as write, selecting(write, best) as add:
+            self._offer(add, solved, table=True)
         return frame_of(COLUMNS, tables)
 
     def to_parquet(self, path: str | os.PathLike[str], *, solved: bool = False, best: bool = False) -> int:
@@ -41,32 +52,58 @@ class ExportsRollouts:
         best: bool = False,
     ) -> int:
         """Writes transcripts for fine-tuning (`chat`), or a table if the name ends in `.parquet`."""
-        export = Export(path, format_of(path, format, ["chat"]), COLUMNS)
-        with export.writing(solved, best) as add:
-            self._offer(add)
+        table = format_of(path, format, ["chat"]) == "parquet"
+        export = Export(path, COLUMNS if table else {})
+        with export.writing(best) as add:
+            self._offer(add, solved, table)
         return export.count
 
-    def _offer(self, add: Add) -> None:
+    def _offer(self, add: Add, solved: bool, table: bool) -> None:
         for place, group in enumerate(self.groups):
             for rollout in group:
-                add(_entry_of(rollout, place))
+                if (rollout.solved or not solved) and (rollout.outcomes or table):
+                    line = _readable_json(_cells_of(rollout) if table else _transcript_of(rollout))
+                    add(Row(line, str(place) if rollout.outcomes else "", rollout.reward))
 
 
-def _entry_of(rollout: Any, place: int) -> Entry:
+def _readable_json(value: Any) -> str:
+    """Half a surrogate pair has no UTF-8 form, and Arrow refuses its escape too."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text if text.isascii() else HALF_PAIR.sub("\ufffd", text)
+
+
+def _chat_of(rollout: Any) -> tuple[list[Message], Message]:
+    """Gives the chat up to the model's last message, and the prompt that its first one answered."""
     messages = [_for_templates(message) for message in rollout.messages]
     replies = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
     # A task's own chat can hold assistant messages too.
     own = replies[len(replies) - len(rollout.completions) :]
-    messages = messages[: own[-1] + 1] if own else messages
-    row = {
-        **shared_cells(rollout.labels, rollout.reward, rollout.score, messages),
-        "episode_id": rollout.episode_id,
-        "seed": rollout.seed,
-        "steps": len(rollout.outcomes),
-        "verdict": verdict_kind([outcome.metadata for outcome in rollout.outcomes]),
-        "prompt": messages[own[0] - 1 if own else -1]["content"],
+    return (messages[: own[-1] + 1], messages[own[0] - 1]) if own else (messages, messages[-1])
+
+
+def _transcript_of(rollout: Any) -> dict[str, Any]:
+    """`tools` is JSON text, so that the column has one type in every row."""
+    messages, _ = _chat_of(rollout)
+    return {"messages": messages, "tools": _readable_json(rollout.tools), "episode_id": rollout.episode_id}
+
+
+def _cells_of(rollout: Any) -> dict[str, Any]:
+    messages, prompt = _chat_of(rollout)
+    verdicts = [each.metadata["verdict"] for each in rollout.outcomes if each.metadata.get("verdict")]
+    verdict = verdicts[-1] if verdicts else None
+    texts = {
+        "verdict": verdict.get("kind") if isinstance(verdict, dict) else verdict,
+        "prompt": prompt["content"],
+        "completion": messages[-1].get("content") if messages[-1]["role"] == "assistant" else None,
     }
-    return Entry(row, messages, rollout.tools, place)
+    return {
+        **{name: getattr(rollout, name) for name in ("episode_id", "seed", "reward", "score", "solved")},
+        **{name: rollout.labels.get(name) for name in ("run", "step", "group")},
+        **{name: text for name, text in texts.items() if isinstance(text, str)},
+        "labels": _readable_json(rollout.labels),
+        "steps": len(rollout.outcomes),
+        "messages": _readable_json(messages),
+    }
 
 
 def _for_templates(message: Message) -> Message:

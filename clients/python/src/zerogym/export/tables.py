@@ -1,42 +1,17 @@
-"""Entries as Arrow tables. docs/export.md lists the columns."""
+"""Rows as Arrow tables."""
 
 from __future__ import annotations
 
 import importlib
+import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from zerogym.export.entries import Add, Entry, compact, readable
+from zerogym.export.rows import Write
 
+#: By name, the type of each, as the protocol's `ExportColumn` has it.
 Columns = Mapping[str, str]
-
-RECORD_COLUMNS: Columns = {
-    "episode_id": "string",
-    "started_at": "time",
-    "env": "string",
-    "seed": "int64",
-    "family": "string",
-    "level": "int64",
-    "task_set": "string",
-    "index": "int64",
-    "run": "string",
-    "step": "string",
-    "group": "string",
-    "labels": "string",
-    "status": "string",
-    "steps": "int64",
-    "reward": "double",
-    "score": "double",
-    "solved": "bool",
-    "verdict": "string",
-    "prompt_tokens": "int64",
-    "completion_tokens": "int64",
-    "prompt": "string",
-    "completion": "string",
-    "messages": "string",
-    "record": "string",
-}
 
 # A batch, which is a row group of a file, is passed on when it reaches either.
 BATCH_ROWS = 10_000
@@ -53,13 +28,16 @@ def library(name: str) -> Any:
 def schema_of(columns: Columns) -> Any:
     arrow = library("pyarrow")
     time = arrow.timestamp("ms", tz="UTC")
-    return arrow.schema([(name, time if kind == "time" else kind) for name, kind in columns.items()])
+    return arrow.schema(
+        [(name, time if kind == "TIMESTAMP" else kind.lower()) for name, kind in columns.items()]
+    )
 
 
 @contextmanager
-def batching(columns: Columns, write: Callable[[Any], None]) -> Iterator[Add]:
+def batching(columns: Columns, write: Callable[[Any], None]) -> Iterator[Write]:
     """Gives `write` tables of a bounded size."""
     arrow, schema = library("pyarrow"), schema_of(columns)
+    doubles = [name for name, kind in columns.items() if kind == "DOUBLE"]
     rows: list[dict[str, Any]] = []
     characters = 0
 
@@ -69,11 +47,12 @@ def batching(columns: Columns, write: Callable[[Any], None]) -> Iterator[Add]:
         rows.clear()
         characters = 0
 
-    def add(entry: Entry) -> None:
+    def add(line: str) -> None:
         nonlocal characters
-        cells = {**entry.row, "messages": compact(entry.messages)}
-        rows.append({name: _cell(cells[name], kind) for name, kind in columns.items()})
-        characters += len(cells["messages"]) + len(cells.get("record", ""))
+        cells = json.loads(line)
+        # Arrow refuses a whole number past 2**53 for a double.
+        rows.append(cells | {name: float(cells[name]) for name in doubles})
+        characters += len(line)
         if len(rows) >= BATCH_ROWS or characters >= BATCH_CHARACTERS:
             flush()
 
@@ -87,12 +66,3 @@ def frame_of(columns: Columns, tables: list[Any]) -> Any:
     arrow, pandas = library("pyarrow"), library("pandas")
     whole = arrow.concat_tables([schema_of(columns).empty_table(), *tables])
     return whole.to_pandas(types_mapper={arrow.int64(): pandas.Int64Dtype()}.get)
-
-
-def _cell(value: Any, kind: str) -> Any:
-    """A user's environment may give an option of the same name another type. That cell is empty."""
-    if kind == "string":
-        return readable(value) if isinstance(value, str) else None
-    if kind == "int64":
-        return value if type(value) is int and abs(value) < 2**53 else None
-    return value

@@ -119,6 +119,7 @@ class Request(_message.Message):
     LIST_ENVIRONMENTS_FIELD_NUMBER: _builtins.int
     GET_RECORD_FIELD_NUMBER: _builtins.int
     LIST_RECORDS_FIELD_NUMBER: _builtins.int
+    EXPORT_RECORDS_FIELD_NUMBER: _builtins.int
     SUMMARIZE_RECORDS_FIELD_NUMBER: _builtins.int
     REPLAY_FIELD_NUMBER: _builtins.int
     REGRADE_FIELD_NUMBER: _builtins.int
@@ -163,6 +164,8 @@ class Request(_message.Message):
     def get_record(self) -> Global___GetRecordRequest: ...
     @_builtins.property
     def list_records(self) -> Global___ListRecordsRequest: ...
+    @_builtins.property
+    def export_records(self) -> Global___ExportRecordsRequest: ...
     @_builtins.property
     def summarize_records(self) -> Global___SummarizeRecordsRequest: ...
     @_builtins.property
@@ -212,6 +215,7 @@ class Request(_message.Message):
         list_environments: Global___ListEnvironmentsRequest | None = ...,
         get_record: Global___GetRecordRequest | None = ...,
         list_records: Global___ListRecordsRequest | None = ...,
+        export_records: Global___ExportRecordsRequest | None = ...,
         summarize_records: Global___SummarizeRecordsRequest | None = ...,
         replay: Global___ReplayRequest | None = ...,
         regrade: Global___RegradeRequest | None = ...,
@@ -229,11 +233,11 @@ class Request(_message.Message):
         list_groups: Global___ListGroupsRequest | None = ...,
         compare_runs: Global___CompareRunsRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "export_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -257,6 +261,7 @@ class Response(_message.Message):
     LIST_ENVIRONMENTS_FIELD_NUMBER: _builtins.int
     GET_RECORD_FIELD_NUMBER: _builtins.int
     LIST_RECORDS_FIELD_NUMBER: _builtins.int
+    EXPORT_RECORDS_FIELD_NUMBER: _builtins.int
     SUMMARIZE_RECORDS_FIELD_NUMBER: _builtins.int
     REPLAY_FIELD_NUMBER: _builtins.int
     REGRADE_FIELD_NUMBER: _builtins.int
@@ -301,6 +306,8 @@ class Response(_message.Message):
     def get_record(self) -> Global___GetRecordResponse: ...
     @_builtins.property
     def list_records(self) -> Global___ListRecordsResponse: ...
+    @_builtins.property
+    def export_records(self) -> Global___ExportRecordsResponse: ...
     @_builtins.property
     def summarize_records(self) -> Global___SummarizeRecordsResponse: ...
     @_builtins.property
@@ -352,6 +359,7 @@ class Response(_message.Message):
         list_environments: Global___ListEnvironmentsResponse | None = ...,
         get_record: Global___GetRecordResponse | None = ...,
         list_records: Global___ListRecordsResponse | None = ...,
+        export_records: Global___ExportRecordsResponse | None = ...,
         summarize_records: Global___SummarizeRecordsResponse | None = ...,
         replay: Global___ReplayResponse | None = ...,
         regrade: Global___RegradeResponse | None = ...,
@@ -370,11 +378,11 @@ class Response(_message.Message):
         compare_runs: Global___CompareRunsResponse | None = ...,
         error: Global___Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "export_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
@@ -1753,6 +1761,121 @@ class ListedRecord(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListedRecord: _TypeAlias = ListedRecord  # noqa: Y015
+
+@_typing.final
+class ExportRecordsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    SOLVED_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    format: _builtins.str
+    """`jsonl` for whole records, which is the default; `chat` for transcripts; or `table`."""
+    solved: _builtins.bool
+    """Whether to give only the episodes with a score of 0.9 or more."""
+    cursor: _builtins.str
+    """`next_cursor` of the page before."""
+    @_builtins.property
+    def filter(self) -> Global___RecordFilter: ...
+    def __init__(
+        self,
+        *,
+        filter: Global___RecordFilter | None = ...,
+        format: _builtins.str = ...,
+        solved: _builtins.bool = ...,
+        cursor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "filter", b"filter", "format", b"format", "solved", b"solved"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportRecordsRequest: _TypeAlias = ExportRecordsRequest  # noqa: Y015
+
+@_typing.final
+class ExportRecordsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    NEXT_CURSOR_FIELD_NUMBER: _builtins.int
+    next_cursor: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportColumn]:
+        """A table's columns, in order. The other formats have none."""
+
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportRow]:
+        """A page before the last may have none."""
+
+    def __init__(
+        self,
+        *,
+        columns: _abc.Iterable[Global___ExportColumn] | None = ...,
+        rows: _abc.Iterable[Global___ExportRow] | None = ...,
+        next_cursor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "next_cursor", b"next_cursor", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportRecordsResponse: _TypeAlias = ExportRecordsResponse  # noqa: Y015
+
+@_typing.final
+class ExportColumn(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TYPE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    type: _builtins.str
+    """`STRING`, `INT64`, `DOUBLE`, `BOOLEAN`, or `TIMESTAMP` in milliseconds since 1970."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        type: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "type", b"type"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportColumn: _TypeAlias = ExportColumn  # noqa: Y015
+
+@_typing.final
+class ExportRow(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINE_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    REWARD_FIELD_NUMBER: _builtins.int
+    line: _builtins.str
+    """One line of JSON: a record, a transcript, or a table's cells by name."""
+    group: _builtins.str
+    """Equal for the episodes of one group. It is empty for one with no step, which is never its group's best."""
+    reward: _builtins.float
+    """The episode's return."""
+    def __init__(
+        self,
+        *,
+        line: _builtins.str = ...,
+        group: _builtins.str = ...,
+        reward: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["group", b"group", "line", b"line", "reward", b"reward"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportRow: _TypeAlias = ExportRow  # noqa: Y015
 
 @_typing.final
 class RecordSummary(_message.Message):

@@ -81,6 +81,10 @@ class GymStub:
                 '/zerogym.v1.Gym/ListRecords',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.ListRecordsRequest.SerializeToString,
                 response_deserializer=zerogym_dot_v1_dot_gym__pb2.ListRecordsResponse.FromString)
+        self.ExportRecords = channel.unary_unary(
+                '/zerogym.v1.Gym/ExportRecords',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.ExportRecordsRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.ExportRecordsResponse.FromString)
         self.SummarizeRecords = channel.unary_unary(
                 '/zerogym.v1.Gym/SummarizeRecords',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.SummarizeRecordsRequest.SerializeToString,
@@ -248,6 +252,13 @@ class GymServicer:
 
     def ListRecords(self, request, context):
         """Lists stored records, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportRecords(self, request, context):
+        """Gives stored records as the rows of an export, newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -432,6 +443,11 @@ def add_GymServicer_to_server(servicer, server):
                     servicer.ListRecords,
                     request_deserializer=zerogym_dot_v1_dot_gym__pb2.ListRecordsRequest.FromString,
                     response_serializer=zerogym_dot_v1_dot_gym__pb2.ListRecordsResponse.SerializeToString,
+            ),
+            'ExportRecords': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportRecords,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.ExportRecordsRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.ExportRecordsResponse.SerializeToString,
             ),
             'SummarizeRecords': grpc.unary_unary_rpc_method_handler(
                     servicer.SummarizeRecords,
@@ -922,6 +938,32 @@ class Gym:
             '/zerogym.v1.Gym/ListRecords',
             zerogym_dot_v1_dot_gym__pb2.ListRecordsRequest.SerializeToString,
             zerogym_dot_v1_dot_gym__pb2.ListRecordsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def ExportRecords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/ExportRecords',
+            zerogym_dot_v1_dot_gym__pb2.ExportRecordsRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.ExportRecordsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -72,6 +72,8 @@ class GymStub:
     """Gives the record of an episode, open or stored."""
     ListRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListRecordsRequest, _gym_pb2.ListRecordsResponse]
     """Lists stored records, newest first."""
+    ExportRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ExportRecordsRequest, _gym_pb2.ExportRecordsResponse]
+    """Gives stored records as the rows of an export, newest first."""
     SummarizeRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRecordsRequest, _gym_pb2.SummarizeRecordsResponse]
     Replay: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ReplayRequest, _gym_pb2.ReplayResponse]
     """Plays a record's actions again and compares. It stores nothing."""
@@ -139,6 +141,8 @@ class GymAsyncStub(GymStub):
     """Gives the record of an episode, open or stored."""
     ListRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListRecordsRequest, _gym_pb2.ListRecordsResponse]  # type: ignore[assignment]
     """Lists stored records, newest first."""
+    ExportRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.ExportRecordsRequest, _gym_pb2.ExportRecordsResponse]  # type: ignore[assignment]
+    """Gives stored records as the rows of an export, newest first."""
     SummarizeRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRecordsRequest, _gym_pb2.SummarizeRecordsResponse]  # type: ignore[assignment]
     Replay: _aio.UnaryUnaryMultiCallable[_gym_pb2.ReplayRequest, _gym_pb2.ReplayResponse]  # type: ignore[assignment]
     """Plays a record's actions again and compares. It stores nothing."""
@@ -299,6 +303,14 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gym_pb2.ListRecordsResponse, _abc.Awaitable[_gym_pb2.ListRecordsResponse]]:
         """Lists stored records, newest first."""
+
+    @_abc_1.abstractmethod
+    def ExportRecords(
+        self,
+        request: _gym_pb2.ExportRecordsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.ExportRecordsResponse, _abc.Awaitable[_gym_pb2.ExportRecordsResponse]]:
+        """Gives stored records as the rows of an export, newest first."""
 
     @_abc_1.abstractmethod
     def SummarizeRecords(

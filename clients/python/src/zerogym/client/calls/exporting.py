@@ -7,12 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from zerogym.client.calls.store import StoreCalls
-from zerogym.export.entries import Add, selecting
 from zerogym.export.files import Export, format_of
-from zerogym.export.records import entry_of
-from zerogym.export.tables import RECORD_COLUMNS, batching, frame_of
-
-PAGE = 200
+from zerogym.export.rows import Add, Row, selecting
+from zerogym.export.tables import Columns, batching, frame_of
 
 
 class ExportCalls(StoreCalls):
@@ -31,10 +28,13 @@ class ExportCalls(StoreCalls):
         `format` is `jsonl`, `parquet`, or `chat` for fine-tuning; by default the file's name picks one of the
         first two. `solved` keeps the solved episodes, and `best` the best of each group.
         """
-        export = Export(path, format_of(path, format, ["jsonl", "chat"]), RECORD_COLUMNS)
-        matching = self._filter(labels, fields)
-        with export.writing(solved, best) as add:
-            await self._offer(matching, add)
+        format = format_of(path, format, ["jsonl", "chat"])
+        asked = "table" if format == "parquet" else format
+        request = {"filter": self._filter(labels, fields), "format": asked, "solved": solved}
+        page = await self._call("export_records", **request)
+        export = Export(path, _columns_of(page))
+        with export.writing(best) as add:
+            await self._offer(request, page, add)
         return export.count
 
     async def _to_pandas(
@@ -46,15 +46,23 @@ class ExportCalls(StoreCalls):
         **fields: str,
     ) -> Any:
         """Gives the table that `export` writes to Parquet, as a data frame."""
+        request = {"filter": self._filter(labels, fields), "format": "table", "solved": solved}
+        page = await self._call("export_records", **request)
+        columns = _columns_of(page)
         tables: list[Any] = []
-        with batching(RECORD_COLUMNS, tables.append) as write, selecting(write, solved, best) as add:
-            await self._offer(self._filter(labels, fields), add)
-        return frame_of(RECORD_COLUMNS, tables)
+        with batching(columns, tables.append) as write, selecting(write, best) as add:
+            await self._offer(request, page, add)
+        return frame_of(columns, tables)
 
-    async def _offer(self, matching: Mapping[str, Any], add: Add) -> None:
-        cursor = None
-        while cursor != "":
-            page = await self._call("list_records", filter=matching, limit=PAGE, cursor=cursor, whole=True)
-            for each in page["records"]:
-                add(entry_of(each["record"]))
-            cursor = page["next_cursor"]
+    async def _offer(self, request: Mapping[str, Any], page: Mapping[str, Any], add: Add) -> None:
+        """Adds the rows of a page, and of all that follow it."""
+        while True:
+            for row in page["rows"]:
+                add(Row(row["line"], row["group"], row["reward"]))
+            if not page["next_cursor"]:
+                return
+            page = await self._call("export_records", **request, cursor=page["next_cursor"])
+
+
+def _columns_of(page: Mapping[str, Any]) -> Columns:
+    return {column["name"]: column["type"] for column in page["columns"]}

@@ -1,18 +1,14 @@
 // A record as the chat that its model had, in the form that Hugging Face's chat templates take.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Json, JsonObject } from "../../../envs/core/json.js";
-import type { EpisodeRecord, RecordedStep } from "../../../proto/record.js";
-import type { ModelCall } from "../../agents/agent.js";
-import type { Message } from "../../agents/model.js";
+import { isJsonObject, type Json, type JsonObject } from "../../envs/core/json.js";
+import type { EpisodeRecord, RecordedStep } from "../../proto/record.js";
 
 /** It ends with the model's last message: what comes after was never shown, and may hold the answer. */
 export function messagesOf(record: EpisodeRecord): JsonObject[] {
   const steps = record.steps.filter((step) => !isSolvers(record, step));
-  const calls = record.notes?.agent
-    ? steps.flatMap(({ notes }) => (Array.isArray(notes?.calls) ? (notes.calls as ModelCall[]) : []))
-    : [];
-  const noted = calls.flatMap(({ messages = [] }) => messages.map(fromAgent));
+  const calls = record.notes?.agent ? steps.flatMap(({ notes }) => objectsIn(notes?.calls)) : [];
+  const noted = calls.flatMap(({ messages }) => objectsIn(messages).map(fromAgent));
   if (noted.length > 0) return noted;
   const { messages, prompt } = record.observation;
   const last = { role: "user", content: prompt };
@@ -21,6 +17,11 @@ export function messagesOf(record: EpisodeRecord): JsonObject[] {
   const native = record.spec.options.interface === "native_tools";
   const turns = steps.flatMap((step) => turnOf(step, native));
   return [...opening, ...turns.slice(0, -1)];
+}
+
+/** Notes are the caller's own, and may have any shape. */
+function objectsIn(list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isJsonObject) : [];
 }
 
 /** A proposal is rated by completions that were written in other chats. */
@@ -48,15 +49,15 @@ function callOf(name: Json | undefined, input: Json | undefined): JsonObject {
 }
 
 /** The reference agents note their whole chat, with its instructions and thinking. */
-function fromAgent(message: Message): JsonObject {
+function fromAgent(message: JsonObject): JsonObject {
   const { role, content } = message;
   if (message.role === "tool") return { role, name: message.tool_name, content };
   if (message.role !== "assistant") return { role, content };
-  const calls = message.tool_calls?.map(({ name, input }) => callOf(name, input)) ?? [];
+  const calls = objectsIn(message.tool_calls).map(({ name, input }) => callOf(name, input));
   return {
     role,
     content,
-    ...(message.thinking && { reasoning_content: message.thinking }),
+    reasoning_content: message.thinking || undefined,
     ...(calls.length > 0 && { tool_calls: calls }),
   };
 }
