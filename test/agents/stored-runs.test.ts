@@ -7,7 +7,7 @@ import { standIn } from "./stand-in.js";
 
 let server: Awaited<ReturnType<typeof testServer>>;
 beforeAll(async () => {
-  server = await testServer();
+  server = await testServer({ taskSets: { mine: "test/agents/fixtures/tasks.jsonl" } });
 });
 afterAll(() => server.close());
 
@@ -31,6 +31,16 @@ test("a stored bench is extended with its own environment and limits, and its re
   expect(model.chats()[0]).toMatchObject({ options: { num_predict: 512, num_ctx: 4096 } });
   expect(read("bench/records.jsonl").startsWith(before)).toBe(true);
   expect(readLines(join(cwd, "bench/records.jsonl"))).toHaveLength(4);
+});
+
+test("a stored bench of a task set is extended on the same file, and compares as the same tasks", async () => {
+  const { cwd } = await stored("e6a6c17");
+  cpSync(join(cwd, "bench-set"), join(cwd, "before"), { recursive: true });
+  const flags = `--server ${server.url} --agent floor -o task_set=mine`;
+  const { stdout } = await cli(cwd, `bench ${flags} --episodes 2 --out bench-set`);
+  expect(stdout).toContain("earlier run in this folder: 1.");
+  const compared = await cli(cwd, "bench compare before bench-set");
+  expect(compared).toMatchObject({ code: 0, stdout: expect.not.stringContaining("runs differ") });
 });
 
 test.each([

@@ -31,29 +31,16 @@ test("a solver's record marks the answer that was read, and says how it was read
   const { url, client } = await serve();
   const page = await visit(url);
   const twice = `<think>${fenced("output", "7")}</think><answer>41</answer> or <answer>\n${fenced("output", "42")}\n</answer> so 42`;
-  for (const [env, mode, action, marked, said] of [
-    [
-      "azr-v1",
-      "deduction",
-      twice,
-      "42",
-      /Right It equals .* Read 42 as a Python literal, from the output block/,
-    ],
-    ["azr-v1", "deduction", "<answer>21*2</answer>", "21*2", /Wrong It is not a literal/],
-    ["azr-v1", "deduction", "<answer>42", "", /No answer The <answer> is never closed/],
-    ["azr-v2", "deduction", "<answer>42", "42", /Right .* from the text of the last <answer>/],
-    ["azr-v2", "deduction", "<thinking><answer>42</answer></thinking>", "42", /Right/],
-    ["azr-v2", "deduction", { text: "<answer>42</answer>", finish_reason: "length" }, "", /Cut off/],
-    [
-      "azr-v2",
-      "abduction",
-      "<answer>f(20)</answer>",
-      "f(20)",
-      /another value .* Read 20 as the arguments of f/,
-    ],
-    ["azr-v2", "abduction", "<answer>None</answer>", "None", /Wrong The call of f raised an exception/],
+  for (const [mode, action, marked, said] of [
+    ["deduction", twice, "42", /Right It equals .* Read 42 as a Python literal, from the output block/],
+    ["deduction", "<answer>21*2</answer>", "21*2", /Wrong It is not a literal/],
+    ["deduction", "<answer>42", "42", /Right .* from the text of the last <answer>/],
+    ["deduction", "<thinking><answer>42</answer></thinking>", "42", /Right/],
+    ["deduction", { text: "<answer>42</answer>", finish_reason: "length" }, "", /Cut off/],
+    ["abduction", "<answer>f(20)</answer>", "f(20)", /another value .* Read 20 as the arguments of f/],
+    ["abduction", "<answer>None</answer>", "None", /Wrong The call of f raised an exception/],
   ] as const) {
-    const episode = await client.reset(env, { options: { mode, task: { program: DOUBLE, input: "21" } } });
+    const episode = await client.reset("azr", { options: { mode, task: { program: DOUBLE, input: "21" } } });
     await episode.step(action);
     await page.goto(`${url}/#/episodes/${episode.id}`);
     await page.getByRole("heading", { name: episode.id }).waitFor();

@@ -98,7 +98,6 @@ test("a model's failure is an error and no score, and Stop ends a generation", a
 
 test("a task that the server refuses shows why, and keeps what was typed", async () => {
   const page = await visit((await serve()).url);
-  await field(page, "Version").selectOption("v1");
   await fillCustomTask(page, "How many?", " ");
   await press(page, "Run Episode");
   await shows(page.getByRole("alert"), "Expected answer is blank");

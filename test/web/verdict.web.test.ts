@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { doubling } from "../agents/doubling.js";
 import {
   choose,
   field,
@@ -74,18 +75,15 @@ test("a formula makes no link, image or markup, and one that hides text stays as
   expect(await page.locator(".question :is(a, img, [href], [src], .banner)").count()).toBe(0);
 });
 
-test("the newest version leads, with its levels, choices and code tasks, and an older one can be chosen", async () => {
+test("selfevo is played with its levels, choices and code tasks", async () => {
   const page = await visit(`${(await serve()).url}/#/play`);
   const episode = page.getByRole("region", { name: "Episode" });
   await field(page, "Family").selectOption("geometry");
   await field(page, "Level").fill("17");
   await press(page, "Start episode");
   await shows(episode, /^selfevo-v2 · geometry .* level 17 /);
-  await field(page, "Version").selectOption("v1");
-  await press(page, "Start episode");
-  await shows(episode, /^selfevo-v1 /);
+  expect(await field(page, "Version").count()).toBe(0);
 
-  await field(page, "Version").selectOption("v2");
   await choose(page, "Custom");
   for (const [type, fields, answer] of [
     ["choice", { Choices: "Oxygen\nNitrogen\n", "Expected answer": "B" }, "Nitrogen"],
@@ -100,4 +98,16 @@ test("the newest version leads, with its levels, choices and code tasks, and an 
     await submit(page, answer);
     await shows(result(page), "Excellent");
   }
+});
+
+test("of an environment in two versions the newest leads, and the older one can be chosen", async () => {
+  const { url } = await serve({ environments: [doubling, { ...doubling, version: 2 }] });
+  const page = await visit(`${url}/#/play`);
+  const episode = page.getByRole("region", { name: "Episode" });
+  await field(page, "Environment").selectOption("doubling");
+  await press(page, "Start episode");
+  await shows(episode, /^doubling-v2 /);
+  await field(page, "Version").selectOption("v1");
+  await press(page, "Start episode");
+  await shows(episode, /^doubling-v1 /);
 });

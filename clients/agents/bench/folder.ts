@@ -1,6 +1,6 @@
 import { appendFileSync, createReadStream, existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, stat, truncate, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { messageOf } from "../../../envs/core/errors.js";
 import { differences } from "../../../envs/core/json.js";
@@ -9,7 +9,7 @@ import type { ModelInfo } from "../model.js";
 import type { Placement } from "../models/provider.js";
 import type { Group } from "./cases.js";
 import type { LevelRow } from "./levels.js";
-import { type Loss, type Result, resultOf } from "./result.js";
+import { type Loss, type Result, resultOf, slotKey } from "./result.js";
 import type { Row } from "./summary.js";
 
 /** What must stay the same for a run to be continued. */
@@ -61,10 +61,36 @@ export async function readReport(path: string): Promise<Report> {
     const file = (await stat(path)).isDirectory() ? join(path, FILES.report) : path;
     const report = JSON.parse(await readFile(file, "utf8")) as Report;
     if (report.format !== 1 || !Array.isArray(report.results)) throw new Error("it has another format");
-    return report;
+    const earlier = report.results.some((result) => result.grader_revision === undefined);
+    return earlier ? await upgraded(report, join(dirname(file), FILES.records)) : report;
   } catch (error) {
     throw new Error(`${path} is not a run of zerogym bench (${messageOf(error)}). Name a run's folder.`);
   }
+}
+
+/**
+ * An earlier release's report names no grader revisions, and gives a task set the digest that it had in `selfevo-v1`,
+ * whichever version played it. Its records hold both.
+ */
+async function upgraded(report: Report, records: string): Promise<Report> {
+  if (!existsSync(records)) return report;
+  const revisions = new Map<string, number>();
+  let { task_sets } = report.setup;
+  for await (const line of createInterface(createReadStream(records))) {
+    try {
+      const record = JSON.parse(line) as EpisodeRecord;
+      const { env, digests, grader_revision } = record.spec;
+      revisions.set(slotKey(resultOf(record)), grader_revision);
+      if (env === "selfevo-v2" && digests.task_set) task_sets = [digests.task_set];
+    } catch {
+      // `readResults` names a broken line when the run is continued.
+    }
+  }
+  const results = report.results.map((result) => ({
+    ...result,
+    grader_revision: revisions.get(slotKey(result)),
+  }));
+  return { ...report, setup: { ...report.setup, task_sets }, results };
 }
 
 /** A report that does not state its size gets one that holds all its episodes, and no less than the default. */

@@ -46,7 +46,7 @@ export type Result = Slot &
     /** The time that its completions took to write. */
     readonly seconds?: number;
     readonly level?: number;
-    /** Absent in the results.json of an earlier release. */
+    /** Absent in an earlier release's results.json that has lost its records. */
     readonly grader_revision?: number;
   };
 

@@ -3,7 +3,7 @@ import type { Json, JsonObject, Spec } from "../../typescript/browser.js";
 import { asText, titled } from "../format.js";
 import { Labelled, type Language, Text } from "../parts/text.js";
 import { Completion } from "./completion.js";
-import type { Verdict } from "./verdict.js";
+import type { Verdict } from "./shown-verdict.js";
 
 const TOOL_LANGUAGES = new Map<Json | undefined, Language>([
   ["python_code_executor", "python"],

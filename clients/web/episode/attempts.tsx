@@ -8,7 +8,8 @@ import { Folded, Labelled } from "../parts/text.js";
 import { solverVerdict } from "./azr-verdict.js";
 import { Completion, Thinking } from "./completion.js";
 import { callsIn, unplayed } from "./replies.js";
-import { type Verdict, VerdictView } from "./verdict.js";
+import type { Verdict } from "./shown-verdict.js";
+import { VerdictView } from "./verdict.js";
 
 type Attempt = { readonly text: string; readonly thinking: string; readonly verdict: Verdict };
 

@@ -17,7 +17,7 @@ import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
 import { shortened } from "../../../envs/graders/verdict.js";
 import type { JsonObject, RecordedStep, Spec } from "../../typescript/browser.js";
 import { asText, titled } from "../format.js";
-import type { Verdict } from "./verdict.js";
+import type { Verdict } from "./shown-verdict.js";
 
 type Reason = Extract<Judgement, { verdict: "wrong" }>["reason"];
 

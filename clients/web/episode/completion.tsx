@@ -4,7 +4,7 @@ import type { Spec } from "../../typescript/browser.js";
 import { count } from "../format.js";
 import { Folded } from "../parts/text.js";
 import { type Range, Typeset } from "../parts/typeset.js";
-import type { Verdict } from "./verdict.js";
+import type { Verdict } from "./shown-verdict.js";
 
 /** Thinking this short starts unfolded. */
 const SHORT_THINKING = 200;

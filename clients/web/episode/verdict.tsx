@@ -3,19 +3,8 @@ import { bareName } from "../../../envs/core/names.js";
 import { kindOf, shortened } from "../../../envs/graders/verdict.js";
 import type { JsonObject, RecordedStep, Spec } from "../../typescript/browser.js";
 import { titled } from "../format.js";
-import type { Range } from "../parts/typeset.js";
 import { azrVerdict } from "./azr-verdict.js";
-
-export type Verdict = {
-  readonly kind?: string;
-  readonly name?: string;
-  readonly candidate?: string;
-  readonly read_as?: string;
-  readonly reason?: string;
-  readonly parts: readonly Verdict[];
-  /** Where in a text the grader reads what it read in the completion. Absent when it reads something else. */
-  readonly locate?: (text: string) => readonly Range[] | undefined;
-};
+import type { Verdict } from "./shown-verdict.js";
 
 const SHOWN_EXPECTED = 1000;
 const TONES = new Map([
