@@ -1,5 +1,6 @@
 import { type Awaitable, SOLVED_SCORE } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
+import { validate } from "../core/validate.js";
 import { gradeCandidate, type Search } from "./answers/candidate.js";
 import { stripThinking } from "./answers/thinking.js";
 import { answerLine, expectedChoice, gradeChoice } from "./choice.js";
@@ -7,11 +8,10 @@ import { codeFault, gradeCode, isCodeGrader } from "./code/index.js";
 import type { CodeGrader } from "./code/schema.js";
 import { countValues, gradeMath } from "./math/index.js";
 import { gradeRules, rulesFault } from "./rules.js";
-import type { CompositeGrader, Grader } from "./schema.js";
+import { answerFormatSchema, type CompositeGrader, type Grader } from "./schema.js";
 import { gradeScript, userVerdict } from "./script.js";
-import { gradeFuzzy, gradeWholeText } from "./text/fuzzy.js";
-import { gradeMathInProse } from "./text/mathematics.js";
-import { gradeNumeric, isNumber, targetOf } from "./text/numeric.js";
+import { gradeFuzzy } from "./text/fuzzy.js";
+import { isNumber, targetOf } from "./text/number.js";
 import { type GradeContext, kindOf, NO_ANSWER, type PartVerdict, type Verdict } from "./verdict.js";
 
 export { answerFormatSchema, type Grader, graderSchema } from "./schema.js";
@@ -20,24 +20,22 @@ export type { GradeContext, Verdict } from "./verdict.js";
 /** A grader that scores one piece of text. */
 type TextGrader = Exclude<Grader, CompositeGrader | CodeGrader>;
 
-/** Scores an answer. A grader that is broken throws `GRADER_FAILED`; it never gives a score. */
+/**
+ * Scores an answer: by default its last box or answer tags, or with neither the whole text. A grader that is
+ * broken throws `GRADER_FAILED`; it never gives a score.
+ */
 export async function grade(grader: Grader, answer: string, context: GradeContext): Promise<Verdict> {
-  const { format = "prose" } = context;
-  const text = format === "prose" ? answer : stripThinking(answer);
+  const format = validate(answerFormatSchema, context.format ?? "marked", "INVALID_OPTIONS", "format");
+  const { typed = context.format === undefined } = context;
+  const text = stripThinking(answer);
   let verdict: Verdict;
   if (grader.type === "composite") verdict = await gradeComposite(grader, text, context);
   else if (isCodeGrader(grader)) verdict = await gradeCode(grader, text, context);
-  else if (format === "prose") verdict = await gradeProse(grader, text, context);
   else {
     const judge = (candidate: string): Awaitable<Verdict> => gradeWhole(grader, candidate, context);
-    verdict = await gradeCandidate(text, format, context, judge, searchOf(grader, context));
+    verdict = await gradeCandidate(text, format, typed, judge, searchOf(grader, context));
   }
-  return format === "prose" ? asReleased(verdict) : { ...verdict, kind: kindOf(verdict) };
-}
-
-/** Stored records hold verdicts on prose, and a replay compares them whole, so those gain no fields. */
-function asReleased({ score, reason, parts }: Verdict): Verdict {
-  return parts ? { score, reason, parts } : { score, reason };
+  return { ...verdict, kind: kindOf(verdict) };
 }
 
 function expectedOf(grader: { readonly expected?: string }, context: Pick<GradeContext, "expected">): string {
@@ -60,22 +58,6 @@ function searchOf(grader: TextGrader, context: GradeContext): Search {
   };
 }
 
-/** Looks for the answer anywhere in a text. The graders that are not named here take all of it. */
-function gradeProse(grader: TextGrader, text: string, context: GradeContext): Awaitable<Verdict> {
-  switch (grader.type) {
-    case "numeric":
-      return gradeNumeric(grader, text, expectedOf(grader, context), questionOf(context));
-    case "fuzzy":
-      return gradeFuzzy(grader, text, expectedOf(grader, context), questionOf(context));
-    case "math":
-      return gradeMathInProse(grader, text, expectedOf(grader, context), questionOf(context));
-    case "choice":
-      return grade(grader, text, { ...context, format: "marked", typed: true });
-    default:
-      return gradeWhole(grader, text, context);
-  }
-}
-
 /** Scores a text that must be the answer and nothing else. */
 async function gradeWhole(grader: TextGrader, answer: string, context: GradeContext): Promise<Verdict> {
   switch (grader.type) {
@@ -83,7 +65,7 @@ async function gradeWhole(grader: TextGrader, answer: string, context: GradeCont
     case "math":
       return gradeMath({ ...grader, type: "math" }, answer, expectedOf(grader, context), questionOf(context));
     case "fuzzy":
-      return gradeWholeText(grader, answer, expectedOf(grader, context), questionOf(context));
+      return gradeFuzzy(grader, answer, expectedOf(grader, context), questionOf(context));
     case "choice": {
       const { choices = [] } = context;
       const expected = expectedChoice(expectedOf(grader, context), choices);

@@ -1,6 +1,6 @@
 // What a prompt must say, so that a grader can read the answer.
 
-import type { MarkFormat } from "./answers/marks.js";
+import type { AnswerFormat } from "./answers/marks.js";
 import { listChoices } from "./choice.js";
 import { codeInstruction, codeQuestion, isCodeGrader } from "./code/index.js";
 import type { Grader } from "./schema.js";
@@ -19,7 +19,7 @@ export function shownQuestion(question: string, grader: Grader, choices?: readon
 }
 
 /** Asks for the mark that models know best for this kind of answer, where the format allows both. */
-export function answerInstruction(grader: Grader, format: MarkFormat): string {
+export function answerInstruction(grader: Grader, format: AnswerFormat): string {
   const leaves = leavesOf(grader);
   const code = leaves.find(isCodeGrader);
   if (code) return codeInstruction(code);

@@ -29,9 +29,9 @@ export interface GradeContext {
   /** For a grader that has no `expected` of its own. */
   readonly expected?: string;
   readonly choices?: readonly string[];
-  /** How the answer is found. `prose` when absent. */
+  /** How the answer is found. `marked` when absent. */
   readonly format?: AnswerFormat;
-  /** Set when the text was sent as the answer itself, so that it needs no mark. */
+  /** Set when the text was sent as the answer itself, so that it needs no mark. True when `format` is absent too. */
   readonly typed?: boolean;
   /** False when only a solved task is paid, so that grading may stop at the first failure. */
   readonly partialCredit?: boolean;

@@ -1,25 +1,42 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stripThinking } from "../../envs/graders/answers/thinking.js";
-import { gradeFuzzy } from "../../envs/graders/text/fuzzy.js";
-import { gradeNumeric, isNumber } from "../../envs/graders/text/numeric.js";
-import { RIGHT_NUMBERS, RIGHT_TEXTS, WRONG_NUMBERS, WRONG_TEXTS } from "./fixtures/spellings.js";
+import { grade } from "../../envs/index.js";
+import { isNumber } from "../../envs/graders/text/number.js";
+import { AROUND_THE_MARK, PAID_WRONGLY, RIGHT_NUMBERS, RIGHT_TEXTS, UNREAD_NUMBERS, WRONG_NUMBERS, WRONG_TEXTS } from "./fixtures/spellings.js";
+import { fuzzy, numeric } from "./scores.js";
 
-const numeric = (expected, answer, settings = {}, question = "") =>
-  gradeNumeric({ type: "numeric", ...settings }, answer, expected, question).score;
-const fuzzy = (expected, answer, settings = {}, question = "") =>
-  gradeFuzzy({ type: "fuzzy", ...settings }, answer, expected, question).score;
+/** The cases that do not get the score `wanted`. */
+async function misses(score, cases, wanted) {
+  const scores = await Promise.all(cases.map(([expected, answer]) => score(expected, answer)));
+  return cases.filter((_, place) => scores[place] !== wanted);
+}
 
-test("every model-labelled answer form is judged as labelled", () => {
+const scoresOf = (answers, score) => Promise.all(answers.map((answer) => score(answer)));
+
+test("with no format, the answer is the last mark, or else the whole text", async () => {
+  const texts = ["42", "<think>41</think>42", "Not 41: \\boxed{42}", "41 oder 42", "41, or is it 42?", ""];
+  const verdicts = await scoresOf(texts, (text) => grade({ type: "numeric", expected: "42" }, text, {}));
+  expect(verdicts.map(({ kind }) => kind)).toEqual(["right", "right", "right", "unreadable", "unreadable", "no_answer"]);
+});
+
+test("a named format needs its mark, and prose is refused with the format to use", async () => {
+  const verdict = (format) => grade({ type: "numeric", expected: "42" }, "42", { format });
+  expect((await verdict("marked")).kind).toBe("no_answer");
+  await expect(verdict("prose")).rejects.toThrow('"prose" is removed; use "marked"');
+});
+
+test("every model-labelled answer form is judged as labelled", async () => {
   const text = readFileSync(new URL("fixtures/answer-forms.jsonl", import.meta.url), "utf8");
   const forms = text
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
-  const misjudged = forms.filter(
-    ({ type, expected, answer, correct }) =>
-      (type === "number" ? numeric : fuzzy)(expected, answer) !== Number(correct),
-  );
+  const misjudged = [];
+  for (const form of forms) {
+    const score = await (form.type === "number" ? numeric : fuzzy)(form.expected, form.answer);
+    if (score !== Number(form.correct)) misjudged.push(form);
+  }
   expect(forms).toHaveLength(91);
   expect(misjudged).toEqual([]);
 });
@@ -28,44 +45,64 @@ describe.each([
   ["number", numeric, RIGHT_NUMBERS, WRONG_NUMBERS],
   ["text", fuzzy, RIGHT_TEXTS, WRONG_TEXTS],
 ])("a %s", (_name, score, right, wrong) => {
-  test.each(Object.entries(right))("is right %s", (_kind, cases) => {
-    expect(cases.filter(([expected, answer]) => score(expected, answer) !== 1)).toEqual([]);
+  test.each(Object.entries(right))("is right %s", async (_kind, cases) => {
+    expect(await misses(score, cases, 1)).toEqual([]);
   });
-  test.each(Object.entries(wrong))("is wrong as %s", (_kind, cases) => {
-    expect(cases.filter(([expected, answer]) => score(expected, answer) !== 0)).toEqual([]);
+  test.each(Object.entries(wrong))("is wrong as %s", async (_kind, cases) => {
+    expect(await misses(score, cases, 0)).toEqual([]);
   });
 });
 
-test("what is counted may be left out when the question names it", () => {
-  expect(["How many apples are left?", "What is left?"].map((q) => fuzzy("4 apples", "4", {}, q))).toEqual([
-    1, 0,
-  ]);
+test("the last mark is the answer, whatever stands around it", async () => {
+  const score = (expected, answer) => (isNumber(expected) ? numeric : fuzzy)(expected, answer);
+  expect(await misses(score, AROUND_THE_MARK, 1)).toEqual([]);
 });
 
-test("a tolerance includes its edge exactly", () => {
-  expect(["1.1", "0.9", "1.1000001"].map((a) => numeric("1", a, { tolerance: 0.1 }))).toEqual([1, 1, 0]);
-  expect(["202", "203"].map((a) => numeric("200", a, { relative_tolerance: 0.01 }))).toEqual([1, 0]);
-  expect(["1.0000001", "1.0000002"].map((a) => numeric("1", a, { tolerance: 1e-7 }))).toEqual([1, 0]);
+// Known faults. Each of these tests fails once its fault is mended; its cases then join the tables above.
+test.fails.each(Object.entries(UNREAD_NUMBERS))("a number is right %s", async (_kind, cases) => {
+  expect(await misses(numeric, cases, 1)).toEqual([]);
 });
 
-test("a tolerance on a percentage is in percentage points", () => {
-  expect(["35.4%", "0.354", "36%"].map((a) => numeric("35%", a, { tolerance: 0.5 }))).toEqual([1, 1, 0]);
+test.fails.each([
+  ...PAID_WRONGLY.numeric.map((pair) => [...pair, numeric]),
+  ...PAID_WRONGLY.fuzzy.map((pair) => [...pair, fuzzy]),
+])("%s is not paid for %s", async (expected, answer, score) => {
+  expect(await score(expected, answer)).toBe(0);
 });
 
-test("a scale word is a unit when the question asks in it", () => {
-  expect(numeric("7", "7 dozen", {}, "How many dozens of eggs?")).toBe(1);
-  expect(numeric("3", "$3 million", {}, "What is the cost, in millions?")).toBe(1);
-  expect(numeric("0.5", "0.5%", {}, "What percentage is lost?")).toBe(1);
+test("what is counted may be left out when the question names it", async () => {
+  const questions = ["How many apples are left?", "What is left?"];
+  expect(await scoresOf(questions, (question) => fuzzy("4 apples", "4", {}, question))).toEqual([1, 0]);
 });
 
-test("a sentence that reuses the question's words answers with its subject", () => {
-  expect(fuzzy("Alice", "Alice owns the zebra.", {}, "Who owns the zebra?")).toBe(1);
-  expect(fuzzy("no", "No answer", {}, "What is the answer?")).toBe(0);
-  expect(fuzzy("Carol", "Carol finished last.", {}, "Who finished first?")).toBe(0);
+test.each([
+  ["1", { tolerance: 0.1 }, ["1.1", "0.9", "1.1000001"], [1, 1, 0]],
+  ["200", { relative_tolerance: 0.01 }, ["202", "203"], [1, 0]],
+  ["1", { tolerance: 1e-7 }, ["1.0000001", "1.0000002"], [1, 0]],
+])("a tolerance includes its edge exactly: %s with %j", async (expected, settings, answers, scores) => {
+  expect(await scoresOf(answers, (answer) => numeric(expected, answer, settings))).toEqual(scores);
 });
 
-test("an alias is as right as the expected text", () => {
-  expect(fuzzy("New York", "It is NYC.", { aliases: ["NYC"] })).toBe(1);
+test("a tolerance on a percentage is in percentage points", async () => {
+  const score = (answer) => numeric("35%", answer, { tolerance: 0.5 });
+  expect(await scoresOf(["35.4%", "0.354", "36%"], score)).toEqual([1, 1, 0]);
+});
+
+test.each([
+  ["7", "7 dozen", "How many dozens of eggs?"],
+  ["3", "$3 million", "What is the cost, in millions?"],
+  ["0.5", "0.5%", "What percentage is lost?"],
+])("a scale word is a unit when the question asks in it: %s as %s", async (expected, answer, question) => {
+  expect(await numeric(expected, answer, {}, question)).toBe(1);
+});
+
+test("a sentence that holds the expected word is not that word", async () => {
+  expect(await fuzzy("no", "No answer", {}, "What is the answer?")).toBe(0);
+  expect(await fuzzy("Carol", "Carol finished last.", {}, "Who finished first?")).toBe(0);
+});
+
+test("an alias is as right as the expected text", async () => {
+  expect(await fuzzy("New York", "It is <answer>NYC</answer>.", { aliases: ["NYC"] })).toBe(1);
 });
 
 test("only a text that is one number counts as a number", () => {

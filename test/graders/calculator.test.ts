@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { gradeNumeric } from "../../envs/graders/text/numeric.js";
 import { calculator } from "../../envs/tools/calculator/calculator.js";
 import type { ToolResult } from "../../envs/tools/tool.js";
+import { numeric } from "./scores.js";
 
 const calculate = (expression) => calculator.run({ expression }, undefined) as ToolResult;
 
@@ -109,11 +109,11 @@ test("whole-number arithmetic agrees with BigInt", () => {
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-test("a quotient as the calculator prints it is graded as that quotient", () => {
-  const property = fc.property(fc.integer(), fc.integer({ min: 1 }), (a, b) => {
-    expect(gradeNumeric({ type: "numeric" }, calculate(`${a}/${b}`).output, `${a}/${b}`).score).toBe(1);
+test("a quotient as the calculator prints it is graded as that quotient", async () => {
+  const property = fc.asyncProperty(fc.integer(), fc.integer({ min: 1 }), async (a, b) => {
+    expect(await numeric(`${a}/${b}`, calculate(`${a}/${b}`).output)).toBe(1);
   });
-  fc.assert(property, { seed: 2, numRuns: 300 });
+  await fc.assert(property, { seed: 2, numRuns: 300 });
 });
 
 test("any expression gives a number or a refusal, never an exception", () => {

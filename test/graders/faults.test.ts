@@ -13,27 +13,24 @@ const FAULTS = readFileSync(new URL("fixtures/answer-faults.jsonl", import.meta.
   .split("\n")
   .map((line) => JSON.parse(line));
 
-async function solves(env, options, action) {
-  const [result] = (await server.gym.call("grade", { items: [{ reset: { env, seed: 0, options }, action }] }))
+async function solves(options, action) {
+  const [result] = (await server.gym.call("grade", { items: [{ reset: { env: "selfevo", seed: 0, options }, action }] }))
     .results;
   return result.outcome ? result.outcome.score >= 0.9 : result.error;
 }
 
 test.each([...new Set(FAULTS.map(({ kind }) => kind))])("model-labelled verdicts hold: %s", async (name) => {
   const misjudged = [];
-  for (const { kind, envs, options, action, solved } of FAULTS.filter(({ kind }) => kind === name)) {
-    for (const env of envs) {
-      const got = await solves(env, options, action);
-      if (got !== solved)
-        misjudged.push({ kind, env, expected: options.task.expected, text: action.text, got });
-    }
+  for (const { options, action, solved } of FAULTS.filter(({ kind }) => kind === name)) {
+    const got = await solves(options, action);
+    if (got !== solved) misjudged.push({ expected: options.task.expected, text: action.text, got });
   }
   expect(misjudged).toEqual([]);
 });
 
-describe("in v1's prose", () => {
+describe("in a mark", () => {
   const judge = async (task, texts) =>
-    Promise.all(texts.map((text) => solves("selfevo-v1", { interface: "single_turn", task }, { text })));
+    Promise.all(texts.map((text) => solves({ interface: "single_turn", task }, { text })));
 
   test.each([
     ["What is 85 + 57?", "142", ["0.085 km, 57 m", "85/60 hours 57 minutes", "1.7/20 kg 57 g"], ["142 m"]],
@@ -57,14 +54,14 @@ describe("in v1's prose", () => {
   });
 
   test.each([
-    ["x+1", "The result is x + 1."],
-    ["2\\sqrt{3}", "So the answer is $2\\sqrt{3}$."],
-    ["(3,4)", "The point is (3, 4)."],
-    ["3, 1, 2", "The order is 3, then 1, then 2."],
-    ["3, 1, 2", "[3, 1, 2]"],
-    ["19 cm", "It is nineteen cm"],
-    ["007", "The agent is 007."],
-  ])("mathematics that the release rightly paid stays paid: %s", async (expected, text) => {
+    ["x+1", "The result is \\boxed{x + 1}."],
+    ["2\\sqrt{3}", "So the answer is $\\boxed{2\\sqrt{3}}$."],
+    ["(3,4)", "The point is \\boxed{(3, 4)}."],
+    ["3, 1, 2", "The order is <answer>3, then 1, then 2</answer>."],
+    ["3, 1, 2", "\\boxed{[3, 1, 2]}"],
+    ["19 cm", "It is <answer>19 cm</answer>"],
+    ["007", "The agent is <answer>007</answer>."],
+  ])("mathematics is paid within a sentence: %s", async (expected, text) => {
     expect(await judge({ question: "Solve it.", expected }, [text])).toEqual([true]);
   });
 

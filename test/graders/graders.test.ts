@@ -77,9 +77,10 @@ describe("hidden tests", () => {
   });
 
   test("an endless loop does not run every case", async () => {
-    const many = { ...tests, cases: Array(40).fill(cases[0]) };
-    const verdict = await run(many, "def size(n):\n    while True: pass");
-    expect(verdict).toEqual({ score: 0, reason: expect.stringContaining("36 did not run") });
+    // Every case after the third would pass.
+    const many = { ...tests, cases: [...Array(3).fill(cases[3]), ...Array(37).fill(cases[0])] };
+    const verdict = await run(many, "def size(n):\n    while n < 0: pass\n    return n");
+    expect(verdict).toMatchObject({ score: 0, reason: expect.stringMatching(/^0 of 40 .* out of time/) });
   });
 
   test("a case that no code could pass is the grader's failure", async () => {
@@ -146,7 +147,7 @@ describe("a script", () => {
     ),
   ])("gets the answer and the row as data: $source", async (grader) => {
     const verdict = await run(grader, awkward, { row: { worth: 0.25 }, expected: awkward });
-    expect(verdict).toEqual({ score: 0.25, reason: "é\n" });
+    expect(verdict).toMatchObject({ score: 0.25, reason: "é\n" });
   });
 
   test("may take the answer alone and return a boolean", async () => {

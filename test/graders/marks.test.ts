@@ -107,21 +107,20 @@ test.each([
 });
 
 test.each([
-  [r`30^\circ`, r`Adding up, the result is \(30^\circ\).`],
-  [r`(0,9) \cup (9,36)`, r`Thus $(0,9) \cup (9,36)$ is the result.`],
-  [r`\begin{pmatrix}1\\2\end{pmatrix}`, r`So the result is $\begin{pmatrix} 1 \\ 2 \end{pmatrix}$.`],
+  [r`30^\circ`, r`Adding up, the result is \(\boxed{30^\circ}\).`],
+  [r`(0,9) \cup (9,36)`, r`Thus $\boxed{(0,9) \cup (9,36)}$ is the result.`],
+  [r`\begin{pmatrix}1\\2\end{pmatrix}`, r`So the result is $\boxed{\begin{pmatrix} 1 \\ 2 \end{pmatrix}}$.`],
   ["(1, 2), (3, 4)", r`\boxed{(1, 2)} and \boxed{(3, 4)}`],
-  ["x", "The letter is X."],
-  ["3, 1, 2", "3 -> 1 -> 2"],
-])("the prose reader finds %s in %s", async (expected, text) => {
-  expect((await grade({ type: "math", expected }, text, {})).score).toBe(1);
+  ["x", "The letter is <answer>x</answer>."],
+])("%s is found by its mark in %s", async (expected, text) => {
+  expect((await verdict({ type: "math", expected }, text)).score).toBe(1);
 });
 
 test.each(["154/7", "15400/7 %", "154/7000 thousand"])(
-  "the prose reader does not divide %s",
+  "the grader does not divide %s",
   async (text) => {
     const row = { question: "7 children share 154 sweets. How many does each get?" };
-    expect((await grade({ type: "numeric", expected: "22" }, text, { row })).score).toBe(0);
+    expect((await verdict({ type: "numeric", expected: "22" }, `<answer>${text}</answer>`, { row })).score).toBe(0);
   },
 );
 

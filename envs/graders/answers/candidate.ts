@@ -1,6 +1,6 @@
 import type { Awaitable } from "../../core/environment.js";
-import { type GradeContext, NO_ANSWER, shortened, type Verdict } from "../verdict.js";
-import { joinedMarks, lastMark, type Mark, type MarkFormat } from "./marks.js";
+import { NO_ANSWER, shortened, type Verdict } from "../verdict.js";
+import { joinedMarks, lastMark, type Mark, type AnswerFormat } from "./marks.js";
 
 const KEPT_CHARS = 500;
 const UNCLOSED: Verdict = { score: 0, reason: "The last box is never closed.", kind: "unreadable" };
@@ -16,8 +16,8 @@ export interface Search {
 /** Finds the one candidate of a text that has no thinking, and has `judge` score it. */
 export async function gradeCandidate(
   text: string,
-  format: MarkFormat,
-  { typed }: Pick<GradeContext, "typed">,
+  format: AnswerFormat,
+  typed: boolean,
   judge: (candidate: string) => Awaitable<Verdict>,
   { otherMark, missing }: Search = {},
 ): Promise<Verdict> {

@@ -1,10 +1,9 @@
 // Finds the one answer of a completion by its mark. It reads no words, so it is the same in every language.
 
-export const ANSWER_FORMATS = ["tags", "boxed", "marked", "prose"] as const;
+export const ANSWER_FORMATS = ["tags", "boxed", "marked"] as const;
 
-/** `marked` takes both tags and boxes. `prose` is the reader of `../prose`, which needs no mark. */
+/** `marked` takes both tags and boxes. */
 export type AnswerFormat = (typeof ANSWER_FORMATS)[number];
-export type MarkFormat = Exclude<AnswerFormat, "prose">;
 
 /** `start` and `end` take in the marker. A box that is never closed has no `content`. */
 export type Mark = { readonly start: number; readonly end: number; readonly content: string | undefined };
@@ -28,7 +27,7 @@ const HEADING = /[:：]|\n\*\*\p{L}+\*\*/u;
 const BLANK = /^(?:\\(?:q?quad|text|[lc]?dots|[,;! ])|[\s{}…]|\.\.\.){0,20}$/;
 
 /** The marks that are not empty, from the last to the first. Of two that nest, the inner one is the later. */
-export function* marksFromEnd(text: string, format: MarkFormat): Generator<Mark> {
+export function* marksFromEnd(text: string, format: AnswerFormat): Generator<Mark> {
   let nextTag = text.length;
   for (const { 0: opener, index: start } of [...text.matchAll(OPENERS[format])].reverse()) {
     const from = start + opener.length;
@@ -64,7 +63,7 @@ function boxAt(text: string, start: number, from: number, braced: boolean): Mark
   return { start, end: text.length, content: undefined };
 }
 
-export function lastMark(text: string, format: MarkFormat): Mark | undefined {
+export function lastMark(text: string, format: AnswerFormat): Mark | undefined {
   return marksFromEnd(text, format).next().value;
 }
 
@@ -73,7 +72,7 @@ export function lastMark(text: string, format: MarkFormat): Mark | undefined {
  * there may be punctuation, one word of any language, and a label such as `x =`, which stays with its value.
  * Until `missing` more boxes are found there may be two words, as in "cm and", or a heading.
  */
-export function joinedMarks(text: string, format: MarkFormat, missing = 0): string | undefined {
+export function joinedMarks(text: string, format: AnswerFormat, missing = 0): string | undefined {
   const values: string[] = [];
   let laterStart: number | undefined;
   for (const { start, end, content } of marksFromEnd(text, format)) {

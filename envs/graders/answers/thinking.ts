@@ -53,13 +53,3 @@ function* tagsIn(text: string): Generator<RegExpExecArray> {
 export function stripThinking(text: string): string {
   return withoutThinking(text).text;
 }
-
-/** The last part of a reply that is laid out as `<reasoning>…</reasoning><solution>…</solution>` or the like. */
-export function finalSection(text: string): string {
-  const working = /^<(reasoning|analysis|explanation)>[\s\S]*?<\/\1>/i.exec(text)?.[0] ?? "";
-  const rest = text.slice(working.length).trim() || text;
-  const [opener = "", name] = /^<(solution|result|output|response|final)>/i.exec(rest) ?? [];
-  const closing = name ? rest.indexOf(`</${name}>`) : -1;
-  const wraps = closing > 0 && closing + opener.length + 1 === rest.length;
-  return wraps ? rest.slice(opener.length, closing).trim() : rest;
-}

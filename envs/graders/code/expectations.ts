@@ -7,15 +7,15 @@ import { brokenTests, type Case, runCases, type Suite } from "./cases.js";
 import type { Result } from "./results.js";
 import type { StdioGrader, TestsGrader } from "./schema.js";
 
+/** The slack of a float, as a share of it, where the task names none. */
 const USUAL_TOLERANCE = 1e-9;
 /** The most text that the server reads as literals at once. The judge reads the rest when it needs it. */
-export const MAX_READ_CHARS = 64 << 10;
+const MAX_READ_CHARS = 64 << 10;
 
-/** `tolerant` gives floats the usual slack where the task names none. */
-export function comparisonOf(grader: TestsGrader | StdioGrader, tolerant: boolean): Comparison {
+export function comparisonOf(grader: TestsGrader | StdioGrader): Comparison {
   const { tolerance } = grader;
   if (grader.type === "stdio") return { form: "text", relative: tolerance ?? 0, absolute: tolerance ?? 0 };
-  const slack = { relative: tolerance ?? (tolerant ? USUAL_TOLERANCE : 0), absolute: tolerance ?? 0 };
+  const slack = { relative: tolerance ?? USUAL_TOLERANCE, absolute: tolerance ?? 0 };
   if (!grader.json) return { form: "literal", ...slack };
   // APPS and TACO put each output in a list of one, but not those of a `class Solution`.
   const wrapped = !grader.starter?.includes("class Solution") && grader.cases.every(isWrapped);

@@ -4,7 +4,6 @@ import { type GradeContext, shortened, type Verdict } from "../verdict.js";
 import { assertedEntry, canFail, firstAssertion, runAssertions } from "./assertions.js";
 import { brokenTests, type Played, runCases } from "./cases.js";
 import { checkInputs, comparisonOf, testsFault } from "./expectations.js";
-import { gradeReleasedTests } from "./hidden-tests.js";
 import { functionIn, holdsCode, scriptIn } from "./programs.js";
 import { ALL_PASSED, firstFailure, share } from "./results.js";
 import { type AssertsGrader, CODE_SCHEMAS, type CodeGrader, type TestsGrader } from "./schema.js";
@@ -21,12 +20,9 @@ export function isCodeGrader(grader: { readonly type: string }): grader is CodeG
 
 /** Finds the program in a reply, and runs it against the hidden tests. */
 export async function gradeCode(grader: CodeGrader, reply: string, context: GradeContext): Promise<Verdict> {
-  const { format = "prose", partialCredit = true } = context;
+  const { partialCredit = true } = context;
   const fault = codeFault(grader);
   if (fault) throw brokenTests(fault);
-  if (grader.type === "tests" && format === "prose" && asksNothingNew(grader)) {
-    return gradeReleasedTests(grader, reply, context);
-  }
   const program =
     grader.type === "stdio" ? scriptIn(reply) : functionIn(reply, entryOf(grader), grader.starter);
   if (program.readings.length === 0) {
@@ -48,7 +44,7 @@ export async function gradeCode(grader: CodeGrader, reply: string, context: Grad
 }
 
 async function run(grader: CodeGrader, program: Program, context: GradeContext): Promise<Played> {
-  const { sandbox, format = "prose", partialCredit = true } = context;
+  const { sandbox, partialCredit = true } = context;
   const cpuSeconds = grader.cpu_seconds ?? sandbox.info.limits.cpu_seconds;
   if (grader.type === "asserts") {
     const tests = {
@@ -59,15 +55,11 @@ async function run(grader: CodeGrader, program: Program, context: GradeContext):
     };
     return runAssertions(program, tests, cpuSeconds, sandbox);
   }
-  const comparison = comparisonOf(grader, format !== "prose");
+  const comparison = comparisonOf(grader);
   const suite = { cases: grader.cases, comparison, cpuSeconds, stopsAtFailure: !partialCredit };
   const played = await runCases(program, suite, sandbox);
   if (grader.type === "tests") await checkInputs(grader, played.results, suite, sandbox);
   return played;
-}
-
-function asksNothingNew({ json, starter, tolerance, cpu_seconds }: TestsGrader): boolean {
-  return [json, starter, tolerance, cpu_seconds].every((field) => field === undefined);
 }
 
 function entryOf(grader: TestsGrader | AssertsGrader): string {

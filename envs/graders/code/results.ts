@@ -3,7 +3,7 @@ import type { Reply } from "../../sandbox/trial.js";
 import type { Verdict } from "../verdict.js";
 
 /** How one hidden test ended. */
-export type Result = "passed" | "wrong" | "skipped" | "order" | Reply["kind"] | Failure["kind"];
+export type Result = "passed" | "wrong" | "order" | Reply["kind"] | Failure["kind"];
 
 const PARTIAL_CREDIT = 0.8;
 /** After this many time-outs the cases left count as failed, so an endless loop costs seconds. */
@@ -19,7 +19,6 @@ const CAUSES: Partial<Record<Result, string>> = {
   timeout: "ran out of time",
   memory: "ran out of memory",
   no_entry: "did not find the function",
-  skipped: "did not run after repeated time-outs",
 };
 
 function causeOf(result: Result): string {
@@ -32,30 +31,11 @@ export function firstFailure(result: Result): Verdict {
 
 /** Names one cause. A program chooses how it fails, so a count of each cause could spell out an input. */
 export function share(results: readonly Result[], total: number): Verdict {
-  return summary(
-    results,
-    total,
-    (failed) => `in the first that failed, the code ${causeOf(failed[0] ?? "wrong")}`,
-  );
-}
-
-/** Counts each cause, as `selfevo-v1` does. */
-export function countedShare(results: readonly Result[]): Verdict {
-  return summary(results, results.length, (failed) => {
-    const causes = failed.map(causeOf);
-    return [...new Set(causes)]
-      .sort()
-      .map((c) => `${causes.filter((x) => x === c).length} ${c}`)
-      .join(", ");
-  });
-}
-
-function summary(results: readonly Result[], total: number, explain: (failed: Result[]) => string): Verdict {
-  const failed = results.filter((result) => result !== "passed");
-  const passed = results.length - failed.length;
+  const passed = results.filter((result) => result === "passed").length;
   if (passed === total) return ALL_PASSED;
+  const cause = causeOf(results.find((result) => result !== "passed") ?? "wrong");
   return {
     score: (PARTIAL_CREDIT * passed) / total,
-    reason: `${passed} of ${total} hidden tests passed; ${explain(failed)}.`,
+    reason: `${passed} of ${total} hidden tests passed; in the first that failed, the code ${cause}.`,
   };
 }

@@ -56,7 +56,7 @@ const mathematical = new LRUCache<string, boolean>({
     if (/^\$(?:[a-z]+|[a-zA-Z](?: [a-zA-Z])+)\$$/.test(expected))
       return expectedAnswer(latex, "") !== undefined;
     if (NOT_MATHEMATICS.some((pattern) => pattern.test(text))) return false;
-    // A formula that does not parse is still better compared with its signs than as prose.
+    // A formula that does not parse is still better compared with its signs than as words.
     const isFormula =
       /\\[a-zA-Z]{2}|[\^≤≥]/.test(text) && !/(?<![\\\p{L}])\p{L}{3,} \p{L}{2,} \p{L}{2}|:\\/u.test(text);
     return isFormula || expectedAnswer(latex, "") !== undefined;

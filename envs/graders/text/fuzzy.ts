@@ -1,20 +1,14 @@
-import { GymError } from "../../core/errors.js";
-import { stripThinking } from "../answers/thinking.js";
 import { isMathematics } from "../math/index.js";
 import type { FuzzyGrader } from "../schema.js";
-import { HEDGED, RIGHT, type Verdict, WRONG } from "../verdict.js";
-import { extract } from "./extract.js";
-import { tagMarks, WINDOW } from "./marks.js";
+import { RIGHT, type Verdict, WRONG } from "../verdict.js";
 import { plainText } from "./markup.js";
-import { soleQuantity } from "./number-reader.js";
-import { targetOf } from "./numeric.js";
+import { soleQuantity, targetOf } from "./number.js";
 import type { Quantity } from "./quantity.js";
-import { countWords } from "./sentences.js";
 import { textKey } from "./text-key.js";
-import { textReader } from "./text-reader.js";
 import { isMeasure } from "./units.js";
 
-const NO_ANSWER: Verdict = { score: 0, reason: "No final answer was found." };
+/** A candidate may be this much longer than twice the expected text. It bounds the work on any answer. */
+const SLACK_CHARS = 6000;
 const LABEL = /^[^\d:：=]{1,40}(?<![!<>])[:：=] ?/;
 const SIGN = /[-!'&()[\]{}]|(?<!\p{L})\p{L}(?!\p{L})/gu;
 const CLOCK = /\d:\d\d/;
@@ -23,32 +17,18 @@ const SYMBOLS = /^(?:[a-zF-Z]|[a-dxyz]{2}|[b-df-hj-np-tv-z]{2}|[A-Z]{1,2}-(?:[A-
 const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,99})$/;
 const AMOUNT = /^(?:0|-?[1-9]\d{0,99})(?:\.\d{1,20})? ([a-z]{1,20})$/;
 
-/** Forgives the form of an answer and nothing else: there is no edit distance and no partial credit. */
-export function gradeFuzzy(grader: FuzzyGrader, answer: string, expected: string, question = ""): Verdict {
-  if (!expected.trim()) throw new GymError("GRADER_FAILED", 'The fuzzy grader needs "expected".');
-  if (answer === expected) return RIGHT;
-  const fits = matcher(grader, expected, question);
-
-  // An expected text may run over several sentences, or itself hold the words "the answer is".
-  const visible = stripThinking(answer);
-  const tags = tagMarks(visible);
-  const whole = tags.length === 1 && tags[0] && /[.\n]/.test(expected) ? tags[0].content : visible;
-  if (whole && whole.length < WINDOW + 2 * expected.length && fits(whole)) return RIGHT;
-
-  const reading = extract(visible, textReader(countWords(expected), question));
-  if (reading.kind === "answer") return reading.value.some(fits) ? RIGHT : WRONG;
-  return reading.kind === "hedged" ? HEDGED : NO_ANSWER;
-}
-
-/** Grades a candidate that must be the expected text and nothing else, but for a label such as `City:`. */
-export function gradeWholeText(
+/**
+ * Grades a candidate that must be the expected text and nothing else, but for a label such as `City:`. It
+ * forgives the form of an answer only: there is no edit distance and no partial credit.
+ */
+export function gradeFuzzy(
   grader: FuzzyGrader,
   candidate: string,
   expected: string,
   question: string,
 ): Verdict {
   if (candidate === expected.trim()) return RIGHT;
-  if (candidate.length > WINDOW + 2 * expected.length) return WRONG;
+  if (candidate.length > SLACK_CHARS + 2 * expected.length) return WRONG;
   if (
     /^-\S/.test(plainText(candidate)) &&
     ![expected, ...(grader.aliases ?? [])].some((one) => /[-−]/.test(one))

@@ -7,17 +7,10 @@ export type Quantity = {
   readonly end: number;
   /** Absent for what only looks like a number, such as 0/0 or 1.2.3. */
   readonly value: Fraction | undefined;
-  /** For "35%" or "3 million": the word and the number before it. */
-  readonly scale?: { readonly word: string; readonly face: Fraction };
   /** The currency sign before it, or else the word after it. */
   readonly unit: string;
   readonly spelled: boolean;
-  /** For a quotient that is not in lowest terms, such as 36/3 or 6/8: its two terms. */
-  readonly unreduced?: Terms;
 };
-
-/** Of a quotient, without their signs. */
-export type Terms = { readonly above: Fraction; readonly below: Fraction };
 
 const MAX_DIGITS = 4300;
 const MAX_EXPONENT = 1000;
@@ -51,31 +44,22 @@ export function findQuantities(text: string): Quantity[] {
     UNIT.lastIndex = end;
     const unit = parts.currency ?? UNIT.exec(text)?.[1] ?? "";
     const magnitude = parts.words ? valueOfWords(parts.words) : magnitudeOf(parts);
-    const reduced =
-      parts.below === undefined || (magnitude?.d !== 1n && String(magnitude?.d) === parts.below);
-    const unreduced = reduced ? undefined : termsOf(magnitude, parts.below ?? "");
-    const place = { start: match.index, end, unit, spelled: parts.words !== undefined, unreduced };
+    const place = { start: match.index, end, unit, spelled: parts.words !== undefined };
     const negative = (parts.sign !== undefined && parts.sign !== "+") !== (parts.late !== undefined);
     const face = negative ? magnitude?.neg() : magnitude;
     const words = parts.scales?.match(/[a-z]+?(?=s?\b)/g) ?? [
       SHORT_SCALES.get(parts.short?.trim() ?? "") ?? "",
     ];
-    if (face && parts.percent)
-      found.push({ ...place, value: face.div(100), scale: { word: "percent", face } });
+    if (face && parts.percent) found.push({ ...place, value: face.div(100) });
     else if (face && words[0] && !bare) {
       const value = words.reduce((product, word) => product.mul(SCALES.get(word) ?? 1n), face);
-      found.push({ ...place, value, scale: { word: words[0], face } });
+      found.push({ ...place, value });
     } else found.push({ ...place, value: face });
   }
   return found;
 }
 
 type Parts = Readonly<Record<string, string | undefined>>;
-
-function termsOf(quotient: Fraction | undefined, written: string): Terms | undefined {
-  const below = decimalOf(written)?.abs();
-  return quotient && below && { above: quotient.abs().mul(below), below };
-}
 
 function magnitudeOf(parts: Parts): Fraction | undefined {
   const exponent = Number(parts.power ?? parts.e ?? parts.bracketed ?? parts.exponent ?? 0);

@@ -174,12 +174,11 @@ describe("tests", () => {
     expect(await score(expecting("[0.5]"), "def f(): return math.nan")).toBe(0);
   });
 
-  test("in v1 floats stay exact and nothing is imported", async () => {
-    expect(await giving("0.1 + 0.2", "0.3", {}, { format: "prose" })).toBe(0);
-    expect(await giving("math.floor(1.5)", "1", {}, { format: "prose" })).toBe(0);
+  test("with a tolerance of 0, floats stay exact", async () => {
+    expect(await giving("0.1 + 0.2", "0.3", { tolerance: 0 })).toBe(0);
   });
 
-  test.each(["prose", "marked"])("a result as large as the task's own passes, in %s", async (format) => {
+  test("a result as large as the task's own passes", async () => {
     const numbers = Array.from({ length: 20_000 }, (_, n) => 100_000 + n);
     const cases = pairs(
       [`[${numbers.toReversed()}]`, `[${numbers}]`],
@@ -187,9 +186,9 @@ describe("tests", () => {
     );
     const grader = { type: "tests", cases };
     expect(
-      await score(grader, "def f(x): return [float(n) if n else False for n in sorted(x)]", { format }),
+      await score(grader, "def f(x): return [float(n) if n else False for n in sorted(x)]"),
     ).toBe(1);
-    expect(await score(grader, "def f(x): return x[1:]", { format })).toBe(0);
+    expect(await score(grader, "def f(x): return x[1:]")).toBe(0);
   });
 
   test("each case has fresh globals, and the memory of the last is free again", async () => {

@@ -4,7 +4,7 @@ import { useSandbox } from "../../sandbox/sandboxes.js";
 
 export const fenced = (code: string): string => `\`\`\`python\n${code}\n\`\`\``;
 
-/** Grades as `selfevo-v2` does, in a sandbox that lives as long as the enclosing suite. */
+/** Grades as `selfevo` does, in a sandbox that lives as long as the enclosing suite. */
 export function useGrading(settings: SandboxSettings = {}) {
   const sandbox = useSandbox({ limits: DEFAULT_RUN_LIMITS, ...settings });
   const run = (grader, reply, context = {}) =>

@@ -69,7 +69,7 @@ test("the program is the last Python fence, or the whole reply", async () => {
       candidate: right,
     },
   );
-  expect(await run(sums, right, { format: "prose" })).toMatchObject({ score: 1 });
+  expect(await run(sums, right)).toMatchObject({ score: 1 });
   expect(await run(sums, "It is seven.")).toMatchObject({ score: 0, kind: "no_answer" });
 });
 
