@@ -1,9 +1,17 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stripThinking } from "../../envs/graders/answers/thinking.js";
-import { grade } from "../../envs/index.js";
 import { isNumber } from "../../envs/graders/text/number.js";
-import { AROUND_THE_MARK, PAID_WRONGLY, RIGHT_NUMBERS, RIGHT_TEXTS, UNREAD_NUMBERS, WRONG_NUMBERS, WRONG_TEXTS } from "./fixtures/spellings.js";
+import { grade } from "../../envs/index.js";
+import {
+  AROUND_THE_MARK,
+  PAID_WRONGLY,
+  RIGHT_NUMBERS,
+  RIGHT_TEXTS,
+  UNREAD_NUMBERS,
+  WRONG_NUMBERS,
+  WRONG_TEXTS,
+} from "./fixtures/spellings.js";
 import { fuzzy, numeric } from "./scores.js";
 
 /** The cases that do not get the score `wanted`. */
@@ -17,7 +25,14 @@ const scoresOf = (answers, score) => Promise.all(answers.map((answer) => score(a
 test("with no format, the answer is the last mark, or else the whole text", async () => {
   const texts = ["42", "<think>41</think>42", "Not 41: \\boxed{42}", "41 oder 42", "41, or is it 42?", ""];
   const verdicts = await scoresOf(texts, (text) => grade({ type: "numeric", expected: "42" }, text, {}));
-  expect(verdicts.map(({ kind }) => kind)).toEqual(["right", "right", "right", "unreadable", "unreadable", "no_answer"]);
+  expect(verdicts.map(({ kind }) => kind)).toEqual([
+    "right",
+    "right",
+    "right",
+    "unreadable",
+    "unreadable",
+    "no_answer",
+  ]);
 });
 
 test("a named format needs its mark, and prose is refused with the format to use", async () => {

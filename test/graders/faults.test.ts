@@ -14,8 +14,9 @@ const FAULTS = readFileSync(new URL("fixtures/answer-faults.jsonl", import.meta.
   .map((line) => JSON.parse(line));
 
 async function solves(options, action) {
-  const [result] = (await server.gym.call("grade", { items: [{ reset: { env: "selfevo", seed: 0, options }, action }] }))
-    .results;
+  const [result] = (
+    await server.gym.call("grade", { items: [{ reset: { env: "selfevo", seed: 0, options }, action }] })
+  ).results;
   return result.outcome ? result.outcome.score >= 0.9 : result.error;
 }
 

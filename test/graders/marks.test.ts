@@ -116,13 +116,12 @@ test.each([
   expect((await verdict({ type: "math", expected }, text)).score).toBe(1);
 });
 
-test.each(["154/7", "15400/7 %", "154/7000 thousand"])(
-  "the grader does not divide %s",
-  async (text) => {
-    const row = { question: "7 children share 154 sweets. How many does each get?" };
-    expect((await verdict({ type: "numeric", expected: "22" }, `<answer>${text}</answer>`, { row })).score).toBe(0);
-  },
-);
+test.each(["154/7", "15400/7 %", "154/7000 thousand"])("the grader does not divide %s", async (text) => {
+  const row = { question: "7 children share 154 sweets. How many does each get?" };
+  expect(
+    (await verdict({ type: "numeric", expected: "22" }, `<answer>${text}</answer>`, { row })).score,
+  ).toBe(0);
+});
 
 test("a box that is never closed is unreadable, and hides the one before", async () => {
   const { kind } = await verdict({ type: "math", expected: "41" }, r`\boxed{41}. No, \boxed{42`);

@@ -49,11 +49,18 @@ test("a number in any spelling and frame is right for its own value and wrong fo
 
 test("two numbers offered together are wrong for both", async () => {
   const joiner = fc.constantFrom(" or ", ", ", " and ", "; ", " to ", ", maybe ");
-  const property = fc.asyncProperty(whole, whole, spelling, joiner, frame, async (a, b, spell, join, wrap) => {
-    fc.pre(a !== b);
-    const answer = wrap(spell(a) + join + spell(b));
-    expect([await numeric(`${a}`, answer), await numeric(`${b}`, answer)]).toEqual([0, 0]);
-  });
+  const property = fc.asyncProperty(
+    whole,
+    whole,
+    spelling,
+    joiner,
+    frame,
+    async (a, b, spell, join, wrap) => {
+      fc.pre(a !== b);
+      const answer = wrap(spell(a) + join + spell(b));
+      expect([await numeric(`${a}`, answer), await numeric(`${b}`, answer)]).toEqual([0, 0]);
+    },
+  );
   await fc.assert(property, { seed: 2, numRuns: 1000 });
 });
 
@@ -68,8 +75,14 @@ test("no text without units is right for two different whole numbers", async () 
 
 test("any text gets a verdict, and the verdict never holds the expected answer", async () => {
   const property = fc.asyncProperty(anyText, async (answer) => {
-    for (const grader of [{ type: "numeric", expected: "8128" }, { type: "fuzzy", expected: "Canberra" }]) {
-      expect(await grade(grader, answer, {})).toMatchObject({ score: 0, reason: expect.not.stringMatching(/8128|Canberra/) });
+    for (const grader of [
+      { type: "numeric", expected: "8128" },
+      { type: "fuzzy", expected: "Canberra" },
+    ]) {
+      expect(await grade(grader, answer, {})).toMatchObject({
+        score: 0,
+        reason: expect.not.stringMatching(/8128|Canberra/),
+      });
     }
     // A splice can spell "f=", which may define f. No text here can define this name.
     expect(programReadings(answer, "solve_it")).toEqual([]);

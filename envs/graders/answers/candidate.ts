@@ -1,6 +1,6 @@
 import type { Awaitable } from "../../core/environment.js";
 import { NO_ANSWER, shortened, type Verdict } from "../verdict.js";
-import { joinedMarks, lastMark, type Mark, type AnswerFormat } from "./marks.js";
+import { type AnswerFormat, joinedMarks, lastMark, type Mark } from "./marks.js";
 
 const KEPT_CHARS = 500;
 const UNCLOSED: Verdict = { score: 0, reason: "The last box is never closed.", kind: "unreadable" };

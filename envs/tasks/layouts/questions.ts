@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.js";
 import { validate } from "../../core/validate.js";
 import { lastMark } from "../../graders/answers/marks.js";
 import { checkGrader, graderSchema } from "../../graders/grader.js";
-import { isNumber } from "../../graders/text/numeric.js";
+import { isNumber } from "../../graders/text/number.js";
 import { type Standing, standingOf } from "../splits.js";
 import { Cells, fault } from "./cells.js";
 import { fold, type Layout, QUESTIONS, STAND_INS } from "./columns.js";

@@ -185,9 +185,7 @@ describe("tests", () => {
       ["[0] * 12000", `[${Array(12000).fill(0)}]`],
     );
     const grader = { type: "tests", cases };
-    expect(
-      await score(grader, "def f(x): return [float(n) if n else False for n in sorted(x)]"),
-    ).toBe(1);
+    expect(await score(grader, "def f(x): return [float(n) if n else False for n in sorted(x)]")).toBe(1);
     expect(await score(grader, "def f(x): return x[1:]")).toBe(0);
   });
 
