@@ -7,7 +7,7 @@ import { type MathGrader, mathSchema } from "./math/schema.js";
 export const answerFormatSchema = z.enum(ANSWER_FORMATS, {
   error: ({ input }) =>
     input === "prose"
-      ? '"prose" is removed; use "marked", which reads the last \\boxed{} or <answer></answer> tags'
+      ? '"prose" has been removed; use "marked", which asks for the answer in \\boxed{} or <answer></answer> tags'
       : undefined,
 });
 

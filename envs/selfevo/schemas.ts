@@ -3,7 +3,7 @@ import type { Observation } from "../core/environment.js";
 import { isJsonObject, type JsonObject } from "../core/json.js";
 import { answerText } from "../core/validate.js";
 import { LETTERS } from "../graders/choice.js";
-import { graderSchema } from "../graders/grader.js";
+import { answerFormatSchema, graderSchema } from "../graders/grader.js";
 import { callerToolSchema } from "../tools/caller-tools.js";
 import { DEFAULT_MAX_STEPS, DEFAULT_MAX_SUBMISSIONS } from "./defaults.js";
 import { DIFFICULTIES, TASK_TYPES } from "./family.js";
@@ -68,13 +68,6 @@ export const strategyChangeSchema = z.strictObject({
   use_tools: z.boolean().optional(),
 });
 
-const answerFormatSchema = z.enum(["tags", "boxed", "marked"], {
-  error: ({ input }) =>
-    input === "prose"
-      ? '"prose" has been removed; use "marked", which asks for the answer in \\boxed{} or <answer></answer> tags'
-      : undefined,
-});
-
 /** A reset fills in the defaults, since some depend on the task or on other options. */
 export const optionsSchemaOf = (tools: readonly string[]) =>
   z.strictObject({
@@ -115,19 +108,14 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
       .describe(
         "Whether the model writes tool calls as text, is given function definitions, or answers once with no tools",
       ),
-    answer_format: answerFormatSchema
-      .optional()
-      .meta({
-        default: "marked",
-        description: "The mark around the answer: `<answer>` tags, `\\boxed{}`, or either",
-      }),
-    thinking: z
-      .enum(["optional", "prefilled"])
-      .optional()
-      .meta({
-        default: "optional",
-        description: "`prefilled` when your chat template opens `<think>` itself",
-      }),
+    answer_format: answerFormatSchema.optional().meta({
+      default: "marked",
+      description: "The mark around the answer: `<answer>` tags, `\\boxed{}`, or either",
+    }),
+    thinking: z.enum(["optional", "prefilled"]).optional().meta({
+      default: "optional",
+      description: "`prefilled` when your chat template opens `<think>` itself",
+    }),
     template: z
       .string()
       .includes("{question}", "a template must hold {question}")
@@ -146,19 +134,15 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
       .max(1e6)
       .optional()
       .meta({ default: 0, description: "The price of 1,000 characters of a completion" }),
-    max_steps: countSchema
-      .optional()
-      .meta({
-        default: DEFAULT_MAX_STEPS,
-        description: "The steps before the episode is truncated; some families set their own default",
-      }),
-    max_submissions: countSchema
-      .optional()
-      .meta({
-        default: DEFAULT_MAX_SUBMISSIONS,
-        description:
-          "How many answers may be given: 1 by default with the `outcome` reward, and always 1 in `single_turn` or among a few choices",
-      }),
+    max_steps: countSchema.optional().meta({
+      default: DEFAULT_MAX_STEPS,
+      description: "The steps before the episode is truncated; some families set their own default",
+    }),
+    max_submissions: countSchema.optional().meta({
+      default: DEFAULT_MAX_SUBMISSIONS,
+      description:
+        "How many answers may be given: 1 by default with the `outcome` reward, and always 1 in `single_turn` or among a few choices",
+    }),
     tools: z
       .array(
         z.union([z.enum(tools), callerToolSchema], {

@@ -18,7 +18,6 @@ from proposals import proposals
 
 import zerogym
 
-GSM8K_BAR = 2638 / 2640
 ACCEPTED_BAR = 0.9
 SHOWN_MISSES = 10
 FENCES = {"deduction": "output", "abduction": "input", "induction": "python"}
@@ -42,7 +41,7 @@ def report(title: str, count: int, total: int, bar: float) -> bool:
     return passed
 
 
-def agree(client: zerogym.Client, title: str, cases: Sequence[Case], bar: float = 1.0) -> bool:
+def agree(client: zerogym.Client, title: str, cases: Sequence[Case]) -> bool:
     """An error counts as a disagreement, whatever the outside verdict."""
     results: Sequence[zerogym.Outcome | zerogym.GymError]
     try:
@@ -54,25 +53,34 @@ def agree(client: zerogym.Client, title: str, cases: Sequence[Case], bar: float 
         for case, result in zip(cases, results, strict=True)
         if isinstance(result, zerogym.GymError) or result.solved != case.correct
     ]
-    passed = report(title, len(cases) - len(misses), len(cases), bar)
+    passed = report(title, len(cases) - len(misses), len(cases), 1.0)
     for case, result in misses[:SHOWN_MISSES]:
         wanted = "right" if case.correct else "wrong"
         print(f"        {case.name} should be {wanted}: {str(case.action)[-80:]!r} gave {str(result)[:200]}")
     return passed
 
 
-def cruxeval(client: zerogym.Client, folder: Path) -> list[bool]:
-    tasks = {
-        row["id"]: {"program": row["code"], "input": row["input"]} for row in read(folder / "tasks.jsonl")
-    }
-    cases = []
-    for row in read(folder / "verdicts.jsonl"):
-        env = client.env("azr", mode=row["mode"], task=tasks[row["id"]])
-        for answer, correct in zip(row["answers"], row["correct"], strict=True):
-            cases.append(
-                Case(f"{row['id']} {row['mode']}", env, {"type": "solve", "answer": answer}, correct)
-            )
-    return [agree(client, "CRUXEval, official verdicts", cases)]
+def cruxeval(_client: zerogym.Client, folder: Path) -> list[bool]:
+    """The tasks come from a task set, which plays them as they are written."""
+    path = folder / "tasks.jsonl"
+    places = {row["id"]: place for place, row in enumerate(read(path))}
+    with (
+        tempfile.TemporaryDirectory() as store,
+        zerogym.launch(data=store, task_sets={"crux": path}) as loaded,
+    ):
+        cases = []
+        for row in read(folder / "verdicts.jsonl"):
+            env = loaded.env("azr", mode=row["mode"], task_set="crux", index=places[row["id"]])
+            for answer, correct in zip(row["answers"], row["correct"], strict=True):
+                action = {"type": "solve", "answer": answer}
+                cases.append(Case(f"{row['id']} {row['mode']}", env, action, correct))
+        return [agree(loaded, "CRUXEval, official verdicts", cases)]
+
+
+def marked(solution: str) -> str:
+    """The solution with its last line, such as `A: 18`, given as a mark."""
+    working, _, last = solution.rstrip().rpartition("\n")
+    return f"{working}\n<answer>{last.removeprefix('A:').strip()}</answer>"
 
 
 def gsm8k(client: zerogym.Client, folder: Path) -> list[bool]:
@@ -82,9 +90,9 @@ def gsm8k(client: zerogym.Client, folder: Path) -> list[bool]:
         env = client.env("selfevo", task=task)
         for model, given in row.items():
             if isinstance(given, dict):
-                action = {"type": "submit", "answer": given["solution"]}
+                action = marked(given["solution"])
                 cases.append(Case(f"line {line} {model}", env, action, given["is_correct"]))
-    return [agree(client, "GSM8K, model solutions sent whole", cases, GSM8K_BAR)]
+    return [agree(client, "GSM8K, model solutions with their last line as a mark", cases)]
 
 
 def azr(client: zerogym.Client, folder: Path) -> list[bool]:
@@ -107,7 +115,7 @@ def azr(client: zerogym.Client, folder: Path) -> list[bool]:
     for mode, field in OWN_ANSWERS.items():
         cases = []
         for place, task in enumerate(client.export_buffer("conformance", mode=mode)):
-            env, answer = client.env("azr", mode=mode, task=task), task[field]
+            env, answer = client.env("azr", mode=mode, task=task, screen=False), task[field]
             fence = "`" * (3 + answer.count("`"))
             text = f"<answer>\n{fence}{FENCES[mode]}\n{answer}\n{fence}\n</answer>"
             for action in ({"type": "solve", "answer": answer}, text):

@@ -29,17 +29,16 @@ def layouts(client: zerogym.Client, data: Path) -> list[bool]:
 
 
 def plays(client: zerogym.Client, loaded: zerogym.Client, name: str, path: Path) -> bool:
-    """Every row starts an episode in both versions, and in v2 has one prompt whichever way it comes."""
+    """Every row starts an episode, and has one prompt whichever way it comes."""
     rows = None if path.suffix == ".parquet" else read(path)
-    size = len(blocking(task_set_rows)(loaded._pool, "selfevo-v2", name, None, None))
+    size = len(blocking(task_set_rows)(loaded._pool, "selfevo", name, None, None))
     same = rows is None or len(rows) == size
-    for version in ("selfevo-v1", "selfevo-v2"):
-        env = loaded.env(version, task_set=name)
-        prompts = [first_prompts(env.with_options(index=index), 1)[0] for index in range(size)]
-        if rows is not None and version == "selfevo-v2":
-            same = same and prompts == first_prompts(client.env(version, tasks=rows), size)
-            for row, prompt in zip(rows, prompts, strict=False):
-                same = same and all(choice.strip() in prompt for choice in row.get("choices", []))
+    env = loaded.env("selfevo", task_set=name)
+    prompts = [first_prompts(env.with_options(index=index), 1)[0] for index in range(size)]
+    if rows is not None:
+        same = same and prompts == first_prompts(client.env("selfevo", tasks=rows), size)
+        for row, prompt in zip(rows, prompts, strict=False):
+            same = same and all(choice.strip() in prompt for choice in row.get("choices", []))
     ways = "as a file" if rows is None else "as a file and as Python rows"
     return report(f"{path.parent.name}/{path.name} plays {size:,} rows {ways}", same)
 
@@ -49,7 +48,7 @@ def holds_no_tasks(client: zerogym.Client, path: Path) -> bool:
     key = "task_id" if "task_id" in rows[0] else "problem_id"
     known = {row[key] for row in read(path.with_name(TASKS_OF[path.name]))}
     try:
-        client.env("selfevo-v2", tasks=rows)
+        client.env("selfevo", tasks=rows)
         refused = False
     except zerogym.GymError as error:
         refused = "question is missing" in error.message

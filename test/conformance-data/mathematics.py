@@ -44,7 +44,7 @@ def ours(client: zerogym.Client, cases: Sequence[Case], form: str) -> list[bool]
     def env(case: Case) -> zerogym.Env:
         grader = {"type": "math", "form": form}
         task = {"question": case.question, "expected": case.expected, "grader": grader}
-        return client.env("selfevo-v2", interface="single_turn", reward="outcome", task=task)
+        return client.env("selfevo", interface="single_turn", reward="outcome", task=task)
 
     return [outcome.solved for outcome in client.grade([(env(case), 0, case.completion) for case in cases])]
 

@@ -103,7 +103,7 @@ def programs(client: zerogym.Client, folder: Path) -> list[bool]:
     with tempfile.TemporaryDirectory() as store, zerogym.launch(data=store, task_sets=paths) as loaded:
         tasks = {
             name: [
-                (row, loaded.env("selfevo-v2", task_set=name, index=index, reward="outcome"))
+                (row, loaded.env("selfevo", task_set=name, index=index, reward="outcome"))
                 for index, row in enumerate(read(path))
             ]
             for name, path in paths.items()

@@ -38,7 +38,7 @@ test("with no format, the answer is the last mark, or else the whole text", asyn
 test("a named format needs its mark, and prose is refused with the format to use", async () => {
   const verdict = (format) => grade({ type: "numeric", expected: "42" }, "42", { format });
   expect((await verdict("marked")).kind).toBe("no_answer");
-  await expect(verdict("prose")).rejects.toThrow('"prose" is removed; use "marked"');
+  await expect(verdict("prose")).rejects.toThrow('"prose" has been removed; use "marked"');
 });
 
 test("every model-labelled answer form is judged as labelled", async () => {
@@ -152,7 +152,7 @@ test("only a text that is one number counts as a number", () => {
   expect(others.filter(isNumber)).toEqual([]);
 });
 
-test("thinking is removed whether or not its tags are paired", () => {
+test("thinking has been removed whether or not its tags are paired", () => {
   const texts = ["<think>a</think>b", "a</think>b", "b<think>a", "<think>a</think><think>c</think> b", "b"];
   expect(texts.map(stripThinking)).toEqual(["b", "b", "b", "b", "b"]);
 });

@@ -27,7 +27,7 @@ const spelling = fc.constantFrom(
   (n) => `${n}`,
   (n) => n.toLocaleString("en-US"),
   (n) => `${n}.00`,
-  (n) => `${n * 10n}e-1`,
+  (n) => `${n}`.replace(/(\d)(\d+)/, (_, first, rest) => `${first}.${rest}e${rest.length}`),
   (n) => `${n}`.replace("-", "−"),
 );
 const frame = fc.constantFrom(

@@ -134,11 +134,10 @@ describe.each([size, sizeAsserts])("with a starter, $type", (grader) => {
 });
 
 describe("tests", () => {
-  const giving = (result, output, fields = {}, context = {}) =>
+  const giving = (result, output, fields = {}) =>
     score(
       { type: "tests", cases: pairs([fields.json ? "[]" : "", output]), ...fields },
       `def f(): return ${result}`,
-      context,
     );
 
   test.each([
