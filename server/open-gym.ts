@@ -42,9 +42,8 @@ export function defaultDataFolder(): string {
 export async function openGym(settings: GymSettings = {}): Promise<Gym> {
   const limits = { ...DEFAULT_LIMITS, ...settings.limits };
   const log = settings.log ?? createLog();
-  const reading = { encoding: settings.encoding, warn: (warning: string) => log.warn(warning) };
   const starting = startSandbox(settings.sandbox);
-  const loading = loadTaskSets(settings, reading.warn);
+  const loading = loadTaskSets(settings, (warning) => log.warn(warning));
   const hosts = new Hosts(settings.hosts);
   const opening = openStore({
     data: settings.data ?? defaultDataFolder(),
@@ -56,7 +55,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
       starting,
       opening,
       loading,
-      loadDocuments(settings.documents ?? [], reading),
+      loadDocuments(settings.documents ?? [], settings),
     ]);
     const { environments, families, tools } = await hosts.load(settings.load ?? [], sandbox);
     const buffers = new BufferService(store.buffers, sandbox);

@@ -3,8 +3,9 @@ import { dirname, relative } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { GymError, messageOf } from "../core/errors.js";
 import { encodingFor } from "./formats/encodings.js";
-import { openTaskFile, type TaskFile } from "./formats/file.js";
+import { openTaskFile } from "./formats/file.js";
 import { DEFAULT_SET_LIMITS, type SetLimits, setTooLarge } from "./formats/limits.js";
+import type { TaskFile } from "./formats/row.js";
 import { fault } from "./layouts/cells.js";
 import { namedPaths } from "./layouts/roles.js";
 import { type Progress, progressBar } from "./progress.js";
@@ -103,7 +104,7 @@ export async function loadTaskSet(
       reading = subjectOf(path);
       const text = { name: reading, encoding: encodingFor(path, options.encoding) };
       const room = limits.task_set_bytes - files.reduce((sum, file) => sum + file.bytes, 0);
-      files.push(await openTaskFile(path, await stat(path), { text, limits, room, warn, named }));
+      files.push(await openTaskFile(path, await stat(path), { text, limits, room, named }));
       if ((files.at(-1)?.bytes ?? 0) > room) throw setTooLarge(subject, limits);
       progress(0, 0);
     }

@@ -63,11 +63,8 @@ export class BufferService implements Buffers {
   async import(request: RequestOf<"import_buffer">): Promise<ResponseOf<"import_buffer">> {
     const { buffer, content = "", content_base64, encoding, parent_version } = request;
     if (content_base64 === undefined) return this.#import(buffer, content, parent_version);
-    const { text, ...noted } = decodeText(Buffer.from(content_base64, "base64"), {
-      name: "The file",
-      encoding,
-    });
-    return { ...(await this.#import(buffer, text, parent_version)), ...noted };
+    const text = decodeText(Buffer.from(content_base64, "base64"), { name: "The file", encoding });
+    return this.#import(buffer, text, parent_version);
   }
 
   async #import(buffer: string, content: string, parent_version?: number): Promise<CommitResponse> {

@@ -120,7 +120,7 @@ test("a long paragraph is cut into passages and loses nothing", async () => {
 
 test.each([
   [{ "a.jsonl": '{"text":"ok"}\n{"body":1}' }, /a\.jsonl: line 2: write it as/],
-  [{ "a.txt": Buffer.from([0xc3, 0xa9, 0x0a, 0xc3, 0x28]) }, /a\.txt mixes encodings: line 2 is not UTF-8/],
+  [{ "a.txt": Buffer.from([0xc3, 0xa9, 0x0a, 0xc3, 0x28]) }, /a\.txt is not UTF-8.*--encoding/],
   [{ "a.pdf": "%PDF-1.4" }, /holds no text/],
 ])("documents that cannot be read are refused by name: %#", async (files, message) => {
   await expect(loadDocuments([folderWith(files)])).rejects.toThrow(message);

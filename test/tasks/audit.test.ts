@@ -4,7 +4,6 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { audit } from "../../envs/audit/audit.js";
 import { startSandbox } from "../../envs/sandbox/start.js";
 import { createSelfEvo } from "../../envs/selfevo/environment.js";
-import { V2 } from "../../envs/selfevo/v2.js";
 import { zerogym } from "../cli/zerogym.js";
 import { scratchFolder } from "../scratch.js";
 
@@ -22,7 +21,7 @@ function saved(files) {
   });
 }
 
-const report = (files) => audit(createSelfEvo({ sandbox }, V2), saved(files), { options: {}, examples: 5 });
+const report = (files) => audit(createSelfEvo({ sandbox }), saved(files), { options: {}, examples: 5 });
 const places = (entries) =>
   entries.map(({ kind, examples }) => `${kind} ${examples.map(({ where }) => where)}`);
 

@@ -17,5 +17,4 @@ export function scratchFiles() {
 
 export const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 
-export const tasksOf = (set, version = "v2") =>
-  Array.from({ length: set.size }, (_, index) => set.read(index, version).options.task);
+export const tasksOf = (set) => Array.from({ length: set.size }, (_, index) => set.read(index).options.task);

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { recordsIn } from "../../clients/cli/export/reading.js";
+import { readInstructions } from "../../clients/cli/options/agent.js";
 import { encodingFor } from "../../envs/tasks/formats/encodings.js";
 import { parseValue, plainValue } from "../../envs/tasks/formats/json-value.js";
-import { readRows } from "../../envs/tasks/formats/rows.js";
+import { readRows, streamRows } from "../../envs/tasks/formats/rows.js";
 import { decodeStream, decodeText } from "../../envs/tasks/formats/text.js";
 import { loadDocuments } from "../../envs/tools/search/documents.js";
 import { scratchFolder } from "../scratch.js";
@@ -18,11 +20,8 @@ const GBK = raw("q\n\xce\xca\xcc\xe2\n");
 const GBK_LIKE_UTF8 = joined(GBK, raw("\xc4\xa3\xca\xbd"));
 
 async function streamed(bytes, source) {
-  const result = { text: "" };
   const chunks = Readable.from([...bytes].map((byte) => Buffer.of(byte)));
-  const warn = (warning) => Object.assign(result, { warning });
-  for await (const piece of decodeStream(chunks, source, warn)) result.text += piece;
-  return result;
+  return (await Readable.from(decodeStream(chunks, source)).toArray()).join("");
 }
 
 test.each([
@@ -34,36 +33,24 @@ test.each([
   ["named GBK", GBK_LIKE_UTF8, "GBK", "q\n问题\n模式"],
   ["named Shift-JIS", raw("\x95\x5c\x8e\xa6"), "shift_jis", "表示"],
   ["named Windows-1252", raw("\x80\x93"), "cp1252", "€“"],
-])("%s gives its text with no warning, whole or as a stream", async (_name, bytes, encoding, text) => {
-  expect(decodeText(bytes, { name: "f", encoding })).toEqual({ text });
-  expect(await streamed(bytes, { name: "f", encoding })).toEqual({ text });
+])("%s gives its text, whole or as a stream", async (_name, bytes, encoding, text) => {
+  expect(decodeText(bytes, { name: "f", encoding })).toBe(text);
+  expect(await streamed(bytes, { name: "f", encoding })).toBe(text);
 });
 
 test.each([
-  [raw("a\n5 \xd7 3 \x80"), undefined, "a\n5 × 3 €", /^f is not UTF-8 \(line 2\).*Windows-1252.*--encoding/],
-  [GBK, undefined, "q\nÎÊÌâ\n", /Windows-1252.*--encoding gbk/],
-  [Buffer.from("a\n×"), "windows-1252", "a\nÃ—", /is valid UTF-8; check the text of line 2/],
-])("text that may be wrong comes with a warning: %#", async (bytes, encoding, text, warning) => {
-  const expected = { text, warning: expect.stringMatching(warning) };
-  expect(decodeText(bytes, { name: "f", encoding })).toEqual(expected);
-  expect(await streamed(bytes, { name: "f", encoding })).toEqual(expected);
-});
-
-test.each([
-  [
-    joined("5 × 3\r\nb\r\n", raw("caf\xe9")),
-    undefined,
-    /^f mixes encodings: line 3 is not UTF-8, and line 1/,
-  ],
-  [joined(raw("a\ncaf\xe9\n"), "5 × 3"), undefined, /line 2 is not UTF-8, and line 3/],
-  [joined("\uFFFD\n", raw("caf\xe9")), undefined, /line 2 is not UTF-8, and line 1/],
-  [GBK_LIKE_UTF8, undefined, /mixes encodings.*--encoding gbk/],
-  [joined("\uFEFFa\n", raw("caf\xe9")), undefined, /^f is not valid utf-8 on line 2/],
-  [GBK, "utf-8", /not valid utf-8 on line 2/],
-  [raw("a\n\xce"), "gbk", /not valid gbk on line 2/],
+  [raw("2 \xa1\xc1 3"), undefined, /^f is not UTF-8 text; .*--encoding gbk.*encoding="gbk"/],
+  [raw("a\n5 \xd7 3 \x80"), undefined, /^f is not UTF-8/],
+  [joined("5 × 3\r\nb\r\n", raw("caf\xe9")), undefined, /^f is not UTF-8/],
+  [joined("\uFFFD\n", raw("caf\xe9")), undefined, /^f is not UTF-8/],
+  [raw("\xe9"), undefined, /^f is not UTF-8/],
+  [GBK_LIKE_UTF8, undefined, /^f is not UTF-8/],
+  [joined("\uFEFFa\n", raw("caf\xe9")), "cp1252", /^f is not UTF-8 text; save it as UTF-8$/],
+  [GBK, "utf-8", /^f is not UTF-8/],
+  [raw("a\n\xce"), "gbk", /^f is not GBK/],
   [Buffer.from("a,b", "utf16le"), undefined, /not a text file.*--encoding utf-16le/],
   [GBK, "klingon", /"klingon" is not a known encoding; use one such as/],
-])("bytes that are in no one encoding are refused with the fix: %#", async (bytes, encoding, message) => {
+])("bytes that are not in their encoding are refused with the fix: %#", async (bytes, encoding, message) => {
   expect(() => decodeText(bytes, { name: "f", encoding })).toThrow(message);
   await expect(streamed(bytes, { name: "f", encoding })).rejects.toThrow(message);
 });
@@ -79,10 +66,18 @@ test("documents follow the same rules of encoding", async () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, "a.txt"), raw("caf\xe9"));
   writeFileSync(join(folder, "b.txt"), GBK);
-  const warnings = [];
-  const options = { encoding: `${join(folder, "b.txt")}=gbk`, warn: (warning) => warnings.push(warning) };
-  expect((await loadDocuments([folder], options)).map(({ text }) => text)).toEqual(["café", "q\n问题"]);
-  expect(warnings).toEqual([expect.stringMatching(/a\.txt is not UTF-8/)]);
+  const encoding = [`${join(folder, "b.txt")}=gbk`];
+  await expect(loadDocuments([folder], { encoding })).rejects.toThrow(/a\.txt is not UTF-8.*--encoding/);
+  const documents = await loadDocuments([folder], { encoding: [...encoding, "cp1252"] });
+  expect(documents.map(({ text }) => text)).toEqual(["café", "q\n问题"]);
+});
+
+test("instructions and files of records follow them too", async () => {
+  const path = join(scratchFolder(), "mine.txt");
+  writeFileSync(path, GBK);
+  expect(await readInstructions(path, ["gbk"])).toBe("q\n问题\n");
+  await expect(readInstructions(path)).rejects.toThrow(/mine\.txt is not UTF-8.*--encoding/);
+  await expect(recordsIn(path).next()).rejects.toThrow(/mine\.txt is not UTF-8.*--encoding/);
 });
 
 const CHAT = [{ role: "user", content: "2 + 2?" }];
@@ -153,6 +148,41 @@ test("a file cut short anywhere gives no row", async () => {
       expect(await readRows(whole.slice(0, length), "json")).toMatchObject([{ kind: "fault" }]);
     }
   }
+});
+
+test("where a text's pieces end changes no row", async () => {
+  const row = '{"question": "a\\"]", "answer": 1}';
+  const part = fc.constantFrom(
+    ...'{}[]",;\n\r\\#',
+    "\r\n",
+    "\n\uFEFF",
+    "\n// a\n",
+    "a,1\n",
+    '"a\nb",1\n',
+    row,
+    `${row}\n`,
+  );
+  const start = fc.constantFrom(
+    ["json", "["],
+    ["json", "{\n"],
+    ["jsonl", `${row}\n`],
+    ["jsonl", ""],
+    ["csv", "question,answer\n"],
+  );
+  // What settles the format and the header is read at once, so the parts come after that much.
+  const padding = `${" ".repeat(200)}\n`.repeat(60);
+  const property = fc.asyncProperty(
+    start,
+    fc.array(part, { maxLength: 12 }),
+    async ([format, opening], parts) => {
+      const [top, rest] = [opening + padding, parts.join("")];
+      const rows = [];
+      for await (const batch of streamRows([top, ...rest], { format })) rows.push(...batch);
+      const places = (found) => found.map(({ cause: _, ...place }) => place);
+      expect(places(rows)).toEqual(places(await readRows(top + rest, format)));
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test("the quick way to read a clean line agrees with the full one", () => {

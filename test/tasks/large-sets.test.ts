@@ -27,7 +27,7 @@ test.each(["none", "snappy", "gzip", "zstd", "brotli", "lz4"])(
       await loadTaskSet("b", save("same.jsonl", jsonLines(rows))),
     ];
     expect(tasksOf(set)).toEqual(tasksOf(plain));
-    expect([set.digestIn("v2"), set.where(39)]).toEqual([plain.digestIn("v2"), "row 40"]);
+    expect([set.digest, set.where(39)]).toEqual([plain.digest, "row 40"]);
   },
 );
 
@@ -79,7 +79,7 @@ test("a folder of both training and test files loads with a warning", async () =
   expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/joins training and held-out files/));
 });
 
-/** Over the size up to which a text is read whole. */
+/** Many times what is read at once. */
 const MANY = Array.from({ length: 600 }, (_, n) => ({
   question: `${n}: "é", [x}\\\n${"😀 word ".repeat(1000)}.`,
   answer: String(n),
@@ -117,11 +117,19 @@ test("a large set shows its progress, outlives a change to its file, and has no 
   const set = await loadTaskSet("mine", path, { progress: (share) => shares.push(share) });
   vi.unstubAllEnvs();
   writeFileSync(path, "gone");
-  expect(set.read(599, "v2").options.task.expected).toBe("599");
+  expect(set.read(599).options.task.expected).toBe("599");
   expect(readdirSync(dirname(path))).toEqual(["tasks.jsonl"]);
   expect(shares).toEqual(shares.toSorted((a, b) => a - b));
   expect(shares.filter((share) => share === 1)).toHaveLength(1);
   set.close();
+});
+
+test("a tiny Parquet file whose dictionary unpacks to 20 GB is refused before any row is read", async () => {
+  const progress = vi.fn();
+  await expect(loadTaskSet("mine", parquet("repeated"), { progress })).rejects.toThrow(
+    /over 8 GiB when unpacked/,
+  );
+  expect(progress).not.toHaveBeenCalled();
 });
 
 test("a set or a row past its limit is refused with the flag that raises it", async () => {

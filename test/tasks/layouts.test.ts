@@ -4,8 +4,7 @@ import { loadTaskSet } from "../../envs/tasks/load.js";
 import { jsonLines, scratchFiles, tasksOf } from "./files.js";
 
 const save = scratchFiles();
-const read = (row, version = "v2", asked = {}) =>
-  readRow(row, { kind: "selfevo", version, origin: "caller", ...asked });
+const read = (row, asked = {}) => readRow(row, { kind: "selfevo", ...asked });
 const load = (rows, options) => loadTaskSet("mine", save("rows.jsonl", jsonLines(rows)), options);
 
 const user = (content) => ({ role: "user", content });
@@ -27,7 +26,6 @@ const ASSERTS = ["assert twice(2) == 4", "assert twice(0) == 0"];
 const BIG = "123456789012345678901234567890";
 const MMLU = { question: "Q?", choices: ["3", "2", "1", "0"], answer: 2 };
 
-/** The release refused each of these rows. */
 const PUBLISHED = [
   ["verl", verl("22", [SYSTEM, user("Q?")]), { question: "Q?", messages: [SYSTEM], expected: "22" }],
   ["verl, with a JSON list of one answer", verl('["22"]'), { expected: "22" }],
@@ -131,32 +129,20 @@ const PUBLISHED = [
   ],
 ];
 
-test.each(PUBLISHED)(
-  "%s gives one task in both versions, from a file and from a caller",
-  async (_name, row, task) => {
-    const set = await load([row]);
-    const { options } = read(row);
-    expect(options.task).toMatchObject(task);
-    expect([read(row, "v1").options.task, ...tasksOf(set), ...tasksOf(set, "v1")]).toEqual(
-      Array(3).fill(options.task),
-    );
-  },
-);
+test.each(PUBLISHED)("%s gives one task from a file and from a caller", async (_name, row, task) => {
+  const set = await load([row]);
+  const { options } = read(row);
+  expect(options.task).toMatchObject(task);
+  expect(tasksOf(set)).toEqual([options.task]);
+});
 
 test.each([
-  [MMLU, { choices: MMLU.choices, expected: "C" }, "choices"],
-  [{ Question: "Q?", A: "x", B: "y", C: "z", D: "w", Answer: "D" }, { choices: ["x", "y", "z", "w"] }, "A"],
-  [{ context: "C.", question: "Q?", answer: "1" }, { question: "C.\n\nQ?" }, "context"],
-  [
-    { question: "Q?", answer: "1", starter_code: "x = 1" },
-    { question: "Q?\n\n```python\nx = 1\n```" },
-    "starter_code",
-  ],
-])("v2 puts all of %j in the task, and v1 keeps its prompt and warns", (row, task, column) => {
+  [MMLU, { choices: MMLU.choices, expected: "C" }],
+  [{ Question: "Q?", A: "x", B: "y", C: "z", D: "w", Answer: "D" }, { choices: ["x", "y", "z", "w"] }],
+  [{ context: "C.", question: "Q?", answer: "1" }, { question: "C.\n\nQ?" }],
+  [{ question: "Q?", answer: "1", starter_code: "x = 1" }, { question: "Q?\n\n```python\nx = 1\n```" }],
+])("all of %j is in the task", (row, task) => {
   expect(read(row)).toMatchObject({ options: { task }, warning: undefined });
-  const { options, warning } = read(row, "v1");
-  expect([options.task.question, options.task.choices]).toEqual(["Q?", undefined]);
-  expect(warning).toContain(`selfevo-v1 leaves "${column}"`);
 });
 
 test.each([
@@ -167,7 +153,7 @@ test.each([
 ])("a task that leaves out %j says so, until the user names no such column", (part, role) => {
   const row = { question: "Q?", answer: "1", ...part };
   expect(read(row).warning).toContain(`"${Object.keys(part)[0]}"`);
-  expect(read(row, "v2", { columns: { [role]: "" } }).warning).toBeUndefined();
+  expect(read(row, { columns: { [role]: "" } }).warning).toBeUndefined();
 });
 
 test.each([
@@ -218,7 +204,7 @@ test("named columns may be nested, gathered or inside JSON text, and win over th
   const columns = { question: "item.text", choices: "x,y", expected: "keys.0" };
   const row = { question: "Not this.", item: { text: "Q?" }, x: "no", y: "yes", keys: ["yes"] };
   const task = { question: "Q?", choices: ["no", "yes"], expected: "B" };
-  expect(read(row, "v1", { columns }).options.task).toMatchObject(task);
+  expect(read(row, { columns }).options.task).toMatchObject(task);
   const csv = save("named.csv", 'item,x,y,keys\n"{""text"": ""Q?""}",no,yes,"[""yes""]"');
   expect(tasksOf(await loadTaskSet("mine", csv, { columns }))).toMatchObject([task]);
   await expect(load([row], { columns: { expected: "item.key" } })).rejects.toThrow(/no column "item.key"/);
@@ -248,17 +234,11 @@ test("a row keeps its solutions as completions, and the task does not carry prog
 
 const MIXED = [MMLU, { ...MMLU, answer: 9 }, { ...MMLU, answer: 0 }];
 
-test("a row that only v1 reads keeps its index, and v2 draws nothing from its set", async () => {
-  const warnings = [];
-  const set = await load(MIXED, { warn: (warning) => warnings.push(warning) });
-  expect(tasksOf(set, "v1").map(({ expected }) => expected)).toEqual(["2", "9", "0"]);
-  expect(set.read(2, "v2").options.task.expected).toBe("A");
-  expect(() => set.read(1, "v2")).toThrow(/index 1 \(line 2\)/);
-  expect(() => set.select({}, "v2")).toThrow(/line 2: .*\n.*--skip-bad-rows/);
-  expect(warnings).toEqual([expect.stringMatching(/line 1 and 2 more: /), expect.stringMatching(/v1 alone/)]);
+test("one bad row refuses its set, with the flag that skips it", async () => {
+  await expect(load(MIXED)).rejects.toThrow(/a bad row:\n {2}line 2: .*\n.*--skip-bad-rows/);
 });
 
-test("skipping leaves a row out of every version, and reports each", async () => {
+test("skipping leaves bad rows out, and reports each", async () => {
   const [warnings, bad] = [[], []];
   const options = {
     skipBadRows: true,

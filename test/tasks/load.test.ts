@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { digest } from "../../envs/core/digest.js";
 import { readRows } from "../../envs/tasks/formats/rows.js";
 import { loadTaskSet } from "../../envs/tasks/load.js";
 
@@ -13,8 +12,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 async function load(file, content) {
   writeFileSync(join(folder, file), content);
   const set = await loadTaskSet("mine", join(folder, file));
-  const rows = Array.from({ length: set.size }, (_, index) => set.read(index, "v1").fields);
-  expect(set.digest).toBe(digest(rows));
+  const rows = Array.from({ length: set.size }, (_, index) => set.read(index).fields);
   return { name: set.name, kind: set.kind, digest: set.digest, rows };
 }
 
@@ -46,7 +44,11 @@ test.each([
   ["tabs.tsv", `prompt\texpected\n${CELL}\t${BIG}\nAgent?\t007`],
   ["pandas.csv", `,question,answer\n0,${CELL},${BIG}\n1,Agent?,007`],
   ["utf16.csv", Buffer.from(`\uFEFF${CSV}`, "utf16le")],
-  ["ansi.csv", Buffer.from(CSV.replace("€", "\x80"), "latin1")],
+  ["fenced.json", `\`\`\`json\n[${A},\n${B}]\n\`\`\`\n`],
+  ["fenced.jsonl", `\`\`\`\n${A}\n${B}\n\`\`\``],
+  ["joined.json", `[${A}]\n\uFEFF[${B}]`],
+  ["folded.json", `{"tasks": [${A},\n${B}]}`],
+  ["commented.txt", `// Mine\n${A}\n${B}`],
   ["list.yaml", `# Mine\n- question: ${Q}\n  answer: ${BIG}\n- question: Agent?\n  answer: 007\n`],
   ["wrapped.yml", `tasks:\n  - {question: ${Q}, answer: ${BIG}}\n  - {question: "Agent?", answer: 007}`],
   ["documents.yaml", `question: ${Q}\nanswer: ${BIG}\n---\nquestion: Agent?\nanswer: 007\n---\n`],
@@ -133,6 +135,11 @@ test.each([
   ["b.csv", `${CSV}\n"Open,1\nNext,2`, /line 6: a quote is not closed/],
   ["c.csv", `${CSV}Big?,1.84467E+19`, /line 5: a spreadsheet has rounded/],
   ["d.csv", "question;answer\na;2,5\nb;1.234", /line 3: the answer 1.234 is ambiguous/],
+  ["d.tsv", "question\tanswer\na\t1.234\nb\t2,5", /line 2: the answer 1.234 is ambiguous/],
+  ["c.json", `[\n{"question": "x,\n"answer": 1},\n${B}]`, /line 2: not valid JSON/],
+  ["d.json", `[\n{"question": "x",\n"answer": 1/2},\n${B}]`, /a bad row:\n {2}line 3: not valid JSON/],
+  ["e.json", `[${A}]\nThat is all.`, /line 2: not valid JSON/],
+  ["ansi.csv", Buffer.from(CSV.replace("€", "\x80"), "latin1"), /ansi\.csv\) is not UTF-8.*--encoding/],
   ["e.csv", "a,1\nb,2", /line 1: no header row/],
   ["f.csv", "question,answer,answer\na,1,2", /line 1: two columns/],
   ["g.csv", 'question,answer\n"Open,1\nNext,2\n"Last",3', /line 2: a quote/],
@@ -141,7 +148,7 @@ test.each([
   ["c.yaml", "- question: a\n  answer: So 2 #### 2", /line 1: YAML reads " #"/],
   ["empty.csv", "question,answer\n", /has no tasks/],
   ["sheet.xlsx", Buffer.from("PK\x03\x04\0\0"), /not a text file/],
-])("%s is refused with its line and cause", async (name, content, message) => {
+])("%s is refused with its place and cause", async (name, content, message) => {
   await expect(load(name, content)).rejects.toMatchObject({
     code: "INVALID_OPTIONS",
     message: expect.stringMatching(message),

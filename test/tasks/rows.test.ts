@@ -1,109 +1,85 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Random } from "../../envs/core/random.js";
-import { createSelfEvo } from "../../envs/selfevo/environment.js";
-import { V1 } from "../../envs/selfevo/v1.js";
 import { loadTaskSet } from "../../envs/tasks/load.js";
 import { openGym } from "../../server/open-gym.js";
+import { scratchFiles, tasksOf } from "./files.js";
 
-/** What release 4ccec63 gave for each row, from a file and from Python's `tasks=`. Null is a refusal. */
+const save = scratchFiles();
+
+/** `read` is what release e6a6c17 made of a file that has the row twice. Null is a refusal. */
 const CASES = readFileSync(new URL("released-rows.jsonl", import.meta.url), "utf8")
   .trim()
   .split("\n")
-  .map((line, index) => ({ ...JSON.parse(line), name: `set${index}` }));
+  .map((line) => JSON.parse(line))
+  .map((each, index) => ({
+    ...each,
+    name: `set${index}`,
+    path: save(`set${index}.json`, JSON.stringify([each.row, each.row])),
+  }));
+const SOUND = CASES.filter(({ read }) => read);
 const titled = (cases) => cases.map((each) => [JSON.stringify(each.row), each]);
-
-const folder = mkdtempSync(join(tmpdir(), "rows-"));
-const sets = new Map();
-const warnings = [];
 let gym;
 
 beforeAll(async () => {
-  const taskSets = {};
-  for (const { name, row } of CASES) {
-    const path = join(folder, `${name}.json`);
-    writeFileSync(path, JSON.stringify([row]));
-    const set = await loadTaskSet(name, path).catch(() => undefined);
-    if (!set) continue;
-    sets.set(name, set);
-    taskSets[name] = path;
-  }
-  const log = { ...console, warn: (warning) => warnings.push(warning) };
-  gym = await openGym({ data: folder, taskSets, sandbox: { workers: 1 }, log });
+  const taskSets = Object.fromEntries(SOUND.map(({ name, path }) => [name, path]));
+  const log = { ...console, warn() {} };
+  gym = await openGym({ data: dirname(CASES[0].path), taskSets, sandbox: { workers: 1 }, log });
 });
-afterAll(async () => {
-  await gym.close();
-  rmSync(folder, { recursive: true });
-});
+afterAll(() => gym.close());
 
-async function recordOf(env, options) {
+const fromCaller = async ({ env, row }) => (await gym.call("read_rows", { env, rows: [row] })).results[0];
+
+async function started(env, options) {
   const { episode_id } = await gym.call("reset", { env, seed: 0, options });
   return (await gym.call("get_record", { episode_id })).record;
 }
 
-async function bothWays({ env, row, name }) {
-  const [{ options }] = (await gym.call("read_rows", { env, rows: [row] })).results;
-  return {
-    file: sets.has(name) ? await recordOf(env, { task_set: name }) : undefined,
-    caller: options && (await recordOf(env, options).catch(() => undefined)),
-  };
-}
+test.each(titled(SOUND))("%s keeps its released digest, place and task", async (_title, { path, read }) => {
+  const set = await loadTaskSet("mine", path);
+  expect({ digest: set.digest, place: set.standing(0).place, options: set.read(0).options }).toEqual(read);
+});
 
-test.each(titled(CASES.filter(({ file, caller }) => file || caller)))(
-  "v1 keeps the released result of %s",
-  async (_title, released) => {
-    for (const [way, record] of Object.entries(await bothWays(released))) {
-      if (!released[way]) continue;
-      const { budget, task } = record.spec.options;
-      expect({ budget, task, embedded: record.embedded }).toEqual(released[way]);
-    }
+test.each(titled(SOUND))(
+  "%s is one task from a file and from a caller, and replays",
+  async (_title, each) => {
+    const { options } = await fromCaller(each);
+    expect(options).toEqual(each.read.options);
+    const [file, caller] = [
+      await started(each.env, { task_set: each.name }),
+      await started(each.env, options),
+    ];
+    // azr screens a caller's program, and may reword it.
+    if (each.env === "selfevo") expect(file.observation).toEqual(caller.observation);
+    expect((await gym.call("replay", { record: file })).confirmed).toBe(true);
   },
 );
 
-const hasTwoAnswers = ({ row }) => row.target === "5";
-
-test.each(titled(CASES.filter((each) => !(each.file && each.caller) && !hasTwoAnswers(each))))(
-  "in v1 both ways agree on %s, which the release refused in one or both",
-  async (_title, released) => {
-    const { file, caller } = await bothWays(released);
-    expect(file?.observation).toEqual(caller?.observation);
-    expect(Boolean(file)).toBe(Boolean(released.file || released.caller));
-    if (file) expect((await gym.call("replay", { record: file })).confirmed).toBe(true);
+test.each(titled(CASES.filter(({ read }) => !read)))(
+  "%s is refused for one cause, whichever way it comes",
+  async (_title, each) => {
+    const { error } = await fromCaller(each);
+    await expect(loadTaskSet("mine", each.path)).rejects.toThrow(`line 1: ${error.message}`);
   },
 );
 
-test("a file with two answers is still refused, and one with two questions loads with a warning", () => {
-  expect(sets.has(CASES.find(hasTwoAnswers).name)).toBe(false);
-  expect(warnings).toContainEqual(expect.stringMatching(/doubtful row:\n {2}line 1: .*"problem".* differ/));
+test("a row's difficulty settles its budget", async () => {
+  const records = await Promise.all(
+    CASES.slice(0, 3).map(({ name }) => started("selfevo", { task_set: name })),
+  );
+  expect(records.map(({ observation }) => observation.budget_remaining)).toEqual([20, 30, 30]);
 });
 
-test("from v2 on a row starts the same episode, or is refused, whichever way it comes", async () => {
-  const v2 = createSelfEvo({ sandbox: undefined, taskSets: sets }, { ...V1, version: 2, rows: "v2" });
-  const outside = { embed: async (_key, read) => read() };
-  const start = async (options) => {
-    try {
-      const parsed = v2.schemas.options.parse({ ...options(), tools: [] });
-      const { state, observation } = await v2.reset(new Random(0), parsed, outside);
-      return { task: state.task, observation };
-    } catch (error) {
-      return error.code;
-    }
-  };
-  const budgets = [];
-  for (const { row, name } of CASES.filter(({ env }) => env === "selfevo")) {
-    const caller = await start(() => v2.readCallerRow(row, false).options);
-    expect(await start(() => ({ task_set: name }))).toEqual(caller);
-    budgets.push(caller.observation?.budget_remaining);
-  }
-  expect(budgets.slice(0, 3)).toEqual([20, 30, 30]);
-});
+const GBK = Buffer.from("question,answer\n2 \xa1\xc1 3,6", "latin1");
 
-test("a task set is read in the encoding that is named, and otherwise with a warning", async () => {
-  const path = join(folder, "gbk.csv");
-  writeFileSync(path, Buffer.from("question,answer\n\xc4\xe3\xba\xc3,1", "latin1"));
-  expect((await loadTaskSet("mine", path, { encoding: ["gbk"] })).read(0, "v1").fields.question).toBe("你好");
-  await loadTaskSet("mine", path, { warn: (warning) => warnings.push(warning) });
-  expect(warnings.at(-1)).toMatch(/^Task set "mine" .* Windows-1252.*--encoding/);
+test.each([
+  ["gbk.csv", GBK],
+  ["gbk.csv.gz", gzipSync(GBK)],
+])("%s is read in the encoding that is named, and is otherwise refused", async (name, bytes) => {
+  const path = save(name, bytes);
+  expect(tasksOf(await loadTaskSet("mine", path, { encoding: ["gbk"] }))[0].question).toBe("2 × 3");
+  await expect(loadTaskSet("mine", path, { skipBadRows: true })).rejects.toThrow(
+    `${name}) is not UTF-8 text; save it as UTF-8, or name its encoding, as in --encoding gbk`,
+  );
 });

@@ -19,9 +19,9 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-const list = async (task_set, choice, env = "selfevo-v2") =>
-  (await server.gym.call("list_split", { env, task_set, ...choice })).indexes;
-const reset = (options, seed = 0, env = "selfevo-v2") => server.gym.call("reset", { env, seed, options });
+const list = async (task_set, choice) =>
+  (await server.gym.call("list_split", { env: "selfevo", task_set, ...choice })).indexes;
+const reset = (options, seed = 0) => server.gym.call("reset", { env: "selfevo", seed, options });
 
 test("a share holds out about that many rows, never parts duplicates, and is the same for a caller's rows", async () => {
   const [held, rest] = await Promise.all(
@@ -30,11 +30,8 @@ test("a share holds out about that many rows, never parts duplicates, and is the
   expect([...held, ...rest].sort((a, b) => a - b)).toEqual([...ROWS.keys()]);
   expect(Math.abs(held.length - 100)).toBeLessThan(35);
   expect(held.every((index) => held.includes((index + 200) % 400))).toBe(true);
-  for (const env of ["selfevo-v1", "selfevo-v2"]) {
-    const { results } = await server.gym.call("read_rows", { env, rows: ROWS });
-    expect([...ROWS.keys()].filter((index) => results[index].place < 0.25)).toEqual(held);
-    expect(await list("plain", { split: "test", test_share: 0.25 }, env)).toEqual(held);
-  }
+  const { results } = await server.gym.call("read_rows", { env: "selfevo", rows: ROWS });
+  expect([...ROWS.keys()].filter((index) => results[index].place < 0.25)).toEqual(held);
 });
 
 test("a split column picks the rows, and an index is a row's number in the whole set", async () => {
@@ -51,21 +48,17 @@ test("a split column picks the rows, and an index is a row's number in the whole
   );
 });
 
-test("a split with no column and no share is an error in v2, and is ignored in v1", async () => {
+test("a split with no column and no share is an error, and no split is every row", async () => {
   await expect(reset({ task_set: "plain", split: "test" })).rejects.toThrow(
     /no "split" column; give test_share/,
   );
-  expect(await list("named", { split: "test" }, "selfevo-v1")).toEqual([0, 1, 2, 3]);
   expect(await list("named", {})).toEqual([0, 1, 2, 3]);
 });
 
-test.each(["selfevo-v1", "selfevo-v2"])(
-  "in %s a specification with a share starts its episode again",
-  async (env) => {
-    const [index] = await list("plain", { split: "test", test_share: 0.25 });
-    for (const choice of [{ index }, { split: "test" }]) {
-      const { spec, outcome } = await reset({ task_set: "plain", test_share: 0.25, ...choice }, 0, env);
-      expect((await server.gym.call("reset", { spec })).outcome).toEqual(outcome);
-    }
-  },
-);
+test("a specification with a share starts its episode again", async () => {
+  const [index] = await list("plain", { split: "test", test_share: 0.25 });
+  for (const choice of [{ index }, { split: "test" }]) {
+    const { spec, outcome } = await reset({ task_set: "plain", test_share: 0.25, ...choice });
+    expect((await server.gym.call("reset", { spec })).outcome).toEqual(outcome);
+  }
+});

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseEnv } from "node:util";
 import { messageOf } from "../../../envs/core/errors.js";
+import { decodeText } from "../../../envs/tasks/formats/text.js";
 import { type Model, ModelError, type ModelReply, type OnText } from "../model.js";
 import type { Placement, Provider } from "./provider.js";
 
@@ -197,7 +198,10 @@ function shorten(message: string): string {
 
 function readVariables(): Record<string, string | undefined> {
   try {
-    return { ...parseEnv(readFileSync(".env", "utf8").replace(/^\uFEFF/, "")), ...process.env };
+    return {
+      ...parseEnv(decodeText(readFileSync(".env"), { name: ".env", settings: true })),
+      ...process.env,
+    };
   } catch (error) {
     // A Python virtual environment is often a folder named .env.
     if (["ENOENT", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return process.env;

@@ -72,7 +72,7 @@ function addNames(text: string, earlier: string[] = []): string[] {
 }
 
 async function run(options: BenchOptions, command: Command): Promise<void> {
-  const instructions = await readInstructions(options.instructions);
+  const instructions = await readInstructions(options.instructions, options.encoding);
   const names = options.model ? addNames(options.model) : [];
   const earlier = options.out ? await readReport(options.out).catch(() => undefined) : undefined;
   const isGiven = (name: string): boolean => command.getOptionValueSource(name) !== "default";

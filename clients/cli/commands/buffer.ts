@@ -1,13 +1,11 @@
 import { once } from "node:events";
 import { createWriteStream } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { MODES } from "../../../envs/azr/task.js";
 import { messageOf } from "../../../envs/core/errors.js";
 import type { JsonObject } from "../../../envs/core/json.js";
-import { encodingFor } from "../../../envs/tasks/formats/encodings.js";
-import { decodeText } from "../../../envs/tasks/formats/text.js";
+import { readText } from "../../../envs/tasks/formats/text.js";
 import type { BufferVersion, CommitResponse, Refusal, RequestOf } from "../../../proto/calls.js";
 import type { Client } from "../../typescript/index.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
@@ -97,15 +95,6 @@ const importFile: Work = async (client, [buffer, file], { encoding }) => {
   const parent_version = buffers.find((item) => item.buffer === buffer)?.version ?? 0;
   report(await client.call("import_buffer", { buffer, content, parent_version }), ({ index }) => index);
 };
-
-async function readText(file: string, encodings?: readonly string[]): Promise<string> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw new Error(`cannot read ${file}: ${messageOf(error)}`);
-  });
-  const { text, warning } = decodeText(bytes, { name: file, encoding: encodingFor(file, encodings) });
-  if (warning) console.warn(warning);
-  return text;
-}
 
 function report(
   { version, accepted, duplicates, refused }: CommitResponse,

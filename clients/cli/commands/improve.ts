@@ -72,8 +72,10 @@ async function run(options: ImproveOptions): Promise<void> {
   }
   if (cases === 1)
     warn("One seed is never evidence, so with --cases 1 no revision can be kept. Give 2 or more.");
-  const instructions = await readInstructions(options.instructions);
-  const given = await readInstructions(edit === true ? packagePath(DISCIPLINE) : edit);
+  const instructions = await readInstructions(options.instructions, options.encoding);
+  const given = await (edit === true
+    ? readInstructions(packagePath(DISCIPLINE))
+    : readInstructions(edit, options.encoding));
   const model = options.agent ? undefined : await connectModel(options);
   const teacher = options.teacher ? await connectTeacher(options, options.teacher) : model;
   const { budget, testCases = 2 * cases, candidates = edit && rounds === 1 ? 1 : CANDIDATES } = options;

@@ -59,7 +59,7 @@ async function stored(client: Client, id: string): Promise<Entry> {
 /** Reads a record a line, or one record or a list of them that an editor has indented. */
 export async function* entriesOf(path: string, encodings?: readonly string[]): AsyncGenerator<Entry> {
   const source = { name: path, encoding: encodingFor(path, encodings) };
-  const input = Readable.from(decodeStream(createReadStream(path), source, console.warn));
+  const input = Readable.from(decodeStream(createReadStream(path), source));
   let number = 0;
   let first = true;
   let document: string[] | undefined;

@@ -1,7 +1,7 @@
-import { readFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option, type OptionValues } from "commander";
 import { messageOf } from "../../../envs/core/errors.js";
 import { isJsonObject, type Json, type JsonObject } from "../../../envs/core/json.js";
+import { readText } from "../../../envs/tasks/formats/text.js";
 import type { Agent } from "../../agents/agent.js";
 import { BASELINES, type Baseline, baselineAgent, modelAgent } from "../../agents/create.js";
 import { type ConnectedModel, openModel } from "../../agents/models/open.js";
@@ -10,7 +10,13 @@ import { MODEL_SETTINGS, modelSettings } from "./model.js";
 import { GYM_SETTINGS, SERVE_SETTINGS } from "./server.js";
 import { addSettings } from "./settings.js";
 
-export type AgentOptions = { model?: string; agent?: Baseline; instructions?: string; option: JsonObject };
+export type AgentOptions = {
+  model?: string;
+  agent?: Baseline;
+  instructions?: string;
+  encoding?: string[];
+  option: JsonObject;
+};
 
 export function addModelOptions(command: Command): Command {
   addSettings(command.optionsGroup("Model options:"), MODEL_SETTINGS, [
@@ -43,17 +49,20 @@ export async function connectModel(options: OptionValues, urlFlag?: string): Pro
 /** The baseline that is named, else the model, else the scripted baseline. */
 export async function chooseAgent(options: AgentOptions, env: string): Promise<Agent> {
   if (options.agent || !options.model) return baselineAgent(options.agent ?? "scripted", env);
-  const instructions = await readInstructions(options.instructions);
+  const instructions = await readInstructions(options.instructions, options.encoding);
   return modelAgent(await connectModel(options), env, instructions);
 }
 
 /** The text of an instructions file. No file means none. */
-export async function readInstructions(file: string | undefined): Promise<string> {
+export async function readInstructions(
+  file: string | undefined,
+  encodings?: readonly string[],
+): Promise<string> {
   if (file === undefined) return "";
   try {
-    return (await readFile(file, "utf8")).replace(/^\uFEFF/, "");
+    return await readText(file, encodings);
   } catch (error) {
-    throw new Error(`Cannot read the instructions in ${file}: ${messageOf(error)}`);
+    throw new Error(`Cannot read the instructions: ${messageOf(error)}`);
   }
 }
 

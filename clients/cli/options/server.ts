@@ -59,7 +59,7 @@ export const GYM_SETTINGS: readonly Setting[] = [
   { flags: "--documents <path>", help: "a file or folder for the search tool", many: true },
   {
     flags: "--encoding <[path=]name>",
-    help: "the encoding of files that are not UTF-8, such as gbk",
+    help: "the encoding of text files that are not UTF-8, such as gbk; PATH=NAME for one file or folder",
     many: true,
   },
   {

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../../envs/core/errors.js";
 import { isJsonObject } from "../../../envs/core/json.js";
+import { decodeText } from "../../../envs/tasks/formats/text.js";
 
 export type Parse = (text: string) => unknown;
 
@@ -108,8 +109,9 @@ async function readConfig(path: string, names: readonly string[]): Promise<Map<s
   const { parse } = await import("yaml");
   let document: unknown;
   try {
+    const text = decodeText(await readFile(path), { name: "it", settings: true });
     // Every scalar stays text, so that a token such as 007 keeps its digits; errors quote no line of the file.
-    document = parse(await readFile(path, "utf8"), { schema: "failsafe", prettyErrors: false }) ?? {};
+    document = parse(text, { schema: "failsafe", prettyErrors: false }) ?? {};
   } catch (error) {
     throw new Error(`cannot read the config file ${path}: ${messageOf(error)}`);
   }

@@ -138,5 +138,6 @@ def test_an_imported_file_is_decoded_as_every_other_is(client, tmp_path):
         return client.export_buffer("encoded", mode="deduction")[-1]["output"]
 
     assert last_output("你好", "gbk", encoding="gbk") == "'你好你好'"
-    with pytest.warns(UserWarning, match="Windows-1252"):
-        assert last_output("5 €", "cp1252") == "'5 €5 €'"
+    with pytest.raises(zerogym.GymError, match=r'tasks\.jsonl is not UTF-8.*encoding="gbk"'):
+        last_output("2 \N{MULTIPLICATION SIGN} 3", "gbk")
+    assert last_output("5 €", "cp1252", encoding="cp1252") == "'5 €5 €'"

@@ -1,58 +1,106 @@
-import { CsvError, parse } from "csv-parse/sync";
+import { finished } from "node:stream/promises";
+import { CsvError, Parser } from "csv-parse";
+import { parse } from "csv-parse/sync";
 import { columnOf, fold } from "../layouts/columns.js";
+import { AnswerNumbers } from "./csv-numbers.js";
+import { DEFAULT_SET_LIMITS, rowTooLarge, type SetLimits } from "./limits.js";
 import type { Row } from "./row.js";
+import { type Pieces, peek } from "./stream.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_TITLE_LINES = 50;
-export const OPEN_QUOTE = 'a quote is not closed; write a quote inside a cell as ""';
+const MAX_TITLE_CHARS = 2 ** 20;
+const OPEN_QUOTE = 'a quote is not closed; write a quote inside a cell as ""';
 /** Those of the published layouts that have no `question` or `answer`. */
 const LAYOUT_COLUMNS = ["reward_model", "entry_point", "test_list", "input_output"];
 
 type Header = { readonly index: number; readonly delimiter: string; readonly names: readonly string[] };
-type Cells = { readonly line: number; readonly cells: readonly string[] };
+type Cells = { readonly kind: "cells"; readonly line: number; readonly cells: readonly string[] };
 
 /** `named` holds the columns that the user names, by which a header is known too. */
-export function readCsv(text: string, named: readonly string[] = []): Row[] {
-  const lines = text.split("\n");
+export async function* readCsv(
+  text: Pieces,
+  named: readonly string[],
+  limits: SetLimits,
+): AsyncGenerator<Row[]> {
+  const topOf = (start: string): string[] => start.slice(0, MAX_TITLE_CHARS).split("\n", MAX_TITLE_LINES + 1);
+  const { start, all } = await peek(
+    text,
+    (start) => start.length > MAX_TITLE_CHARS || topOf(start).length > MAX_TITLE_LINES,
+  );
+  const lines = topOf(start);
   const header = findHeader(lines, named);
   if (!header) {
     const cause = 'no header row was found; name the columns, such as "question" and "answer"';
-    return text.trim() ? [{ kind: "fault", line: lines.findIndex((line) => line.trim()) + 1, cause }] : [];
+    const line = lines.findIndex((text) => text.trim()) + 1;
+    return yield start.trim() ? [{ kind: "fault", line: line || 1, cause }] : [];
   }
   const twice = header.names.find((name, index) => name && header.names.indexOf(name) < index);
-  if (twice) return [{ kind: "fault", line: header.index + 1, cause: `two columns are named "${twice}"` }];
+  if (twice)
+    return yield [{ kind: "fault", line: header.index + 1, cause: `two columns are named "${twice}"` }];
 
-  const records: Cells[] = [];
-  let line = header.index + 2;
-  let unreadable: Row[] = [];
-  try {
-    parse(lines.slice(header.index + 1).join("\n"), {
-      ...options(header.delimiter),
-      cast: (cell, { quoting }) => (quoting ? cell : cell.trimEnd()),
-      on_record(cells: string[], info) {
-        const next = header.index + 2 + info.lines;
-        // A stray quote is forgiven within one line; across lines it would swallow rows.
-        if (next - line > 1) parse(lines.slice(line - 1, next - 1).join("\n"), strict(header.delimiter));
-        records.push({ line, cells: cells.map(unpadded) });
-        line = next;
-        return null;
-      },
-    });
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    unreadable = [{ kind: "fault", line, cause: OPEN_QUOTE, hidesRest: true }];
-  }
-  const filled = records.filter(({ cells }) => !isBlank(cells) && !repeats(header, cells));
   const answers = header.names.findIndex((name) => columnOf(name) === "expected");
-  const decimalComma = filled.some(({ cells }) => /^-?\d+,(?:\d{1,2}|\d{4,})$/.test(cells[answers] ?? ""));
-  const rows = filled.map((record): Row => {
-    const cause =
-      shapeFault(header, record.cells) ?? numberFault(record.cells[answers], header, decimalComma);
-    if (cause) return { kind: "fault", line: record.line, cause };
-    const named = header.names.map((name, index) => [name, record.cells[index] ?? ""] as const);
-    return { kind: "row", line: record.line, fields: Object.fromEntries(named.filter(([name]) => name)) };
+  const numbers = new AnswerNumbers(header.delimiter);
+  const rowsOf = ({ line, cells }: Cells): Row[] => {
+    if (isBlank(cells) || repeats(header, cells)) return [];
+    const answer = cells[answers]?.trim() ?? "";
+    const earlier = numbers.putInDoubt(answer);
+    const cause = shapeFault(header, cells) ?? numbers.faultOf(answer, line);
+    if (cause) return [...earlier, { kind: "fault", line, cause }];
+    const named = header.names.map((name, index) => [name, cells[index] ?? ""] as const);
+    return [...earlier, { kind: "row", line, fields: Object.fromEntries(named.filter(([name]) => name)) }];
+  };
+  const skipped = lines.slice(0, header.index + 1).join("\n").length + 1;
+  for await (const records of recordsOf(after(skipped, all), header, limits)) {
+    yield records.flatMap((record) => (record.kind === "cells" ? rowsOf(record) : record));
+  }
+}
+
+async function* after(chars: number, pieces: Pieces): Pieces {
+  let passed = 0;
+  for await (const piece of pieces) {
+    yield piece.slice(Math.max(0, chars - passed));
+    passed += piece.length;
+  }
+}
+
+/** The records under the header. What cannot be parsed is a fault, and is the last. */
+async function* recordsOf(
+  pieces: Pieces,
+  { index, delimiter }: Header,
+  limits: SetLimits,
+): AsyncGenerator<(Cells | Row)[]> {
+  const records: (Cells | Row)[] = [];
+  let line = index + 2;
+  const parser = new Parser({
+    ...options(delimiter),
+    raw: true,
+    // The parser cannot go on past its limit, so a lower one is left to the set, which can skip the row.
+    max_record_size: Math.max(limits.row_bytes, DEFAULT_SET_LIMITS.row_bytes),
+    cast: (cell, { quoting }) => (quoting ? cell : cell.trimEnd()),
+    on_record(found, info) {
+      const { record, raw } = found as unknown as { record: string[]; raw: string };
+      const next = index + 2 + info.lines;
+      // A stray quote is forgiven within one line; across lines it would swallow rows.
+      if (next - line > 1) parse(raw, strict(delimiter));
+      records.push({ kind: "cells", line, cells: record.map(unpadded) });
+      line = next;
+      return null;
+    },
   });
-  return [...rows, ...unreadable];
+  const ended = finished(parser.resume()).catch((error: unknown) => error);
+  for await (const piece of pieces) {
+    if (await new Promise((written) => parser.write(piece, written))) break;
+    yield records.splice(0);
+  }
+  parser.end();
+  const error = await ended;
+  if (error instanceof CsvError) {
+    const cause =
+      error.code === "CSV_MAX_RECORD_SIZE" ? `${rowTooLarge(limits)}; or ${OPEN_QUOTE}` : OPEN_QUOTE;
+    records.push({ kind: "fault", line, cause, hidesRest: true });
+  } else if (error) throw error;
+  yield records;
 }
 
 function options(delimiter: string) {
@@ -69,7 +117,7 @@ function unpadded(cell: string): string {
 }
 
 /** The line and delimiter that give the most known column names; what stands above is a title. */
-export function findHeader(lines: readonly string[], named: readonly string[]): Header | undefined {
+function findHeader(lines: readonly string[], named: readonly string[]): Header | undefined {
   let best: Header | undefined;
   let most = 0;
   const others = new Set([...named.map(fold), ...LAYOUT_COLUMNS]);
@@ -98,8 +146,9 @@ function quotedNames(line: string, delimiter: string): string[] | undefined {
   }
 }
 
+/** Text copied from a chat ends in a Markdown fence, which is no row either. */
 function isBlank(cells: readonly string[]): boolean {
-  return cells.every((cell) => !cell.trim());
+  return cells.every((cell) => !cell.trim()) || (cells.length === 1 && cells[0] === "```");
 }
 
 /** Files joined end to end repeat their header. */
@@ -116,15 +165,4 @@ function shapeFault({ names, delimiter }: Header, cells: readonly string[]): str
     `the row has more cells than the header's ${columns} columns; ` +
     `put double quotes around a cell that holds ${JSON.stringify(delimiter)}`
   );
-}
-
-function numberFault(cell: string | undefined, header: Header, decimalComma: boolean): string | undefined {
-  const answer = cell?.trim() ?? "";
-  if (/^-?\d[.,]\d{5}E\+\d\d$/.test(answer)) {
-    return `a spreadsheet has rounded the answer to ${answer}; format the column as text and enter it again`;
-  }
-  if (header.delimiter !== "," && decimalComma && /^-?[1-9]\d{0,2}[.,]\d{3}$/.test(answer)) {
-    return `the answer ${answer} is ambiguous among decimal commas; drop the separator, or add a 0 at the end`;
-  }
-  return undefined;
 }

@@ -2,24 +2,11 @@ import { createReadStream, type Stats } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { type SetLimits, setTooLarge } from "./limits.js";
-import type { Row } from "./row.js";
-import { formatOf } from "./rows.js";
-import { streamRows } from "./stream.js";
+import type { TaskFile } from "./row.js";
+import { formatOf, streamRows } from "./rows.js";
 import { decodeStream, type TextSource } from "./text.js";
 
 const CHUNK_BYTES = 2 ** 16;
-
-/** `share` is how much of the file has been read, from 0 to 1. */
-export type Batch = { readonly rows: Iterable<Row>; readonly share: number };
-
-export interface TaskFile {
-  readonly path: string;
-  /** Unpacked, as far as that is known before the rows are read. */
-  readonly bytes: number;
-  /** What a row's `line` counts. */
-  readonly unit: "line" | "row";
-  batches(): AsyncIterable<Batch>;
-}
 
 export interface FileOptions {
   readonly text: TextSource;
@@ -28,18 +15,17 @@ export interface FileOptions {
   readonly room: number;
   /** The columns that the user names. */
   readonly named: readonly string[];
-  readonly warn: (warning: string) => void;
 }
 
 /** Measures a file, so that a set over its limit is refused before any row is read. */
 export async function openTaskFile(path: string, stats: Stats, options: FileOptions): Promise<TaskFile> {
-  const { text, limits, room, named, warn } = options;
+  const { text, limits, room, named } = options;
   // A pipe can be read only once, so its name alone tells what it is.
   const start = stats.isFile()
     ? (await createReadStream(path, { end: 3 }).toArray()).map((bytes) => bytes.toString("latin1")).join("")
     : undefined;
   if (start === "PAR1" || /\.parquet$/i.test(path))
-    return (await import("./parquet/parquet.js")).openParquet(path);
+    return (await import("./parquet/parquet.js")).openParquet(path, room);
   const packed = start === undefined ? /\.gz$/i.test(path) : start.startsWith("\x1f\x8b");
 
   let read = 0;
@@ -64,8 +50,14 @@ export async function openTaskFile(path: string, stats: Stats, options: FileOpti
     unit: "line",
     async *batches() {
       const format = formatOf(path.replace(/\.gz$/i, ""));
-      for await (const rows of streamRows(decodeStream(chunks(), text, warn), { format, limits, named })) {
-        yield { rows, share: read / (bytes || 1) };
+      const source = chunks();
+      try {
+        for await (const rows of streamRows(decodeStream(source, text), { format, limits, named })) {
+          yield { rows, share: read / (bytes || 1) };
+        }
+      } finally {
+        // A reader that stops at a fault leaves the file open.
+        await source.return(undefined);
       }
     },
   };

@@ -2,12 +2,12 @@ import { createScanner, printParseErrorCode, visit } from "jsonc-parser";
 import type { Json } from "../../core/json.js";
 import { losesDigits } from "./row.js";
 
-/** The line on which each item of a list starts, by the key that holds the list. The outermost list has none. */
-type ItemLines = Map<string | undefined, number[]>;
+/** The line on which each item of a list starts, by the key of the outermost object that holds the list. */
+type ItemLines = Map<string, number[]>;
 
 /** Lines count from 1. */
 type Fault = { readonly kind: "fault"; readonly cause: string; readonly line: number };
-export type Value = { readonly kind: "value"; readonly value: Json; readonly itemLines: ItemLines };
+type Value = { readonly kind: "value"; readonly value: Json; readonly itemLines: ItemLines };
 
 /** An object or a list that has not ended yet. `key` is the latest one read, and a list has none. */
 type Open = { readonly entries: Map<string | number, Json>; key?: string };
@@ -39,7 +39,7 @@ export function parseValue(written: string): Value | Fault {
   }
   function noteItem(line: number): void {
     const key = open[0]?.key;
-    if (open.length !== (key === undefined ? 1 : 2) || top().key !== undefined) return;
+    if (key === undefined || open.length !== 2 || top().key !== undefined) return;
     if (!itemLines.has(key)) itemLines.set(key, []);
     itemLines.get(key)?.push(line + 1);
   }

@@ -29,3 +29,15 @@ export function lineFinder(text: string): (offset: number) => number {
     return line;
   };
 }
+
+/** `share` is how much of the file has been read, from 0 to 1. */
+export type Batch = { readonly rows: Iterable<Row>; readonly share: number };
+
+export interface TaskFile {
+  readonly path: string;
+  /** Unpacked, as far as that is known before the rows are read. */
+  readonly bytes: number;
+  /** What a row's `line` counts. */
+  readonly unit: "line" | "row";
+  batches(): AsyncIterable<Batch>;
+}

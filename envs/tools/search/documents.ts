@@ -10,7 +10,6 @@ export type Document = { readonly title: string; readonly text: string };
 export type DocumentOptions = {
   /** Each is `NAME` or `PATH=NAME`. */
   readonly encoding?: string | readonly string[] | undefined;
-  readonly warn?: (warning: string) => void;
 };
 
 const PASSAGE_CHARS = 600;
@@ -51,15 +50,11 @@ async function filesAt(path: string): Promise<string[]> {
     .map((name) => join(path, name));
 }
 
-async function readDocument(
-  file: string,
-  { encoding, warn = console.warn }: DocumentOptions,
-): Promise<Document[]> {
+async function readDocument(file: string, { encoding }: DocumentOptions): Promise<Document[]> {
   const bytes = await readFile(file);
   if (bytes.toString("latin1", 0, 5) === "%PDF-") throw new Error("it is a PDF; save it as text or Markdown");
   const decoded = decodeText(bytes, { name: file, encoding: encodingFor(file, encoding) });
-  if (decoded.warning) warn(decoded.warning);
-  const text = decoded.text.replace(/\r\n?/g, "\n");
+  const text = decoded.replace(/\r\n?/g, "\n");
   const title = basename(file, extname(file));
   switch (extname(file).toLowerCase()) {
     case ".jsonl":

@@ -41,3 +41,10 @@ numbers = {
     "blob": [b"\xff\xd8"],
 }
 parquet.write_table(pa.table(numbers), FOLDER / "numbers.parquet", **SMALL)
+
+# 20,000 rows of one question of a megabyte, which the dictionary stores once.
+question = pa.array(["a" * 10**6])
+repeated = pa.table(
+    {"question": pa.DictionaryArray.from_arrays(pa.array([0] * 20_000, pa.int32()), question)}
+)
+parquet.write_table(repeated, FOLDER / "repeated.parquet", compression="zstd", store_schema=False)

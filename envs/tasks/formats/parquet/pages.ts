@@ -10,12 +10,18 @@ import { cellOf, PARSERS, undecorated } from "./cells.js";
 /** A page's header is small, but for the least and greatest values that it may hold. */
 const HEADER_BYTES = [2 ** 14, 2 ** 24];
 
+/** What even an empty cell takes in a row, with its name. */
+const LEAST_CELL_BYTES = 8;
+
+type PageHeader = ReturnType<typeof parquetHeader>;
 type Page = {
   values: DecodedArray;
   definitions: ArrayLike<number>;
   repetitions: ArrayLike<number>;
   length: number;
 };
+
+const NO_PAGE: Page = { values: [], definitions: [], repetitions: [], length: 0 };
 
 /** The values of some rows, with the levels that say where in its list or object each stands. */
 type Part = { skipped: 0; data: [Json[]]; definitionLevels: Uint8Array; repetitionLevels: Uint8Array };
@@ -32,7 +38,7 @@ export class ColumnPages {
   /** Entries in the pages that are not read yet. */
   #unread: number;
   #dictionary: DecodedArray | undefined;
-  #page: Page = { values: [], definitions: [], repetitions: [], length: 0 };
+  #page: Page = NO_PAGE;
   #entry = 0;
   #value = 0;
 
@@ -55,6 +61,27 @@ export class ColumnPages {
     this.#defined = isFlatColumn(schemaPath) ? 0 : getMaxDefinitionLevel(schemaPath);
     this.#offset = Number(column.dictionary_page_offset || column.data_page_offset);
     this.#unread = Number(column.num_values);
+  }
+
+  /**
+   * Passes over the column, and gives its bytes when unpacked. It stops once they are over `room`. A dictionary
+   * stores a repeated cell once, so its pages are read; the headers of the others tell enough.
+   */
+  measure(room: number): number {
+    let bytes = 0;
+    while (this.#unread > 0 && bytes <= room) {
+      const header = this.#header();
+      const { num_values: entries = 0, encoding = "" } =
+        header.data_page_header ?? header.data_page_header_v2 ?? {};
+      if (!(entries >= 0 && header.uncompressed_page_size >= 0)) throw new Error("a page has no size");
+      bytes += Math.max(header.uncompressed_page_size, entries * LEAST_CELL_BYTES);
+      if (bytes <= room && (header.type === "DICTIONARY_PAGE" || encoding.endsWith("_DICTIONARY"))) {
+        for (const value of this.#decode(header).values) bytes += value?.length ?? 0;
+      }
+      this.#offset += header.compressed_page_size;
+      this.#unread -= entries;
+    }
+    return bytes;
   }
 
   take(rows: number): Part {
@@ -80,34 +107,40 @@ export class ColumnPages {
   }
 
   #turnPage(): boolean {
-    this.#page = { values: [], definitions: [], repetitions: [], length: 0 };
+    this.#page = NO_PAGE;
     while (this.#unread > 0) {
       const header = this.#header();
-      const page = readPage(
-        this.#read(header.compressed_page_size),
-        header,
-        this.#decoder,
-        this.#dictionary,
-        0,
-      );
+      const page = this.#decode(header);
       this.#offset += header.compressed_page_size;
-      const {
-        data: values = [],
-        definitionLevels: definitions = [],
-        repetitionLevels: repetitions = [],
-      } = page;
-      const length = definitions.length || values.length;
-      if (header.type === "DICTIONARY_PAGE") this.#dictionary = convert(values, this.#decoder);
-      else if (length > 0) {
-        [this.#page, this.#entry, this.#value] = [{ values, definitions, repetitions, length }, 0, 0];
-        this.#unread -= length;
-        return true;
-      }
+      if (page.length === 0) continue;
+      [this.#page, this.#entry, this.#value] = [page, 0, 0];
+      this.#unread -= page.length;
+      return true;
     }
     return false;
   }
 
-  #header(): ReturnType<typeof parquetHeader> {
+  /** A dictionary is kept for the pages after it, and has no entries of its own. */
+  #decode(header: PageHeader): Page {
+    const page = readPage(
+      this.#read(header.compressed_page_size),
+      header,
+      this.#decoder,
+      this.#dictionary,
+      0,
+    );
+    const {
+      data: values = [],
+      definitionLevels: definitions = [],
+      repetitionLevels: repetitions = [],
+    } = page;
+    if (header.type !== "DICTIONARY_PAGE")
+      return { values, definitions, repetitions, length: definitions.length || values.length };
+    this.#dictionary = convert(values, this.#decoder);
+    return NO_PAGE;
+  }
+
+  #header(): PageHeader {
     for (const bytes of HEADER_BYTES) {
       const reader = this.#read(bytes);
       try {

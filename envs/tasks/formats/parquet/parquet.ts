@@ -10,8 +10,7 @@ import { assembleColumn } from "hyparquet/src/assemble.js";
 import { isFlatColumn } from "hyparquet/src/schema.js";
 import { messageOf } from "../../../core/errors.js";
 import type { Json } from "../../../core/json.js";
-import type { Batch, TaskFile } from "../file.js";
-import type { Row } from "../row.js";
+import type { Batch, Row, TaskFile } from "../row.js";
 import { PARSERS } from "./cells.js";
 import { ColumnPages } from "./pages.js";
 
@@ -19,15 +18,39 @@ import { ColumnPages } from "./pages.js";
 const BATCH_ROWS = 16;
 
 /** Reads page by page, because pandas saves a million rows as one row group, which the library would hold whole. */
-export async function openParquet(path: string): Promise<TaskFile> {
+export async function openParquet(path: string, room: number): Promise<TaskFile> {
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file).catch((error: unknown) => {
     const fix = "if it is cut short or is a Git LFS pointer, download it again";
     throw new Error(`it is not a whole Parquet file (${messageOf(error)}); ${fix}`);
   });
-  const chunks = metadata.row_groups.flatMap((group) => group.columns);
-  const bytes = chunks.reduce((sum, chunk) => sum + Number(chunk.meta_data?.total_uncompressed_size ?? 0), 0);
-  return { path, bytes, unit: "row", batches: () => batchesOf(path, metadata) };
+  return {
+    path,
+    bytes: measure(path, metadata, room),
+    unit: "row",
+    batches: () => batchesOf(path, metadata),
+  };
+}
+
+/** The file's bytes when unpacked, or else some number over `room`. */
+function measure(path: string, { row_groups, schema }: FileMetaData, room: number): number {
+  const file = openSync(path, "r");
+  let [bytes, line] = [0, 0];
+  try {
+    for (const group of row_groups) {
+      for (const chunk of group.columns) bytes += new ColumnPages(file, chunk, schema).measure(room - bytes);
+      line += Number(group.num_rows);
+    }
+    return bytes;
+  } catch (error) {
+    throw damaged(line, error);
+  } finally {
+    closeSync(file);
+  }
+}
+
+function damaged(soundRows: number, error: unknown): Error {
+  return new Error(`its Parquet data is damaged at or after row ${soundRows + 1} (${messageOf(error)})`);
 }
 
 async function* batchesOf(path: string, metadata: FileMetaData): AsyncGenerator<Batch> {
@@ -50,7 +73,7 @@ async function* batchesOf(path: string, metadata: FileMetaData): AsyncGenerator<
       }
     }
   } catch (error) {
-    throw new Error(`its Parquet data is damaged at or after row ${line + 1} (${messageOf(error)})`);
+    throw damaged(line, error);
   } finally {
     closeSync(file);
   }

@@ -47,10 +47,11 @@ def regrade(
     family: str | None = None,
     buffer: str | None = None,
     outcome: str | None = None,
+    encoding: str | None = None,
 ) -> Regrade:
     """Plays stored completions on the client's server, in version `to`, or with other `options` or `grader`.
 
-    They are those of an exported `file`, or else the server's records that the other arguments pick.
+    They are those of an exported `file` in `encoding`, or else the server's records that the rest pick.
     """
     if callable(grader):
         raise TypeError(
@@ -60,6 +61,7 @@ def regrade(
     as_text = grader if grader is None or isinstance(grader, str) else json.dumps(dict(grader))
     named = {"to": to, "grader": as_text, "env": env, "family": family, "buffer": buffer, "outcome": outcome}
     flags = [f"--{name}={value}" for name, value in named.items() if value is not None]
+    flags += [f"--encoding={encoding}"] if encoding else []
     flags += [f"--label={name}={value}" for name, value in read_labels(labels or {}).items()]
     flags += [f"--server={'grpcs://' if each.tls else ''}{each}" for each in endpoints]
     flags += [f"--option={json.dumps(dict(options or {}))}", "--json"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import os
-import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
@@ -125,11 +124,18 @@ class StoreCalls:
         content = base64.b64encode(Path(path).read_bytes()).decode()
         # With the parent named, a retry cannot commit twice.
         parent = (await self._create_buffer(buffer))["version"]
-        commit = await self._call(
-            "import_buffer", buffer=buffer, content_base64=content, encoding=encoding, parent_version=parent
-        )
-        if warning := commit.pop("warning", None):
-            warnings.warn(f"{path}: {warning}", stacklevel=2)
+        try:
+            commit = await self._call(
+                "import_buffer",
+                buffer=buffer,
+                content_base64=content,
+                encoding=encoding,
+                parent_version=parent,
+            )
+        except GymError as error:
+            # The server has only the bytes, so it cannot say which file they are.
+            message = error.message.replace("The file", os.fspath(path), 1)
+            raise GymError(error.code, message, error.retryable, error.details) from error.__cause__
         return cast(Commit, commit)
 
     async def _export_buffer(
