@@ -42,7 +42,9 @@ def read_cases(client: zerogym.Client, data: Path) -> list[Case]:
         if row["mode"] != "abduction":
             continue
         task = tasks[row["id"]]
-        env = client.env("azr", mode="abduction", task={"program": task["code"], "input": task["input"]})
+        env = client.env(
+            "azr", mode="abduction", task={"program": task["code"], "input": task["input"]}, screen=False
+        )
         for answer, correct in zip(row["answers"], row["correct"], strict=True):
             script = f"{task['code']}\nassert {task['output']} == {answer}"
             cases.append(Case(env, answer, script, bool(correct)))
