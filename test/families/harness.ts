@@ -1,12 +1,10 @@
 // The rules that every levelled family keeps, tried through the real environment and graders.
 
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { digest } from "../../envs/core/digest.js";
 import { canonicalJson } from "../../envs/core/json.js";
 import { Random } from "../../envs/core/random.js";
-import { createSelfEvo } from "../../envs/selfevo/environment.js";
 import { drawProblem } from "../../envs/selfevo/sources/draw.js";
-import { V2 } from "../../envs/selfevo/v2.js";
 import { selfevo, submit, useTool } from "../selfevo/play.js";
 
 /** `FAMILY_SCALE=10` multiplies each sample, and `FAMILY_LEVELS=all` tries every level. */
@@ -44,10 +42,6 @@ export function describeFamilies(folder, families, solvers) {
     const story = `level ${level}, seed ${seed}: ${question}\nanswer: ${answer}\n${last?.prompt}`;
     return { score: episode.score, story };
   }
-
-  beforeAll(() => {
-    kit.environment = createSelfEvo({ sandbox: kit.sandbox }, V2);
-  });
 
   describe.each(families)("$name", (family) => {
     const entry = solvers[family.name];

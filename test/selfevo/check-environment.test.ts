@@ -116,9 +116,24 @@ const family = (generate) => ({
 });
 
 test("a sound family and the built-in ones pass", async () => {
-  for (const checked of [family((random) => doubling(random.int(1, 999))), ...BUILT_IN_FAMILIES]) {
+  // A draft's guesses are no part of its problem. Low levels keep the test quick.
+  const builtIn = BUILT_IN_FAMILIES.map((one) => ({
+    ...one,
+    max_level: 2,
+    generate(random, level) {
+      const draft = one.generate(random, level);
+      return draft && { ...draft, guesses: undefined };
+    },
+  }));
+  for (const checked of [family((random) => doubling(random.int(1, 999))), ...builtIn]) {
     await expect(checkEnvironment(checked)).resolves.toBeUndefined();
   }
+});
+
+test("a family with levels is checked at each of them", async () => {
+  const generate = (random, level) => doubling(level === 3 ? Math.random() : random.int(1, 999));
+  await expect(checkEnvironment({ ...family(generate), max_level: 2 })).resolves.toBeUndefined();
+  await expect(checkEnvironment({ ...family(generate), max_level: 3 })).rejects.toThrow("Math.random");
 });
 
 test.each([

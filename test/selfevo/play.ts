@@ -19,10 +19,10 @@ export function selfevo(parts = {}) {
   });
   afterAll(() => kit.sandbox.close());
 
-  async function reset(options = {}, seed = 0) {
+  async function reset(options = {}, seed = 0, task = undefined) {
     const { environment } = kit;
     const parsed = validate(environment.schemas.options, options, "INVALID_OPTIONS", "options");
-    const start = await environment.reset(new Random(seed), parsed, outside);
+    const start = await environment.reset(new Random(seed), parsed, { ...outside, task });
     const episode = {
       ...start,
       total: 0,

@@ -16,7 +16,7 @@ describe("rewards and budget", () => {
     expect(result).toMatchObject({ terminated: true, truncated: false, score: 1, submission_score: 1 });
   });
 
-  test("a retry costs a fifth of the budget and earns the improvement bonus", async () => {
+  test("a retry costs two fifths of the budget and earns the improvement bonus", async () => {
     const episode = await custom();
     expect(await episode.step(submit("1"))).toMatchObject({
       reward: 0,
@@ -27,10 +27,10 @@ describe("rewards and budget", () => {
     expect(rewardParts).toEqual({
       accuracy: 1,
       improvement: 0.05,
-      tool_cost: -0.06,
+      tool_cost: -0.12,
       efficiency: 0.1 * (31 / 32),
     });
-    expect(budget_remaining).toBe(8);
+    expect(budget_remaining).toBe(6);
   });
 
   test.each([
@@ -51,7 +51,8 @@ describe("rewards and budget", () => {
     ["a tool that is not offered", useTool("javascript_code_executor", "1"), "no tool"],
     ["bad input", useTool("calculator", { sum: 1 }), "expression"],
     ["a tool that the budget cannot pay for", useTool("python_code_executor", "print(1)"), "only 1 left"],
-    ["text with no tags", "73519", "no answer tags"],
+    ["text with no tags", "73519", "no marked answer"],
+    ["an opened call before an answer", "I need no <tool_call>. <answer>73519</answer>", "not valid JSON"],
     ["a broken call", "<tool_call>{name: calculator}</tool_call>", "not valid JSON"],
     ["a bad strategy in text", call("modify_strategy", { reasoning_depth: 9 }), "reasoning_depth"],
   ])("%s uses a step and costs nothing", async (_, action, reason) => {
@@ -62,16 +63,13 @@ describe("rewards and budget", () => {
     expect((await episode.step(submit("73519"))).rewardParts.efficiency).toBeCloseTo(0.1 * (31 / 32));
   });
 
-  test.each([10, 7, 0.3, 1 / 3, 999_999.1])(
-    "a budget of %d pays for exactly five retries",
-    async (budget) => {
-      const episode = await custom({ budget, max_submissions: 50 });
-      while (!episode.done) await episode.step(submit("1"));
-      expect(episode.describe().attempts).toHaveLength(6);
-      expect(episode.observation.budget_remaining).toBe(0);
-      expect(episode.total).toBeCloseTo(-0.3);
-    },
-  );
+  test.each([10, 7, 0.3, 1 / 3, 999_999.1])("a budget of %d pays for exactly two retries", async (budget) => {
+    const episode = await custom({ budget, max_submissions: 50 });
+    while (!episode.done) await episode.step(submit("1"));
+    expect(episode.describe().attempts).toHaveLength(3);
+    expect(episode.observation.budget_remaining).toBeCloseTo(budget / 5, 8);
+    expect(episode.total).toBeCloseTo(-0.24);
+  });
 
   test("a retry after the budget is spent is refused", async () => {
     const episode = await custom({ budget: 1 });
@@ -106,10 +104,9 @@ describe("rewards and budget", () => {
 
   test("the budget follows the difficulty", async () => {
     for (const [difficulty, budget] of Object.entries({ easy: 10, medium: 20, hard: 30 })) {
-      expect((await reset({ difficulty })).options).toMatchObject({
+      expect((await reset({ difficulty, family: "arithmetic" })).options).toMatchObject({
         difficulty,
         budget,
-        family: expect.any(String),
       });
     }
   });
@@ -130,15 +127,22 @@ describe("actions as text", () => {
     [call("give_up"), GIVE_UP],
     [call("submit", { answer: 73519 }), submit("73519")],
     ["<think>Perhaps <answer>1</answer>.</think> So: <ANSWER> 73519 </ANSWER>", submit("73519")],
-    ["I need no <tool_call>. In <answer></answer> tags: <answer>73519</answer>", submit("73519")],
+    ["In <answer></answer> tags: <answer>73519</answer>", submit("73519")],
     ["<answer>73519", submit("73519")],
   ])("%s acts as its typed form", async (text, typed) => {
     expect(await (await custom()).step(text)).toEqual(await (await custom()).step(typed));
   });
 
-  test("a hedge between two tagged answers scores 0", async () => {
-    const result = await (await custom()).step("<answer>1</answer> or <answer>73519</answer>");
-    expect(result.submission_score).toBe(0);
+  test("of two tagged answers only the last counts, and a hedge in one scores 0", async () => {
+    const scores = [];
+    for (const text of [
+      "<answer>73519</answer> or <answer>1</answer>",
+      "<answer>1 or 73519</answer>",
+      "<answer>1</answer> No: <answer>73519</answer>",
+    ]) {
+      scores.push((await (await custom()).step(text)).submission_score);
+    }
+    expect(scores).toEqual([0, 0, 1]);
   });
 
   test("a prompt or question that happens to hold the answer is not an answer", async () => {
@@ -152,24 +156,25 @@ describe("actions as text", () => {
 describe("interfaces and strategy", () => {
   test("text describes the call format and only the tools on offer", async () => {
     const { prompt, tools } = (await custom({ tools: ["calculator"] })).observation;
-    expect(prompt).toMatch(/<answer>.*<tool_call>.*calculator\(expression\), cost 0.5/s);
+    expect(prompt).toMatch(/\\boxed.*calculator costs 0.5.*<tool_call>.*calculator\(expression\)/s);
     expect(prompt).not.toContain("search_tool");
     expect(tools).toBeUndefined();
   });
 
-  test("native_tools gives definitions in place of a call format, and a plain reply is the answer", async () => {
+  test("native_tools gives definitions in place of a call format, and a marked reply is the answer", async () => {
     const episode = await custom({ interface: "native_tools" });
     expect(episode.observation.prompt).not.toContain("tool_call");
     const names = episode.observation.tools.map((tool) => tool.function.name);
     expect(names).toEqual(["calculator", "search_tool", "python_code_executor"]);
     expect(episode.observation.tools[0].function.parameters.required).toEqual(["expression"]);
     expect((await episode.step(strategy({ use_tools: false }))).tools).toEqual([]);
-    expect((await episode.step("It is 73519.")).score).toBe(1);
+    expect((await episode.step("It is \\boxed{73519}.")).score).toBe(1);
   });
 
   test("single_turn names no tool, and its first completion ends it", async () => {
     for (const [text, score] of [
-      ["The code is 73519.", 1],
+      ["The code is \\boxed{73519}.", 1],
+      ["The code is 73519.", 0],
       [call("calculator", "1"), 0],
       ["", 0],
     ]) {
@@ -190,9 +195,9 @@ describe("interfaces and strategy", () => {
   test("a strategy changes the instructions and whether tools work", async () => {
     const episode = await custom();
     const changed = await episode.step(
-      strategy({ prompt_style: "chain_of_thought", reasoning_depth: 3, use_tools: false }),
+      strategy({ prompt_style: "direct", reasoning_depth: 2, use_tools: false }),
     );
-    expect(changed.prompt).toMatch(/step by step. Check each step.*Tools are now off/s);
+    expect(changed.prompt).toMatch(/Answer directly. Check the result once.*Tools are now off/s);
     expect((await episode.step(useTool("calculator", "1"))).budget_remaining).toBe(10);
     expect(episode.describe().tools).toEqual([]);
     expect((await episode.step(strategy({ use_tools: true }))).prompt).toContain("calculator(expression)");
@@ -210,7 +215,7 @@ describe("interfaces and strategy", () => {
     expect(episode.describe()).toEqual({
       question: task.question,
       task_type: "math",
-      strategy: { prompt_style: "direct", reasoning_depth: 1, use_tools: true },
+      strategy: { prompt_style: "chain_of_thought", reasoning_depth: 3, use_tools: true },
       budget: 10,
       budget_remaining: 10,
       tools: [{ name: "calculator", cost: 0.5 }],
@@ -234,7 +239,8 @@ describe("options", () => {
   test.each([
     [{ colour: "red" }, "colour"],
     [{ family: "poetry" }, "known: arithmetic"],
-    [{ family: "arithmetic", difficulty: "hard" }, "is easy"],
+    [{ task_id: "easy-1", difficulty: "hard" }, "is easy"],
+    [{ answer_format: "prose" }, '"marked"'],
     [{ family: "arithmetic", task }, "only one"],
     [{ family: "fact_lookup", interface: "single_turn" }, "needs search_tool"],
     [{ task_id: "easy-9" }, "easy-1"],
@@ -242,7 +248,7 @@ describe("options", () => {
     [{ task_set: "mine" }, "--task-set"],
     [{ task: { question: "Why?" } }, "expected"],
     [{ task: { question: " ", expected: "1" } }, "empty"],
-    [{ task: { question: "Why?", expected: "blue", output_type: "number" } }, "not a number"],
+    [{ task: { question: "Why?", expected: "blue", grader: { type: "numeric" } } }, "not a number"],
     [{ task: { question: "Why?", expected: 2 ** 60 } }, "string"],
     [{ tools: ["oracle"] }, "calculator"],
     [{ budget: 0 }, "budget"],
@@ -361,7 +367,7 @@ describe("fixed tasks", () => {
 
   test("one whose answer is among a few allows a single submission", async () => {
     const episode = await reset({ task_id: "easy-4", max_submissions: 6 });
-    expect(episode.observation.prompt).toContain("only once");
+    expect(episode.observation.prompt).not.toContain("another try");
     expect((await episode.step(submit("Mara"))).terminated).toBe(true);
   });
 });

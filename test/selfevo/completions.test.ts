@@ -15,9 +15,8 @@ afterAll(async () => {
 });
 
 const task = { question: "What is 6 times 7?", expected: "42" };
-const reset = (options = {}, env = "selfevo-v2") =>
-  client.reset(env, { seed: 0, options: { task, ...options } });
-const play = async (options, action, env) => (await reset(options, env)).step(action);
+const reset = (options = {}) => client.reset("selfevo", { seed: 0, options: { task, ...options } });
+const play = async (options, action) => (await reset(options)).step(action);
 const call = (name, input) => `<tool_call>${JSON.stringify({ name, arguments: input })}</tool_call>`;
 const SINGLE = { interface: "single_turn", reward: "outcome" };
 const RIGHT = "\\boxed{42}";
@@ -99,27 +98,27 @@ describe("a verdict", () => {
   test("under 0.9 is paid only with partial credit", async () => {
     const rules = ["a", "b"].map((text) => ({ type: "contains", text }));
     const half = { task: { question: "Write.", grader: { type: "rules", rules } }, interface: "single_turn" };
-    const paid = async (options, env) =>
-      (await play({ ...half, ...options }, "<answer>a</answer>", env)).reward_parts.accuracy;
+    const paid = async (options) =>
+      (await play({ ...half, ...options }, "<answer>a</answer>")).reward_parts.accuracy;
     expect([await paid({}), await paid({ reward: "outcome" })]).toEqual([0.5, 0]);
     expect(await paid({ reward: "outcome", partial_credit: true })).toBe(0.5);
-    expect(await paid({ partial_credit: false }, "selfevo-v1")).toBe(0);
+    expect(await paid({ partial_credit: false })).toBe(0);
   });
 });
 
 test.each([
   [
-    "azr-v1",
+    "azr",
     { mode: "deduction", task: { program: "def f(x):\n    return x", input: "1" } },
     "<answer>1</answer>",
   ],
   [
-    "azr-v1",
+    "azr",
     { role: "propose", mode: "deduction" },
     "<answer>```python\ndef f(x):\n    return x\n```\n```input\n1\n```</answer>",
   ],
-  ["workspace-v1", { interface: "single_turn" }, "# Notes\n\nAn overview.\n\n- one\n- two\n- three"],
-  ["selfevo-v1", { task, interface: "single_turn" }, "<answer>42</answer>"],
+  ["workspace", { interface: "single_turn" }, "# Notes\n\nAn overview.\n\n- one\n- two\n- three"],
+  ["selfevo", { task, interface: "single_turn" }, "<answer>42</answer>"],
 ])("a completion that was cut off has no answer in %s", async (env, options, text) => {
   const [whole, cut] = await client.grade(
     ["stop", "length"].map((finish_reason) => ({ env, seed: 0, options, action: { text, finish_reason } })),
@@ -167,10 +166,9 @@ describe("where thinking has a price", () => {
 describe("the calls of one completion", () => {
   const sums = ["1 + 1", "2 + 2", "3 + 3"].map((expression) => call("calculator", { expression })).join("\n");
 
-  test("are all played and charged in v2, and only the first in v1", async () => {
+  test("are all played and charged", async () => {
     const { observation } = await play({}, `${sums} So ${RIGHT}`);
     expect(observation.prompt).toBe("Result 1:\n2\n\nResult 2:\n4\n\nResult 3:\n6\nBudget left: 18.5.");
-    expect((await play({}, sums, "selfevo-v1")).observation.prompt).toBe("2\nBudget left: 19.5.");
   });
 
   test("stop being run when the budget is spent, and a broken one harms no other", async () => {
@@ -219,16 +217,8 @@ describe("the calls of one completion", () => {
   });
 });
 
-test("v1 takes every new option when asked, and otherwise keeps its specification", async () => {
-  const plain = await reset({}, "selfevo-v1");
-  expect(Object.keys(plain.spec.options).sort().join(" ")).toBe(
-    "budget difficulty documents interface max_steps max_submissions reward reward_weights split task tools",
-  );
-  expect(Object.keys(plain.observation).sort()).toEqual(["budget_remaining", "prompt", "question"]);
-  const asked = await reset(
-    { ...SINGLE, answer_format: "boxed", system: "Hi.", thinking: "prefilled" },
-    "selfevo-v1",
-  );
+test("prefilled thinking ends at its closing tag, and what follows needs a mark", async () => {
+  const asked = await reset({ ...SINGLE, answer_format: "boxed", system: "Hi.", thinking: "prefilled" });
   expect(asked.observation.messages).toHaveLength(2);
   expect((await asked.step("Hmm.</think> It is 42.")).metadata.verdict.kind).toBe("no_answer");
   await expectReplays(asked);

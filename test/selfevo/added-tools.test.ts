@@ -1,12 +1,9 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { z } from "zod";
 import { connect, SelfPlay } from "../../clients/typescript/index.js";
-import { createAzr } from "../../envs/azr/environment.js";
-import { V1 as AZR } from "../../envs/azr/v1.js";
 import { bareName } from "../../envs/core/names.js";
 import { startSandbox } from "../../envs/sandbox/start.js";
 import { createSelfEvo } from "../../envs/selfevo/environment.js";
-import { V1 } from "../../envs/selfevo/v1.js";
 import { ToolRegistry } from "../../envs/tools/registry.js";
 import { testServer } from "../server.js";
 
@@ -27,8 +24,7 @@ let server;
 let client;
 beforeAll(async () => {
   sandbox = await startSandbox({ workers: 1 });
-  const dearer = { ...V1, version: 7, budgets: { easy: 5, medium: 6, hard: 7 }, retryFifths: 3 };
-  const environments = [createSelfEvo({ sandbox, tools: new ToolRegistry([counter]) }, dearer)];
+  const environments = [{ ...createSelfEvo({ sandbox, tools: new ToolRegistry([counter]) }), version: 7 }];
   server = await testServer({ environments });
   client = connect(server.grpcAddress);
 });
@@ -40,12 +36,11 @@ afterAll(async () => {
 
 const task = { question: "What is 2 + 2?", expected: "4" };
 
-test("a version is a manifest, and the bare name goes on meaning the first", async () => {
-  const later = await client.reset("selfevo-v7", { options: { task } });
-  expect(later.observation.prompt).toContain("Budget: 6. A retry after a wrong answer costs 3.6.");
-  const bare = await client.reset("selfevo", { options: { task } });
-  expect([bare.spec.env, bare.spec.options.budget]).toEqual(["selfevo-v1", 20]);
-  expect(createAzr({ sandbox: {}, taskSets: new Map() }, { ...AZR, version: 7 }).version).toBe(7);
+test("the bare name means the newest version", async () => {
+  for (const name of ["selfevo", "selfevo-v7"]) {
+    expect((await client.reset(name, { options: { task } })).spec.env).toBe("selfevo-v7");
+  }
+  expect((await client.reset("selfevo-v2", { options: { task } })).spec.env).toBe("selfevo-v2");
 });
 
 test("only a whole -vN ending is a version", () => {
@@ -65,8 +60,9 @@ test("self-play plays the version that it is given, and its state remembers it",
 });
 
 test("an added tool is offered by name and charged, and a replay does not run it again", async () => {
-  const episode = await client.reset("selfevo-v7", { options: { task, tools: ["counter"] } });
-  expect(episode.observation.prompt).toContain("- counter(fail), cost 2: Counts its calls.");
+  const episode = await client.reset("selfevo-v7", { options: { task, tools: ["counter"], budget: 6 } });
+  expect(episode.observation.prompt).toContain("each call of counter costs 2.");
+  expect(episode.observation.prompt).toContain("- counter(fail): Counts its calls.");
   const call = (input) => episode.step({ type: "use_tool", tool: "counter", input });
   await expect(call({ fail: true })).rejects.toThrow("the service is down");
   expect((await call({})).observation).toMatchObject({ tool_output: "1", budget_remaining: 4 });
