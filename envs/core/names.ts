@@ -1,4 +1,4 @@
-/** A name such as `selfevo-v1`, which never changes its meaning. */
+/** A name such as `selfevo-v2`. */
 export function versionedName({
   name,
   version,

@@ -27,7 +27,7 @@ test("copying a number or an expression from a generated question rarely solves 
     if (task_type === "coding") continue;
     let solved = 0;
     for (let seed = 0; seed < 60; seed++) {
-      const episode = await kit.reset({ family }, seed);
+      const episode = await kit.reset({ family, level: 5 }, seed);
       const spans = [...new Set(episode.observation.question.match(/\d+(?:[.:]\d+)?(?: ?[-+*/] ?\d+)*/g))];
       const right = (await scores(episode, spans)).filter((score) => score === 1).length;
       // With one submission a policy must pick among the spans.
