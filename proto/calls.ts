@@ -1,7 +1,6 @@
 // The calls of zerogym/v1/gym.proto, which documents them, as TypeScript sees them. A proto field `x_json`
 // is the JSON value `x` here and on the WebSocket.
 
-import type { ExternalVerdict } from "../envs/core/environment.js";
 import type { ErrorBody } from "../envs/core/errors.js";
 import type { Difference, JsonObject } from "../envs/core/json.js";
 import type {
@@ -13,22 +12,14 @@ import type {
 } from "./columns.js";
 import type { ExportFormat, ExportPage } from "./export.js";
 import type { GivenLabels } from "./labels.js";
-import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec, TokenCounts } from "./record.js";
+import type { Move, ResetRequest } from "./moves.js";
+import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec } from "./record.js";
 import type { GroupPage, RunComparison, RunInfo, RunSummary } from "./runs.js";
+
+export type { Move, ResetRequest };
 
 /** The most objects and lists, or messages, that one frame may hold. */
 export const MAX_CONTAINERS = 2_000_000;
-
-export type ResetRequest = {
-  readonly env?: string;
-  readonly seed?: number;
-  readonly options?: JsonObject;
-  readonly spec?: Spec;
-  readonly episode_id?: string;
-  readonly started_at?: number;
-  readonly notes?: JsonObject;
-  readonly labels?: GivenLabels;
-};
 
 export type ResetResponse = {
   readonly episode_id: string;
@@ -36,17 +27,6 @@ export type ResetResponse = {
   readonly seed: number;
   readonly spec: Spec;
   readonly outcome: Outcome;
-};
-
-/** What a policy did: `text` is short for the action `{ text }`. */
-export type Move = {
-  readonly text?: string;
-  readonly finish_reason?: string;
-  readonly action?: JsonObject;
-  readonly verdict?: ExternalVerdict;
-  readonly tool_results?: JsonObject;
-  readonly notes?: JsonObject;
-  readonly tokens?: TokenCounts;
 };
 
 export type StepRequest = Move & {
@@ -141,6 +121,7 @@ export type ReplayResponse = {
   readonly step?: number;
   readonly differences: readonly Difference[];
   readonly spec_differences: readonly Difference[];
+  readonly wording_differences?: readonly Difference[];
 };
 
 export type BufferVersion = {

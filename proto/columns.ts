@@ -2,7 +2,7 @@
 
 import type { ErrorBody } from "../envs/core/errors.js";
 import type { JsonObject } from "../envs/core/json.js";
-import type { Move, ResetRequest } from "./calls.js";
+import type { Move, ResetRequest } from "./moves.js";
 
 /** The most episodes in one batch. A batch starts in one turn of the event loop, so others wait for it. */
 export const BATCH_EPISODES = 1024;

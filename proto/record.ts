@@ -39,6 +39,11 @@ export function withoutPrompt(observation: JsonObject): JsonObject {
   return rest;
 }
 
+/** What a record keeps as the task of an environment that gives none. */
+export function taskOfPrompt({ prompt }: Observation): JsonObject {
+  return { prompt };
+}
+
 /** `closed` is an episode that was closed, or whose lease ran out, before its end. */
 export type EpisodeStatus = "open" | "terminated" | "truncated" | "closed";
 

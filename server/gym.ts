@@ -19,14 +19,14 @@ import { Archive } from "./episodes/recording/archive.js";
 import { RecordQueue } from "./episodes/recording/record-queue.js";
 import { Recorder } from "./episodes/recording/recorder.js";
 import { Registry } from "./episodes/registry.js";
-import { replay } from "./episodes/replay.js";
 import { EpisodeService } from "./episodes/service.js";
 import { exportPage } from "./export/rows.js";
 import { Ledger } from "./ledger.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
 import { listSplit, readCallerRows } from "./read-rows.js";
-import { regrade } from "./regrade/regrade.js";
+import { regrade } from "./replay/regrade.js";
+import { replay } from "./replay/replay.js";
 import { REQUESTS } from "./requests.js";
 import type { Store } from "./store/store.js";
 

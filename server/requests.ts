@@ -83,6 +83,7 @@ const record = objectWith<EpisodeRecord>({
     error: `expected a record of format ${RECORD_FORMAT}; one from a later release needs that release`,
   }),
   spec,
+  task: object.optional(),
   embedded: object.optional(),
   observation: object,
   steps: z.array(

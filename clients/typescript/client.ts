@@ -94,13 +94,7 @@ export class Client {
     let cursor: string | undefined;
     do {
       const page = await this.call("list_records", { filter, cursor, limit: 200, whole: true });
-      for (const { record } of page.records) {
-        // Over gRPC a server from before there were labels passes over them, and matches every record.
-        if (!record?.labels && Object.keys(filter.labels ?? {}).length > 0) {
-          throw new GymError("INVALID_REQUEST", "this server keeps no labels; upgrade zerogym there");
-        }
-        yield record as EpisodeRecord;
-      }
+      for (const { record } of page.records) yield record as EpisodeRecord;
       cursor = page.next_cursor;
     } while (cursor);
   }

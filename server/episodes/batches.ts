@@ -18,7 +18,7 @@ import type { Ledger } from "../ledger.js";
 import type { Limits } from "../limits.js";
 import { GRADE_ITEM, isReadObject, MOVE, SETTING } from "../requests.js";
 import { BatchScheduler } from "./batch-scheduler.js";
-import type { Opening } from "./episode.js";
+import type { Opening } from "./history.js";
 import { heapSize } from "./json-size.js";
 import { openingText } from "./recording/record-text.js";
 import type { EpisodeService, Played } from "./service.js";

@@ -2,7 +2,6 @@ import { andThen } from "../../envs/core/and-then.js";
 import type {
   Awaitable,
   Environment,
-  ExternalVerdict,
   Observation,
   TextAction,
   Transition,
@@ -12,13 +11,13 @@ import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
 import { versionedName } from "../../envs/core/names.js";
 import { Random } from "../../envs/core/random.js";
 import { validate } from "../../envs/core/validate.js";
-import type { Caller } from "../../envs/sandbox/sandbox.js";
-import type { Labels } from "../../proto/labels.js";
-import type { EpisodeRecord, EpisodeStatus, Outcome, Spec, TokenCounts } from "../../proto/record.js";
+import type { EpisodeRecord, EpisodeStatus, Outcome, Spec } from "../../proto/record.js";
+import { textOf } from "../store/records/batch.js";
 import { asJson } from "../store/records/raw-text.js";
+import type { Action, History, Identity, Opening, Turn } from "./history.js";
 import { heapBytes } from "./json-size.js";
 import { type KeptTurn, Turns } from "./memory/turns.js";
-import { detailsOf, type OpeningText, recordPieces, stepText } from "./recording/record-text.js";
+import { detailsOf, recordPieces, stepText } from "./recording/record-text.js";
 import { measuresAfter } from "./recording/summary.js";
 import { StepOutside } from "./step-outside.js";
 
@@ -26,43 +25,6 @@ const NOTHING: Readonly<Record<string, never>> = Object.freeze({});
 
 /** The part of a specification that the server settles. */
 export type Runtime = Pick<Spec, "limits" | "python" | "extra_imports">;
-
-/** What names an episode's record. */
-export type Identity = {
-  readonly id: string;
-  readonly startedAt: number;
-  readonly notes?: JsonObject;
-  readonly labels?: Labels;
-};
-
-/** What a reset gave. Forks share it. */
-export type Opening = {
-  readonly environment: Environment;
-  readonly spec: Spec;
-  readonly outcome: Outcome;
-  readonly embedded: JsonObject | undefined;
-  readonly state: unknown;
-  /** Once it has been written out, if it is short. */
-  text: OpeningText | undefined;
-};
-
-export type Action = {
-  readonly action: JsonObject;
-  readonly verdict?: ExternalVerdict;
-  /** What the caller's own tools gave, by the keys that the environment asked for. */
-  readonly toolResults?: JsonObject;
-  readonly notes?: JsonObject;
-  readonly tokens?: TokenCounts;
-  /** Whoever waits for the step. A turn does not keep it. */
-  readonly caller?: Caller;
-};
-
-/** A step that has been worked out, and the state after it. */
-export type Turn = Action & {
-  readonly outcome: Outcome;
-  readonly embedded: JsonObject | undefined;
-  readonly state: unknown;
-};
 
 export function checkedOptions(environment: Environment, given: JsonObject): unknown {
   return validate(
@@ -73,16 +35,17 @@ export function checkedOptions(environment: Environment, given: JsonObject): unk
   );
 }
 
-/** Resets an environment with checked options. `recorded` stands in for files and buffers in a replay. */
+/** Resets an environment with checked options. In a replay, `recorded` stands in for generators, files and buffers. */
 export function open(
   environment: Environment,
   runtime: Runtime,
   seed: number,
   options: unknown,
-  recorded?: JsonObject,
+  recorded?: Pick<EpisodeRecord, "task" | "embedded">,
 ): Awaitable<Opening> {
   const env = versionedName(environment);
-  const outside = new StepOutside(recorded);
+  const outside = new StepOutside(recorded?.embedded);
+  outside.task = recorded?.task;
   return andThen(environment.reset(new Random(seed), options, outside), (start) => {
     const spec: Spec = {
       env,
@@ -103,12 +66,13 @@ export function open(
       truncated: false,
       metadata: start.metadata ?? NOTHING,
     };
-    return { environment, spec, outcome, embedded: outside.embedded, state: start.state, text: undefined };
+    const { task, state } = start;
+    return { environment, spec, outcome, task, embedded: outside.embedded, state, text: undefined };
   });
 }
 
 /** One episode: its opening and the turns so far. */
-export class Episode {
+export class Episode implements History {
   readonly identity: Identity;
   readonly opening: Opening;
   readonly turns: Turns;
@@ -186,7 +150,7 @@ export class Episode {
   }
 
   record(): EpisodeRecord {
-    return JSON.parse(asJson(recordPieces(this, this.status).join("")));
+    return JSON.parse(asJson(recordPieces(this, this.status).map(textOf).join("")));
   }
 }
 

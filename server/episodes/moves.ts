@@ -2,7 +2,7 @@ import { GymError } from "../../envs/core/errors.js";
 import type { Caller } from "../../envs/sandbox/sandbox.js";
 import type { Move } from "../../proto/calls.js";
 import type { Limits } from "../limits.js";
-import type { Action } from "./episode.js";
+import type { Action } from "./history.js";
 import { checkedLength, checkedSize } from "./json-size.js";
 
 /** For an action's own keys, so that an answer of exactly the limit fits. */

@@ -5,7 +5,8 @@ import type { JsonObject } from "../../envs/core/json.js";
 import { versionedName } from "../../envs/core/names.js";
 import type { ResetRequest } from "../../proto/calls.js";
 import type { Limits } from "../limits.js";
-import { checkedOptions, type Opening, open, type Runtime } from "./episode.js";
+import { checkedOptions, open, type Runtime } from "./episode.js";
+import type { Opening } from "./history.js";
 import { heapSize, ownSize } from "./json-size.js";
 import { SHARED_FROM_BYTES, type Share, SharedValues } from "./memory/shared.js";
 import { stateSize } from "./memory/state-size.js";
@@ -97,14 +98,16 @@ export class Openings {
     optionBytes: number,
     shares: readonly Share[],
   ): SharedOpening {
-    const { environment, spec, outcome, embedded, state } = opening;
+    const { environment, spec, outcome, task, embedded, state } = opening;
     // A first state mostly holds the task once more, and is not walked, since it may point into shared data.
     const made =
-      2 * (ownSize(outcome.observation) + ownSize(embedded)) + stateSize(environment, state, state);
+      2 * (ownSize(outcome.observation) + ownSize(embedded)) +
+      ownSize(task) +
+      stateSize(environment, state, state);
     const bytes = EPISODE_BYTES + optionBytes;
     if (made < 4 * SHARED_FROM_BYTES) return { opening, origin, bytes: bytes + made, shares };
     // An episode is a function of its specification and of what it read.
-    const share = this.#openings.of(JSON.stringify([spec, embedded, outcome]), made, () => opening);
+    const share = this.#openings.of(JSON.stringify([spec, task, embedded, outcome]), made, () => opening);
     return { opening: share.value, origin, bytes, shares: [...shares, share] };
   }
 }

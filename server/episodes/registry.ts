@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Environment } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { JsonObject } from "../../envs/core/json.js";
-import { versionedName } from "../../envs/core/names.js";
+import { bareName, versionedName } from "../../envs/core/names.js";
 import { textActionSchema } from "../../envs/core/validate.js";
 import type { EnvironmentInfo } from "../../proto/calls.js";
 
@@ -27,11 +27,23 @@ export class Registry {
   find(name: string): Environment {
     const environment = this.#byName.get(name);
     if (environment) return environment;
+    const successor = this.successorOf(name);
+    if (successor) {
+      const advice = `use ${successor.name}, which means ${versionedName(successor)}`;
+      throw new GymError("UNKNOWN_ENVIRONMENT", `${name.slice(0, 80)} was removed; ${advice}`);
+    }
     const known = this.#all.map(versionedName).join(", ");
     throw new GymError(
       "UNKNOWN_ENVIRONMENT",
       `unknown environment ${JSON.stringify(name.slice(0, 80))}; this server has ${known}`,
     );
+  }
+
+  /** The newest version of an environment, if `name` is an earlier one that is gone. */
+  successorOf(name: string): Environment | undefined {
+    if (this.#byName.has(name)) return undefined;
+    const newest = this.#byName.get(bareName(name));
+    return newest && Number(name.slice(`${newest.name}-v`.length)) < newest.version ? newest : undefined;
   }
 
   describe(name: string): EnvironmentInfo {

@@ -4,7 +4,8 @@ import { GymError } from "../../envs/core/errors.js";
 import { canonicalJson, differences } from "../../envs/core/json.js";
 import type { ForkRequest, ResetRequest } from "../../proto/calls.js";
 import type { Outcome, Spec } from "../../proto/record.js";
-import { type Action, type Episode, outcomeIn } from "./episode.js";
+import { type Episode, outcomeIn } from "./episode.js";
+import type { Action } from "./history.js";
 import type { Lease } from "./memory/open-episodes.js";
 
 /** Checks that a reset or a fork with a taken id asks for the episode that has it. */

@@ -15,8 +15,9 @@ import type {
 import { labelsAsText } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
 import type { Limits } from "../limits.js";
-import { type Action, Episode, type Identity, type Opening, type Runtime, type Turn } from "./episode.js";
+import { Episode, type Runtime } from "./episode.js";
 import { EpisodeQueue } from "./episode-queue.js";
+import type { Action, Identity, Opening, Turn } from "./history.js";
 import { heapSize, ownSize } from "./json-size.js";
 import { type Lease, OpenEpisodes } from "./memory/open-episodes.js";
 import type { Spool } from "./memory/spool.js";

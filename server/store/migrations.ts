@@ -65,6 +65,11 @@ const MIGRATIONS: Record<Part, ((words: typeof WORDS.sqlite) => string)[]> = {
         verdict_no_answer ${whole}, verdict_unreadable ${whole}, verdict_cut_off ${whole}
       );
       CREATE TABLE record_labels (label ${text}, cohort ${whole}, PRIMARY KEY (label, cohort)) ${clustered};`,
+    // The uses stand apart, since SQLite writes a whole row again to change one column.
+    ({ text, bytes, clustered }) => `
+      CREATE TABLE record_texts (digest ${text} PRIMARY KEY, packed ${bytes});
+      CREATE TABLE record_text_uses (digest ${text} PRIMARY KEY, segment ${whole}) ${clustered};
+      CREATE INDEX record_text_uses_by_segment ON record_text_uses (segment);`,
   ],
 };
 

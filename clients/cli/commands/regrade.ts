@@ -10,7 +10,7 @@ import { formatTable, print } from "../terminal/output.js";
 
 export function define(command: Command): void {
   filtered(command.argument("[file]", "exported records; the stored ones when absent"))
-    .option("--to <name>", "play them in this version, such as selfevo-v2")
+    .option("--to <name>", "play them in this version (default: their own, or the newest if that is gone)")
     .option("-o, --option <name=value>", "a reset option to change; repeatable", addOption, {})
     .option("--grader <grader>", "a grader's type, or the grader as JSON", readGrader)
     .option("--quiet", "print only the summary")

@@ -87,7 +87,8 @@ function documentOf(path: string, text: string): Entry[] {
 async function check(client: Client, { place, text }: Entry): Promise<Report> {
   try {
     const record: EpisodeRecord = JSON.parse(text);
-    const { confirmed, step, differences, spec_differences } = await client.replay(record);
+    const found = await client.replay(record);
+    const { confirmed, step, differences, spec_differences, wording_differences = [] } = found;
     const name = `${place}${record.spec.env} seed ${record.spec.seed}`;
     const external = record.steps.some((one) => one.external_verdict)
       ? ", external verdicts taken as recorded"
@@ -95,8 +96,12 @@ async function check(client: Client, { place, text }: Entry): Promise<Report> {
     const head = confirmed
       ? `${name}: confirmed, ${record.steps.length} steps, return ${Number(record.return.toFixed(6))}${external}`
       : `${name}: differs at ${step === 0 ? "the reset (step 0)" : `step ${step}`}`;
-    const notes = spec_differences.map((found) => ({ ...found, path: `specification: ${found.path}` }));
-    return { confirmed, lines: [head, ...[...differences, ...notes].flatMap(describe)] };
+    const notes = spec_differences.map((one) => ({ ...one, path: `specification: ${one.path}` }));
+    const reworded = wording_differences.map(({ path }) => path).join(", ");
+    const lines = [head, ...[...differences, ...notes].flatMap(describe)];
+    if (reworded)
+      lines.push(`  worded otherwise than at revision ${record.spec.grader_revision}: ${reworded}`);
+    return { confirmed, lines };
   } catch (error) {
     return { confirmed: false, lines: [`${place}cannot be replayed: ${messageOf(error)}`] };
   }

@@ -3,10 +3,16 @@
 
 import type { JsonObject } from "../../../envs/core/json.js";
 import { RELEASE } from "../../../envs/core/package-root.js";
-import { type EpisodeStatus, type Outcome, RECORD_FORMAT, withoutPrompt } from "../../../proto/record.js";
-import type { Piece } from "../../store/records/batch.js";
+import {
+  type EpisodeStatus,
+  type Outcome,
+  RECORD_FORMAT,
+  taskOfPrompt,
+  withoutPrompt,
+} from "../../../proto/record.js";
+import { keptOnceIfLarge, type Part, type Piece } from "../../store/records/batch.js";
 import { bytesAround, rawText } from "../../store/records/raw-text.js";
-import type { Episode, Opening, Turn } from "../episode.js";
+import type { History, Opening, OpeningText, Turn } from "../history.js";
 
 const HEAD = `{"format":${RECORD_FORMAT},"release":${JSON.stringify(RELEASE)},"episode_id":`;
 const OBSERVATION = '{"observation":{';
@@ -16,12 +22,9 @@ const ENDINGS = [0, 1, 2, 3].map((bits) => `,"terminated":${bits % 2 === 1},"tru
 /** An opening keeps no longer text than this, since its options may be one large value that many share. */
 const KEPT_CHARS = 2048;
 
-/** Both are JSON. `spec` lacks the seed, so that episodes which differ only in that have the same. */
-export type OpeningText = { readonly spec: string; readonly details: string };
-
 /** The rollouts of a group stand side by side, and share their opening. */
 let lastOpening: { readonly of: Opening; readonly text: OpeningText } | undefined;
-let lastRecorded: { readonly of: Opening; readonly piece: Piece } | undefined;
+let lastRecorded: { readonly of: Opening; readonly parts: readonly Part[] } | undefined;
 
 /** What an outcome holds besides its prompt and its numbers, as JSON. */
 export function detailsOf({ observation, reward_parts, metadata }: Outcome): string {
@@ -61,11 +64,14 @@ function bytesIfLong(text: string): Piece {
 }
 
 /** The line of an episode's record. */
-export function recordPieces(episode: Episode, status: EpisodeStatus): Piece[] {
+export function recordPieces(episode: History, status: EpisodeStatus): Part[] {
   const { identity, opening, turns } = episode;
   const { id, startedAt, notes, labels } = identity;
   const names = `${field("notes", notes)},"labels":${labels ? JSON.stringify(labels) : "{}"}`;
-  const pieces = [`${HEAD}${JSON.stringify(id)},"started_at":${startedAt}${names},`, openingPiece(opening)];
+  const pieces = [
+    `${HEAD}${JSON.stringify(id)},"started_at":${startedAt}${names},`,
+    ...openingParts(opening),
+  ];
   for (let index = 0; index < turns.length; index++) {
     if (index > 0) pieces.push(",");
     pieces.push(turns.textAt(index));
@@ -74,12 +80,19 @@ export function recordPieces(episode: Episode, status: EpisodeStatus): Piece[] {
   return pieces;
 }
 
-function openingPiece(opening: Opening): Piece {
-  if (lastRecorded?.of === opening) return lastRecorded.piece;
+function openingParts(opening: Opening): readonly Part[] {
+  if (lastRecorded?.of === opening) return lastRecorded.parts;
   const { spec, details } = openingText(opening);
-  const piece = `"spec":{"seed":${opening.spec.seed},${spec.slice(1)}${field("embedded", opening.embedded)},${withPrompt(opening.outcome, details)},"steps":[`;
-  lastRecorded = { of: opening, piece };
-  return piece;
+  const { outcome, task = taskOfPrompt(outcome.observation), embedded } = opening;
+  const parts = [
+    `"spec":{"seed":${opening.spec.seed},`,
+    // A caller's own task is among its options.
+    keptOnceIfLarge(spec.slice(1)),
+    keptOnceIfLarge(field("task", task)),
+    `${field("embedded", embedded)},${withPrompt(outcome, details)},"steps":[`,
+  ];
+  lastRecorded = { of: opening, parts };
+  return parts;
 }
 
 function besideText(action: JsonObject): string {

@@ -6,12 +6,12 @@ import { kindOf } from "../../../envs/graders/verdict.js";
 import type { EpisodeStatus, Spec } from "../../../proto/record.js";
 import { VERDICT_KINDS, type VerdictKind } from "../../../proto/runs.js";
 import type { Measures, StoredSummary } from "../../store/records/rows.js";
-import type { Episode, Opening, Turn } from "../episode.js";
+import type { History, Opening, Turn } from "../history.js";
 
 /** The rollouts of a group stand side by side, and mostly share their specification. */
 let last: { readonly spec: Spec; readonly task: string } | undefined;
 
-export function summaryOf(episode: Episode, status: EpisodeStatus): StoredSummary {
+export function summaryOf(episode: History, status: EpisodeStatus): StoredSummary {
   const { identity, opening, turns, labelled } = episode;
   const { spec } = opening;
   const { env, seed, options } = spec;
@@ -41,11 +41,10 @@ function text(option: Json | undefined): string {
 }
 
 /** With the role and mode it names a task, whatever the prompt, tools, grader and reward. */
-function taskKey({ spec, embedded }: Opening): string {
+function taskKey({ spec, task: played }: Opening): string {
   const { task, task_id, task_set, family, level, difficulty, split } = spec.options;
-  const row = task_set !== undefined && isJsonObject(embedded?.task) ? embedded.task : undefined;
-  const read = isJsonObject(row?.options) ? row.options.task : (row?.row ?? row);
-  const given = task ?? read ?? task_id;
+  // A row has the question without its choices, as a caller's own task does.
+  const given = task ?? (task_set === undefined ? undefined : played?.row) ?? task_id;
   const asked = isJsonObject(given) && given.question ? [given.question, given.choices] : given;
   if (asked) return hash("sha1", JSON.stringify(asked), "base64").slice(0, 16);
   return [spec.env, spec.seed, family, level ?? difficulty, split, spec.digests.buffer].join();
@@ -56,7 +55,7 @@ function noMeasures({ options: { level } }: Spec): Measures {
 }
 
 /** The measures of an episode that takes one more turn. */
-export function measuresAfter({ opening, turns }: Episode, turn: Turn): Measures {
+export function measuresAfter({ opening, turns }: History, turn: Turn): Measures {
   const { characters, level, prompt, completion, cut_off, verdict } =
     turns.last?.measures ?? noMeasures(opening.spec);
   const { action, tokens } = turn;

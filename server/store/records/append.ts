@@ -6,6 +6,7 @@ import { type Database, insert, runsOf, type Session } from "../database.js";
 import { CohortsChange, dropCohorts } from "../runs/cohorts.js";
 import type { Batch } from "./batch.js";
 import { type Block, packBlocks } from "./blocks.js";
+import { dropLargeTexts, keepLargeTexts } from "./large-texts.js";
 import { outcomeOf, type Place, type RecordRow, type StoredSummary, valuesOf } from "./rows.js";
 import { TotalsChange } from "./totals.js";
 
@@ -22,18 +23,24 @@ export async function append(database: Database, batch: Batch, cap: number): Pro
   const blocks = await packBlocks(batch, cap * SEGMENT_SHARE);
   await database.write(async (session) => {
     await session.takeTurn("append");
-    const { placed, newest } = await addBlocks(session, blocks, cap * SEGMENT_SHARE);
+    const { placed, newest } = await addBlocks(session, blocks, batch.large, cap * SEGMENT_SHARE);
     await addRows(session, placed);
     await dropOldest(session, newest, cap);
   });
 }
 
-async function addBlocks(session: Session, blocks: readonly Block[], segmentBytes: number) {
+async function addBlocks(
+  session: Session,
+  blocks: readonly Block[],
+  large: Batch["large"],
+  segmentBytes: number,
+) {
   const [last] = await session.all<Segment>("SELECT * FROM record_segments ORDER BY segment DESC LIMIT 1");
   let newest = last ?? { segment: 1, first_block: 1, blocks: 0, first_byte: 0, bytes: 0, records: 0 };
   const placed: Placed[] = [];
   const changed = new Set<Segment>();
-  for (const { summaries, bytes, packed } of blocks) {
+  for (const added of blocks) {
+    const { summaries, bytes, packed } = added;
     const block = newest.first_block + newest.blocks;
     if (newest.records >= SEGMENT_RECORDS || newest.bytes >= segmentBytes) {
       const first_byte = newest.first_byte + newest.bytes;
@@ -47,7 +54,7 @@ async function addBlocks(session: Session, blocks: readonly Block[], segmentByte
       };
     }
     newest.blocks += 1;
-    newest.bytes += bytes;
+    newest.bytes += bytes + (await keepLargeTexts(session, added, large, newest.segment));
     newest.records += summaries.length;
     changed.add(newest);
     await insert(session, "record_blocks", [[block, packed]]);
@@ -117,5 +124,6 @@ async function dropOldest(session: Session, newest: Segment, cap: number): Promi
   await session.run("DELETE FROM records WHERE segment < ?", [kept.segment]);
   await session.run("DELETE FROM record_totals WHERE segment < ?", [kept.segment]);
   await session.run("DELETE FROM record_blocks WHERE block < ?", [kept.first_block]);
+  await dropLargeTexts(session, kept.segment);
   await dropCohorts(session, kept.first_block);
 }

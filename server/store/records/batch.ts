@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+import { referenceTo } from "./raw-text.js";
 import type { StoredSummary } from "./rows.js";
 
 /** Records in the form that is cheapest to hold and to hand to a thread. */
@@ -8,10 +10,32 @@ export interface Batch {
   readonly text: Uint8Array;
   /** Where each line ends in `text`. */
   readonly ends: Uint32Array;
+  /** The large texts that the lines refer to, by digest. */
+  readonly large: ReadonlyMap<string, string>;
 }
 
 /** Text, or its UTF-8. */
 export type Piece = string | Buffer;
+
+/** JSON that many records may hold, such as a task with its tests. The store keeps it once. */
+export type LargeText = { readonly digest: string; readonly text: string };
+
+export type Part = Piece | LargeText;
+
+/** A shorter text costs less in each record's compressed line than in a row of its own. */
+const LARGE_CHARS = 8192;
+
+export function keptOnceIfLarge(text: string): Part {
+  return text.length < LARGE_CHARS ? text : { digest: hash("sha256", text), text };
+}
+
+export function textOf(part: Part): Piece {
+  return isLarge(part) ? part.text : part;
+}
+
+function isLarge(part: Part): part is LargeText {
+  return typeof part !== "string" && "digest" in part;
+}
 
 const NEWLINE = 10;
 /** A page takes memory only once it is written to. */
@@ -24,13 +48,16 @@ export class BatchWriter {
   #summaries: StoredSummary[] = [];
   #ends: number[] = [];
   #bytes = 0;
+  #large = new Map<string, string>();
+  #largeChars = 0;
 
   get bytes(): number {
-    return this.#bytes;
+    return this.#bytes + this.#largeChars;
   }
 
-  /** `pieces` make up the record's line. */
-  add(summary: StoredSummary, pieces: readonly Piece[]): void {
+  /** `parts` make up the record's line. */
+  add(summary: StoredSummary, parts: readonly Part[]): void {
+    const pieces = parts.map((part) => (isLarge(part) ? this.#refer(part) : part));
     let needed = this.#bytes + 1;
     for (const piece of pieces) needed += roomFor(piece);
     if (needed > this.#text.length) this.#grow(needed);
@@ -42,7 +69,8 @@ export class BatchWriter {
     }
     this.#text[this.#bytes++] = NEWLINE;
     this.#ends.push(this.#bytes);
-    this.#summaries.push(summary);
+    const large = parts.filter(isLarge).map(({ digest }) => digest);
+    this.#summaries.push(large.length > 0 ? { ...summary, large } : summary);
   }
 
   /** Gives all that was added, and starts again. */
@@ -51,14 +79,22 @@ export class BatchWriter {
       summaries: JSON.stringify(this.#summaries),
       text: this.#text.subarray(0, this.#bytes),
       ends: new Uint32Array(this.#ends),
+      large: this.#large,
     };
     [this.#text, this.#summaries, this.#ends, this.#bytes] = [Buffer.alloc(0), [], [], 0];
+    [this.#large, this.#largeChars] = [new Map(), 0];
     return batch;
   }
 
   /** Takes back the memory of a batch that nothing reads any more. Fresh pages cost more than filling them does. */
   reuse({ text }: Batch): void {
     if (text.buffer.byteLength === ROOM_BYTES) this.#spares.push(text.buffer);
+  }
+
+  #refer({ digest, text }: LargeText): string {
+    if (!this.#large.has(digest)) this.#largeChars += text.length;
+    this.#large.set(digest, text);
+    return referenceTo(digest);
   }
 
   #grow(needed: number): void {

@@ -25,6 +25,13 @@ export function bytesAround(before: string, text: string, after: string): Buffer
   return Buffer.from(bytes.subarray(0, end + bytes.write(MARK + after, end)));
 }
 
+/** Stands in a line for a large text. Once the line is JSON, the character is bare nowhere else. */
+export const REFERENCE_MARK = "\u0002";
+
+export function referenceTo(digest: string): string {
+  return REFERENCE_MARK + digest + REFERENCE_MARK;
+}
+
 export function asJson(line: string): string {
   return line
     .split(MARK)

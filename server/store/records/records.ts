@@ -11,6 +11,7 @@ import type { RecordPage, RecordQuery, RecordStore } from "../store.js";
 import { append } from "./append.js";
 import type { Batch } from "./batch.js";
 import { unpackBlock } from "./blocks.js";
+import { withLargeTexts } from "./large-texts.js";
 import { asJson } from "./raw-text.js";
 import { both, type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
 import { Summaries } from "./summaries.js";
@@ -113,9 +114,10 @@ export class SqlRecords implements RecordStore {
         open.set(block, row ? await unpackBlock(row.lines) : []);
       }
       const line = open.get(block)?.[slot];
-      if (!line)
+      const json = line && (await withLargeTexts(session, asJson(line.toString())));
+      if (!json)
         throw storeFault("damaged", this.database.name, `block ${block} of its records is unreadable`);
-      return asJson(line.toString());
+      return json;
     };
   }
 }

@@ -21,7 +21,12 @@ export type Measures = {
 };
 
 /** A record with labels has its measures too, and a key that the episodes of its task share. */
-export type StoredSummary = RecordSummary & { readonly task?: string; readonly measures?: Measures };
+export type StoredSummary = RecordSummary & {
+  readonly task?: string;
+  readonly measures?: Measures;
+  /** The digests of the large texts that its line refers to. */
+  readonly large?: readonly string[];
+};
 
 export function outcomeOf(summary: RecordSummary): NonNullable<RecordFilter["outcome"]> {
   return summary.status === "terminated" || summary.status === "truncated"

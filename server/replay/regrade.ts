@@ -1,12 +1,15 @@
-import type { Environment, ExternalVerdict } from "../../envs/core/environment.js";
+import type { ExternalVerdict } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
-import type { Json, JsonObject } from "../../envs/core/json.js";
+import type { Json } from "../../envs/core/json.js";
 import type { RequestOf, ResponseOf } from "../../proto/calls.js";
 import type { EpisodeRecord, RecordedStep } from "../../proto/record.js";
-import { checkedOptions, Episode, open, type Runtime, type Turn } from "../episodes/episode.js";
+import { Episode, type Runtime } from "../episodes/episode.js";
+import type { Opening, Turn } from "../episodes/history.js";
 import type { Registry } from "../episodes/registry.js";
-import { cannot, type Reset, rulesFor } from "./same-task.js";
-import { SELFEVO_RULES } from "./selfevo.js";
+import { cannot, type Subject } from "./rules.js";
+import { subjectOf, withWriter } from "./subject.js";
+
+type Verdicts = Map<string, ExternalVerdict>;
 
 /** Plays a record's actions on its own task under other rules, until either they or the episode end. */
 export async function regrade(
@@ -15,18 +18,26 @@ export async function regrade(
   request: RequestOf<"regrade">,
 ): Promise<ResponseOf<"regrade">> {
   const { record } = request;
-  const from = registry.find(record.spec.env);
+  const from = registry.successorOf(record.spec.env) ?? registry.find(record.spec.env);
   const to = request.env ? registry.find(request.env) : from;
   if (to.name !== from.name) throw cannot(`it is a record of ${from.name}, not of ${to.name}`);
-  const reset: Reset = async (environment: Environment, options: JsonObject) =>
-    open(environment, runtime, record.spec.seed, checkedOptions(environment, options), record.embedded);
-  const identity = { id: record.episode_id, startedAt: record.started_at };
-  const rules = from.name === "selfevo" ? SELFEVO_RULES : rulesFor(from);
-  const episode = new Episode(identity, await rules.reopen({ record, from, to, reset }, request));
-  const verdicts = record.steps.some((step) => step.external_verdict)
-    ? await verdictsByAnswer(new Episode(identity, await reset(from, record.spec.options)), record)
-    : new Map<string, ExternalVerdict>();
+  try {
+    const subject = subjectOf(record, to, runtime);
+    const opening = await subject.rules.reopen(subject, request);
+    const isJudged = record.steps.some((step) => step.external_verdict);
+    const verdicts = isJudged ? await verdictsByAnswer(subjectOf(record, from, runtime)) : new Map();
+    return await playAll(subject, opening, verdicts);
+  } catch (error) {
+    throw withWriter(error, record, from);
+  }
+}
 
+async function playAll(
+  { record, rules }: Subject,
+  opening: Opening,
+  verdicts: Verdicts,
+): Promise<ResponseOf<"regrade">> {
+  const episode = episodeOf(record, opening);
   let verdict: Json | undefined;
   for (const [index, step] of record.steps.entries()) {
     if (episode.status !== "open") break;
@@ -42,11 +53,17 @@ export async function regrade(
 }
 
 /** A caller's verdict holds only for the answer that the caller was shown, which the record does not keep. */
-async function verdictsByAnswer(
-  original: Episode,
-  record: EpisodeRecord,
-): Promise<Map<string, ExternalVerdict>> {
-  const verdicts = new Map<string, ExternalVerdict>();
+async function verdictsByAnswer({ record, rules, reset }: Subject): Promise<Verdicts> {
+  const verdicts: Verdicts = new Map();
+  const answerIn = rules.answerReader?.(record);
+  if (answerIn) {
+    for (const step of record.steps) {
+      const answer = answerIn(step);
+      if (answer !== undefined && step.external_verdict) verdicts.set(answer, step.external_verdict);
+    }
+    return verdicts;
+  }
+  const original = episodeOf(record, await reset(record.spec.options));
   for (const step of record.steps) {
     if (original.status !== "open") break;
     await play(original, step, (answer) => {
@@ -55,6 +72,10 @@ async function verdictsByAnswer(
     });
   }
   return verdicts;
+}
+
+function episodeOf(record: EpisodeRecord, opening: Opening): Episode {
+  return new Episode({ id: record.episode_id, startedAt: record.started_at }, opening);
 }
 
 async function play(

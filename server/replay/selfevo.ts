@@ -1,0 +1,79 @@
+// How a selfevo record's task is opened again, under other options or another grader.
+
+import type { JsonObject } from "../../envs/core/json.js";
+import { validate } from "../../envs/core/validate.js";
+import { graderSchema } from "../../envs/graders/grader.js";
+import type { Task } from "../../envs/selfevo/state.js";
+import type { EpisodeRecord, RecordedStep } from "../../proto/record.js";
+import type { Opening } from "../episodes/history.js";
+import { cannot, checkTaskIsKept, type Rules, withoutDefaults } from "./rules.js";
+
+const NAME_THE_TASK = ["family", "level", "task_id", "task_set", "index", "task", "split", "test_share"];
+/** The defaults of the other options follow these. */
+const SETTLE_DEFAULTS = ["difficulty", "interface", "reward", "documents"];
+const TAKE_TOLERANCE: readonly unknown[] = ["numeric", "math"];
+/** The one default of selfevo-v1 that its records hold and today's rules do not share. */
+const V1_DEFAULTS = { max_submissions: 6 };
+
+export const SELFEVO_RULES: Rules = {
+  asksTheSame,
+  // Feedback never changes the question, so a later answer is still an answer to it.
+  showsTheSame: () => true,
+  answerReader: (record) => (readsProse(record) ? answerOfProse : undefined),
+
+  async reopen({ record, reset }, change) {
+    checkTaskIsKept(change, NAME_THE_TASK);
+    const { options = {}, grader } = change;
+    const recorded = optionsOf(record);
+    const kept = Object.fromEntries(
+      Object.entries(recorded).filter(
+        ([name]) => NAME_THE_TASK.includes(name) || SETTLE_DEFAULTS.includes(name),
+      ),
+    );
+    const plain = await reset(kept);
+    if (!asksTheSame(record, plain)) {
+      throw cannot("it holds no task, and its seed and options now give another question");
+    }
+    const chosen = withoutDefaults(recorded, plain.spec.options);
+    // Only the shaped reward has weights.
+    const unweighted = options.reward === "outcome" ? { reward_weights: undefined } : {};
+    const task = plain.task as Task;
+    return reset({ ...chosen, ...kept, ...unweighted, ...options }, grader ? regraded(task, grader) : task);
+  },
+};
+
+function asksTheSame({ task, spec, embedded, observation }: EpisodeRecord, opening: Opening): boolean {
+  const holdsTask = Boolean(task ?? spec.options.task ?? embedded?.task);
+  return holdsTask || opening.task?.question === observation.question;
+}
+
+/** The record's options, less those that went with rules which are gone. */
+function optionsOf(record: EpisodeRecord): JsonObject {
+  const { env, options } = record.spec;
+  const own = env === "selfevo-v1" ? withoutDefaults(options, V1_DEFAULTS) : options;
+  return withoutDefaults(own, { answer_format: "prose" });
+}
+
+function readsProse({ spec }: EpisodeRecord): boolean {
+  return (spec.options.answer_format ?? "prose") === "prose";
+}
+
+/** Of a reply with no tags, or several, the prose reader may have shown the grader more than an answer. */
+function answerOfProse({ action: { text, answer } }: RecordedStep): string | undefined {
+  if (typeof text !== "string") return typeof answer === "string" ? answer : undefined;
+  const [, tagged, ...others] = text.split("<answer>");
+  return others.length === 0 && tagged?.includes("</answer>")
+    ? tagged.split("</answer>")[0]?.trim()
+    : undefined;
+}
+
+/** The task's own expected answer, tests and tolerance stay, unless the new grader gives others. */
+function regraded(task: Task, change: JsonObject): Task {
+  const old = task.grader as JsonObject;
+  const { type = old.type } = change;
+  const bothTolerate = TAKE_TOLERANCE.includes(type) && TAKE_TOLERANCE.includes(old.type);
+  const inherited = type === old.type ? old : bothTolerate ? { tolerance: old.tolerance } : {};
+  const grader = validate(graderSchema, { ...inherited, ...change, type }, "INVALID_OPTIONS", "grader");
+  const expected = typeof old.expected === "string" ? old.expected : task.expected;
+  return { ...task, expected, grader };
+}
