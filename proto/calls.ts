@@ -172,7 +172,7 @@ export interface Calls {
       readonly external?: boolean;
       readonly columns?: Readonly<Record<string, string>>;
     },
-    { readonly results: readonly RowResult[]; readonly needs_share: boolean }
+    { readonly results: readonly RowResult[] }
   >;
   list_split: Call<
     {
@@ -239,7 +239,7 @@ export interface Calls {
       readonly content_base64?: string;
       readonly encoding?: string;
     },
-    CommitResponse & { readonly warning?: string }
+    CommitResponse
   >;
   export_buffer: Call<
     {

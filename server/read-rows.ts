@@ -35,7 +35,7 @@ export async function readCallerRows(
     }
     if (results.length % SLICE === 0) await nextTurn();
   }
-  return { results, needs_share: false };
+  return { results };
 }
 
 export function listSplit(taskSets: TaskSets, request: RequestOf<"list_split">): ResponseOf<"list_split"> {

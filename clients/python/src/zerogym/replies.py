@@ -52,6 +52,8 @@ class Replay(TypedDict):
     step: int | None
     differences: list[dict[str, Any]]
     spec_differences: list[dict[str, Any]]
+    #: What differs besides rewards and scores, in a record of an earlier revision.
+    wording_differences: list[dict[str, Any]]
 
 
 class BufferVersion(TypedDict):

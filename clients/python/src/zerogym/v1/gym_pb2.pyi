@@ -23,6 +23,11 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
+if sys.version_info >= (3, 13):
+    from warnings import deprecated as _deprecated
+else:
+    from typing_extensions import deprecated as _deprecated
+
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
@@ -1473,8 +1478,16 @@ class ReadRowsResponse(_message.Message):
 
     RESULTS_FIELD_NUMBER: _builtins.int
     NEEDS_SHARE_FIELD_NUMBER: _builtins.int
-    needs_share: _builtins.bool
-    """Whether this environment ignores the option `split` on rows unless `test_share` comes with it."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def needs_share(self) -> _builtins.bool:
+        """Never set."""
+
+    @needs_share.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def needs_share(self, value: _builtins.bool) -> None:
+        """Never set."""
+
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___RowResult]:
         """In the order of the rows."""
@@ -2072,12 +2085,15 @@ class ReplayResponse(_message.Message):
     STEP_FIELD_NUMBER: _builtins.int
     DIFFERENCES_JSON_FIELD_NUMBER: _builtins.int
     SPEC_DIFFERENCES_JSON_FIELD_NUMBER: _builtins.int
+    WORDING_DIFFERENCES_JSON_FIELD_NUMBER: _builtins.int
     confirmed: _builtins.bool
     step: _builtins.int
     """The first step that differs, counted from 1. 0 is the reset."""
     differences_json: _builtins.str
     """Lists of {path, expected, actual}: in that step, and in the specification."""
     spec_differences_json: _builtins.str
+    wording_differences_json: _builtins.str
+    """A record of an earlier revision is confirmed by its rewards and scores. This lists what else differs, if any."""
     def __init__(
         self,
         *,
@@ -2085,14 +2101,20 @@ class ReplayResponse(_message.Message):
         step: _builtins.int | None = ...,
         differences_json: _builtins.str = ...,
         spec_differences_json: _builtins.str = ...,
+        wording_differences_json: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_step", b"_step", "step", b"step"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_step", b"_step", "_wording_differences_json", b"_wording_differences_json", "step", b"step", "wording_differences_json", b"wording_differences_json"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_step", b"_step", "confirmed", b"confirmed", "differences_json", b"differences_json", "spec_differences_json", b"spec_differences_json", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_step", b"_step", "_wording_differences_json", b"_wording_differences_json", "confirmed", b"confirmed", "differences_json", b"differences_json", "spec_differences_json", b"spec_differences_json", "step", b"step", "wording_differences_json", b"wording_differences_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__step: _TypeAlias = _typing.Literal["step"]  # noqa: Y015
     _WhichOneofArgType__step: _TypeAlias = _typing.Literal["_step", b"_step"]  # noqa: Y015
+    _WhichOneofReturnType__wording_differences_json: _TypeAlias = _typing.Literal["wording_differences_json"]  # noqa: Y015
+    _WhichOneofArgType__wording_differences_json: _TypeAlias = _typing.Literal["_wording_differences_json", b"_wording_differences_json"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__step) -> _WhichOneofReturnType__step | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__wording_differences_json) -> _WhichOneofReturnType__wording_differences_json | None: ...
 
 Global___ReplayResponse: _TypeAlias = ReplayResponse  # noqa: Y015
 
@@ -2106,7 +2128,7 @@ class RegradeRequest(_message.Message):
     GRADER_JSON_FIELD_NUMBER: _builtins.int
     record_json: _builtins.str
     env: _builtins.str
-    """Another version of the record's environment. Its own when empty."""
+    """A version of the record's environment. When empty, its own, or the newest if its own is gone."""
     options_json: _builtins.str
     """The options that change."""
     grader_json: _builtins.str
@@ -3026,8 +3048,16 @@ class ImportBufferResponse(_message.Message):
     WARNING_FIELD_NUMBER: _builtins.int
     accepted: _builtins.int
     duplicates: _builtins.int
-    warning: _builtins.str
-    """Set when the bytes were read as Windows-1252 without being named so."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def warning(self) -> _builtins.str:
+        """Never set."""
+
+    @warning.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def warning(self, value: _builtins.str) -> None:
+        """Never set."""
+
     @_builtins.property
     def version(self) -> Global___BufferVersion: ...
     @_builtins.property

@@ -92,7 +92,10 @@ class StoreCalls:
         """Plays a record's actions again and compares. It takes a record, or the id of a stored one."""
         whole = await self._record(record) if isinstance(record, str) else record
         found = await self._call("replay", record=whole)
-        return cast(Replay, {"step": None, "differences": [], "spec_differences": [], **found})
+        return cast(
+            Replay,
+            {"step": None, "differences": [], "spec_differences": [], "wording_differences": [], **found},
+        )
 
     async def _create_buffer(self, buffer: str) -> BufferVersion:
         """Makes a buffer that holds the identity task. For one that exists, gives its latest version."""
