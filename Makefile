@@ -14,7 +14,7 @@ TRAINERS := verl skyrl_gym verifiers
 flag = $(if $($2),$1 '$(subst ','\'',$($2))')
 
 .DEFAULT_GOAL := help
-.PHONY: help demo serve bench improve selfplay doctor build venv lint format stubs clean test conformance soak \
+.PHONY: help demo serve bench improve selfplay doctor build venv lint format stubs docs clean test conformance soak \
 	test-typescript test-python test-install test-postgres test-cluster test-web test-ollama test-trainers bench-server
 
 ##@ Use
@@ -66,6 +66,9 @@ format: node_modules/.installed venv ## Format all code
 stubs: build venv ## Generate the Python stubs and Gymnasium's ids again, after a change to the proto or a new version
 	$(PY) clients/python/scripts/generate_stubs.py
 	$(PY) clients/python/scripts/list_built_in.py
+
+docs: build venv ## Generate the manual's reference again
+	$(BIN)/vitest run test/docs/reference.test.ts --update
 
 clean: ## Remove all that was installed, downloaded or built
 	rm -rf node_modules dist .venv .venv-* .cache

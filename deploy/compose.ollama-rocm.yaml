@@ -1,4 +1,4 @@
-# Ollama on an AMD GPU through ROCm, reachable from this machine only. See docs/amd.md.
+# Ollama on an AMD GPU through ROCm, reachable from this machine only. See docs/reference/models.md.
 # The image has no Vulkan: for a card that ROCm lacks, change it to ollama/ollama.
 # This file has not been run on an AMD card.
 name: zerogym-ollama

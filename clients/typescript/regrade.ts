@@ -42,7 +42,7 @@ type Skipped = Named & { readonly kind: "skipped"; readonly reason: string };
 
 export type RegradeFinding = Regraded | Skipped;
 
-/** docs/regrade.md defines each figure. */
+/** docs/guides/regrade.md explains the figures. */
 export type RegradeSummary = Record<(typeof FIGURES)[number], number>;
 
 const FIGURES = [

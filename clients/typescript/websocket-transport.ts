@@ -12,7 +12,7 @@ export interface Socket {
 export type OpenSocket = (url: string, protocols: string[]) => Promise<Socket>;
 
 const NO_UPGRADE =
-  "answers HTTP but opens no WebSocket; a proxy must pass on the Upgrade and Connection headers (see docs/operating.md)";
+  "answers HTTP but opens no WebSocket; a proxy must pass on the Upgrade and Connection headers (see docs/guides/operating.md)";
 
 /** Reaches `/v1/ws` below a base address, with JSON frames. */
 export function webSocketTransport(

@@ -13,20 +13,17 @@ export const answerFormatSchema = z.enum(ANSWER_FORMATS, {
 
 const count = z.number().int().nonnegative();
 
-const numeric = z.strictObject({
-  type: z.literal("numeric"),
-  expected: answerText.optional(),
-  tolerance: z.number().nonnegative().optional(),
-  relative_tolerance: z.number().nonnegative().optional(),
-});
+const { expected, tolerance, relative_tolerance } = mathSchema.shape;
+
+const numeric = z.strictObject({ type: z.literal("numeric"), expected, tolerance, relative_tolerance });
 
 const fuzzy = z.strictObject({
   type: z.literal("fuzzy"),
-  expected: answerText.optional(),
-  aliases: z.array(answerText).max(100).optional(),
+  expected,
+  aliases: z.array(answerText).max(100).optional().describe("Other right answers"),
 });
 
-const choice = z.strictObject({ type: z.literal("choice"), expected: answerText.optional() });
+const choice = z.strictObject({ type: z.literal("choice"), expected });
 
 const rule = z.discriminatedUnion("type", [
   z.strictObject({
@@ -44,13 +41,16 @@ const rule = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("json"), keys: z.array(z.string()).optional() }),
 ]);
 
-const rules = z.strictObject({ type: z.literal("rules"), rules: z.array(rule).min(1).max(50) });
+const rules = z.strictObject({
+  type: z.literal("rules"),
+  rules: z.array(rule).min(1).max(50).describe("What the answer must keep to"),
+});
 
 const script = z.strictObject({
   type: z.literal("script"),
-  language: z.enum(["python", "javascript"]).optional(),
-  source: z.string().min(1),
-  entry: entry.optional(),
+  language: z.enum(["python", "javascript"]).optional().describe("Python by default"),
+  source: z.string().min(1).describe("Code that defines `grade(answer, row)`"),
+  entry: entry.optional().describe("Another name for `grade`"),
 });
 
 const external = z.strictObject({ type: z.literal("external") });
@@ -89,7 +89,8 @@ const composite = z.strictObject({
       }),
     )
     .min(1)
-    .max(50),
+    .max(50)
+    .describe("The graders whose weighted mean is the score"),
 });
 
 export const graderSchema: z.ZodType<Grader> = z.discriminatedUnion("type", [

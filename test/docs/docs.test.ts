@@ -2,18 +2,16 @@ import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
+import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { GYM_SETTINGS, SERVE_SETTINGS } from "../../clients/cli/options/server.js";
 import { scratchFolder } from "../scratch.js";
 import { testServer } from "../server.js";
 
 const read = (path) => readFileSync(path, "utf8");
-const PAGES = [
-  "README.md",
-  ...readdirSync("docs")
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
+const MANUAL = readdirSync("docs", { recursive: true })
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => `docs/${name}`);
+const PAGES = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", ...MANUAL];
 const RUNNERS = {
   sh: ["example.sh", "bash", "-euo", "pipefail"],
   python: ["example.py", "python"],
@@ -54,24 +52,45 @@ test.concurrent.for(examples)("a marked example runs: $name", async ({ language,
     .resolves.toBeDefined();
 });
 
-test("every link and make target in the docs exists, and the README lists every page", () => {
+const proseOf = (page) => read(page).replace(/^```.*?^```$/gms, "");
+const anchorsOf = (page) =>
+  [...proseOf(page).matchAll(/^#+ (.+)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test("every link and make target in the docs exists", () => {
   const targets = [...read("Makefile").matchAll(/^([a-z-]+):/gm)].map(([, name]) => name);
   for (const page of PAGES) {
-    const prose = read(page).replace(/^```.*?^```$/gms, "");
-    for (const [, link] of prose.matchAll(/\]\((?!https?:)([^)#]+)[^)]*\)/g)) {
-      expect(existsSync(resolve(dirname(page), link)), `${page} links to ${link}`).toBe(true);
+    for (const [, file, anchor] of proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
+      const linked = file ? resolve(dirname(page), file) : page;
+      expect(existsSync(linked), `${page} links to ${file}`).toBe(true);
+      if (anchor) expect(anchorsOf(linked), `${page} links to ${file}`).toContain(anchor);
     }
+    // The changelog names targets that are gone.
+    if (page === "CHANGELOG.md") continue;
     for (const [, target] of read(page).matchAll(/(?:^|`)make ([a-z-]+)/gm))
       expect(targets, page).toContain(target);
-    if (page !== "README.md") expect(read("README.md")).toContain(`(${page})`);
   }
 });
 
-test("the docs name every setting and every error code", () => {
-  for (const { flags } of [...SERVE_SETTINGS, ...GYM_SETTINGS]) {
-    expect(read("docs/operating.md")).toContain(flags.split(" ")[0]);
-  }
+test("the README lists every page", () => {
+  expect(MANUAL.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+});
+
+test("every page that the source names exists", () => {
+  const files = globSync(
+    "{envs,server,clients,proto,examples,deploy,benchmarks}/**/*.{ts,tsx,py,proto,yaml}",
+  );
+  const named = files.flatMap((file) => read(file).match(/(?<![\w/])docs\/[\w/-]+\.md/g) ?? []);
+  expect(named.length).toBeGreaterThan(0);
+  expect(named.filter((page) => !MANUAL.includes(page))).toEqual([]);
+});
+
+test("the page on the protocol names every error code", () => {
   for (const [, code] of read("envs/core/errors.ts").matchAll(/^ {2}([A-Z_]+): (?:true|false)/gm)) {
-    expect(read("docs/protocol.md")).toContain(`\`${code}\``);
+    expect(read("docs/reference/protocol.md")).toContain(`\`${code}\``);
   }
 });

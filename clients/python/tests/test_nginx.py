@@ -12,7 +12,7 @@ import zerogym
 pytestmark = pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
 
 ROOT = Path(__file__).parents[3]
-DOCUMENTED = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/operating.md").read_text(), re.DOTALL)
+DOCUMENTED = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/guides/operating.md").read_text(), re.DOTALL)
 TASK = {"question": "What is 1 + 1?", "expected": "2"}
 LONG = "x" * 2_000_000 + r" \boxed{2}"
 

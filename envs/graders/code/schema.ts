@@ -6,20 +6,35 @@ export const entry = z.string().regex(/^[A-Za-z_]\w{0,99}$/, "expected the name 
 const cases = z
   .array(z.strictObject({ input: answerText, output: answerText }))
   .min(1)
-  .max(100_000);
-/** Code that the task gives: imports, helpers and the start of the function. */
-const starter = z.string().optional();
-/** How far a number may be from an expected float, in itself or as a share of that float. */
-const tolerance = z.number().nonnegative().optional();
-/** For one case, or for one call that an assertion makes. */
-const cpu_seconds = z.number().positive().max(600).optional();
+  .max(100_000)
+  .describe("The hidden tests");
+const starter = z
+  .string()
+  .optional()
+  .describe("Code that the model is shown, and that runs before its program");
+const tolerance = z
+  .number()
+  .nonnegative()
+  .optional()
+  .describe("How far a number may be from an expected decimal, in itself or as a share of it");
+const cpu_seconds = z
+  .number()
+  .positive()
+  .max(600)
+  .optional()
+  .describe("For one case, or for one call that an assertion makes");
+const tested = entry
+  .optional()
+  .describe("The function under test, which may be a method of `class Solution`");
 
 const tests = z.strictObject({
   type: z.literal("tests"),
-  entry: entry.optional(),
+  entry: tested,
   cases,
-  /** Set when each `input` is a JSON array of arguments and each `output` is JSON, both as text. */
-  json: z.boolean().optional(),
+  json: z
+    .boolean()
+    .optional()
+    .describe("Set when each `input` is a JSON array of arguments and each `output` is JSON, both as text"),
   starter,
   tolerance,
   cpu_seconds,
@@ -27,11 +42,10 @@ const tests = z.strictObject({
 
 const asserts = z.strictObject({
   type: z.literal("asserts"),
-  code: z.string().min(1),
-  entry: entry.optional(),
+  code: z.string().min(1).describe("Assert lines, `check(candidate)` or functions named `test_...`"),
+  entry: tested,
   starter,
-  /** Set when a result may depend on earlier calls, or on `random`. */
-  stateful: z.boolean().optional(),
+  stateful: z.boolean().optional().describe("Set when a result may depend on earlier calls, or on `random`"),
   cpu_seconds,
 });
 

@@ -15,7 +15,7 @@ import pytest
 
 import zerogym
 
-GUIDE = Path(__file__).parents[4] / "docs" / "python-environments.md"
+GUIDE = Path(__file__).parents[4] / "docs/guides/own-environment.md"
 PROBES = Path(__file__).with_name("probes.py")
 
 

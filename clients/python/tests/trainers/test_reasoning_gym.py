@@ -65,7 +65,7 @@ def test_generators_pay_their_own_answers_and_score_as_the_library_does(tmp_path
 def test_the_list_for_the_server_is_current_and_the_docs_name_what_is_left_out():
     listed = [ServedFamily(family).describe() for family in FAMILIES]
     assert json.loads(REASONING_GYM.read_text()) == listed, "run clients/python/scripts/list_reasoning_gym.py"
-    page = (ROOT / "docs" / "reasoning-gym.md").read_text()
+    page = (ROOT / "docs/reference/reasoning-gym.md").read_text()
     assert [name for name in generators.LEFT_OUT if f"`{name}`" not in page] == []
 
 

@@ -17,7 +17,7 @@ from zerogym.launcher.command import find_command, server_environment
 
 @dataclass(frozen=True)
 class Regrade:
-    """What other rules make of stored completions. docs/regrade.md defines each figure."""
+    """What other rules make of stored completions. docs/guides/regrade.md explains the figures."""
 
     records: int
     regraded: int

@@ -41,7 +41,7 @@ class Error(_message.Message):
     RETRYABLE_FIELD_NUMBER: _builtins.int
     DETAILS_JSON_FIELD_NUMBER: _builtins.int
     code: _builtins.str
-    """Stable, such as UNKNOWN_EPISODE. docs/protocol.md lists them."""
+    """Stable, such as UNKNOWN_EPISODE. docs/reference/protocol.md lists them."""
     message: _builtins.str
     retryable: _builtins.bool
     """Whether the same request can succeed later."""

@@ -198,32 +198,36 @@ class GymServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ResetMany(self, request, context):
-        """These four do for up to `batch_episodes` episodes what the calls above do for one, at far less cost.
+        """Starts up to `batch_episodes` episodes, at far less cost than `Reset` for each.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StepMany(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Plays one action in each of as many episodes.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def CloseMany(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Frees as many episodes.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GradeMany(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Plays as many one-step episodes.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListEnvironments(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Describes the server's environments, task sets and limits.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -265,7 +269,8 @@ class GymServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SummarizeRecords(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Adds up the stored records that match.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -321,13 +326,15 @@ class GymServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListBuffers(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Gives the latest version of each buffer.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def BufferStats(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Gives a buffer's sizes, program shapes and history.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -57,11 +57,15 @@ class GymStub:
     Grade: _grpc.UnaryUnaryMultiCallable[_gym_pb2.GradeRequest, _gym_pb2.GradeResponse]
     """Plays many one-step episodes."""
     ResetMany: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ResetManyRequest, _gym_pb2.ResetManyResponse]
-    """These four do for up to `batch_episodes` episodes what the calls above do for one, at far less cost."""
+    """Starts up to `batch_episodes` episodes, at far less cost than `Reset` for each."""
     StepMany: _grpc.UnaryUnaryMultiCallable[_gym_pb2.StepManyRequest, _gym_pb2.StepManyResponse]
+    """Plays one action in each of as many episodes."""
     CloseMany: _grpc.UnaryUnaryMultiCallable[_gym_pb2.CloseManyRequest, _gym_pb2.CloseManyResponse]
+    """Frees as many episodes."""
     GradeMany: _grpc.UnaryUnaryMultiCallable[_gym_pb2.GradeManyRequest, _gym_pb2.GradeManyResponse]
+    """Plays as many one-step episodes."""
     ListEnvironments: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListEnvironmentsRequest, _gym_pb2.ListEnvironmentsResponse]
+    """Describes the server's environments, task sets and limits."""
     ReadRows: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ReadRowsRequest, _gym_pb2.ReadRowsResponse]
     """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
     It stores nothing.
@@ -75,6 +79,7 @@ class GymStub:
     ExportRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ExportRecordsRequest, _gym_pb2.ExportRecordsResponse]
     """Gives stored records as the rows of an export, newest first."""
     SummarizeRecords: _grpc.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRecordsRequest, _gym_pb2.SummarizeRecordsResponse]
+    """Adds up the stored records that match."""
     Replay: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ReplayRequest, _gym_pb2.ReplayResponse]
     """Plays a record's actions again and compares. It stores nothing."""
     Regrade: _grpc.UnaryUnaryMultiCallable[_gym_pb2.RegradeRequest, _gym_pb2.RegradeResponse]
@@ -92,7 +97,9 @@ class GymStub:
     CreateBuffer: _grpc.UnaryUnaryMultiCallable[_gym_pb2.CreateBufferRequest, _gym_pb2.CreateBufferResponse]
     """Makes a buffer whose version 0 holds the identity task. For one that exists, gives its latest version."""
     ListBuffers: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListBuffersRequest, _gym_pb2.ListBuffersResponse]
+    """Gives the latest version of each buffer."""
     BufferStats: _grpc.UnaryUnaryMultiCallable[_gym_pb2.BufferStatsRequest, _gym_pb2.BufferStatsResponse]
+    """Gives a buffer's sizes, program shapes and history."""
     Commit: _grpc.UnaryUnaryMultiCallable[_gym_pb2.CommitRequest, _gym_pb2.CommitResponse]
     """Validates tasks and publishes them as the next version, durably. A repeat gives the same version;
     other tasks on a stale parent are a CONFLICT.
@@ -126,11 +133,15 @@ class GymAsyncStub(GymStub):
     Grade: _aio.UnaryUnaryMultiCallable[_gym_pb2.GradeRequest, _gym_pb2.GradeResponse]  # type: ignore[assignment]
     """Plays many one-step episodes."""
     ResetMany: _aio.UnaryUnaryMultiCallable[_gym_pb2.ResetManyRequest, _gym_pb2.ResetManyResponse]  # type: ignore[assignment]
-    """These four do for up to `batch_episodes` episodes what the calls above do for one, at far less cost."""
+    """Starts up to `batch_episodes` episodes, at far less cost than `Reset` for each."""
     StepMany: _aio.UnaryUnaryMultiCallable[_gym_pb2.StepManyRequest, _gym_pb2.StepManyResponse]  # type: ignore[assignment]
+    """Plays one action in each of as many episodes."""
     CloseMany: _aio.UnaryUnaryMultiCallable[_gym_pb2.CloseManyRequest, _gym_pb2.CloseManyResponse]  # type: ignore[assignment]
+    """Frees as many episodes."""
     GradeMany: _aio.UnaryUnaryMultiCallable[_gym_pb2.GradeManyRequest, _gym_pb2.GradeManyResponse]  # type: ignore[assignment]
+    """Plays as many one-step episodes."""
     ListEnvironments: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListEnvironmentsRequest, _gym_pb2.ListEnvironmentsResponse]  # type: ignore[assignment]
+    """Describes the server's environments, task sets and limits."""
     ReadRows: _aio.UnaryUnaryMultiCallable[_gym_pb2.ReadRowsRequest, _gym_pb2.ReadRowsResponse]  # type: ignore[assignment]
     """Reads the caller's own rows as an environment reads a task file's, and gives the options that play each.
     It stores nothing.
@@ -144,6 +155,7 @@ class GymAsyncStub(GymStub):
     ExportRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.ExportRecordsRequest, _gym_pb2.ExportRecordsResponse]  # type: ignore[assignment]
     """Gives stored records as the rows of an export, newest first."""
     SummarizeRecords: _aio.UnaryUnaryMultiCallable[_gym_pb2.SummarizeRecordsRequest, _gym_pb2.SummarizeRecordsResponse]  # type: ignore[assignment]
+    """Adds up the stored records that match."""
     Replay: _aio.UnaryUnaryMultiCallable[_gym_pb2.ReplayRequest, _gym_pb2.ReplayResponse]  # type: ignore[assignment]
     """Plays a record's actions again and compares. It stores nothing."""
     Regrade: _aio.UnaryUnaryMultiCallable[_gym_pb2.RegradeRequest, _gym_pb2.RegradeResponse]  # type: ignore[assignment]
@@ -161,7 +173,9 @@ class GymAsyncStub(GymStub):
     CreateBuffer: _aio.UnaryUnaryMultiCallable[_gym_pb2.CreateBufferRequest, _gym_pb2.CreateBufferResponse]  # type: ignore[assignment]
     """Makes a buffer whose version 0 holds the identity task. For one that exists, gives its latest version."""
     ListBuffers: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListBuffersRequest, _gym_pb2.ListBuffersResponse]  # type: ignore[assignment]
+    """Gives the latest version of each buffer."""
     BufferStats: _aio.UnaryUnaryMultiCallable[_gym_pb2.BufferStatsRequest, _gym_pb2.BufferStatsResponse]  # type: ignore[assignment]
+    """Gives a buffer's sizes, program shapes and history."""
     Commit: _aio.UnaryUnaryMultiCallable[_gym_pb2.CommitRequest, _gym_pb2.CommitResponse]  # type: ignore[assignment]
     """Validates tasks and publishes them as the next version, durably. A repeat gives the same version;
     other tasks on a stale parent are a CONFLICT.
@@ -240,35 +254,39 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         request: _gym_pb2.ResetManyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gym_pb2.ResetManyResponse, _abc.Awaitable[_gym_pb2.ResetManyResponse]]:
-        """These four do for up to `batch_episodes` episodes what the calls above do for one, at far less cost."""
+        """Starts up to `batch_episodes` episodes, at far less cost than `Reset` for each."""
 
     @_abc_1.abstractmethod
     def StepMany(
         self,
         request: _gym_pb2.StepManyRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gym_pb2.StepManyResponse, _abc.Awaitable[_gym_pb2.StepManyResponse]]: ...
+    ) -> _typing.Union[_gym_pb2.StepManyResponse, _abc.Awaitable[_gym_pb2.StepManyResponse]]:
+        """Plays one action in each of as many episodes."""
 
     @_abc_1.abstractmethod
     def CloseMany(
         self,
         request: _gym_pb2.CloseManyRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gym_pb2.CloseManyResponse, _abc.Awaitable[_gym_pb2.CloseManyResponse]]: ...
+    ) -> _typing.Union[_gym_pb2.CloseManyResponse, _abc.Awaitable[_gym_pb2.CloseManyResponse]]:
+        """Frees as many episodes."""
 
     @_abc_1.abstractmethod
     def GradeMany(
         self,
         request: _gym_pb2.GradeManyRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gym_pb2.GradeManyResponse, _abc.Awaitable[_gym_pb2.GradeManyResponse]]: ...
+    ) -> _typing.Union[_gym_pb2.GradeManyResponse, _abc.Awaitable[_gym_pb2.GradeManyResponse]]:
+        """Plays as many one-step episodes."""
 
     @_abc_1.abstractmethod
     def ListEnvironments(
         self,
         request: _gym_pb2.ListEnvironmentsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gym_pb2.ListEnvironmentsResponse, _abc.Awaitable[_gym_pb2.ListEnvironmentsResponse]]: ...
+    ) -> _typing.Union[_gym_pb2.ListEnvironmentsResponse, _abc.Awaitable[_gym_pb2.ListEnvironmentsResponse]]:
+        """Describes the server's environments, task sets and limits."""
 
     @_abc_1.abstractmethod
     def ReadRows(
@@ -317,7 +335,8 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _gym_pb2.SummarizeRecordsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gym_pb2.SummarizeRecordsResponse, _abc.Awaitable[_gym_pb2.SummarizeRecordsResponse]]: ...
+    ) -> _typing.Union[_gym_pb2.SummarizeRecordsResponse, _abc.Awaitable[_gym_pb2.SummarizeRecordsResponse]]:
+        """Adds up the stored records that match."""
 
     @_abc_1.abstractmethod
     def Replay(
@@ -382,14 +401,16 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _gym_pb2.ListBuffersRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gym_pb2.ListBuffersResponse, _abc.Awaitable[_gym_pb2.ListBuffersResponse]]: ...
+    ) -> _typing.Union[_gym_pb2.ListBuffersResponse, _abc.Awaitable[_gym_pb2.ListBuffersResponse]]:
+        """Gives the latest version of each buffer."""
 
     @_abc_1.abstractmethod
     def BufferStats(
         self,
         request: _gym_pb2.BufferStatsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gym_pb2.BufferStatsResponse, _abc.Awaitable[_gym_pb2.BufferStatsResponse]]: ...
+    ) -> _typing.Union[_gym_pb2.BufferStatsResponse, _abc.Awaitable[_gym_pb2.BufferStatsResponse]]:
+        """Gives a buffer's sizes, program shapes and history."""
 
     @_abc_1.abstractmethod
     def Commit(
