@@ -236,7 +236,7 @@ test("solvers draw half from the newest commit and half from the newest 16,384 t
   expect(new Set(referencePositions(random, pinned, "deduction", 6)).size).toBe(6);
 });
 
-test("a task that needs an import which this server lacks is an error, never a wrong answer", async () => {
+test("a task that needs an import which this server lacks is not drawn, and its replay is an error", async () => {
   const buffer = await fresh();
   const task = { program: "import colorsys\ndef f(x):\n    return colorsys.rgb_to_hsv(x, x, x)", input: "1" };
   expect((await commit(buffer, 0, [task], replica)).refused).toEqual([]);
@@ -244,7 +244,8 @@ test("a task that needs an import which this server lacks is an error, never a w
   const drawn = await Promise.all([0, 1, 2, 3, 4, 5].map((seed) => replica.reset(options, seed)));
   const episode = drawn.find(({ observation }) => observation.prompt.includes("colorsys"));
   expect((await episode?.step({ type: "solve", answer: "1" }))?.reward).toBe(1);
-  await expect(azr.reset(options, episode?.seed)).rejects.toMatchObject({
+  expect((await azr.reset(options, episode?.seed)).observation.prompt).not.toContain("colorsys");
+  await expect(azr.client.replay(await episode?.record())).rejects.toMatchObject({
     details: { reason: "forbidden_import" },
   });
 });

@@ -25,6 +25,7 @@ test.each([
   ["no label", `<answer>${T}\n[1]\n${T}</answer>`],
   ["inline code", "<answer>`[1]`</answer>"],
   ["words after the fence", `<answer>${T}output\n[1]\n${T} is the result</answer>`],
+  ["a tag that is not closed", `<answer>${T}output\n[1]\n${T}`],
   ["no fence", "<answer> [1] </answer>"],
   ["a program beside the output", `<answer>${T}output\n[1]\n${T}\n${T}python\nf(2)\n${T}</answer>`],
 ])("an answer is read with %s", (_, text) => {
@@ -34,7 +35,6 @@ test.each([
 test.each([
   ["nothing", ""],
   ["no tags", `${T}output\n1\n${T}`],
-  ["a tag that is not closed", `<answer>${T}output\n1\n${T}`],
   ["thinking that is cut off", "<think>maybe <answer>1</answer>"],
   ["an answer only inside thinking", "<think><answer>1</answer></think> I give up."],
 ])("there is no answer in %s", (_, text) => {

@@ -18,7 +18,7 @@ const commit = (buffer: string, parent_version: number, tasks: JsonObject[]) =>
   azr.client.call("commit", { buffer, parent_version, tasks });
 
 beforeAll(async () => {
-  azr = await openAzr({ env: "azr-v2" });
+  azr = await openAzr();
   await azr.client.call("create_buffer", { buffer: "old" });
   const ordered = { program: "def f(x):\n    return list({1, x})", input: "2" };
   expect((await commit("old", 0, [{ program: STORED, input: "[10, 25], 3" }, ordered])).refused).toEqual([]);
@@ -56,17 +56,15 @@ test("a task that differs only in constants earns less each time, and another pr
   expect(await rewardOf(STORED.replace("* 31", "- x * x"), "[10, 25], 3", "grown")).toBe(0.5);
 });
 
-test("stored tasks are screened when drawn, and azr-v1 still gets them as they are", async () => {
+test("stored tasks are screened when drawn, and stay whole in the buffer", async () => {
   const options = { mode: "deduction", buffer: "old" };
-  const prompts = async (env: string, more: JsonObject = {}) => {
-    const resets = [0, 1, 2, 3, 4, 5].map((seed) =>
-      azr.client.reset(env, { seed, options: { ...options, ...more } }),
-    );
+  const prompts = async (more: JsonObject) => {
+    const resets = [0, 1, 2, 3, 4, 5].map((seed) => azr.reset({ ...options, ...more }, seed));
     return (await Promise.all(resets)).map(({ observation }) => observation.prompt).join();
   };
-  expect(await prompts("azr-v1", { draw: "max_new" })).toContain("SECRET");
+  expect(JSON.stringify(await azr.client.call("export_buffer", { buffer: "old" }))).toContain("SECRET");
   for (const role of ["solve", "propose"]) {
-    const text = await prompts("azr-v2", { role });
+    const text = await prompts({ role });
     expect(text).toContain("twice(k)");
     expect(text).not.toMatch(/SECRET|list\(\{/);
   }
@@ -85,11 +83,27 @@ test("max_new gives every new task once before any older one", async () => {
   expect(inputs.slice(4).sort()).toEqual(["'Hello World'", "1", "2", "3"]);
 });
 
-test("an azr-v1 episode that asks for nothing new has no new option in its specification", async () => {
-  const episode = await azr.client.reset("azr", { options: { mode: "deduction", buffer: "old", slot: 3 } });
-  expect(Object.keys(episode.spec.options).sort().join(" ")).toBe(
-    "attempts buffer buffer_version max_prompt_chars mode references reward role split",
+test("a specification holds slot only where the draw reads it, and no option that was not given or read", async () => {
+  const names = async (more: JsonObject) =>
+    Object.keys((await azr.reset({ mode: "deduction", buffer: "old", slot: 3, ...more })).spec.options);
+  expect(await names({})).toContain("slot");
+  expect((await names({ draw: "half_new" })).sort().join(" ")).toBe(
+    "attempts buffer buffer_version draw max_prompt_chars mode references reward role split thinking",
   );
+});
+
+test("a buffer in which almost nothing passes the screen gives its first task", async () => {
+  await azr.client.call("create_buffer", { buffer: "leaky" });
+  const program = "def f(x):\n    return list({x, 500})";
+  await commit(
+    "leaky",
+    0,
+    Array.from({ length: 60 }, (_, n) => ({ mode: "deduction", program, input: n })),
+  );
+  for (let seed = 0; seed < 8; seed++) {
+    const { observation } = await azr.reset({ mode: "deduction", buffer: "leaky" }, seed);
+    expect(observation.input).toBe("'Hello World'");
+  }
 });
 
 test("self-play commits one of the proposals that differ only in names", async () => {
@@ -97,7 +111,6 @@ test("self-play commits one of the proposals that differ only in names", async (
   const generate = (prompts: readonly unknown[]) =>
     prompts.map(() => answer(["python", `def f(v${++count}):\n    return v${count} * 3`], ["input", "14"]));
   const run = new SelfPlay(azr.client, generate, {
-    env: "azr-v2",
     buffer: "renamed",
     tasks: 2,
     seedTasks: 0,

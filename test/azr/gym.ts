@@ -17,7 +17,7 @@ export const answer = (...blocks: (readonly [Label, string])[]) =>
 
 /** A gym in this process, with a short time limit so that endless loops are cheap to test. */
 export async function openAzr(
-  settings: { rows?: readonly JsonObject[]; data?: string; sandbox?: SandboxSettings; env?: string } = {},
+  settings: { rows?: readonly JsonObject[]; data?: string; sandbox?: SandboxSettings } = {},
 ) {
   const folder = mkdtempSync(join(tmpdir(), "zerogym-azr-"));
   const file = join(folder, "rows.jsonl");
@@ -30,7 +30,7 @@ export async function openAzr(
   const client = connect(gym);
   return {
     client,
-    reset: (options: JsonObject, seed = 0) => client.reset(settings.env ?? "azr", { seed, options }),
+    reset: (options: JsonObject, seed = 0) => client.reset("azr", { seed, options }),
     async close() {
       await client.close();
       await gym.close();

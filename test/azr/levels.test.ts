@@ -11,7 +11,7 @@ import { type Azr, openAzr } from "./gym.js";
 let azr: Azr;
 let sandbox: Sandbox;
 beforeAll(async () => {
-  [azr, sandbox] = await Promise.all([openAzr({ env: "azr-v2" }), startSandbox({ workers: 1 })]);
+  [azr, sandbox] = await Promise.all([openAzr(), startSandbox({ workers: 1 })]);
 });
 afterAll(() => Promise.all([azr.close(), sandbox.close()]));
 
@@ -105,13 +105,41 @@ test.each(MODES)(
   },
 );
 
-test("azr-v1 draws the same program as azr-v2 when it is given a level", async () => {
-  const options = { mode: "deduction", level: 5 };
-  const [first, second] = [await azr.client.reset("azr", { seed: 3, options }), await azr.reset(options, 3)];
-  expect(first.observation.program).toBe(second.observation.program);
+test.each([
+  ["easy", 2],
+  ["medium", 4],
+  ["hard", 8],
+])("difficulty %s is level %i", async (difficulty, level) => {
+  expect((await azr.reset({ difficulty }, 3)).observation).toEqual(
+    (await azr.reset({ level }, 3)).observation,
+  );
 });
 
-// A change to these digests is a change to what a seed yields, and so needs a new version of the environment.
+test("the splits share no program", async () => {
+  const programs = (split: "train" | "test") =>
+    Promise.all(seeds(40).map(async (seed) => (await grow("deduction", 0, seed, split)).program));
+  const trained = new Set(await programs("train"));
+  expect((await programs("test")).filter((program) => trained.has(program))).toEqual([]);
+});
+
+test("generated tasks meet the rules for proposals, with outputs that depend on the input", async () => {
+  const tasks = await Promise.all(MODES.flatMap((mode) => seeds(6).map((seed) => grow(mode, seed, seed))));
+  await azr.client.call("create_buffer", { buffer: "generated" });
+  const commit = await azr.client.call("commit", { buffer: "generated", parent_version: 0, tasks });
+  expect(commit).toMatchObject({ accepted: 18, refused: [] });
+});
+
+test("one seed gives one task in deduction and abduction, whose halves answer each other", async () => {
+  for (const seed of seeds(6)) {
+    const deduction = await azr.reset({ mode: "deduction" }, seed);
+    const abduction = await azr.reset({ mode: "abduction" }, seed);
+    const [input, output] = [deduction.observation.input, abduction.observation.output];
+    expect((await deduction.step({ type: "solve", answer: output })).reward).toBe(1);
+    expect((await abduction.step({ type: "solve", answer: input })).reward).toBe(1);
+  }
+});
+
+// A change to these digests is a change to what a seed yields, and so raises grader_revision.
 test.each([
   [{}, "ff539e655e6309b4"],
   [{ level: 0, split: "test" }, "a25ed76425a72507"],

@@ -6,7 +6,7 @@ import { proposing, times } from "./proposing.js";
 
 let azr: Azr;
 beforeAll(async () => {
-  azr = await openAzr({ env: "azr-v2" });
+  azr = await openAzr();
 });
 afterAll(() => azr.close());
 

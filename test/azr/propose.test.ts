@@ -46,19 +46,22 @@ test.each(PROPOSALS)(
   },
 );
 
-test.each(PROPOSALS)("%s pays 1 - s, and 0 when always or never solved", async (mode, text, right) => {
-  const rewards = [];
-  for (const count of [0, 1, 6, 8]) {
-    const episode = await proposer(mode);
-    await episode.step(text);
-    const { reward, terminated, metadata } = await episode.step(attempts(right, count));
-    const verdicts = (metadata.verdicts as JsonObject[]).map(({ verdict }) => verdict);
-    expect(verdicts).toEqual([...Array(count).fill("right"), ...Array(8 - count).fill("no_answer")]);
-    expect(terminated).toBe(true);
-    rewards.push(reward);
-  }
-  expect(rewards).toEqual([0, 0.875, 0.25, 0]);
-});
+test.each(PROPOSALS)(
+  "with learnability paper, %s pays 1 - s, and 0 when always or never solved",
+  async (mode, text, right) => {
+    const rewards = [];
+    for (const count of [0, 1, 6, 8]) {
+      const episode = await proposer(mode, { learnability: "paper" });
+      await episode.step(text);
+      const { reward, terminated, metadata } = await episode.step(attempts(right, count));
+      const verdicts = (metadata.verdicts as JsonObject[]).map(({ verdict }) => verdict);
+      expect(verdicts).toEqual([...Array(count).fill("right"), ...Array(8 - count).fill("no_answer")]);
+      expect(terminated).toBe(true);
+      rewards.push(reward);
+    }
+    expect(rewards).toEqual([0, 0.875, 0.25, 0]);
+  },
+);
 
 test("a task that the pinned version holds earns nothing, however it is spelled", async () => {
   const task = { mode: "deduction", program: "def f(s):\n    return s + '!'", input: "'a'" };
@@ -75,6 +78,23 @@ test("a task that the pinned version holds earns nothing, however it is spelled"
     rewards.push((await episode.step(attempts(answer(["output", "'a!'"]), 1, 2))).reward);
   }
   expect(rewards).toEqual([0.5, 0]);
+});
+
+test("learnability paper pays for a coin and for a copy, and its prompt does not say otherwise", async () => {
+  const coin = { program: "def f(n):\n    return pow(n, 987654321, 1000003) % 2", input: "1" };
+  await azr.client.call("create_buffer", { buffer: "coins" });
+  await azr.client.call("commit", { buffer: "coins", parent_version: 0, tasks: [coin] });
+  for (const [learnability, reward] of [
+    ["discounted", 0],
+    ["paper", 0.5],
+  ]) {
+    for (const buffer_version of [0, 1]) {
+      const episode = await proposer("deduction", { buffer: "coins", buffer_version, learnability });
+      expect(/a guess could|known task/.test(episode.observation.prompt)).toBe(reward === 0);
+      await episode.step({ type: "propose", ...coin });
+      expect((await episode.step(attempts(answer(["output", "1"]), 4))).reward).toBe(reward);
+    }
+  }
 });
 
 test("comments and docstrings cannot pass hints", async () => {

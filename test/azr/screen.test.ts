@@ -2,9 +2,12 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Azr, answer, openAzr } from "./gym.js";
 import { proposing } from "./proposing.js";
 
+const UNUSED = { program: "def f(x):\n    spare = 7\n    return x + 1", input: "1" };
+const ORDERED = { program: "def f(x):\n    return list(set(x))", input: "[1, 2]" };
+
 let azr: Azr;
 beforeAll(async () => {
-  azr = await openAzr({ env: "azr-v2" });
+  azr = await openAzr({ rows: [UNUSED, ORDERED] });
 });
 afterAll(() => azr.close());
 
@@ -121,24 +124,45 @@ const TASK = { mode: "deduction", task: { program: "def f(x):\n    return x + 1"
 const TWO = answer(["output", "2"]);
 
 test.each([
-  ["<answer>\n```output\n2\n```", "right", "no_answer"],
-  ["<answer>2", "right", "no_answer"],
-  [`${TWO} That is my <answer> block.`, "right", "right"],
-  ["<think>maybe <answer>2", "no_answer", "no_answer"],
-])("only azr-v2 forgives a missing closing tag: %j", async (text, v2, v1) => {
-  expect((await (await azr.reset(TASK)).step(text)).metadata.verdict).toBe(v2);
-  expect((await (await azr.client.reset("azr", { options: TASK })).step(text)).metadata.verdict).toBe(v1);
+  ["<answer>\n```output\n2\n```", "right"],
+  ["<answer>2", "right"],
+  [`${TWO} That is my <answer> block.`, "right"],
+  ["<think>maybe <answer>2", "no_answer"],
+])("a missing closing tag is forgiven outside thinking: %j is %s", async (text, verdict) => {
+  expect((await (await azr.reset(TASK)).step(text)).metadata.verdict).toBe(verdict);
 });
 
-test.each(["azr-v1", "azr-v2"])(
-  "in %s, prefilled thinking has to end before an answer counts",
-  async (env) => {
-    const verdictOf = async (text: string) =>
-      (await (await azr.client.reset(env, { options: { ...TASK, thinking: "prefilled" } })).step(text))
-        .metadata.verdict;
-    expect([await verdictOf(TWO), await verdictOf(`hm</think>${TWO}`)]).toEqual(["no_answer", "right"]);
-  },
-);
+test("prefilled thinking has to end before an answer counts", async () => {
+  const verdictOf = async (text: string) =>
+    (await (await azr.reset({ ...TASK, thinking: "prefilled" })).step(text)).metadata.verdict;
+  expect([await verdictOf(TWO), await verdictOf(`hm</think>${TWO}`)]).toEqual(["no_answer", "right"]);
+});
+
+test.each([
+  [
+    { task_set: "rows", index: 0 },
+    { task_set: "rows", index: 1 },
+  ],
+  [
+    { task: UNUSED, screen: false },
+    { task: ORDERED, screen: false },
+  ],
+])("%j is played as written", async (unused, ordered) => {
+  expect((await azr.reset({ mode: "deduction", ...unused })).observation.program).toBe(UNUSED.program);
+  const episode = await azr.reset({ mode: "deduction", ...ordered });
+  expect((await episode.step({ type: "solve", answer: "[1, 2]" })).reward).toBe(1);
+});
+
+test.each([
+  [{ task: UNUSED }, { task: ORDERED }],
+  [
+    { task_set: "rows", index: 0, screen: true },
+    { task_set: "rows", index: 1, screen: true },
+  ],
+])("%j is screened", async (unused, ordered) => {
+  expect((await azr.reset(unused)).observation.program).not.toContain("spare");
+  await expect(azr.reset(ordered)).rejects.toMatchObject({ details: { reason: "nondeterministic" } });
+});
 
 test("an induction solver is told which modules it may import", async () => {
   expect((await azr.reset({ mode: "induction", level: 0 })).observation.prompt).toMatch(

@@ -24,7 +24,12 @@ function reply({ purpose, mode, seed, observation }: Prompt, salt = 0): string {
 }
 
 const policy = (prompts: readonly Prompt[]) => prompts.map((prompt) => reply(prompt));
-const SMALL: SelfPlaySettings = { seed: 7, tasks: 2, seedTasks: 3, options: { attempts: 2 } };
+const SMALL: SelfPlaySettings = {
+  seed: 7,
+  tasks: 2,
+  seedTasks: 3,
+  options: { attempts: 2, learnability: "paper" },
+};
 const ROWS = [1, 2, 3].map((n) => ({
   code: `def f(x):\n    return x + ${n}`,
   input: n === 2 ? "None" : "1",
@@ -129,6 +134,13 @@ test("samples carry the caller's own objects, and advantages that are standard w
       expect(advantage).toBeCloseTo(deviation ? (reward - mean) / deviation : 0);
   }
   expect(metrics).toMatchObject({ validShare: commit.accepted / 18, meanLearnability: 0.5 });
+});
+
+test("a run plays the newest version, and its state then names it", async () => {
+  const run = new SelfPlay(azr.client, policy, { buffer: "newest", tasks: 1, seedTasks: 0 });
+  await run.iterate();
+  expect(run.state().env).toBe("azr-v2");
+  await expect(new SelfPlay(azr.client, policy, { env: "azr-v1" }).iterate()).rejects.toThrow("azr-v2");
 });
 
 test("attempts are samples only when asked for", async () => {

@@ -1,13 +1,14 @@
-"""Reports how many of the Absolute Zero paper's own proposals (Zhao et al.) lose learnability in azr-v2.
+"""Reports how many of the Absolute Zero paper's own proposals (Zhao et al.) lose learnability.
 
 Usage: proposals.py DATA_FOLDER. No model plays: half of the attempts give the task's own answer and the rest
-give none, for which azr-v1 pays every valid proposal 0.5.
+give none, for which the paper pays every valid proposal 0.5.
 """
 
 import json
 import re
 import sys
 import tempfile
+import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -32,21 +33,19 @@ PLAIN_GUESS = re.compile(r"True|False|''|\[\]|\{\}|\(\)|-?1?\d(\.0)?")
 
 
 def fate(client: zerogym.Client, mode: str, row: dict[str, Any]) -> str | None:
-    """`kept`, or why the proposal earns nothing. None for one that azr-v1 refuses too."""
+    """`kept`, or why the proposal earns nothing. None for one that a buffer does not take either."""
     program = "\n".join([*row.get("imports", []), row["snippet"]])
     if mode == "induction":
         options = {"task": {"program": program}}
         action = {"type": "propose", "inputs": row["inputs"], "message": row["message"]}
     else:
         options, action = {"references": 0}, {"type": "propose", "program": program, "input": row["input"]}
-    try:
-        if client.env("azr-v1", role="propose", mode=mode, **options).reset(seed=0).step(action).terminated:
-            return None
-    except zerogym.GymError as error:
-        if error.code == "INVALID_OPTIONS":
-            return None
-        raise
-    episode = client.env("azr-v2", role="propose", mode=mode, **options).reset(seed=0)
+    fields = {key: value for key, value in action.items() if key != "type"}
+    buffer = f"proposals-{uuid.uuid4().hex}"
+    client.create_buffer(buffer)
+    if client.commit(buffer, 0, [{**fields, "mode": mode, "program": program}])["refused"]:
+        return None
+    episode = client.env("azr", role="propose", mode=mode, **options).reset(seed=0)
     first = episode.step(action)
     if first.terminated:
         return f"refused as {first.metadata['reason']}"
@@ -77,7 +76,7 @@ def proposals(client: zerogym.Client, folder: Path) -> list[bool]:
             fates = Counter(filter(None, pool.map(fate, [client] * len(own), [mode] * len(own), own)))
         total, kept = sum(fates.values()), fates.pop("kept", 0)
         passed.append(total > 0 and kept / total >= KEPT_BAR)
-        title = f"Absolute Zero, {mode} proposals that earn in azr-v2"
+        title = f"Absolute Zero, {mode} proposals that earn"
         print(f"{'pass' if passed[-1] else 'FAIL'}  {title}: {kept} of {total} (bar: {KEPT_BAR:.0%})")
         for cause, count in fates.most_common():
             print(f"        {count} ({count / total:.1%}): {cause}")

@@ -2,8 +2,8 @@ import { describe, expect, test } from "vitest";
 import { digest } from "../../envs/core/digest.js";
 import { Random } from "../../envs/core/random.js";
 import { createWorkspace } from "../../envs/workspace/environment.js";
+import { judge } from "../../envs/workspace/judge.js";
 import { generateNotes } from "../../envs/workspace/notes.js";
-import { reviewSummary } from "../../envs/workspace/summary-rules.js";
 
 const env = createWorkspace();
 const SEEDS = Array.from({ length: 300 }, (_, seed) => seed);
@@ -15,7 +15,7 @@ const call = (name, input) => ({
 const SUBMIT = { type: "submit" };
 
 async function open(seed, options = {}) {
-  const start = await env.reset(new Random(seed), env.schemas.options.parse(options), undefined);
+  const start = await env.reset(new Random(seed), env.schemas.options.parse(options), {});
   let { state } = start;
   async function step(action) {
     const transition = await env.step(state, action, undefined);
@@ -27,12 +27,14 @@ async function open(seed, options = {}) {
 }
 
 const factLines = (notes) => notes.split("\n").filter((line) => /\d/.test(line));
-const summaryOf = (lines) => `The team had a busy month.\n\n${lines.map((line) => `- ${line}`).join("\n")}`;
+const placeOf = (notes) => /Meeting notes: (.+),/.exec(notes)[1];
+const summaryOf = (lines, place = "the place") =>
+  `The team of ${place} had a busy month.\n\n${lines.map((line) => `- ${line}`).join("\n")}`;
 
 async function play(seed, compose) {
   const episode = await open(seed);
   const notes = (await episode.step(use("read_file", "notes.txt"))).observation.tool_output;
-  await episode.step(write(compose(factLines(notes))));
+  await episode.step(write(compose(factLines(notes), placeOf(notes))));
   return episode.step(SUBMIT);
 }
 
@@ -44,7 +46,7 @@ test("a faithful summary scores 1 on every seed, and its parts sum to that", asy
   }
 });
 
-test("a policy that never reads the notes gets at most 0.2, even by trying every figure", async () => {
+test("a policy that never reads the notes gets at most 0.125, even by trying every figure", async () => {
   const other = factLines(generateNotes(new Random("other"), "train").text);
   const sweep = Array.from({ length: 900 }, (_, i) => `${100 + i} tickets`).join(", ");
   for (const seed of SEEDS.slice(0, 100)) {
@@ -53,7 +55,7 @@ test("a policy that never reads the notes gets at most 0.2, even by trying every
       summaryOf(other),
       summaryOf([sweep, "a", "b"]),
     ]) {
-      expect((await play(seed, () => summary)).score).toBe(0.2);
+      expect((await play(seed, () => summary)).score).toBe(0.125);
     }
   }
 });
@@ -62,11 +64,11 @@ test("figures that are swapped or only listed lose the facts point", async () =>
   const figures = (lines) => lines.map((line) => line.match(/\d+/)[0]);
   const swapped = (lines) => lines.map((line, i) => line.replace(/\d+/, figures(lines)[[1, 0, 2][i]]));
   for (const seed of SEEDS.slice(0, 100)) {
-    expect(await play(seed, (l) => summaryOf(swapped(l)))).toMatchObject({
-      score: 0.8,
+    expect(await play(seed, (lines, place) => summaryOf(swapped(lines), place))).toMatchObject({
+      score: 0.375,
       rewardParts: { facts: 0 },
     });
-    expect((await play(seed, (lines) => summaryOf(figures(lines)))).score).toBe(0.2);
+    expect((await play(seed, (lines) => summaryOf(figures(lines)))).score).toBe(0.125);
   }
 });
 
@@ -77,54 +79,63 @@ describe("the rules", () => {
     { subject: "parcels", figure: 2903 },
   ];
   const bullets = "- 412 invoices\n- 187 refunds\n- 2903 parcels";
-  const good = `A busy month overall.\n${bullets}`;
+  const good = `A busy warehouse month overall.\n${bullets}`;
 
   test.each([
     [
       [],
-      "# Summary\n\n**Overview**\nA busy month. Dr. Li\nwas pleased.\n\nKey facts:\n1. **Invoices:** 412\n2. Refund count: 187\n3. Shipped 2,903\n   parcels",
+      "# Summary\n\n**Overview**\nA busy warehouse month. Dr. Li\nwas pleased.\n\nKey facts:\n1. **Invoices:** 412\n2. Refund count: 187\n3. Shipped 2,903\n   parcels",
     ],
     [
       [],
-      "```markdown\r\nThree highlights stand out.\r\n* Invoices rose to 412 and refunds to 187.\r\n* 2903 parcels, all on time\r\n• Morale is high\r\n```",
+      "```markdown\r\nThree highlights stand out at Alder.\r\n* Invoices rose to 412 and refunds to 187.\r\n* 2903 parcels, all on time\r\n• Morale is high\r\n```",
     ],
     [
       [],
-      "A busy month overall.\n- Invoices, once checked, came to 412\n- 187 refunds followed the invoices\n- Parcels shipped (2903)",
+      "A busy warehouse month overall.\n- Invoices, once checked, came to 412\n- 187 refunds followed the invoices\n- Parcels shipped (2903)",
     ],
-    [[], `Monthly Meeting Summary for May\n\nWe met. It went well.\n\nHere are the key facts:\n${bullets}`],
-    [[], "We give 3 key figures.\n- Fact 1: 412 invoices\n- Fact 2: 187 refunds\n- #3: 2903 parcels"],
+    [
+      [],
+      `Monthly Meeting Summary for May\n\nWe met at Alder. It went well.\n\nHere are the key facts:\n${bullets}`,
+    ],
+    [
+      [],
+      "We give 3 key figures of Alder.\n- Fact 1: 412 invoices\n- Fact 2: 187 refunds\n- #3: 2903 parcels",
+    ],
     [[], good.replace("412 invoices", "Invoices were checked. The total was 412.")],
     [[], good.replace("412", "Not only 412")],
     [[], good.replace("187 refunds", "187 parcel refunds")],
     [[], good.replace("187 refunds", "Refunds given for parcels: 187")],
     [["facts"], good.replace("187 refunds", "187 refund invoices")],
-    [[], "A busy month.\n- Invoices and refunds were 412 and 187, respectively\n- 2903 parcels\n- Done"],
+    [
+      [],
+      "A busy warehouse month.\n- Invoices and refunds were 412 and 187, respectively\n- 2903 parcels\n- Done",
+    ],
     [
       ["facts"],
-      "A busy month.\n- Invoices and refunds were 187 and 412, respectively\n- 2903 parcels\n- Done",
+      "A busy warehouse month.\n- Invoices and refunds were 187 and 412, respectively\n- 2903 parcels\n- Done",
     ],
     [["facts"], good.replace("412 invoices", "Refunds were checked. The total was 412.")],
     [["facts"], good.replace("412 invoices", "412 invoices is false")],
     [["facts"], good.replace("overall", "with two refunds")],
     [["facts"], good.replace("overall", "with 2 fires")],
-    [["overview"], `one thing. two things. more things.\n${bullets}`],
+    [["overview"], `one warehouse thing. two things. more things.\n${bullets}`],
     [["overview"], bullets],
-    [["overview"], `One thing. Two things. More things.\n${bullets}`],
+    [["overview"], `One warehouse thing. Two things. More things.\n${bullets}`],
     [["bullets"], `${good}\n- One more`],
-    [["length"], `${"word ".repeat(53)}end.\n${bullets}`],
-    [[], `${"word ".repeat(52)}end.\n${bullets}`],
+    [["length"], `${"word ".repeat(53)}warehouse.\n${bullets}`],
+    [[], `${"word ".repeat(52)}warehouse.\n${bullets}`],
     [["facts"], good.replace("overall", "with 15% growth")],
     [["facts"], good.replace("overall", "with twelve new hires")],
     [["facts"], good.replace("412", "412 million")],
     [["facts"], good.replace("412", "not 412")],
     [["facts"], good.replace("412", "412 or 187")],
     [["facts"], good.replace("187 refunds", "Refunds fell")],
-    [["facts"], "A busy month overall.\n- Invoices, refunds and parcels\n- 412, 187, 2903\n- Done"],
-    [["facts"], "A busy month overall.\n- invoices refunds parcels 412 187 2903\n- Busy\n- Done"],
+    [["facts"], "A busy warehouse month overall.\n- Invoices, refunds and parcels\n- 412, 187, 2903\n- Done"],
+    [["facts"], "A busy warehouse month overall.\n- invoices refunds parcels 412 187 2903\n- Busy\n- Done"],
     [["written", "overview", "bullets", "length", "facts"], " \n"],
   ])("lose %j for %j", (lost, summary) => {
-    expect(reviewSummary(summary, facts).lost).toEqual(lost);
+    expect(judge(summary, { text: "", facts, name: "Alder", place: "warehouse" }, true).lost).toEqual(lost);
   });
 });
 
@@ -132,7 +143,7 @@ test("rewriting the notes does not change the facts", async () => {
   const episode = await open(1);
   await episode.step(use("write_file", { path: "notes.txt", content: "We sold 5 hats." }));
   await episode.step(write(summaryOf(["We sold 5 hats.", "Good", "Busy"])));
-  expect((await episode.step(SUBMIT)).score).toBe(0.2);
+  expect((await episode.step(SUBMIT)).score).toBe(0.125);
 });
 
 test("no figure is shown until the notes are read, nor by the last observation", async () => {
@@ -150,7 +161,9 @@ test.each([
   expect(episode.first.tools?.length).toBe(mode === "text" ? undefined : 3);
   expect(episode.first.prompt.includes("<tool_call>")).toBe(mode === "text");
   const notes = (await episode.step(call("read_file", { path: "./notes.txt" }))).observation.prompt;
-  await episode.step(call("write_file", { path: "/summary.md", content: summaryOf(factLines(notes)) }));
+  await episode.step(
+    call("write_file", { path: "/summary.md", content: summaryOf(factLines(notes), placeOf(notes)) }),
+  );
   expect((await episode.step(call("list_files", {}))).observation.prompt).toBe("notes.txt\nsummary.md");
   expect(await episode.step({ text: last })).toMatchObject({ score: 1, terminated: true });
 });
@@ -166,7 +179,9 @@ test("a tool takes its arguments as JSON text, and one with none ignores a strin
 test("in single_turn the prompt holds the notes and the completion is the summary", async () => {
   const episode = await open(3, { interface: "single_turn" });
   const lines = factLines(episode.first.prompt).slice(0, 3);
-  expect(await episode.step({ text: `<think>7</think>${summaryOf(lines)}` })).toMatchObject({ score: 1 });
+  expect(
+    await episode.step({ text: `<think>7</think>${summaryOf(lines, placeOf(episode.first.prompt))}` }),
+  ).toMatchObject({ score: 1 });
 });
 
 test.each([
@@ -188,7 +203,7 @@ test.each([
 test("running out of steps truncates, and the file is judged as it stands", async () => {
   const episode = await open(5, { max_steps: 1 });
   expect(await episode.step(write("Hello"))).toMatchObject({
-    score: 0.2,
+    score: 0.125,
     truncated: true,
     terminated: false,
   });

@@ -1,5 +1,8 @@
 import asyncio
+import itertools
 import json
+import pickle
+import shutil
 import statistics
 import subprocess
 from pathlib import Path
@@ -60,6 +63,53 @@ def test_a_resumed_run_repeats_itself_or_else_branches(client, reference):
     assert mute.state_dict()["buffer"] == "resumed.1"
 
 
+def test_a_run_plays_the_newest_version_or_the_one_that_it_or_its_state_names(client):
+    newest = zerogym.SelfPlay(client, generate, buffer="newest", tasks=1, seed_tasks=0)
+    newest.iterate()
+    assert newest.state_dict()["env"] == "azr-v2"
+    newest.load_state_dict(zerogym.SelfPlay(client, generate, env="azr-v99").state_dict())
+    with pytest.raises(zerogym.GymError, match='unknown environment "azr-v99"'):
+        newest.iterate()
+    with pytest.raises(zerogym.GymError, match='unknown environment "azr-v99"'):
+        zerogym.evaluate(client, generate, [{"code": line(2, 1), "input": "3"}], "deduction", env="azr-v99")
+    with pytest.raises(zerogym.GymError, match="azr-v2"):
+        zerogym.SelfPlay(client, generate, env="azr-v1", buffer="newest").iterate()
+    with pytest.raises(TypeError, match="env must be a name"):
+        zerogym.SelfPlay(client, generate, env=client.env("azr"))
+
+
+@pytest.mark.parametrize("release", ["4ccec63", "e6a6c17"])
+def test_a_saved_run_of_azr_v1_resumes_on_azr_v2_with_a_warning(release, tmp_path):
+    fixture = Path(__file__).parents[3] / "test/store/fixtures" / release
+    shutil.copy(fixture / "buffers.db", tmp_path)
+    state = json.loads((fixture / "selfplay.json").read_text())["azr-v1"]
+    with zerogym.launch(data=tmp_path, workers=1) as stored:
+        resumed = zerogym.SelfPlay(stored, generate, tasks=1)
+        with pytest.warns(UserWarning, match="azr-v1.*azr-v2"):
+            resumed.load_state_dict(state)
+        iteration = resumed.iterate()
+        assert (iteration.iteration, iteration.commit["version"]["version"]) == (2, state["version"] + 1)
+        assert stored.record(iteration.samples[0].episode_id)["spec"]["env"] == "azr-v2"
+
+
+def test_a_pickled_run_resumes_as_its_state_does(client):
+    run = zerogym.SelfPlay(client, generate, buffer="pickled", tasks=1, seed_tasks=0)
+    del run._state["env"], run._labels
+    with pytest.warns(UserWarning, match="azr-v1.*azr-v2"):
+        copied = pickle.loads(pickle.dumps(run))
+    assert copied.iterate().iteration == 1
+
+
+def test_learnability_paper_pays_the_plain_share_of_failed_attempts(client):
+    options = {"learnability": "paper"}
+    iteration = zerogym.SelfPlay(
+        client, generate, buffer="paper", tasks=2, seed_tasks=2, options=options
+    ).iterate()
+    rated = [(s.metadata["solve_rate"], s.reward) for s in iteration.samples if "solve_rate" in s.metadata]
+    assert any(reward for _, reward in rated)
+    assert all(reward == (1 - rate if rate else 0) for rate, reward in rated)
+
+
 def test_the_typescript_client_plays_the_same_run(client):
     replies = {}
 
@@ -99,6 +149,34 @@ def test_completions_come_back_untouched_and_attempts_only_when_asked(client, re
     assert len(iteration.samples) == len(reference[0].samples) + 4 * valid
 
 
+def test_a_run_commits_one_of_the_renamed_proposals_and_then_solves_it_first(client):
+    names = (f"v{number}" for number in itertools.count())
+
+    def proposal(name):
+        program = f"def f({name}):\n    return {name} * 3"
+        return answer(("python", program), ("input", 14))
+
+    def policy(prompts):
+        return [proposal(next(names)) if p.purpose == "propose" else "<answer>42" for p in prompts]
+
+    settings = {
+        "buffer": "renamed",
+        "tasks": 2,
+        "seed_tasks": 0,
+        "labels": {"run": "renamed"},
+    }
+    run = zerogym.SelfPlay(client, policy, **settings)
+    first, second = run.iterate(), run.iterate()
+    assert [(each.metrics["duplicates"], each.metrics["buffer_size"]) for each in (first, second)] == [
+        (2, 5),
+        (4, 5),
+    ]
+    solved = [s for s in second.samples if (s.prompt.purpose, s.prompt.mode) == ("solve", "deduction")]
+    assert [(s.prompt.observation["input"], s.reward) for s in solved] == [("14", 1), ("'Hello World'", -0.5)]
+    labels = {"run": "renamed", "step": "2", "group": "solve/deduction"}
+    assert len(list(client.records(None, labels=labels))) == 2
+
+
 def test_evaluate_gives_pass_at_k_over_every_valid_row(client):
     rows = [
         {"code": line(2, 1), "input": "3"},
@@ -115,6 +193,12 @@ def test_evaluate_gives_pass_at_k_over_every_valid_row(client):
     assert [each.value for each in result.pass_at.values()] == [0.125, 0.25, 0.375, 0.5]
     assert result.pass_at[4][1:] == pytest.approx((0.0945, 0.9055), abs=1e-4)
     assert client.list_buffers() == before
+
+
+def test_evaluate_plays_rows_as_written(client):
+    rows = [{"code": "def f(x):\n    return list(set(x))", "input": "[1, 2]"}]
+    result = zerogym.evaluate(client, lambda prompts: [answer(("output", [1, 2]))], rows, "deduction")
+    assert result.right == {0: 1}
 
 
 def test_a_file_is_imported_exported_and_branched(client, tmp_path):

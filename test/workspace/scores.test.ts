@@ -2,11 +2,10 @@ import { expect, test } from "vitest";
 import { digest } from "../../envs/core/digest.js";
 import { Random } from "../../envs/core/random.js";
 import { createWorkspace } from "../../envs/workspace/environment.js";
-import { V2 } from "../../envs/workspace/v2.js";
 
-const env = createWorkspace(V2);
+const env = createWorkspace();
 const SEEDS = Array.from({ length: 100 }, (_, seed) => seed);
-const reset = (seed) => env.reset(new Random(seed), env.schemas.options.parse({}), undefined);
+const reset = (seed) => env.reset(new Random(seed), env.schemas.options.parse({}), {});
 
 /** `compose` gets the place and the notes' three lines with a figure, and gives an overview and bullets. */
 async function play(seed, compose, reads = true) {
@@ -114,9 +113,19 @@ test("what a seed yields is pinned", async () => {
   );
 });
 
+test("a reset plays the task that it is given, and refuses one that is not notes", async () => {
+  const first = await reset(1);
+  const given = (task) => env.reset(new Random(2), env.schemas.options.parse({}), { task });
+  expect(await given(JSON.parse(JSON.stringify(first.task)))).toEqual(first);
+  const facts = first.task.facts.map((fact) => ({ ...fact, subject: "(" }));
+  expect(() => given({ ...first.task, facts })).toThrow(/facts.0.subject/);
+});
+
 test("with native tools a reply with no call submits only once the summary is written", async () => {
   const options = env.schemas.options.parse({ interface: "native_tools" });
-  const early = await env.step((await env.reset(new Random(0), options)).state, { text: "It is written." });
+  const early = await env.step((await env.reset(new Random(0), options, {})).state, {
+    text: "It is written.",
+  });
   expect(early).toMatchObject({
     terminated: false,
     observation: { prompt: expect.stringMatching(/not written/) },
