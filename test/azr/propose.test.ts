@@ -165,7 +165,8 @@ test.each([
 });
 
 test("an induction input cannot use a name that only the hidden program defines", async () => {
-  const episode = await proposer("induction", { task: { program: `SECRET = [7, 8]\n${PROGRAM}` } });
+  const program = "SECRET = [7, 8]\ndef f(numbers):\n    return numbers + SECRET";
+  const episode = await proposer("induction", { task: { program } });
   const outcome = await episode.step({
     type: "propose",
     inputs: [...INPUTS.slice(1), "SECRET"],

@@ -117,7 +117,7 @@ test("samples carry the caller's own objects, and advantages that are standard w
     for (const completion of completions) given.add(completion);
     return completions;
   }
-  const { samples, metrics, commit } = await new SelfPlay(azr.client, generate, {
+  const { samples, metrics } = await new SelfPlay(azr.client, generate, {
     ...SMALL,
     buffer: "groups",
     tasks: 6,
@@ -133,7 +133,8 @@ test("samples carry the caller's own objects, and advantages that are standard w
     for (const { reward, advantage } of group)
       expect(advantage).toBeCloseTo(deviation ? (reward - mean) / deviation : 0);
   }
-  expect(metrics).toMatchObject({ validShare: commit.accepted / 18, meanLearnability: 0.5 });
+  const valid = samples.filter(({ metadata }) => metadata.valid).length;
+  expect(metrics).toMatchObject({ validShare: valid / 18, meanLearnability: 0.5 });
 });
 
 test("a run plays the newest version, and its state then names it", async () => {

@@ -8,7 +8,6 @@ import json
 import re
 import sys
 import tempfile
-import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -32,19 +31,26 @@ ANSWERS = {
 PLAIN_GUESS = re.compile(r"True|False|''|\[\]|\{\}|\(\)|-?1?\d(\.0)?")
 
 
-def fate(client: zerogym.Client, mode: str, row: dict[str, Any]) -> str | None:
-    """`kept`, or why the proposal earns nothing. None for one that a buffer does not take either."""
+def task_of(mode: str, row: dict[str, Any]) -> dict[str, Any]:
     program = "\n".join([*row.get("imports", []), row["snippet"]])
+    fields = ("inputs", "message") if mode == "induction" else ("input",)
+    return {"mode": mode, "program": program, **{field: row[field] for field in fields}}
+
+
+def runnable(client: zerogym.Client, tasks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those that a buffer takes, which runs a task and screens nothing."""
+    version = client.create_buffer("proposals")["version"]
+    refused = {refusal["index"] for refusal in client.commit("proposals", version, tasks)["refused"]}
+    return [task for index, task in enumerate(tasks) if index not in refused]
+
+
+def fate(client: zerogym.Client, task: dict[str, Any]) -> str:
+    """`kept`, or why the proposal earns nothing."""
+    action = {"type": "propose", **task}
+    mode = action.pop("mode")
+    options: dict[str, Any] = {"references": 0}
     if mode == "induction":
-        options = {"task": {"program": program}}
-        action = {"type": "propose", "inputs": row["inputs"], "message": row["message"]}
-    else:
-        options, action = {"references": 0}, {"type": "propose", "program": program, "input": row["input"]}
-    fields = {key: value for key, value in action.items() if key != "type"}
-    buffer = f"proposals-{uuid.uuid4().hex}"
-    client.create_buffer(buffer)
-    if client.commit(buffer, 0, [{**fields, "mode": mode, "program": program}])["refused"]:
-        return None
+        options = {"task": {"program": action.pop("program")}}
     episode = client.env("azr", role="propose", mode=mode, **options).reset(seed=0)
     first = episode.step(action)
     if first.terminated:
@@ -72,8 +78,9 @@ def proposals(client: zerogym.Client, folder: Path) -> list[bool]:
     }
     passed = []
     for mode, own in by_mode.items():
+        tasks = runnable(client, [task_of(mode, row) for row in own])
         with ThreadPoolExecutor(THREADS) as pool:
-            fates = Counter(filter(None, pool.map(fate, [client] * len(own), [mode] * len(own), own)))
+            fates = Counter(pool.map(fate, [client] * len(tasks), tasks))
         total, kept = sum(fates.values()), fates.pop("kept", 0)
         passed.append(total > 0 and kept / total >= KEPT_BAR)
         title = f"Absolute Zero, {mode} proposals that earn"

@@ -79,6 +79,7 @@ describe("the rules", () => {
     { subject: "parcels", figure: 2903 },
   ];
   const bullets = "- 412 invoices\n- 187 refunds\n- 2903 parcels";
+  const FALSE_BULLET = ["bullets", "facts", "truth"];
   const good = `A busy warehouse month overall.\n${bullets}`;
 
   test.each([
@@ -87,7 +88,7 @@ describe("the rules", () => {
       "# Summary\n\n**Overview**\nA busy warehouse month. Dr. Li\nwas pleased.\n\nKey facts:\n1. **Invoices:** 412\n2. Refund count: 187\n3. Shipped 2,903\n   parcels",
     ],
     [
-      [],
+      ["bullets"],
       "```markdown\r\nThree highlights stand out at Alder.\r\n* Invoices rose to 412 and refunds to 187.\r\n* 2903 parcels, all on time\r\n• Morale is high\r\n```",
     ],
     [
@@ -106,34 +107,40 @@ describe("the rules", () => {
     [[], good.replace("412", "Not only 412")],
     [[], good.replace("187 refunds", "187 parcel refunds")],
     [[], good.replace("187 refunds", "Refunds given for parcels: 187")],
-    [["facts"], good.replace("187 refunds", "187 refund invoices")],
+    [FALSE_BULLET, good.replace("187 refunds", "187 refund invoices")],
     [
-      [],
+      ["bullets"],
       "A busy warehouse month.\n- Invoices and refunds were 412 and 187, respectively\n- 2903 parcels\n- Done",
     ],
     [
-      ["facts"],
+      FALSE_BULLET,
       "A busy warehouse month.\n- Invoices and refunds were 187 and 412, respectively\n- 2903 parcels\n- Done",
     ],
-    [["facts"], good.replace("412 invoices", "Refunds were checked. The total was 412.")],
-    [["facts"], good.replace("412 invoices", "412 invoices is false")],
-    [["facts"], good.replace("overall", "with two refunds")],
-    [["facts"], good.replace("overall", "with 2 fires")],
+    [FALSE_BULLET, good.replace("412 invoices", "Refunds were checked. The total was 412.")],
+    [FALSE_BULLET, good.replace("412 invoices", "412 invoices is false")],
+    [["truth"], good.replace("overall", "with two refunds")],
+    [["truth"], good.replace("overall", "with 2 fires")],
     [["overview"], `one warehouse thing. two things. more things.\n${bullets}`],
     [["overview"], bullets],
     [["overview"], `One warehouse thing. Two things. More things.\n${bullets}`],
     [["bullets"], `${good}\n- One more`],
-    [["length"], `${"word ".repeat(53)}warehouse.\n${bullets}`],
-    [[], `${"word ".repeat(52)}warehouse.\n${bullets}`],
-    [["facts"], good.replace("overall", "with 15% growth")],
-    [["facts"], good.replace("overall", "with twelve new hires")],
-    [["facts"], good.replace("412", "412 million")],
-    [["facts"], good.replace("412", "not 412")],
-    [["facts"], good.replace("412", "412 or 187")],
-    [["facts"], good.replace("187 refunds", "Refunds fell")],
-    [["facts"], "A busy warehouse month overall.\n- Invoices, refunds and parcels\n- 412, 187, 2903\n- Done"],
-    [["facts"], "A busy warehouse month overall.\n- invoices refunds parcels 412 187 2903\n- Busy\n- Done"],
-    [["written", "overview", "bullets", "length", "facts"], " \n"],
+    [["length"], `${"word ".repeat(51)}at the warehouse.\n${bullets}`],
+    [[], `${"word ".repeat(50)}at the warehouse.\n${bullets}`],
+    [["truth"], good.replace("overall", "with 15% growth")],
+    [["truth"], good.replace("overall", "with twelve new hires")],
+    [FALSE_BULLET, good.replace("412", "412 million")],
+    [FALSE_BULLET, good.replace("412", "not 412")],
+    [FALSE_BULLET, good.replace("412", "412 or 187")],
+    [["bullets", "facts"], good.replace("187 refunds", "Refunds fell")],
+    [
+      FALSE_BULLET,
+      "A busy warehouse month overall.\n- Invoices, refunds and parcels\n- 412, 187, 2903\n- Done",
+    ],
+    [
+      FALSE_BULLET,
+      "A busy warehouse month overall.\n- invoices refunds parcels 412 187 2903\n- Busy\n- Done",
+    ],
+    [["written", "overview", "bullets", "length", "facts", "truth"], " \n"],
   ])("lose %j for %j", (lost, summary) => {
     expect(judge(summary, { text: "", facts, name: "Alder", place: "warehouse" }, true).lost).toEqual(lost);
   });
@@ -227,6 +234,6 @@ test("what the seeds yield is pinned", async () => {
     SEEDS.map((seed) => open(seed, { split, interface: "single_turn" })),
   );
   expect(digest((await Promise.all(episodes)).map(({ first }) => first))).toMatchInlineSnapshot(
-    `"46c72238f8b18ffbfab1794224797e598bcde49a781489ee716db963bd765b55"`,
+    `"a5d705b7710d085b07d3146140e51c4db66465842302f3830a44f7518e43989e"`,
   );
 });
