@@ -91,6 +91,7 @@ def test_a_table_has_the_same_columns_whatever_it_holds(own, played, tmp_path, m
     assert list(frame.seed[frame.run == "tools"]) == [SEED, SEED]
     assert frame.completion_tokens.sum() == 15
     assert [json.loads(text) for text in frame.record] == own.records(None)
+    assert all("142" in json.dumps(json.loads(text)["task"]) for text in frame.record[frame.run == "tools"])
     assert played[0].to_parquet(tmp_path / "rollouts.parquet") == 2
     assert list(pandas.read_parquet(tmp_path / "rollouts.parquet").seed) == [SEED, SEED]
 

@@ -42,8 +42,6 @@ class BaseEnv(Generic[E]):
     _episode: type[E]
     #: What `with_labels` gave, as text.
     labels: Mapping[str, str] = {}
-    #: By index, the options besides its task that a row settles, such as its difficulty.
-    _row_settings: Mapping[int, Mapping[str, Any]] = {}
     #: The option `task` as the user gave it with `grader=`, and as the server read it.
     _judged_task: tuple[str, dict[str, Any]] | None = None
     #: The functions behind the definitions in the option `tools`, by name.
@@ -73,6 +71,7 @@ class BaseEnv(Generic[E]):
             found = read_tasks(client._pool, name, list_rows(tasks), grader is not None, **reading)
             self.tasks, read, self._splits = found.rows, found.options, found.splits
         self._row_tasks = [each.pop("task") for each in read]
+        #: By index, the options besides its task that a row settles, such as its difficulty.
         self._row_settings = {index: settings for index, settings in enumerate(read) if settings}
         self._prepare()
 

@@ -26,20 +26,17 @@ class Tasks:
     A row is thus graded as the task that it shows, also in a dataset that mixes splits or difficulties.
     """
 
-    #: The other handles of a mix.
-    _others: Sequence[Tasks] = ()
-    #: The environments that take the option `thinking`.
-    thinkers: frozenset[str] = frozenset()
-
     def __init__(self, env: Env, *others: Env, thinkers: Iterable[str] = (), part: int = 0) -> None:
         self.env = env
+        #: The environments that take the option `thinking`.
         self.thinkers = frozenset(thinkers)
         rows = hashlib.sha256(to_json(env._row_tasks).encode()).hexdigest()[:16] if env.tasks else None
         # Two handles of a mix may differ only in their functions, so each has its number.
         self._identity = {"env": env.name, "rows": rows, **({"part": part} if part else {})}
         self.source = self.source_of(0, {})
         self._handles = {self.source: env}
-        self._others = [Tasks(other, part=place) for place, other in enumerate(others, 1)]
+        #: The other handles of a mix.
+        self._others: list[Tasks] = [Tasks(other, part=place) for place, other in enumerate(others, 1)]
 
     def source_of(self, part: int, options: Mapping[str, Any]) -> str:
         """Names a handle of the mix, with more options."""

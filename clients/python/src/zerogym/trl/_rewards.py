@@ -37,7 +37,6 @@ class TooManyFailures(RuntimeError):
 class Reward:
     """Turns results into rewards, logs their parts, and keeps count of the failures."""
 
-    _lessons: Lessons | None = None
     _sampler: Sampler | None = None
 
     def __init__(self, lessons: Lessons | None = None) -> None:
