@@ -1,6 +1,6 @@
 import type { Document } from "./documents.js";
 
-/** Search results are observations, so a change here makes a new version of the environment. */
+/** Search results are observations, so a change here raises the grader revision. */
 export const BUILT_IN_FACTS: readonly Document[] = Object.entries({
   "Speed of light": "In a vacuum, c is exactly 299792458 metres per second.",
   "Speed of sound": "In dry air at 20 degrees Celsius it is about 343 metres per second.",
