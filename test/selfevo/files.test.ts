@@ -51,7 +51,10 @@ test("records replay on a server with other files or none, and say what they res
   const { reward, reward_parts } = await episode.step(submit("14"));
   expect(reward).toBe(Object.values(reward_parts).reduce((a, b) => a + b));
   expect(Object.keys(episode.spec.digests).sort()).toEqual(["documents", "task_set"]);
-  expect(await bare.call("replay", { record: await episode.record() })).toMatchObject({
+  const record = await episode.record();
+  expect(record.task).toMatchObject({ question: "How many lifts?", expected: "14" });
+  expect(record.embedded.task).toEqual({ digest: episode.spec.digests.task_set, index: 1 });
+  expect(await bare.call("replay", { record })).toMatchObject({
     confirmed: true,
     spec_differences: [],
   });

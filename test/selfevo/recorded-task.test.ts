@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { Random } from "../../envs/core/random.js";
 import { BUILT_IN_FAMILIES } from "../../envs/selfevo/families/index.js";
 import { selfevo, submit, useTool } from "./play.js";
 
@@ -93,6 +94,17 @@ test("a stored row needs no task set, and keeps the set's digest", async () => {
   const played = await bare.reset({ task_set: "gone", index: 7 }, 0, { ...stored(task), set_digest: "abc" });
   expect(played).toMatchObject({ options: { task_set: "gone", index: 7 }, digests: { task_set: "abc" } });
   expect((await played.step(submit("4"))).score).toBe(1);
+});
+
+test.each([
+  { options: { task: { question: "2 + 2?", expected: "4" } } },
+  { row: { question: "2 + 2?", expected: "4", source: "mine" } },
+])("a record with no task plays the row that it embeds: %j", async (held) => {
+  const { environment } = bare;
+  const options = environment.schemas.options.parse({ task_set: "gone", index: 7 });
+  const embed = async () => ({ digest: "abc", index: 7, ...held });
+  const { task } = await environment.reset(new Random(0), options, { embed });
+  expect(task).toMatchObject({ question: "2 + 2?", expected: "4", set_digest: "abc" });
 });
 
 describe("a loaded family's checker", () => {

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Outside } from "../../core/environment.js";
+import { GymError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Random } from "../../core/random.js";
 import { validate } from "../../core/validate.js";
-import type { Reading } from "../../tasks/layouts/reader.js";
 import { findTaskSet, type TaskSets } from "../../tasks/task-set.js";
 import { DIFFICULTIES } from "../family.js";
 import { type Options, taskSchema, withChoiceLetters } from "../schemas.js";
@@ -14,7 +14,7 @@ const rowOptionsSchema = z.object({
   difficulty: z.enum(DIFFICULTIES).optional(),
 });
 
-/** What a record keeps of a task set. Some stored records hold the `row` in place of its `options`. */
+/** Which row was drawn. A stored record that has no `task` holds the row here, as `options` or as `row`. */
 type DrawnRow = { digest: string; index: number; options?: JsonObject; row?: JsonObject };
 
 /** Finds an episode's task among the rows of the server's task sets. */
@@ -26,8 +26,8 @@ export async function chooseRow(
   outside: Outside,
 ): Promise<Chosen> {
   const drawn = await outside.embed("task", () => drawRow(taskSets, random, name, options));
-  const { digest, index, row } = drawn;
-  const given = row ? { task: { ...row, row } } : drawn.options;
+  const { digest, index } = drawn;
+  const given = optionsOf(drawn, taskSets, name);
   const own = validate(rowOptionsSchema, given, "INVALID_OPTIONS", `task set ${name}, index ${index}`);
   return {
     task: checkedTask(own.task, { difficulty: options.difficulty ?? own.difficulty, set_digest: digest }),
@@ -43,5 +43,17 @@ function drawRow(taskSets: TaskSets, random: Random, name: string, options: Opti
     const rows = set.select(options);
     index = rows.at(random.stream("index").int(0, rows.count - 1));
   } else set.check(index, options);
-  return { digest: set.digest, index, options: (set.read(index) as Reading).options };
+  return { digest: set.digest, index };
+}
+
+function optionsOf({ digest, index, options, row }: DrawnRow, taskSets: TaskSets, name: string): JsonObject {
+  if (options) return options;
+  if (row) return { task: { ...row, row } };
+  const set = findTaskSet(taskSets, name);
+  const reading = set.digest === digest ? set.read(index) : undefined;
+  if (reading) return reading.options;
+  throw new GymError(
+    "SPEC_MISMATCH",
+    `task set ${name} has other rows than the record's; send the record's task too`,
+  );
 }
