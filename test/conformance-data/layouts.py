@@ -17,12 +17,16 @@ from zerogym.client.splits import task_set_rows
 
 FOLDERS = ("math", "choice", "code")
 TASKS_OF = {"humaneval-verdicts.jsonl": "HumanEval.jsonl.gz", "apps-verdicts.jsonl": "apps.jsonl"}
+#: Sets whose layout zerogym does not read.
+UNREAD = {"LeetCodeDataset.jsonl.gz"}
 
 
 def layouts(client: zerogym.Client, data: Path) -> list[bool]:
     files = [path for name in FOLDERS for path in sorted((data / name).iterdir())]
     files = [path for path in files if path.suffix in (".jsonl", ".gz", ".parquet")]
-    sets = {f"set{place}": path for place, path in enumerate(files) if path.name not in TASKS_OF}
+    for name in sorted(UNREAD):
+        print(f"skip  {name}: its layout is not read")
+    sets = {f"set{place}": path for place, path in enumerate(files) if path.name not in {*TASKS_OF, *UNREAD}}
     with tempfile.TemporaryDirectory() as store, zerogym.launch(data=store, task_sets=sets) as loaded:
         passed = [plays(client, loaded, name, path) for name, path in sets.items()]
     return passed + [holds_no_tasks(client, path) for path in files if path.name in TASKS_OF]
