@@ -61,3 +61,13 @@ test("a generated task shows the answer that its record holds, and is not forked
   await press(page, "Fork at step 1");
   await shows(page.getByRole("alert"), /Seed 5 gives another task here.*selfevo-v2.*cannot be forked/);
 });
+
+test("a record of an earlier revision is confirmed by its rewards, and its other wording is shown", async () => {
+  const page = await altered("selfevo", { task_id: "easy-1" }, { type: "give_up" }, (real) => ({
+    ...real,
+    spec: { ...real.spec, grader_revision: 0 },
+    observation: { ...real.observation, prompt: "Older words." },
+  }));
+  await press(page, "Verify replay");
+  await shows(tools(page), /Confirmed: every reward and score.*revision 0.*Recorded Older words/);
+});

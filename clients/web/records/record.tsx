@@ -98,14 +98,19 @@ function Replay({ session, record }: { session: Session; record: EpisodeRecord }
   const external = record.steps.some((step) => step.external_verdict)
     ? " External verdicts were taken as recorded."
     : "";
+  const wording = data.wording_differences ?? [];
+  const same =
+    wording.length > 0
+      ? `every reward and score is the same. Grader revision ${record.spec.grader_revision} wrote the record, and its wording differs.`
+      : "every observation and reward is the same.";
   return (
     <>
       <p class={`notice ${data.confirmed ? "excellent" : "failed"}`} role="status">
         {data.confirmed
-          ? `Confirmed: every observation and reward is the same.${external}`
+          ? `Confirmed: ${same}${external}`
           : `The replay differs at ${data.step ? `step ${data.step}` : "the reset"}.`}
       </p>
-      <Differences list={data.differences} />
+      <Differences list={[...data.differences, ...wording]} />
       {data.spec_differences.length > 0 && (
         <p class="muted">This server's specification is not the record's:</p>
       )}
