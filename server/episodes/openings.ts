@@ -99,10 +99,12 @@ export class Openings {
     shares: readonly Share[],
   ): SharedOpening {
     const { environment, spec, outcome, task, embedded, state } = opening;
+    // Large options are the caller's own task, which `task` then points into.
+    const taskBytes = shares.length > 0 ? 0 : ownSize(task);
     // A first state mostly holds the task once more, and is not walked, since it may point into shared data.
     const made =
       2 * (ownSize(outcome.observation) + ownSize(embedded)) +
-      ownSize(task) +
+      taskBytes +
       stateSize(environment, state, state);
     const bytes = EPISODE_BYTES + optionBytes;
     if (made < 4 * SHARED_FROM_BYTES) return { opening, origin, bytes: bytes + made, shares };

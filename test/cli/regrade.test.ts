@@ -3,9 +3,13 @@ import { expect, test } from "vitest";
 import { connect, regrade } from "../../clients/typescript/index.js";
 import { scratchFolder } from "../scratch.js";
 import { testServer } from "../server.js";
+import { dataFolderOf, exportedBy, fixturePath } from "../store/releases.js";
 import { zerogym } from "./zerogym.js";
 
 const TASK = { question: "What is 57 + 85?", expected: "142" };
+
+const v1Record = (seed) =>
+  exportedBy("e6a6c17").findLast(({ spec }) => spec.env === "selfevo-v1" && spec.seed === seed);
 
 async function gym(settings = {}) {
   const server = await testServer(settings);
@@ -52,35 +56,27 @@ test("a regrade counts the answers and groups that change, and stores nothing", 
   }
 });
 
-test("a generated v1 task stays the same task under v2", async () => {
-  const { BUILT_IN_FAMILIES } = await import("../../envs/selfevo/families/index.js");
-  const { drawProblem } = await import("../../envs/selfevo/sources/draw.js");
-  const { Random } = await import("../../envs/core/random.js");
+test("a generated task is regraded under another grader with no generator", async () => {
   const { play, again } = await gym();
-  const records = [];
-  for (const family of BUILT_IN_FAMILIES) {
-    const { expected } = drawProblem(family, new Random(1), "train");
-    const start = { options: { family: family.name, reward: "outcome" } };
-    const right = family.task_type === "coding" ? [] : [`<answer>${expected}</answer>`];
-    for (const text of [...right, "<answer>-987654</answer>"])
-      records.push(await play("selfevo-v1", start, text));
-  }
-  expect(records.filter(({ score }) => score === 1).length).toBeGreaterThan(10);
-  expect(await again(records, { env: "selfevo-v2" })).toMatchObject({ skipped: 0, findings: [] });
+  const options = { family: "arithmetic", reward: "outcome" };
+  const { task } = await play("selfevo", { options });
+  const played = await play("selfevo", { options }, `\\boxed{${task.expected}+0}`);
+  const record = { ...played, task: { ...task, family: "gone" } };
+  expect(await again([record], {})).toMatchObject({ regraded: 1, changed: 0 });
+  expect(await again([record], { grader: { form: "any" } })).toMatchObject({ wrongly_refused: 1 });
 });
 
-test("another version brings its own defaults, and keeps what the caller chose", async () => {
-  const { play, again } = await gym();
-  const tries = [1, 2, 3, 142].map((answer) => `<answer>${answer}</answer>`);
-  const usual = await play("selfevo-v1", { options: { task: TASK } }, ...tries);
-  expect(await again([usual], { env: "selfevo-v2" })).toMatchObject({ wrongly_paid: 1, ended_earlier: 1 });
-  const chosen = await play(
-    "selfevo-v1",
-    { options: { task: TASK, max_submissions: 2, reward_weights: { accuracy: 2 } } },
-    ...tries.slice(2),
-  );
+test("a removed version's record takes today's defaults, and keeps what the caller chose", async () => {
+  const { again } = await gym();
+  const stored = v1Record(4);
+  const [, wrong, right] = stored.steps;
+  const usual = { ...stored, steps: [wrong, wrong, wrong, right] };
+  expect(await again([usual], {})).toMatchObject({ wrongly_paid: 1, ended_earlier: 1 });
+  const options = { ...stored.spec.options, max_submissions: 2, answer_format: "prose" };
+  const chosen = { ...stored, spec: { ...stored.spec, options }, steps: [wrong, right] };
   const { findings } = await again([chosen], { env: "selfevo-v2", options: { reward: "outcome" } });
   expect(findings).toMatchObject([{ after: { reward: 1, steps: 2 } }]);
+  expect((await again([stored], { env: "selfevo-v1" })).findings[0].reason).toContain("was removed");
 });
 
 test("an episode whose last answer no longer ends it is marked unfinished", async () => {
@@ -104,23 +100,28 @@ test("a caller's verdict and tool result count only for what the caller was aske
   expect(other.findings).toMatchObject([{ reason: expect.stringContaining("never judged") }]);
   expect(await again([judged], { grader: { type: "math" } })).toMatchObject({ wrongly_paid: 1 });
 
+  const old = v1Record(0);
+  expect(await again([old], {})).toMatchObject({ regraded: 1, changed: 0 });
+  const untagged = { ...old, steps: [{ ...old.steps[0], action: { text: "It is \\boxed{42}." } }] };
+  expect((await again([untagged], {})).findings[0].reason).toContain("never judged");
+
   const tools = [{ name: "look", description: "Looks.", cost: 1, parameters: { type: "object" } }];
   const call = '<tool_call>{"name": "look", "arguments": {}}</tool_call>';
   const results = { toolResults: { "caller/0": "142" } };
   const used = await play(
-    "selfevo-v1",
+    "selfevo-v2",
     { options: { task: TASK, tools } },
-    [call + call, results],
+    [call, results],
     "<answer>142</answer>",
   );
   expect(await again([used], {})).toMatchObject({ regraded: 1, changed: 0 });
-  const both = await again([used], { env: "selfevo-v2" });
+  const both = await again([{ ...used, steps: [{ ...used.steps[0], action: { text: call + call } }] }], {});
   expect(both.findings).toMatchObject([{ reason: expect.stringContaining("never ran") }]);
 });
 
 test("another environment is regraded only while it shows the same task", async () => {
   const { play, again } = await gym();
-  const record = await play("azr-v1", { options: { mode: "deduction" } }, "no answer");
+  const record = await play("azr", { options: { mode: "deduction" } }, "no answer");
   expect((await again([record], { options: { reward: "binary" } })).findings).toMatchObject([
     { before: { reward: -1 }, after: { reward: 0 } },
   ]);
@@ -138,15 +139,24 @@ test("a run is regraded from its store or its Parquet export without its task se
   writeFileSync(`${data}/tasks.csv`, "question,answer\nWhat is 57 + 85?,142\n");
   const { server, play } = await gym({ data, taskSets: { mine: `${data}/tasks.csv` } });
   const options = { task_set: "mine", interface: "single_turn", reward: "outcome" };
-  for (const text of ["The answer is 142.", "\\boxed{142}"]) await play("selfevo-v1", { options }, text);
+  for (const text of ["<answer>142</answer>", "\\boxed{142}"]) await play("selfevo", { options }, text);
   await server.close();
   await zerogym(["records", "export", `${data}/run.parquet`, "--data", data]);
   for (const source of [
     ["--data", data],
     [`${data}/run.parquet`, "--data", scratchFolder()],
   ]) {
-    const { code, stdout, stderr } = await zerogym(["regrade", ...source, "--to", "selfevo-v2"]);
+    const { code, stdout, stderr } = await zerogym(["regrade", ...source, "-o", "answer_format=boxed"]);
     expect([code, stderr]).toEqual([0, ""]);
     expect(stdout).toMatch(/seed 1\): 1 -> 0, wrongly paid\n.*\nRegraded +2 of 2\n[\s\S]*change +1 of 1\n/);
   }
+});
+
+test("replay and regrade name the version of a record that they cannot play, and go on", async () => {
+  const data = dataFolderOf("e6a6c17");
+  const regraded = await zerogym(["regrade", "--data", data, "--env", "selfevo-v1"]);
+  expect(regraded.code).toBe(0);
+  expect(regraded.stdout).toMatch(/skipped: written by selfevo-v1 at revision 2[\s\S]*Regraded +10 of 12/);
+  const replayed = await zerogym(["replay", fixturePath("e6a6c17", "records.jsonl"), "--data", data]);
+  expect(replayed.stdout).toMatch(/written by azr-v1, which was removed[\s\S]*25 of 50 records confirmed/);
 });

@@ -13,9 +13,9 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-test.each(["selfevo", "azr-v1", "workspace"])("%s describes itself", async (env) => {
+test.each(["selfevo", "azr-v2", "workspace"])("%s describes itself", async (env) => {
   expect((await at(`${env}/health`)).body).toEqual({ status: "healthy" });
-  expect((await at(`${env}/metadata`)).body).toMatchObject({ name: env.replace("-v1", ""), version: "1" });
+  expect((await at(`${env}/metadata`)).body).toMatchObject({ name: env.replace("-v2", ""), version: "2" });
   expect(Object.keys((await at(`${env}/schema`)).body)).toEqual(["action", "observation", "state"]);
 });
 
@@ -34,11 +34,23 @@ test.each(["selfevo", "azr", "workspace"])(
   },
 );
 
+test("every route of a removed version says what to use", async () => {
+  const advice = "selfevo-v1 was removed; use selfevo";
+  const gets = ["health", "metadata", "schema", "openapi.json", "state"].map((path) => [path]);
+  for (const [path, body] of [...gets, ["reset", {}], ["step", { action: SUBMIT }], ["mcp", {}]]) {
+    const expected = { status: 404, body: { detail: expect.stringContaining(advice) } };
+    expect(await at(`selfevo-v1/${path}`, body), path).toMatchObject(expected);
+  }
+  const { socket, ask } = await openSocket(server.url, "/envs/selfevo-v1/ws");
+  expect((await ask("reset", {})).data.message).toContain(advice);
+  socket.close();
+});
+
 test("over HTTP an episode_id keeps callers apart", async () => {
   await at("selfevo/reset", { episode_id: "a", task: TASK });
   await at("selfevo/reset", { episode_id: "b", task: { question: "1 + 1?", expected: "2" } });
   expect((await at("selfevo/step", { episode_id: "b", action: SUBMIT })).body.metadata.score).toBe(0);
-  expect((await at("selfevo-v1/step", { episode_id: "a", action: SUBMIT })).body.metadata.score).toBe(1);
+  expect((await at("selfevo-v2/step", { episode_id: "a", action: SUBMIT })).body.metadata.score).toBe(1);
   expect((await at("selfevo/state?episode_id=a")).body).toMatchObject({
     episode_id: "a",
     status: "terminated",

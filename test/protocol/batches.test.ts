@@ -91,7 +91,7 @@ describe.each(Object.entries(WHOLE_PEERS))("%s", (_name, open) => {
       setting_indexes: [0, 0, 1, 0],
     };
     const first = await peer.call("reset_many", request);
-    expect(first.specs.map((spec) => spec && JSON.parse(spec).env)).toEqual(["selfevo-v1", "", "", ""]);
+    expect(first.specs.map((spec) => spec && JSON.parse(spec).env)).toEqual(["selfevo-v2", "", "", ""]);
     expect(rowsOf(first.outcomes)[2]).toBe("UNKNOWN_ENVIRONMENT");
     const rows = await step({ episode_ids, moves: { actions: ["4", "5", "4", "4"].map(submit) } });
     expect(rows.map((row) => row.score ?? row)).toEqual([1, 0, "UNKNOWN_EPISODE", 1]);

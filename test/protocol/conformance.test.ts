@@ -78,8 +78,15 @@ overEach(ALL_PEERS, (peer, start) => {
     expect(JSON.stringify(state)).not.toContain("987123");
   });
 
+  test("a removed version is refused with the name to use", async () => {
+    for (const name of ["selfevo", "azr", "workspace"]) {
+      const advice = new RegExp(`${name}-v1 was removed; use ${name}, which means ${name}-v2`);
+      await fails(peer.call("reset", { env: `${name}-v1` }), "UNKNOWN_ENVIRONMENT", advice);
+    }
+  });
+
   test("an unknown environment, an unknown option and a bad seed are named", async () => {
-    await fails(peer.call("reset", { env: "chess" }), "UNKNOWN_ENVIRONMENT", /chess.*selfevo-v1/);
+    await fails(peer.call("reset", { env: "chess" }), "UNKNOWN_ENVIRONMENT", /chess.*selfevo-v2/);
     await fails(start({ options: { dificulty: "easy" } }), "INVALID_OPTIONS", /dificulty.*difficulty/);
     await fails(start({ seed: 2 ** 53 }), "INVALID_REQUEST", /seed/);
   });
@@ -180,6 +187,8 @@ overEach(WHOLE_PEERS, (peer, start) => {
 
   test("each rollout of a group is graded and recorded as it would be alone", async () => {
     const options = { family: "arithmetic" };
+    const { expected } = (await peer.call("get_record", { episode_id: await start({ options }) })).record
+      .task;
     const prefix = randomUUID();
     const items = [1, 1, 1, 2, undefined, undefined].map((seed, n) => ({
       reset: {
@@ -189,7 +198,7 @@ overEach(WHOLE_PEERS, (peer, start) => {
         episode_id: `${prefix}-${n}`,
         ...(n === 1 && { notes: { n } }),
       },
-      action: submit(n === 2 ? "17" : "16"),
+      action: submit(n === 2 ? "-987654" : expected),
     }));
     const { results } = await peer.call("grade", { items: JSON.parse(JSON.stringify(items)) });
     expect(results.slice(0, 4).map((one) => one.outcome.score)).toEqual([1, 1, 0, 0]);
@@ -242,7 +251,7 @@ overEach(WHOLE_PEERS, (peer, start) => {
     expect((await peer.call("export_buffer", { buffer, mode: "deduction" })).total).toBe(2);
     const { environments } = await peer.call("list_environments", {});
     const names = environments.map(({ name, version }) => `${name}-v${version}`);
-    expect(names.slice(0, 4)).toEqual(["selfevo-v1", "azr-v1", "workspace-v1", "selfevo-v2"]);
+    expect(names).toEqual(["selfevo-v2", "azr-v2", "workspace-v2"]);
   });
 
   test("a caller's rows give the options that play them, and a bad row fails alone", async () => {
@@ -265,7 +274,6 @@ overEach(WHOLE_PEERS, (peer, start) => {
           place: expect.any(Number),
         },
       ],
-      needs_share: false,
     });
     await fails(
       peer.call("list_split", { env: "selfevo-v2", task_set: "none" }),

@@ -81,7 +81,7 @@ test("a JSON field that does not parse fails only its own request", async () => 
     code: "INVALID_REQUEST",
     message: expect.stringMatching(/options.*not valid JSON/),
   });
-  expect(good.reset.spec.env).toBe("selfevo-v1");
+  expect(good.reset.spec.env).toBe("selfevo-v2");
   peer.close();
 });
 
@@ -119,7 +119,7 @@ test.each([
     const peer = await FRAMED_PEERS[name](server);
     expect((await peer.raw(frame)).error.message).toContain("2000000");
     const notes = { text: '{"\\\x80'.repeat(2_100_000), numbers: [1.5, 2 ** 40, -200, 70_000] };
-    expect((await peer.call("reset", { env: "selfevo", notes })).spec.env).toBe("selfevo-v1");
+    expect((await peer.call("reset", { env: "selfevo", notes })).spec.env).toBe("selfevo-v2");
     peer.close();
   },
 );

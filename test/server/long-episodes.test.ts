@@ -158,7 +158,7 @@ test("a server on a small heap keeps no proposal's thinking after its episode", 
   for (let number = 0; number < 80; number++) {
     const blocks = `\`\`\`python\ndef f(items):\n    return items + [${number}]\n\`\`\`\n\`\`\`input\n[1, 2, 3, 4, 5, ${number}]\n\`\`\``;
     const action = `<think>≈${"x".repeat(1_000_000)}</think><answer>${blocks}</answer>`;
-    expect(await client.grade([{ env: "azr-v1", seed: 0, options, action }])).toMatchObject([
+    expect(await client.grade([{ env: "azr-v2", seed: 0, options, action }])).toMatchObject([
       { metadata: { valid: true } },
     ]);
   }

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import Database from "libsql";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { SUM, submit } from "../protocol/scripts.js";
@@ -46,14 +45,4 @@ test("a stopping server records every open episode, however much they hold toget
   for (let count = 0; count < 75; count++) await server.gym.call("reset", { env: "selfevo", notes });
   await server.close();
   expect(server.gym.stats()).toMatchObject({ recordsWritten: 75, recordsLost: 0 });
-});
-
-test("the records of the first release still replay", async () => {
-  const server = await testServer();
-  onTestFinished(() => server.close());
-  const lines = readFileSync("test/server/golden/records-format-1.jsonl", "utf8").trim().split("\n");
-  expect(lines.length).toBeGreaterThan(5);
-  for (const line of lines) {
-    expect(await server.gym.call("replay", { record: JSON.parse(line) })).toMatchObject({ confirmed: true });
-  }
 });

@@ -34,7 +34,7 @@ export function records(count: number, make: (n: number) => ReturnType<typeof re
 
 export function batchOf(list) {
   const writer = new BatchWriter();
-  for (const { summary, line } of list) writer.add(summary, [line]);
+  for (const { summary, line } of list) writer.add(summary, [line].flat());
   return writer.take();
 }
 

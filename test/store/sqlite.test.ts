@@ -1,28 +1,28 @@
 import { execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import Libsql from "libsql";
 import { describe, expect, test } from "vitest";
 import { packagePath } from "../../envs/core/package-root.js";
+import { dataFolderOf, exportedBy } from "./releases.js";
 import { storeRules } from "./rules.js";
 import { batchOf, listAll, record, records, task, tempFolder, testStore, version } from "./samples.js";
 import { upgradeRules } from "./upgrade-rules.js";
 
 storeRules(async () => ({ data: tempFolder() }));
 
-upgradeRules(async () => {
-  const data = tempFolder();
-  cpSync(packagePath("test/store/fixtures/format-1"), data, { recursive: true });
+upgradeRules(async (release) => {
+  const data = dataFolderOf(release);
   async function query(sql: string) {
     const file = new Libsql(join(data, "records.db"));
     const rows = file.prepare(sql).all();
     file.close();
     return rows;
   }
-  return { place: { data }, query };
+  return { place: { data }, query, exported: exportedBy(release) };
 });
 
 /** The arguments for a Node process that runs `body` with an open `store` and a function `commit`. */
@@ -195,20 +195,4 @@ describe("faults", () => {
       /^[^@]*must start with postgres/,
     );
   });
-});
-
-test("a stored database of format 1 opens whole, and takes more", async () => {
-  const data = tempFolder();
-  cpSync(packagePath("test/store/fixtures/format-1"), data, { recursive: true });
-  const expected = JSON.parse(readFileSync(join(data, "contents.json"), "utf8"));
-  const store = await testStore({ data });
-  expect(await listAll(store, {}, { whole: true })).toEqual(expected.records);
-  expect((await store.records.summarize({}, 60)).groups).toEqual(expected.groups);
-  expect(await store.buffers.history("main", 1)).toEqual(expected.history);
-  for (const [mode, tasks] of Object.entries(expected.tasks)) {
-    expect(await store.buffers.tasksAt("main", mode, [...tasks.keys()])).toEqual(tasks);
-  }
-  await store.records.append(batchOf([record(1)]));
-  expect(await listAll(store)).toHaveLength(expected.records.length + 1);
-  expect(await store.buffers.publish(version(2), [task("new")])).toBe(true);
 });

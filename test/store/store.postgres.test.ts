@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { inspect } from "node:util";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { exportedBy, fixtureText } from "./releases.js";
 import { storeRules } from "./rules.js";
 import { batchOf, listAll, record, task, testStore, version } from "./samples.js";
 import { upgradeRules } from "./upgrade-rules.js";
@@ -27,11 +27,12 @@ async function emptyDatabase() {
 
 storeRules(emptyDatabase);
 
-upgradeRules(async () => {
+upgradeRules(async (release) => {
   const place = await emptyDatabase();
   const client = await connect(place.url);
-  await client.query(readFileSync(new URL("fixtures/format-1/postgres.sql", import.meta.url), "utf8"));
-  return { place, query: async (sql: string) => (await client.query(sql)).rows };
+  await client.query(fixtureText(release, "postgres.sql.gz"));
+  const exported = exportedBy(release, "postgres.jsonl.gz");
+  return { place, exported, query: async (sql: string) => (await client.query(sql)).rows };
 });
 
 describe("faults", () => {

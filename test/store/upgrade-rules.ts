@@ -1,38 +1,58 @@
-// The rules of an upgrade from format 1, whatever the engine.
+// The rules of an upgrade from each release, whatever the engine.
 
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { packagePath } from "../../envs/core/package-root.js";
+import { keptOnceIfLarge } from "../../server/store/records/batch.js";
 import type { StoreSettings } from "../../server/store/store.js";
-import { batchOf, listAll, record, testStore } from "./samples.js";
+import { fixtureText, RELEASES } from "./releases.js";
+import { batchOf, listAll, record, task, testStore, version } from "./samples.js";
 
-/** A copy of the stored database, and a way to run SQL on its records. */
-type Old = { place: Partial<StoreSettings>; query(sql: string): Promise<unknown[]> };
+/** A copy of the stored database, a way to run SQL on its records, and the release's export of them. */
+type Old = { place: Partial<StoreSettings>; query(sql: string): Promise<unknown[]>; exported };
 
-export function upgradeRules(formatOne: () => Promise<Old>) {
-  const expected = JSON.parse(
-    readFileSync(packagePath("test/store/fixtures/format-1/contents.json"), "utf8"),
-  );
+const wholeRecords = async (store, filter = {}) =>
+  (await listAll(store, filter, { whole: true })).map(({ line }) => JSON.parse(line));
 
-  test("an upgrade that stops at its last statement changes nothing, and the next one finishes", async () => {
-    const { place, query } = await formatOne();
-    const before = await query("SELECT * FROM records ORDER BY started_at");
-    await query("CREATE TABLE record_labels (in_the_way INTEGER)");
-    await expect(testStore(place)).rejects.toMatchObject({ code: "STORE_FAILED" });
-    expect(await query("SELECT * FROM records ORDER BY started_at")).toEqual(before);
-    await query("DROP TABLE record_labels");
+export function upgradeRules(storedBy: (release: string) => Promise<Old>) {
+  test.each(RELEASES)("what %s stored opens whole, and takes more", async (release) => {
+    const { place, exported } = await storedBy(release);
+    const store = await testStore(place);
+    expect(await wholeRecords(store)).toEqual(exported);
+    for (const env of ["selfevo", "selfevo-v1", "azr-v1", "workspace-v1"]) {
+      const own = exported.filter(({ spec }) => spec.env.startsWith(env));
+      expect(await wholeRecords(store, { env })).toEqual(own);
+      const { groups } = await store.records.summarize({ env }, 60);
+      expect(groups.reduce((sum, { episodes }) => sum + episodes, 0)).toBe(own.length);
+    }
+    const runs = new Set(exported.flatMap(({ labels }) => labels?.run ?? []));
+    expect(new Set((await store.records.listRuns({})).map(({ run }) => run))).toEqual(runs);
 
-    const [store] = await Promise.all([1, 2].map(() => testStore({ ...place, lockWaitMs: 60_000 })));
-    expect(await listAll(store, {}, { whole: true })).toEqual(expected.records);
-    expect((await store.records.summarize({}, 60)).groups).toEqual(expected.groups);
-    expect(await store.records.listRuns({})).toEqual([]);
+    for (const state of Object.values(JSON.parse(fixtureText(release, "selfplay.json")))) {
+      const head = (await store.buffers.list()).find(({ buffer }) => buffer === state.buffer);
+      expect(head).toMatchObject({ version: state.version, digest: state.digest });
+      const [first] = await store.buffers.tasksAt(head.buffer, "deduction", [0]);
+      expect(first.task.program).toContain("def f(");
+      expect(await store.buffers.publish(version(head.version + 1, head.buffer), [task("new")])).toBe(true);
+    }
     const labelled = record(1, { labels: { run: "new" } });
     await store.records.append(batchOf([labelled]));
     expect(await listAll(store, { labels: { run: "new" } }, { whole: true })).toEqual([labelled]);
   });
 
+  test("an upgrade that stops at its last table changes nothing, and the next one finishes", async () => {
+    const { place, query, exported } = await storedBy(RELEASES[0]);
+    const rows = () => query("SELECT * FROM records ORDER BY started_at, episode_id");
+    const before = await rows();
+    await query("CREATE TABLE record_text_uses (in_the_way INTEGER)");
+    await expect(testStore(place)).rejects.toMatchObject({ code: "STORE_FAILED" });
+    expect(await rows()).toEqual(before);
+    await query("DROP TABLE record_text_uses");
+
+    const [store] = await Promise.all([1, 2].map(() => testStore({ ...place, lockWaitMs: 60_000 })));
+    expect(await wholeRecords(store)).toEqual(exported);
+  });
+
   test("the labels of dropped records leave the database", async () => {
-    const { place, query } = await formatOne();
+    const { place, query } = await storedBy(RELEASES[0]);
     const store = await testStore({ ...place, recordBytes: 5000 });
     for (const n of [1, 2, 3]) {
       await store.records.append(batchOf([record(n, { labels: { run: "a", n: `${n}` } }, "x".repeat(4000))]));
@@ -42,5 +62,24 @@ export function upgradeRules(formatOne: () => Promise<Old>) {
       { label: "run=a" },
     ]);
     expect(await query("SELECT run FROM record_cohorts")).toEqual([{ run: "a" }]);
+  });
+
+  test("a large task is stored once, and leaves with the last record that holds it", async () => {
+    const { place, query } = await storedBy(RELEASES[0]);
+    const store = await testStore({ ...place, recordBytes: 100_000 });
+    const taskOf = (letter) => ({ tests: `\u0001\u0002é${letter.repeat(20_000)}` });
+    const append = (n, letter) => {
+      const line = ['{"task":', keptOnceIfLarge(JSON.stringify(taskOf(letter))), "}"];
+      return store.records.append(batchOf([n, n + 100].map((one) => ({ ...record(one), line }))));
+    };
+    const texts = async () => (await query("SELECT digest FROM record_texts")).length;
+    await append(0, "a");
+    for (let n = 1; n < 4; n++) await append(n, "b");
+    expect(await texts()).toBe(2);
+    expect(JSON.parse(await store.records.get("episode-100"))).toEqual({ task: taskOf("a") });
+    for (let n = 4; n < 9; n++) await append(n, "b");
+    expect(await store.records.get("episode-1")).toBeUndefined();
+    expect(await texts()).toBe(1);
+    expect(await wholeRecords(store)).toEqual(Array(8).fill({ task: taskOf("b") }));
   });
 }
