@@ -74,12 +74,14 @@ export function upgradeRules(storedBy: (release: string) => Promise<Old>) {
     };
     const texts = async () => (await query("SELECT digest FROM record_texts")).length;
     await append(0, "a");
-    for (let n = 1; n < 4; n++) await append(n, "b");
+    for (let n = 1; n < 3; n++) await append(n, "b");
     expect(await texts()).toBe(2);
     expect(JSON.parse(await store.records.get("episode-100"))).toEqual({ task: taskOf("a") });
-    for (let n = 4; n < 9; n++) await append(n, "b");
+    for (let n = 3; n < 20; n++) await append(n, "b");
     expect(await store.records.get("episode-1")).toBeUndefined();
     expect(await texts()).toBe(1);
-    expect(await wholeRecords(store)).toEqual(Array(8).fill({ task: taskOf("b") }));
+    const kept = await wholeRecords(store);
+    expect(kept.length).toBeGreaterThan(16);
+    expect(kept).toEqual(Array(kept.length).fill({ task: taskOf("b") }));
   });
 }

@@ -6,7 +6,7 @@ import { type Database, insert, runsOf, type Session } from "../database.js";
 import { CohortsChange, dropCohorts } from "../runs/cohorts.js";
 import type { Batch } from "./batch.js";
 import { type Block, packBlocks } from "./blocks.js";
-import { dropLargeTexts, keepLargeTexts } from "./large-texts.js";
+import { dropLargeTexts, keepLargeTexts, textsOf } from "./large-texts.js";
 import { outcomeOf, type Place, type RecordRow, type StoredSummary, valuesOf } from "./rows.js";
 import { TotalsChange } from "./totals.js";
 
@@ -39,10 +39,12 @@ async function addBlocks(
   let newest = last ?? { segment: 1, first_block: 1, blocks: 0, first_byte: 0, bytes: 0, records: 0 };
   const placed: Placed[] = [];
   const changed = new Set<Segment>();
-  for (const added of blocks) {
-    const { summaries, bytes, packed } = added;
+  for (const { summaries, bytes, packed } of blocks) {
+    const texts = textsOf(summaries, large);
     const block = newest.first_block + newest.blocks;
-    if (newest.records >= SEGMENT_RECORDS || newest.bytes >= segmentBytes) {
+    // A text that fills a segment alone would otherwise count again for each record that refers to it.
+    const room = [...texts.values()].reduce((sum, text) => sum + Buffer.byteLength(text), segmentBytes);
+    if (newest.records >= SEGMENT_RECORDS || newest.bytes >= room) {
       const first_byte = newest.first_byte + newest.bytes;
       newest = {
         segment: newest.segment + 1,
@@ -54,7 +56,7 @@ async function addBlocks(
       };
     }
     newest.blocks += 1;
-    newest.bytes += bytes + (await keepLargeTexts(session, added, large, newest.segment));
+    newest.bytes += bytes + (await keepLargeTexts(session, texts, newest.segment));
     newest.records += summaries.length;
     changed.add(newest);
     await insert(session, "record_blocks", [[block, packed]]);

@@ -3,24 +3,27 @@
 
 import { insert, type Session } from "../database.js";
 import type { Batch } from "./batch.js";
-import { type Block, pack, unpack } from "./blocks.js";
+import { pack, unpack } from "./blocks.js";
 import { REFERENCE_MARK } from "./raw-text.js";
+import type { StoredSummary } from "./rows.js";
 
-/** Keeps the large texts of a block's records, and gives the bytes that they add to `segment`. */
-export async function keepLargeTexts(
-  session: Session,
-  { summaries }: Block,
-  texts: Batch["large"],
-  segment: number,
-): Promise<number> {
+type Texts = Batch["large"];
+
+/** Those of a batch's large texts that some of its records refer to. */
+export function textsOf(summaries: readonly StoredSummary[], all: Texts): Texts {
+  const digests = summaries.flatMap(({ large = [] }) => large);
+  return new Map(digests.map((digest) => [digest, all.get(digest) as string]));
+}
+
+/** Gives the bytes that the texts add to `segment`. */
+export async function keepLargeTexts(session: Session, texts: Texts, segment: number): Promise<number> {
   let added = 0;
-  for (const digest of new Set(summaries.flatMap(({ large = [] }) => large))) {
+  for (const [digest, text] of texts) {
     const [stored] = await session.all<{ segment: number }>(
       "SELECT segment FROM record_text_uses WHERE digest = ?",
       [digest],
     );
     if (stored?.segment === segment) continue;
-    const text = texts.get(digest) as string;
     if (!stored) await insert(session, "record_texts", [[digest, await pack(Buffer.from(text))]]);
     const moved = "ON CONFLICT (digest) DO UPDATE SET segment = excluded.segment";
     await insert(session, "record_text_uses", [[digest, segment]], moved);
