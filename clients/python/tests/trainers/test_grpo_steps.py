@@ -47,8 +47,12 @@ def test_grpo_trains_on_the_reward_function(client, tmp_path):
         for a, b in ((1, 1), (3, 4), (5, 1))
         for role, content in (("user", f"What is {a} + {b}?"), ("assistant", f"\\boxed{{{a + b}}}"))
     ]
-    rows = [{"question": f"What is 2 + {n}?", "expected": 2 + n, "messages": shown} for n in (2, 3)]
-    steps = train(model, client.env("selfevo", tasks=rows).trl(), tmp_path, max_completion_length=16)
+    rows = [
+        {"prompt": [*shown, {"role": "user", "content": f"What is 2 + {n}?"}], "expected": 2 + n}
+        for n in (2, 3)
+    ]
+    env = client.env("selfevo", tasks=rows, template="{question}")
+    steps = train(model, env.trl(), tmp_path, max_completion_length=16)
 
     returns = [record["return"] for record in records_of(client, "What is 2 + ") if record["steps"]]
     assert len(returns) == 16 and set(returns) == {0, 1}
