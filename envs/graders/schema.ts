@@ -55,7 +55,7 @@ const script = z.strictObject({
 
 const external = z.strictObject({ type: z.literal("external") });
 
-export type NumericGrader = z.output<typeof numeric>;
+type NumericGrader = z.output<typeof numeric>;
 export type FuzzyGrader = z.output<typeof fuzzy>;
 export type Rule = z.output<typeof rule>;
 export type RulesGrader = z.output<typeof rules>;
