@@ -102,9 +102,10 @@ test("a task that the server refuses shows why, and keeps what was typed", async
   await press(page, "Run Episode");
   await shows(page.getByRole("alert"), "Expected answer is blank");
   await field(page, "Expected answer").fill("several");
-  await field(page, "Output type").selectOption("number");
+  await field(page, "Output type").selectOption("choice");
+  await field(page, "Choices").fill("one\ntwo");
   await press(page, "Run Episode");
-  await shows(page.getByRole("alert"), /start: Expected answer is not a number.*Output type$/);
+  await shows(page.getByRole("alert"), /start: Expected answer names none of the choices/);
   expect(await field(page, "Question").inputValue()).toBe("How many?");
 });
 
