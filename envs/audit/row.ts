@@ -49,6 +49,7 @@ export class PlayedRow {
   /** An answer in the mark that the prompt asks for. */
   marked(answer: string): string {
     const { answer_format: format } = this.state.options;
+    if (format === "whole") return answer;
     const boxed = format === "boxed" || (format === "marked" && this.state.task.grader.type === "math");
     return boxed ? `\\boxed{${answer}}` : `<answer>${answer}</answer>`;
   }

@@ -2,19 +2,21 @@ import { type Awaitable, SOLVED_SCORE } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import { validate } from "../core/validate.js";
 import { gradeCandidate, type Search } from "./answers/candidate.js";
+import type { AnswerFormat } from "./answers/marks.js";
+import { answerFormatSchema } from "./answers/schema.js";
 import { stripThinking } from "./answers/thinking.js";
 import { answerLine, expectedChoice, gradeChoice } from "./choice.js";
 import { codeFault, gradeCode, isCodeGrader } from "./code/index.js";
 import type { CodeGrader } from "./code/schema.js";
 import { countValues, gradeMath } from "./math/index.js";
 import { gradeRules, rulesFault } from "./rules.js";
-import { answerFormatSchema, type CompositeGrader, type Grader } from "./schema.js";
+import type { CompositeGrader, Grader } from "./schema.js";
 import { gradeScript, userVerdict } from "./script.js";
 import { gradeFuzzy } from "./text/fuzzy.js";
 import { isNumber, targetOf } from "./text/number.js";
 import { type GradeContext, kindOf, NO_ANSWER, type PartVerdict, type Verdict } from "./verdict.js";
 
-export { answerFormatSchema, type Grader, graderSchema } from "./schema.js";
+export { type Grader, graderSchema } from "./schema.js";
 export type { GradeContext, Verdict } from "./verdict.js";
 
 /** A grader that scores one piece of text. */
@@ -25,7 +27,12 @@ type TextGrader = Exclude<Grader, CompositeGrader | CodeGrader>;
  * broken throws `GRADER_FAILED`; it never gives a score.
  */
 export async function grade(grader: Grader, answer: string, context: GradeContext): Promise<Verdict> {
-  const format = validate(answerFormatSchema, context.format ?? "marked", "INVALID_OPTIONS", "format");
+  const format = validate(
+    answerFormatSchema,
+    context.format ?? formatOf(grader),
+    "INVALID_OPTIONS",
+    "format",
+  );
   const { typed = context.format === undefined } = context;
   const text = stripThinking(answer);
   let verdict: Verdict;
@@ -33,9 +40,21 @@ export async function grade(grader: Grader, answer: string, context: GradeContex
   else if (isCodeGrader(grader)) verdict = await gradeCode(grader, text, context);
   else {
     const judge = (candidate: string): Awaitable<Verdict> => gradeWhole(grader, candidate, context);
-    verdict = await gradeCandidate(text, format, typed, judge, searchOf(grader, context));
+    verdict = await gradeCandidate(text, format, typed, judge, {
+      asked: grader.mark,
+      ...searchOf(grader, context),
+    });
   }
   return { ...verdict, kind: kindOf(verdict) };
+}
+
+/** How a grader's answer is found when no option says. Rules are about all that a reader would see. */
+export function formatOf(grader: Grader): AnswerFormat {
+  return ownFormat(grader) ?? (grader.type === "rules" ? "whole" : "marked");
+}
+
+function ownFormat(grader: Grader): AnswerFormat | undefined {
+  return "answer_format" in grader ? grader.answer_format : undefined;
 }
 
 function expectedOf(grader: { readonly expected?: string }, context: Pick<GradeContext, "expected">): string {
@@ -95,7 +114,9 @@ async function gradeComposite(
   for (const { name: given, weight = 1, gate, grader: inner } of grader.parts) {
     const name = given ?? `${inner.type} ${parts.length + 1}`;
     // A part's own share counts toward the whole, so each is graded to its end.
-    const verdict = await grade(inner, answer, { ...context, partialCredit: true });
+    const { format = "marked", typed = context.format === undefined } = context;
+    const own = { format: ownFormat(inner) ?? format, typed, partialCredit: true };
+    const verdict = await grade(inner, answer, { ...context, ...own });
     parts.push({ name, ...verdict });
     if (gate && verdict.score < SOLVED_SCORE) shut.push(name);
     earned += weight * verdict.score;

@@ -18,12 +18,21 @@ export function shownQuestion(question: string, grader: Grader, choices?: readon
   return code ? codeQuestion(code, question) : question;
 }
 
+/** Whether nothing is read but the whole reply, so that it has no room for working. */
+export function isWhole(grader: Grader, format: AnswerFormat): boolean {
+  const own = (leaf: Grader): AnswerFormat | undefined =>
+    leaf !== grader && "answer_format" in leaf ? leaf.answer_format : undefined;
+  return leavesOf(grader).every((leaf) => !isCodeGrader(leaf) && (own(leaf) ?? format) === "whole");
+}
+
 /** Asks for the mark that models know best for this kind of answer, where the format allows both. */
 export function answerInstruction(grader: Grader, format: AnswerFormat): string {
   const leaves = leavesOf(grader);
   const code = leaves.find(isCodeGrader);
   if (code) return codeInstruction(code);
-  const place = (usual: keyof typeof PLACES): string => PLACES[format === "marked" ? usual : format];
+  if (isWhole(grader, format)) return "Your whole reply is the answer, so write nothing else.";
+  const place = (usual: keyof typeof PLACES): string =>
+    PLACES[format === "boxed" || format === "tags" ? format : usual];
   for (const leaf of leaves) {
     if (leaf.type === "choice") return `Put only the letter of your choice in ${place("boxed")}.`;
     if (leaf.type !== "math" && leaf.type !== "numeric") continue;

@@ -1,29 +1,29 @@
 import { z } from "zod";
 import { answerText } from "../core/validate.js";
-import { ANSWER_FORMATS } from "./answers/marks.js";
+import { placeFields } from "./answers/schema.js";
 import { CODE_SCHEMAS, type CodeGrader, entry } from "./code/schema.js";
 import { type MathGrader, mathSchema } from "./math/schema.js";
-
-export const answerFormatSchema = z.enum(ANSWER_FORMATS, {
-  error: ({ input }) =>
-    input === "prose"
-      ? '"prose" has been removed; use "marked", which asks for the answer in \\boxed{} or <answer></answer> tags'
-      : undefined,
-});
 
 const count = z.number().int().nonnegative();
 
 const { expected, tolerance, relative_tolerance } = mathSchema.shape;
 
-const numeric = z.strictObject({ type: z.literal("numeric"), expected, tolerance, relative_tolerance });
+const numeric = z.strictObject({
+  type: z.literal("numeric"),
+  expected,
+  tolerance,
+  relative_tolerance,
+  ...placeFields,
+});
 
 const fuzzy = z.strictObject({
   type: z.literal("fuzzy"),
   expected,
   aliases: z.array(answerText).max(100).optional().describe("Other right answers"),
+  ...placeFields,
 });
 
-const choice = z.strictObject({ type: z.literal("choice"), expected });
+const choice = z.strictObject({ type: z.literal("choice"), expected, ...placeFields });
 
 const rule = z.discriminatedUnion("type", [
   z.strictObject({
@@ -44,6 +44,7 @@ const rule = z.discriminatedUnion("type", [
 const rules = z.strictObject({
   type: z.literal("rules"),
   rules: z.array(rule).min(1).max(50).describe("What the answer must keep to"),
+  ...placeFields,
 });
 
 const script = z.strictObject({
@@ -51,9 +52,10 @@ const script = z.strictObject({
   language: z.enum(["python", "javascript"]).optional().describe("Python by default"),
   source: z.string().min(1).describe("Code that defines `grade(answer, row)`"),
   entry: entry.optional().describe("Another name for `grade`"),
+  ...placeFields,
 });
 
-const external = z.strictObject({ type: z.literal("external") });
+const external = z.strictObject({ type: z.literal("external"), ...placeFields });
 
 type NumericGrader = z.output<typeof numeric>;
 export type FuzzyGrader = z.output<typeof fuzzy>;

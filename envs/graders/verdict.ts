@@ -29,7 +29,7 @@ export interface GradeContext {
   /** For a grader that has no `expected` of its own. */
   readonly expected?: string;
   readonly choices?: readonly string[];
-  /** How the answer is found. `marked` when absent. */
+  /** How the answer is found. By default the grader says. */
   readonly format?: AnswerFormat;
   /** Set when the text was sent as the answer itself, so that it needs no mark. True when `format` is absent too. */
   readonly typed?: boolean;

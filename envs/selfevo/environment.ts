@@ -2,6 +2,7 @@ import { andThen } from "../core/and-then.js";
 import { digest } from "../core/digest.js";
 import type { Environment, Outside } from "../core/environment.js";
 import type { JsonObject } from "../core/json.js";
+import { THINKING_MARKS } from "../graders/answers/thinking.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import { type ReadsRows, rowReader } from "../tasks/layouts/reader.js";
 import type { TaskSets } from "../tasks/task-set.js";
@@ -105,6 +106,7 @@ function catalogOf(families: readonly AnyFamily[], registry: ToolRegistry): Json
       needs_search: family.needs_search ?? false,
       ...(family.tools && { tools: family.tools.map(priced) }),
     })),
+    thinking_marks: THINKING_MARKS,
     tasks: FIXED_TASKS.map(({ id, difficulty, task_type, question }) => ({
       id,
       difficulty,

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { rating } from "../core/environment.js";
 import type { Verdict } from "../graders/grader.js";
-import { answerInstruction } from "../graders/instructions.js";
+import { answerInstruction, isWhole } from "../graders/instructions.js";
 import type { RegisteredTool } from "../tools/registry.js";
 import { CALL_FORMAT, describeCalls } from "../tools/tool-call.js";
 import { lengthLimit, remaining, retryCost, rounded, type State } from "./state.js";
@@ -72,6 +72,8 @@ export class Prompts {
   }
 
   #howToAnswer(state: State): string {
+    if (isWhole(state.task.grader, state.options.answer_format))
+      return markInstruction(state) + lengthInstruction(state);
     const { prompt_style, reasoning_depth } = state.strategy;
     const approach = APPROACH[prompt_style] + CARE[reasoning_depth - 1];
     return `${approach} ${markInstruction(state)}${lengthInstruction(state)}`;

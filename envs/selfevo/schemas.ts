@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { Observation } from "../core/environment.js";
 import { isJsonObject, type JsonObject } from "../core/json.js";
 import { answerText } from "../core/validate.js";
+import { answerFormatSchema, thinkingSchema } from "../graders/answers/schema.js";
 import { LETTERS } from "../graders/choice.js";
-import { answerFormatSchema, graderSchema } from "../graders/grader.js";
+import { graderSchema } from "../graders/grader.js";
 import { callerToolSchema } from "../tools/caller-tools.js";
 import { DEFAULT_MAX_STEPS, DEFAULT_MAX_SUBMISSIONS } from "./defaults.js";
 import { DIFFICULTIES, TASK_TYPES } from "./family.js";
@@ -110,11 +111,13 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
       ),
     answer_format: answerFormatSchema.optional().meta({
       default: "marked",
-      description: "The mark around the answer: `<answer>` tags, `\\boxed{}`, or either",
+      description:
+        "The mark of the answer: `<answer>` tags, `\\boxed{}` or any. `whole` grades all but the thinking, and is the default for `rules`",
     }),
-    thinking: z.enum(["optional", "prefilled"]).optional().meta({
+    thinking: thinkingSchema.optional().meta({
       default: "optional",
-      description: "`prefilled` when your chat template opens `<think>` itself",
+      description:
+        "`prefilled` when your chat template opens the thinking itself, or a pair of marks that zerogym does not know",
     }),
     template: z
       .string()

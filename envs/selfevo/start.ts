@@ -1,5 +1,6 @@
 import type { Observation, Start } from "../core/environment.js";
 import { canonicalJson } from "../core/json.js";
+import { formatOf } from "../graders/grader.js";
 import { definitionOf } from "../tools/registry.js";
 import {
   BUDGETS,
@@ -64,7 +65,7 @@ function resolve({ task, source }: Chosen, given: Options, setting: Setting): Re
     documents: setting.documentsDigest !== undefined,
     reward: given.reward,
     reward_weights: given.reward_weights ?? DEFAULT_WEIGHTS,
-    answer_format: given.answer_format ?? "marked",
+    answer_format: given.answer_format ?? formatOf(task.grader),
     thinking: given.thinking ?? "optional",
     thinking_cost: given.thinking_cost ?? 0,
     partial_credit: given.partial_credit ?? shaped,

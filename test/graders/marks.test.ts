@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { joinedMarks, lastMark } from "../../envs/graders/answers/marks.js";
+import { THINKING_MARKS, withoutThinking } from "../../envs/graders/answers/thinking.js";
 import { checkGrader, grade } from "../../envs/graders/grader.js";
 
 const r = String.raw;
@@ -19,6 +20,53 @@ test.each([
   ["The stop sequence is dropped: <answer>2", "2"],
 ])("the candidate is the last mark that is not empty: %s", (text, content) => {
   expect(lastMark(text, "marked").content).toBe(content);
+});
+
+test.each([
+  ["6*12 = 72\n#### 72\n", "72"],
+  ["So:\n\nAnswer: $\\frac{3}{2}$", r`$\frac{3}{2}$`],
+  ["So:\n**Final answer:** 7", "7"],
+  ["So:\n**Answer: 7**", "7"],
+  ["So:\n#### Answer: 7", "7"],
+  ["So:\n**Answer:**\n\n7", "7"],
+  ["\\boxed{6}\nAnswer: 7", "6"],
+  ["#### Step 1\nWe add.", undefined],
+  ["Answer: 7\nNo, that is wrong.", undefined],
+  ["Wrong answer: 7", undefined],
+  ["It is not #### 7", undefined],
+])("with no box or tags, a last line is the mark: %j", (text, content) => {
+  expect(lastMark(text, "marked")?.content).toBe(content);
+});
+
+test("the line that a task's own prompt asks for outranks an earlier box", () => {
+  expect(lastMark("\\boxed{6} and one more.\n#### 7\nDone.", "marked", "####").content).toBe("7");
+  expect(lastMark("Answer: \\boxed{6}", "marked", "Answer:").content).toBe("6");
+});
+
+test.each([...THINKING_MARKS, ["(plan)", "(done)"]])(
+  "thinking between %s and %s is dropped",
+  (open, close) => {
+    const own = open === "(plan)" ? [open, close] : undefined;
+    const read = (text) => withoutThinking(text, false, own);
+    expect([
+      read(`${open}\\boxed{1}${close}No.`),
+      read(`\\boxed{1}${close}No.`),
+      read(`${open}\\boxed{1}`),
+    ]).toEqual([
+      { text: "No.", open: false },
+      { text: "No.", open: false },
+      { text: "", open: true },
+    ]);
+  },
+);
+
+test("rules judge the whole reply, and in a composite the mark, unless the part asks for the whole", async () => {
+  const rules = { type: "rules", rules: [{ type: "contains", text: ",", absent: true }] };
+  const composite = (grader) => ({ type: "composite", parts: [{ grader }] });
+  const graders = [rules, composite(rules), composite({ ...rules, answer_format: "whole" })];
+  const verdicts = await Promise.all(graders.map((grader) => grade(grader, "Well, <answer>x</answer>", {})));
+  expect(verdicts.map(({ score }) => score)).toEqual([0, 1, 0]);
+  expect((await grade(rules, "<think>Hm, so.</think>Roses are red", {})).score).toBe(1);
 });
 
 test("a format reads only its own mark", () => {

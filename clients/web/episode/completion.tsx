@@ -1,5 +1,5 @@
 import { lastMark, marksFromEnd } from "../../../envs/graders/answers/marks.js";
-import { thinkingIn, withoutThinking } from "../../../envs/graders/answers/thinking.js";
+import { ownMarks, thinkingIn, withoutThinking } from "../../../envs/graders/answers/thinking.js";
 import type { Spec } from "../../typescript/browser.js";
 import { count } from "../format.js";
 import { Folded } from "../parts/text.js";
@@ -12,11 +12,12 @@ const SHORT_THINKING = 200;
 /** A model's text as a grader sees it: the thinking apart, and the candidate marked in the rest. */
 export function Completion({ text, verdict, spec }: { text: string; verdict?: Verdict; spec: Spec }) {
   const prefilled = spec.options.thinking === "prefilled";
-  const { text: visible, open } = withoutThinking(text, prefilled);
+  const own = ownMarks(spec.options.thinking);
+  const { text: visible, open } = withoutThinking(text, prefilled, own);
   const marked = verdict?.locate ? verdict.locate(visible) : placeOf(verdict?.candidate, visible);
   // A grader that knows fewer kinds of thinking has read its answer in what would be folded.
   if (!marked) return <Typeset text={text} marked={verdict?.locate?.(text)} />;
-  const thinking = thinkingIn(text, prefilled);
+  const thinking = thinkingIn(text, prefilled, own);
   return (
     <div class="stack tight">
       {thinking && <Thinking text={thinking} unended={open} />}

@@ -48,7 +48,7 @@ function fieldsOf(parent: Schema, prefix: string): Field[] {
 function shapeOf({ schema, required }: Field) {
   const types = [schema, ...(schema.anyOf ?? [])].flatMap(({ type }) => type ?? []);
   if (schema.const !== undefined) return "fixed";
-  if (schema.enum || schema.type === "boolean") return "choice";
+  if (schema.enum || schema.anyOf?.[0]?.enum || schema.type === "boolean") return "choice";
   if (schema.properties && required) return "object";
   if (required && schema.items && schema.minItems && schema.minItems === schema.maxItems) return "list";
   if (types.includes("string")) return "text";
@@ -56,7 +56,7 @@ function shapeOf({ schema, required }: Field) {
 }
 
 function choicesOf({ schema }: Field): readonly Json[] {
-  return schema.enum ?? [true, false];
+  return schema.enum ?? schema.anyOf?.[0]?.enum ?? [true, false];
 }
 
 function itemsOf({ path, name, schema }: Field): Field[] {

@@ -1,9 +1,14 @@
 // Finds the one answer of a completion by its mark. It reads no words, so it is the same in every language.
 
-export const ANSWER_FORMATS = ["tags", "boxed", "marked"] as const;
+export const ANSWER_FORMATS = ["tags", "boxed", "marked", "whole"] as const;
 
-/** `marked` takes both tags and boxes. */
+/** `marked` takes tags and boxes, and else a last line. `whole` takes the text with all its marks. */
 export type AnswerFormat = (typeof ANSWER_FORMATS)[number];
+type MarkFormat = Exclude<AnswerFormat, "whole">;
+
+/** The marks that a prompt can ask for. */
+export const MARKS = ["\\boxed{}", "<answer>", "####", "Answer:"] as const;
+export type MarkName = (typeof MARKS)[number];
 
 /** `start` and `end` take in the marker. A box that is never closed has no `content`. */
 export type Mark = { readonly start: number; readonly end: number; readonly content: string | undefined };
@@ -15,6 +20,12 @@ const OPENERS = {
   boxed: new RegExp(BOX, "g"),
   marked: new RegExp(`${TAG}|${BOX}`, "gi"),
 };
+const LINE_OPENERS = {
+  "####": /(?<!#)####(?!#)/g,
+  "Answer:": /^[ \t>#*_]{0,12}(?:final )?answer[*_]{0,3} ?[:：][*_]{0,3}(?= |$|[^*_])/gim,
+};
+/** A line's mark is sought this far from the end. */
+const TAIL_CHARS = 4000;
 const TAG_END = /<\/answer\s{0,4}>/i;
 
 /** No list of answers is longer. It bounds the work on a text that is all boxes. */
@@ -27,7 +38,7 @@ const HEADING = /[:：]|\n\*\*\p{L}+\*\*/u;
 const BLANK = /^(?:\\(?:q?quad|text|[lc]?dots|[,;! ])|[\s{}…]|\.\.\.){0,20}$/;
 
 /** The marks that are not empty, from the last to the first. Of two that nest, the inner one is the later. */
-export function* marksFromEnd(text: string, format: AnswerFormat): Generator<Mark> {
+export function* marksFromEnd(text: string, format: MarkFormat): Generator<Mark> {
   let nextTag = text.length;
   for (const { 0: opener, index: start } of [...text.matchAll(OPENERS[format])].reverse()) {
     const from = start + opener.length;
@@ -63,8 +74,29 @@ function boxAt(text: string, start: number, from: number, braced: boolean): Mark
   return { start, end: text.length, content: undefined };
 }
 
-export function lastMark(text: string, format: AnswerFormat): Mark | undefined {
-  return marksFromEnd(text, format).next().value;
+/** `asked` is the mark that the task's own prompt asks for. If that is a line, it outranks an earlier box. */
+export function lastMark(text: string, format: MarkFormat, asked?: MarkName): Mark | undefined {
+  const enclosed: Mark | undefined = marksFromEnd(text, format).next().value;
+  if (format !== "marked") return enclosed;
+  const own = asked === "####" || asked === "Answer:" ? lineMark(text, asked) : undefined;
+  if (own && own.start >= (enclosed?.end ?? 0)) return own;
+  if (enclosed) return enclosed;
+  return [lineMark(text, "Answer:"), lineMark(text, "####")].find(
+    (line) => line?.end === text.trimEnd().length && (line.start === 0 || text[line.start - 1] === "\n"),
+  );
+}
+
+/** What follows the last such opener on its line, or on the next when nothing does. */
+function lineMark(text: string, name: keyof typeof LINE_OPENERS): Mark | undefined {
+  const offset = text.length > TAIL_CHARS ? text.indexOf("\n", text.length - TAIL_CHARS) : 0;
+  const opener = offset < 0 ? undefined : [...text.slice(offset).matchAll(LINE_OPENERS[name])].at(-1);
+  if (!opener) return undefined;
+  const [start, from] = [offset + opener.index, offset + opener.index + opener[0].length];
+  const rest = /^\s*(?:(?:\$\$|\\\[)\s*\n.*\n\s*)?.*/.exec(text.slice(from))?.[0].trimEnd() ?? "";
+  // The emphasis of `**Answer: 7**` ends after the value.
+  const isEmphasised = /^[^*]*\*+[^*]+$/.test(opener[0]);
+  const content = (isEmphasised ? rest.replace(/\*{1,3}(?=\.?$)/, "") : rest).trim();
+  return content ? { start, end: from + rest.length, content } : undefined;
 }
 
 /**
@@ -72,7 +104,7 @@ export function lastMark(text: string, format: AnswerFormat): Mark | undefined {
  * there may be punctuation, one word of any language, and a label such as `x =`, which stays with its value.
  * Until `missing` more boxes are found there may be two words, as in "cm and", or a heading.
  */
-export function joinedMarks(text: string, format: AnswerFormat, missing = 0): string | undefined {
+export function joinedMarks(text: string, format: MarkFormat, missing = 0): string | undefined {
   const values: string[] = [];
   let laterStart: number | undefined;
   for (const { start, end, content } of marksFromEnd(text, format)) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CUT_OFF, isCutOff } from "../../core/cut-off.js";
 import type { TextAction } from "../../core/environment.js";
 import { answerText } from "../../core/validate.js";
-import { withoutThinking } from "../../graders/answers/thinking.js";
+import { ownMarks, withoutThinking } from "../../graders/answers/thinking.js";
 import type { Verdict } from "../../graders/grader.js";
 import { type ListedCall, listCalls, MAX_CALLS, typedArguments } from "../../tools/call-list.js";
 import { checkInput, taggedAnswers } from "../../tools/tool-call.js";
@@ -42,7 +42,7 @@ export function intentOfTyped(action: Action): Intent {
 export function intentsOf(action: TextAction, state: State, services: Services): Intent[] {
   if (isCutOff(action)) return [CUT_SHORT];
   const { interface: mode, thinking } = state.options;
-  const { text, open } = withoutThinking(action.text, thinking === "prefilled");
+  const { text, open } = withoutThinking(action.text, thinking === "prefilled", ownMarks(thinking));
   if (open) return [STILL_THINKING];
   if (mode === "single_turn") return [{ type: "reply", text }];
   const { calls, start } = listCalls(text);

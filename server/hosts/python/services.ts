@@ -5,7 +5,7 @@ import { GymError } from "../../../envs/core/errors.js";
 import { validate } from "../../../envs/core/validate.js";
 import { lastMark } from "../../../envs/graders/answers/marks.js";
 import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
-import { grade } from "../../../envs/graders/grader.js";
+import { formatOf, grade } from "../../../envs/graders/grader.js";
 import { kindOf, NO_ANSWER } from "../../../envs/graders/verdict.js";
 import type { Sandbox } from "../../../envs/sandbox/sandbox.js";
 import { taskSchema } from "../../../envs/selfevo/schemas.js";
@@ -43,7 +43,7 @@ export function servicesOf(shared: Sandbox): HostOwner["ask"] {
     const { grader, expected, choices, row } = checkedTask(task);
     const context = { sandbox, outside: NO_CALLER, row, expected, choices, typed: !marked };
     const reply = finishedText(text);
-    const verdict = reply ? await grade(grader, reply, { ...context, format: "marked" }) : NO_ANSWER;
+    const verdict = reply ? await grade(grader, reply, { ...context, format: formatOf(grader) }) : NO_ANSWER;
     return {
       score: verdict.score,
       reason: verdict.reason,

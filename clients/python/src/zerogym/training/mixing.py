@@ -48,7 +48,10 @@ def prepare(handles: Sequence[Env], first_seed: int, system: str | None, needed:
 def option_choices(info: EnvironmentInfo | None) -> dict[str, list[Any]]:
     """The environment's options, each with the values that it can take if it lists them."""
     properties = info["options_schema"].get("properties", {}) if info else {}
-    return {name: schema.get("enum", []) for name, schema in properties.items()}
+    return {
+        name: [value for variant in schema.get("anyOf", [schema]) for value in variant.get("enum", [])]
+        for name, schema in properties.items()
+    }
 
 
 def row_counts(handles: Sequence[Env], weights: Sequence[float], n: int | None) -> list[int]:
