@@ -4,7 +4,7 @@ import { validate } from "../core/validate.js";
 import { stripThinking } from "../graders/answers/thinking.js";
 import { toolDefinition } from "../tools/definitions.js";
 import { CALL_FORMAT, parseCompletion, runTool, taggedAnswer } from "../tools/tool-call.js";
-import { FILE_TOOLS, type File, MAX_TOTAL_CHARS } from "./file-tools.js";
+import { FILE_TOOLS, type File } from "./file-tools.js";
 import { judge } from "./judge.js";
 import { generateNotes, type Notes } from "./notes.js";
 import { HOW_TO_END, NOTES, reviewPrompt, SUMMARY, taskPrompt, UNWRITTEN } from "./prompts.js";
@@ -35,7 +35,7 @@ export function createWorkspace(): Environment<Options, Action, State> {
   return {
     name: "workspace",
     version: 2,
-    graderRevision: 1,
+    graderRevision: 2,
     description: "Read notes with file tools and write a short summary in which every figure is true.",
     schemas: { options: optionsSchema, action: actionSchema, observation: observationSchema },
     catalog: { tools },
@@ -134,7 +134,7 @@ function goOn(state: State, observation: Observation): Transition<State> {
 }
 
 function finish(state: State, summary: string): Transition<State> {
-  const judgement = judge(summary.slice(0, MAX_TOTAL_CHARS), state.notes, state.read);
+  const judgement = judge(summary, state.notes, state.read);
   const { lost, rewardParts, score } = judgement;
   const observation = { prompt: reviewPrompt(judgement), rules_lost: lost };
   return { state, observation, rewardParts, score, terminated: true };

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Tool, ToolResult } from "../tools/tool.js";
 
 const MAX_FILES = 32;
-export const MAX_TOTAL_CHARS = 65_536;
+const MAX_TOTAL_CHARS = 65_536;
 
 export type File = { readonly path: string; readonly content: string };
 

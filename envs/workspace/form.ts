@@ -1,69 +1,50 @@
-import { BULLET, countWords, sentences } from "../graders/text/sentences.js";
+// Reads a summary. Nothing here interprets English: a line has one of a few shapes, or it breaks the form.
 
-const MAX_WORDS = 59;
-const MAX_LABEL_WORDS = 10;
-/** The end of a sentence whose successor lacks its capital. */
-const LOWER_CASE_BREAK = /(?<=[a-z]{3}[.!?])(?<!\b(?:etc|approx|incl|dept)\.) (?=[a-z])/;
+import type { Fact } from "./notes.js";
 
-/** A summary's parts, and how long they are. */
+const BULLET = /^(?:[-*+–—] |[•·] ?|[1-3][.)] )/;
+/** A blank line, a rule or a code fence. */
+const LAYOUT = /^(?:[-=*_ ]*|```(?:markdown|md|text)?)$/;
+/** Between two digits such a mark stays, since `4*12` is not 412. */
+const EMPHASIS = /(?<!\d)[*_`]+|[*_`]+(?![\d*_`])/g;
+const SUBJECT = "(?<subject>[a-z]+)";
+const FIGURE = String.raw`(?<figure>[1-9]\d{0,2}(?:[, ]\d{3})+|[1-9]\d*)`;
+/** A hyphen that touches the figure would be a minus sign. */
+const LINK = "(?: ?[:=—] ?| ?[-–,] | )";
+const CLAIMS = [`${SUBJECT}${LINK}${FIGURE}`, `${FIGURE}${LINK}${SUBJECT}`, `${SUBJECT} \\(${FIGURE}\\)`].map(
+  (shape) => new RegExp(`^${shape}[.,;]?$`),
+);
+const BETWEEN_WORDS = /['’]s\b|[ .,:;#|()"“”—–-]/;
+
 export type Form = {
-  readonly passages: readonly string[];
-  readonly bullets: readonly string[];
-  readonly overview: string;
-  /** Whether the overview has at most two sentences. */
-  readonly brief: boolean;
-  /** Whether the whole is within the limit on words. */
-  readonly short: boolean;
+  /** What each bullet states. One that is not just a subject and a figure states nothing. */
+  readonly bullets: readonly (Fact | undefined)[];
+  /** The words of the headings, in lower case. */
+  readonly headings: readonly string[];
+  /** The words of all other lines. */
+  readonly prose: readonly string[];
 };
 
 export function formOf(summary: string): Form {
-  const { bullets, prose, headings } = outline(summary);
-  const passages = [...headings, ...prose, ...bullets];
-  const overview = overviewOf(prose);
-  const short = countWords(passages.join(" ")) <= MAX_WORDS;
-  return { passages, bullets, overview: overview.join(" "), brief: overview.length <= 2, short };
+  const lines = summary
+    .toLowerCase()
+    .split(/[\r\n]/)
+    .map((line) => line.replace(/\s+/g, " ").trim())
+    .filter((line) => !LAYOUT.test(line));
+  const others = lines.filter((line) => !BULLET.test(line));
+  return {
+    bullets: lines.filter((line) => BULLET.test(line)).map((line) => claimOf(line.replace(BULLET, ""))),
+    headings: others.filter((line) => line.startsWith("#")).flatMap(wordsOf),
+    prose: others.filter((line) => !line.startsWith("#")).flatMap(wordsOf),
+  };
 }
 
-/** The sentences of the prose, less a plain title above them and a lead-in such as "The key facts are:". */
-function overviewOf(prose: readonly string[]): string[] {
-  const all = prose.flatMap(sentences).flatMap((sentence) => sentence.split(LOWER_CASE_BREAK));
-  const isLabel = (text: string | undefined, end: RegExp): boolean =>
-    all.length > 2 && text !== undefined && countWords(text) <= MAX_LABEL_WORDS && end.test(text.slice(-4));
-  if (isLabel(all.at(-1), /:\**$/)) all.pop();
-  if (isLabel(all[0], /[\p{L})]$/u)) all.shift();
-  return all;
+function claimOf(bullet: string): Fact | undefined {
+  const plain = bullet.replace(EMPHASIS, "");
+  const { subject, figure } = CLAIMS.map((shape) => shape.exec(plain)).find(Boolean)?.groups ?? {};
+  return subject && figure ? { subject, figure: Number(figure.replace(/\D/g, "")) } : undefined;
 }
 
-type Outline = { readonly headings: string[]; readonly prose: string[]; readonly bullets: string[] };
-
-/** Sorts Markdown into headings, paragraphs and bullets, and joins lines that were wrapped. */
-function outline(summary: string): Outline {
-  const parts: Outline = { headings: [], prose: [], bullets: [] };
-  const lines = summary.split(/\r\n?|\n/);
-  let open: string[] | undefined;
-  for (const [index, line] of lines.entries()) {
-    const text = line.trim();
-    if (/^(?:```\w*|[-=*_]*)$/.test(text)) open = undefined;
-    else if (BULLET.test(line)) {
-      open = parts.bullets;
-      open.push(line.replace(BULLET, ""));
-    } else if (isHeading(text, lines[index + 1] ?? "")) {
-      open = undefined;
-      parts.headings.push(text);
-    } else if (open && (open === parts.prose || /^(?:\s|[a-z\d])/.test(line))) {
-      open.push(`${open.pop()} ${text}`);
-    } else {
-      open = parts.prose;
-      open.push(text);
-    }
-  }
-  return parts;
-}
-
-/** A short label such as `Key facts:` or `**Overview**` counts as a heading too. */
-function isHeading(text: string, next: string): boolean {
-  if (/^#{1,6}\s/.test(text) || /^={3,}\s*$/.test(next)) return true;
-  const words = countWords(text);
-  if (/^\*\*[^*.]+\*\*:?$/.test(text)) return words <= 8;
-  return words <= 3 && /^[A-Z][^.!?]*$/.test(text);
+function wordsOf(line: string): string[] {
+  return line.replace(EMPHASIS, "").split(BETWEEN_WORDS).filter(Boolean);
 }

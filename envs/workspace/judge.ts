@@ -1,20 +1,35 @@
-import { readClaims } from "./facts.js";
-import { formOf } from "./form.js";
-import { type Notes, namesPlace } from "./notes.js";
+import { countWords } from "../graders/text/sentences.js";
+import { type Form, formOf } from "./form.js";
+import type { Notes } from "./notes.js";
 
-/** What each rule pays, and each of the three facts. Losing any one leaves the task unsolved. */
-const SHARE = 1 / 8;
-const MIN_OVERVIEW_WORDS = 4;
+const MAX_WORDS = 59;
+/** With three facts these sum to 1. A summary with any fault gets under a quarter. */
+const PAY = { overview: 1 / 32, bullets: 1 / 32, fact: 1 / 16, complete: 3 / 4 };
+
+/**
+ * All that an overview or a title may hold beside the place and the month. These words say only that there are
+ * notes and figures: none is a number, a denial, a judgement or a thing that a place counts.
+ */
+const NEUTRAL_WORDS = new Set(
+  `a an the this these that it its their our we here below following is are was were and of for from at in on to
+  with about during as summary overview notes note minutes report document meeting team staff month monthly key main
+  final brief short figures figure facts numbers counts totals results statistics metrics points highlights activity
+  activities work met held summarize summarizes summarized summarise summarises summarised cover covers covered
+  covering review reviews reviewed discuss discussed give gives list lists listed show shows record records recorded
+  reports reported present presents provides outlines follow follows`.split(/\s+/),
+);
 
 /** What each rule asks, in the words of the prompt and of the last observation. */
 export const RULES = {
-  read: "notes.txt is read with read_file before the summary is written",
-  written: "the file is written and not empty",
-  overview: "an overview of one or two sentences that names the place whose notes these are",
-  bullets: "exactly three bullet points, each with one figure of the notes and what it counts",
-  length: "under 60 words in all",
-  facts: "all three figures of the notes",
-  truth: "no figure invented, rounded or misplaced, and no fact denied",
+  read: "Read notes.txt with read_file before you write the summary.",
+  written: "The summary must be written, and not empty.",
+  overview:
+    'The overview is the sentence "These are the figures of PLACE for MONTH.", with the place and the month from the title of the notes. Add no other sentence.',
+  bullets:
+    'There are exactly three bullets. Each is "- SUBJECT: FIGURE" and nothing else: the one noun that the notes use for the thing counted, then its count in digits.',
+  facts:
+    "The bullets give the three counts of this place for this month. Where the notes correct a count, give only the corrected figure. Leave out targets, last year's figures and those of a rival.",
+  length: "The summary has under 60 words.",
 } as const;
 export type Rule = keyof typeof RULES;
 
@@ -22,47 +37,43 @@ export type Judgement = {
   readonly lost: readonly Rule[];
   readonly rewardParts: Readonly<Record<string, number>>;
   readonly score: number;
-  /** Explains a score that is lower than the rules lost would suggest. */
-  readonly remark?: string;
 };
 
 /** `read` says whether the model has seen the notes. */
 export function judge(summary: string, notes: Notes, read: boolean): Judgement {
-  const { passages, bullets, overview, short, brief } = formOf(summary);
-  const { stated, wrong } = readClaims(passages, notes.facts);
-  const ownFacts = bullets.slice(0, 4).map((bullet) => readClaims([bullet], notes.facts).stated);
-  const written = summary.trim() !== "";
+  const form = formOf(summary);
+  const { bullets } = form;
+  const stated = notes.facts.filter(({ subject, figure }) =>
+    bullets.some((bullet) => bullet?.subject === subject && bullet.figure === figure),
+  ).length;
+  // Among more bullets than there are facts, a right one is a guess.
+  const right = bullets.length > notes.facts.length ? 0 : stated;
   const kept = {
-    written,
-    overview: brief && distinctWords(overview) >= MIN_OVERVIEW_WORDS && namesPlace(overview, notes),
-    bullets:
-      ownFacts.length === 3 &&
-      ownFacts.every(({ length }) => length === 1) &&
-      new Set(ownFacts.flat()).size === 3,
-    length: written && short,
-    facts: stated.length === notes.facts.length,
-    truth: written && wrong === 0,
+    written: summary.trim() !== "",
+    overview: hasOverview(form, notes),
+    bullets: bullets.length === notes.facts.length && bullets.every(Boolean),
+    facts: right === notes.facts.length,
+    length: countWords(summary) <= MAX_WORDS,
   };
-  // Form earns nothing in a summary with no true fact, and no fact earns anything beside a false one.
-  const earned = (name: keyof typeof kept): number => {
-    if (name === "facts") return kept.truth ? stated.length : 0;
-    return Number(kept[name] && (name === "written" || stated.length > 0));
+  const lost = (Object.keys(kept) as (keyof typeof kept)[]).filter((name) => !kept[name]);
+  // Form earns nothing without a fact.
+  const rewardParts = {
+    overview: kept.overview && right > 0 ? PAY.overview : 0,
+    bullets: kept.bullets && right > 0 ? PAY.bullets : 0,
+    facts: right * PAY.fact,
+    complete: lost.length === 0 ? PAY.complete : 0,
   };
-  const names = Object.keys(kept) as (keyof typeof kept)[];
-  const lost = names.filter((name) => !kept[name]);
   return {
     lost: read || lost.length === 0 ? lost : ["read", ...lost],
-    rewardParts: Object.fromEntries(names.map((name) => [name, SHARE * earned(name)])),
-    score: SHARE * names.reduce((sum, name) => sum + earned(name), 0),
-    remark: written ? remarkOn(stated.length, wrong) : undefined,
+    rewardParts,
+    score: Object.values(rewardParts).reduce((sum, part) => sum + part),
   };
 }
 
-function remarkOn(stated: number, wrong: number): string | undefined {
-  if (stated === 0) return "A summary with no true fact earns nothing for its form.";
-  return wrong > 0 ? "Beside a false statement, the true facts earn nothing." : undefined;
-}
-
-function distinctWords(text: string): number {
-  return new Set(text.toLowerCase().match(/\p{L}+/gu)).size;
+function hasOverview({ headings, prose }: Form, { name, place, month }: Notes): boolean {
+  const own = [name, place, month].map((word) => word.toLowerCase());
+  return (
+    own.every((word) => prose.includes(word)) &&
+    [...headings, ...prose].every((word) => own.includes(word) || NEUTRAL_WORDS.has(word))
+  );
 }

@@ -13,7 +13,8 @@ export const HOW_TO_END = {
 
 export const UNWRITTEN = `${SUMMARY} is not written yet, and only that file counts. Write it with write_file.`;
 
-const ASKED: readonly Rule[] = ["overview", "bullets", "length", "facts", "truth"];
+const ASKED: readonly Rule[] = ["overview", "bullets", "facts", "length"];
+const SHAPE = `These are the figures of PLACE for MONTH.\n${"\n- SUBJECT: FIGURE".repeat(3)}`;
 
 const HOW_TO_WORK = {
   text: `${describeCalls(FILE_TOOLS)}\n${HOW_TO_END.text}`,
@@ -21,16 +22,16 @@ const HOW_TO_WORK = {
 };
 
 export function taskPrompt(mode: Interface, notes: string): string {
-  const form = `The summary must have:\n${ASKED.map((name) => `- ${RULES[name]}`).join("\n")}`;
+  const form = `The summary is an overview and three bullets, in this form:\n\n${SHAPE}\n\n${ASKED.map((name) => RULES[name]).join("\n")}`;
   if (mode === "single_turn") {
     return `Write a Markdown summary of these notes.\n\n${notes}\n${form}\n\nReply with the summary and nothing else.`;
   }
-  return `Your workspace holds ${NOTES}. Write a Markdown summary of it to the file ${SUMMARY}.\n${form}\n\n${HOW_TO_WORK[mode]}`;
+  return `Your workspace holds ${NOTES}. Read it, then write a Markdown summary of it to the file ${SUMMARY}.\n${form}\n\n${HOW_TO_WORK[mode]}`;
 }
 
 /** Names the rules lost, and no fact of the notes. */
-export function reviewPrompt({ lost, score, remark }: Judgement): string {
+export function reviewPrompt({ lost, score }: Judgement): string {
   if (lost.length === 0) return "Score: 1. Every rule is kept.";
   const lines = lost.map((name) => `- ${name}: ${RULES[name]}`);
-  return [`Score: ${score}. Rules lost:`, ...lines, ...(remark ? [remark] : [])].join("\n");
+  return [`Score: ${score}. Rules lost:`, ...lines].join("\n");
 }

@@ -16,12 +16,13 @@ export const optionsSchema = z.strictObject({
     .describe("After this many steps the summary is judged as it stands"),
 });
 
-/** The notes, as a record holds them. A subject is looked for with a pattern, so it is only letters. */
+/** The notes, as a record holds them. A bullet's subject is one word, so a fact's is too. */
 export const taskSchema = z.strictObject({
   text: z.string(),
   facts: z.array(z.strictObject({ subject: z.string().regex(/^[a-z]{3,40}$/), figure: z.int() })).length(3),
   name: z.string(),
   place: z.string(),
+  month: z.string(),
 });
 
 export const actionSchema = z.discriminatedUnion("type", [

@@ -9,11 +9,12 @@ import { type EpisodeRecord, taskOfPrompt } from "../../proto/record.js";
 import { checkedOptions, open, type Runtime } from "../episodes/episode.js";
 import { LOADED_RULES, type Rules, rulesBesidePrompt, type Subject } from "./rules.js";
 import { SELFEVO_RULES } from "./selfevo.js";
+import { WORKSPACE_RULES } from "./workspace.js";
 
 const RULES = new Map<string, Rules>([
   ["selfevo", SELFEVO_RULES],
   ["azr", { ...rulesBesidePrompt(["role", "mode", "task", "task_set", "index"]), upgrade: upgradeAzrRecord }],
-  ["workspace", rulesBesidePrompt(["split", "interface"])],
+  ["workspace", WORKSPACE_RULES],
 ]);
 
 export function subjectOf(stored: EpisodeRecord, environment: Environment, runtime: Runtime): Subject {

@@ -117,7 +117,6 @@ test.each([
     { role: "propose", mode: "deduction" },
     "<answer>```python\ndef f(x):\n    return x\n```\n```input\n1\n```</answer>",
   ],
-  ["workspace", { interface: "single_turn" }, "# Notes\n\nAn overview.\n\n- one\n- two\n- three"],
   ["selfevo", { task, interface: "single_turn" }, "<answer>42</answer>"],
 ])("a completion that was cut off has no answer in %s", async (env, options, text) => {
   const [whole, cut] = await client.grade(

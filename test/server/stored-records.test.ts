@@ -111,9 +111,10 @@ test("an earlier revision's record is not confirmed on another question than its
 test.each(RELEASES)("the records of %s replay, or name the version that wrote them", async (release) => {
   for (const record of exportedBy(release)) {
     const { env } = record.spec;
-    const expected = env.endsWith("-v1")
-      ? { error: expect.stringContaining(`written by ${env}`) }
-      : { confirmed: true };
+    const expected =
+      env.endsWith("-v1") || env === "workspace-v2"
+        ? { error: expect.stringContaining(`written by ${env}`) }
+        : { confirmed: true };
     expect(await attempt("replay", record), record.episode_id).toMatchObject(expected);
   }
 });
@@ -125,8 +126,9 @@ test.each(RELEASES)("the records of %s regrade if they hold their task", async (
     let expected = { total_reward: record.return };
     if (env === "selfevo-v1" && options.family) {
       expected = { error: expect.stringContaining("written by selfevo-v1 at revision") };
-    } else if (env === "workspace-v1") expected = { steps: record.steps.length };
-    else if (env.endsWith("-v1")) expected = { score: record.score };
+    } else if (env.startsWith("workspace")) {
+      expected = { error: expect.stringMatching(`written by ${env} at revision 1: .*other notes`) };
+    } else if (env.endsWith("-v1")) expected = { score: record.score };
     expect.soft(found, record.episode_id).toMatchObject(expected);
   }
 });

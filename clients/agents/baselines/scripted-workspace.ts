@@ -1,9 +1,11 @@
 import type { Observation } from "../../../envs/core/environment.js";
 import type { Play } from "../agent.js";
 
-const reasoning = "One sentence of overview, then each line with a figure as a bullet.";
+const reasoning = "The overview, then the last count that the notes give of each thing.";
+const SUBJECT = /(?:count of|Total|recounted the) ([a-z]+)|\d{3} ([a-z]+)/;
+const BESIDE_THE_POINT = /\b(?:year|next month|rival)\b/i;
 
-/** Copies the notes' lines that hold a figure into three bullets. */
+/** Reads the notes by the few wordings that they have. */
 export async function* playScriptedWorkspace(first: Observation): Play {
   // Without tools, the prompt names no file and holds the notes itself.
   if (!first.prompt.includes("notes.txt")) {
@@ -20,8 +22,13 @@ export async function* playScriptedWorkspace(first: Observation): Play {
 }
 
 function summarize(notes: string): string {
-  const facts = notes.split("\n").filter((line) => /\d/.test(line));
-  const bullets = facts.slice(0, 3).map((line) => `- ${line}\n`);
-  const [, place = "the team"] = /^Meeting notes: ([^,\n]+)/m.exec(notes) ?? [];
-  return `The meeting reviewed the month's figures for ${place}.\n\n${bullets.join("")}`;
+  const counts = new Map<string, string>();
+  for (const line of notes.split("\n")) {
+    const subject = SUBJECT.exec(line)?.slice(1).find(Boolean);
+    const figure = /(?<!not )\b\d+/.exec(line)?.[0];
+    if (subject && figure && !BESIDE_THE_POINT.test(line)) counts.set(subject, figure);
+  }
+  const bullets = [...counts].map(([subject, figure]) => `- ${subject}: ${figure}\n`);
+  const [, place, month] = /^Meeting notes: (.+), (.+)/m.exec(notes) ?? [];
+  return `These are the figures of ${place} for ${month}.\n\n${bullets.join("")}`;
 }
