@@ -56,7 +56,7 @@ export async function playEpisode(
       signal?.throwIfAborted();
       if (next.done) break;
       const { action, calls, reasoning } = next.value;
-      const tokens = settings.labels && calls && tokensOf(calls);
+      const tokens = calls && (settings.labels || thinking_cost) ? tokensOf(calls) : undefined;
       const outcome = await episode.step(action, { notes: calls ? { calls } : { reasoning }, tokens });
       const step = { ...next.value, index: steps.length, outcome };
       steps.push(step);

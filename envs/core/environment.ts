@@ -71,6 +71,8 @@ export interface Outside {
   embed<T extends Json>(key: string, read: () => Awaitable<T>): Promise<T>;
   /** The caller's own verdict on `answer`. Throws `VERDICT_NEEDED` until the caller sends one. */
   verdict(answer: string): ExternalVerdict;
+  /** How many tokens the step's completion had, where the caller has counted them. */
+  readonly completionTokens?: number;
   /** Who waits for this step. Code run through `sandbox.for(caller)` stops when they have gone. */
   readonly caller?: Caller;
 }

@@ -17,9 +17,9 @@ import { type Action, actionSchema, type Options, observationSchema, optionsSche
 import { FIXED_TASKS } from "./sources/fixed-tasks.js";
 import { TaskSources } from "./sources/sources.js";
 import { invalid } from "./sources/task.js";
-import { checkWeightsApply, start } from "./start.js";
+import { checkRewardOptions, start } from "./start.js";
 import { remaining, type State } from "./state.js";
-import { Toolbox } from "./toolbox.js";
+import { playedWith, Toolbox } from "./toolbox.js";
 
 export interface SelfEvoParts {
   readonly sandbox: Sandbox;
@@ -52,7 +52,7 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
   return {
     name: "selfevo",
     version: 2,
-    graderRevision: 1,
+    graderRevision: 2,
     description: "Solve a mathematics, reasoning or coding task at any level, with one marked answer.",
     ...rowReader("selfevo"),
     schemas: {
@@ -63,17 +63,17 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
     catalog: catalogOf(families.families, registry),
 
     reset(random, options, outside) {
-      checkWeightsApply(options);
-      const tools = toolbox.resolve(options);
-      const canSearch = tools.includes("search_tool");
+      checkRewardOptions(options);
+      const canSearch = options.interface !== "single_turn" && (options.tools?.includes("search_tool") ?? true);
       // Drawn first, so that it is the same whether the family is drawn or named.
       const toolSeed = random.int(0, 2 ** 30 - 1);
-      const searchesDocuments = canSearch && (options.documents ?? library !== undefined);
-      return andThen(sources.choose(random, options, canSearch, outside), (chosen) =>
-        andThen(searchesDocuments ? embedDocuments(outside) : undefined, (documentsDigest) =>
+      return andThen(sources.choose(random, options, canSearch, outside), (chosen) => {
+        const tools = toolbox.resolve(options, chosen.task);
+        const searchesDocuments = tools.includes("search_tool") && (options.documents ?? library !== undefined);
+        return andThen(searchesDocuments ? embedDocuments(outside) : undefined, (documentsDigest) =>
           start(services, chosen, options, { tools, toolSeed, documentsDigest }),
-        ),
-      );
+        );
+      });
     },
 
     step(state, action, outside) {
@@ -104,6 +104,7 @@ function catalogOf(families: readonly AnyFamily[], registry: ToolRegistry): Json
       task_type: family.task_type,
       description: family.description,
       needs_search: family.needs_search ?? false,
+      played_with: playedWith(family),
       ...(family.tools && { tools: family.tools.map(priced) }),
     })),
     thinking_marks: THINKING_MARKS,

@@ -18,6 +18,8 @@ interface FamilyParts {
   readonly description: string;
   /** Set when a problem cannot be solved without looking up its `facts`. */
   readonly needs_search?: boolean;
+  /** The server's tools that are offered unless the caller lists others; by default the calculator, search and Python. */
+  readonly played_with?: readonly string[];
   /** Offered in each of the family's episodes. They answer from the problem's `hidden`. */
   readonly tools?: readonly RegisteredTool[];
   /** Judges the marked answer in place of a grader, for problems that have many right answers. */
@@ -75,7 +77,7 @@ export type Problem = {
   readonly facts?: readonly Document[];
   /** What the family's tools and checker need. The model never sees it. */
   readonly hidden?: Json;
-  /** Set when the answer can be picked from a short list, so that retries would make guessing pay. */
+  /** Set when the answer is one of a few plausible ones, so that retries would make guessing pay. */
   readonly single_submission?: boolean;
   /** In place of the defaults, for a problem whose facts must be bought. */
   readonly budget?: number;

@@ -4,14 +4,14 @@ import type { Verdict } from "../graders/grader.js";
 import { answerInstruction, isWhole } from "../graders/instructions.js";
 import type { RegisteredTool } from "../tools/registry.js";
 import { CALL_FORMAT, describeCalls } from "../tools/tool-call.js";
+import { DEFAULT_DEPTH } from "./defaults.js";
 import { lengthLimit, remaining, retryCost, rounded, type State } from "./state.js";
 import type { Toolbox } from "./toolbox.js";
 
 const APPROACH = { direct: "Answer directly.", chain_of_thought: "Reason step by step." };
 
-const FREE_CALLS =
-  '- modify_strategy(prompt_style: "direct" or "chain_of_thought", reasoning_depth: 1 to 5, use_tools: true or false)\n' +
-  "- give_up()";
+const MODIFY_STRATEGY =
+  '- modify_strategy(prompt_style: "direct" or "chain_of_thought", reasoning_depth: 1 to 5, use_tools: true or false)';
 
 const CARE = [
   "",
@@ -54,7 +54,7 @@ export class Prompts {
   }
 
   tool(state: State, output: string): string {
-    return `${output}\nBudget left: ${remaining(state)}.`;
+    return this.#hasPrices(state) ? `${output}\nBudget left: ${remaining(state)}.` : output;
   }
 
   refusal(state: State, reason: string): string {
@@ -65,29 +65,33 @@ export class Prompts {
     // Rounded down, so that a score just short of solving does not read as 0.9.
     const result = `Score: ${Math.floor(verdict.score * 1000 + 1e-9) / 1000} (${rating(verdict.score)}). ${verdict.reason}`;
     if (ended) return result;
-    const retry = buys(state, this.#toolbox.offered(state))
-      ? `Budget left: ${remaining(state)}. Another try costs ${rounded(retryCost(state))}.`
-      : "You may try again.";
+    const retry = this.#hasPrices(state)
+      ? `Budget left: ${remaining(state)}. Another try ${priced(retryCost(state))}.`
+      : "Another try is free.";
     return `${result}\n${retry} ${markInstruction(state)}`;
+  }
+
+  #hasPrices(state: State): boolean {
+    return chargesRetry(state) || state.options.thinking_cost > 0 || this.#toolbox.offered(state).some(({ cost }) => cost > 0);
   }
 
   #howToAnswer(state: State): string {
     if (isWhole(state.task.grader, state.options.answer_format))
       return markInstruction(state) + lengthInstruction(state);
-    const { prompt_style, reasoning_depth } = state.strategy;
+    const { prompt_style, reasoning_depth = DEFAULT_DEPTH } = state.strategy;
     const approach = APPROACH[prompt_style] + CARE[reasoning_depth - 1];
     return `${approach} ${markInstruction(state)}${lengthInstruction(state)}`;
   }
 
   #offerText(state: State): string {
     const { options, strategy } = state;
-    if (options.interface === "single_turn") return "";
+    if (options.interface === "single_turn" && options.thinking_cost === 0) return "";
     const tools = options.tools.map((tool) => (typeof tool === "string" ? tool : JSON.stringify(tool)));
-    const key = `${options.interface} ${options.budget} ${options.max_submissions > 1} ${options.thinking_cost} ${strategy.use_tools} ${options.family} ${tools}`;
+    const key = `${options.interface} ${options.budget} ${options.max_submissions > 1} ${options.thinking_cost} ${strategy.use_tools} ${options.thinking_unit} ${options.prices && JSON.stringify(options.prices)} ${options.family} ${tools}`;
     let text = this.#offers.get(key);
     if (text === undefined) {
       const offered = this.#toolbox.offered(state);
-      const said = lines(terms(state, offered), howToCall(state, offered));
+      const said = lines(this.#hasPrices(state) ? terms(state, offered) : freeTerms(state), howToCall(state, offered));
       text = said && `\n${said}`;
       this.#offers.set(key, text);
     }
@@ -95,30 +99,48 @@ export class Prompts {
   }
 }
 
+function chargesRetry(state: State): boolean {
+  return state.options.max_submissions > 1 && retryCost(state) > 0;
+}
+
+function priced(cost: number): string {
+  return cost > 0 ? `costs ${rounded(cost)}` : "is free";
+}
+
+function retryTerms(state: State): string {
+  return `If your answer is wrong, another try ${priced(retryCost(state))}.`;
+}
+
 /** A model that has nothing to buy is not told of a budget, which it would only puzzle over. */
-function buys({ options }: State, tools: readonly RegisteredTool[]): boolean {
-  return tools.length > 0 || options.thinking_cost > 0;
+function freeTerms(state: State): string {
+  return state.options.max_submissions > 1 ? retryTerms(state) : "";
 }
 
 /** The budget and the prices. */
 function terms(state: State, tools: readonly RegisteredTool[]): string {
-  if (!buys(state, tools)) return "";
   const { budget, max_submissions, thinking_cost } = state.options;
-  const prices = tools.map(({ name, cost }) => `each call of ${name} costs ${cost}`);
-  if (thinking_cost > 0) prices.push(`every 1,000 characters that you write cost ${thinking_cost}`);
-  const again =
-    max_submissions > 1 ? ` If your answer is wrong, another try costs ${rounded(retryCost(state))}.` : "";
-  return `You have a budget of ${budget} credits for this task: ${prices.join(", ")}.${again}`;
+  const prices = tools.map(({ name, cost }) => `each call of ${name} ${priced(cost)}`);
+  if (thinking_cost > 0) prices.push(`every 1,000 ${unitOf(state)} that you write cost ${thinking_cost}`);
+  const list = prices.length > 0 ? `: ${prices.join(", ")}` : "";
+  const again = max_submissions > 1 ? ` ${retryTerms(state)}` : "";
+  return `You have a budget of ${budget} credits for this task${list}.${again}`;
 }
 
-function howToCall(state: State, tools: readonly RegisteredTool[]): string {
-  if (state.options.interface !== "text" || !buys(state, tools)) return "";
-  if (tools.length === 0) return `To change how you work, reply with ${CALL_FORMAT}\n${FREE_CALLS}`;
+function howToCall({ options }: State, tools: readonly RegisteredTool[]): string {
+  const pricesThinking = options.thinking_cost > 0;
+  if (options.interface !== "text" || (tools.length === 0 && !pricesThinking)) return "";
+  // A strategy matters only to a later try, or to what thinking may cost.
+  const free = lines(pricesThinking || options.max_submissions > 1 ? MODIFY_STRATEGY : "", "- give_up()");
+  if (tools.length === 0) return `To change how you work, reply with ${CALL_FORMAT}\n${free}`;
   const lead =
     "To use tools, reply with one or more calls of this form, then stop and wait for their results";
   // The prices stand in the sentence on the budget.
   const unpriced = tools.map((tool) => ({ ...tool, cost: 0 }));
-  return `${describeCalls(unpriced, lead)}\n${FREE_CALLS}`;
+  return `${describeCalls(unpriced, lead)}\n${free}`;
+}
+
+function unitOf({ options }: State): string {
+  return options.thinking_unit ?? "characters";
 }
 
 function markInstruction({ options, task }: State): string {
@@ -128,6 +150,6 @@ function markInstruction({ options, task }: State): string {
 function lengthInstruction(state: State): string {
   const { thinking_cost } = state.options;
   if (thinking_cost === 0) return "";
-  const limit = Math.min(lengthLimit(state.strategy), Math.floor((1000 * remaining(state)) / thinking_cost));
-  return ` Write at most ${limit} characters, your thinking included.`;
+  const limit = Math.min(lengthLimit(state), Math.floor((1000 * remaining(state)) / thinking_cost));
+  return ` Write at most ${limit} ${unitOf(state)}, your thinking included.`;
 }

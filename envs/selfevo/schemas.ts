@@ -6,12 +6,13 @@ import { answerFormatSchema, thinkingSchema } from "../graders/answers/schema.js
 import { LETTERS } from "../graders/choice.js";
 import { graderSchema } from "../graders/grader.js";
 import { callerToolSchema } from "../tools/caller-tools.js";
-import { DEFAULT_MAX_STEPS, DEFAULT_MAX_SUBMISSIONS } from "./defaults.js";
+import { DEFAULT_CREDIT_VALUE, DEFAULT_MAX_STEPS, DEFAULT_MAX_SUBMISSIONS } from "./defaults.js";
 import { DIFFICULTIES, TASK_TYPES } from "./family.js";
-import { weightsSchema } from "./play/reward.js";
+import { weightsSchema } from "./play/weights.js";
 import { FIXED_TASKS } from "./sources/fixed-tasks.js";
 
 const budgetSchema = z.number().min(0.001).max(1e6);
+const priceSchema = z.number().min(0).max(1e6);
 const countSchema = z.int().min(1).max(10_000);
 const messageSchema = z.strictObject({ role: z.string().min(1).max(100), content: z.string() });
 
@@ -131,12 +132,17 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
     budget: budgetSchema
       .optional()
       .describe("The credits to spend; by default 10, 20 or 30 by difficulty, unless the family sets it"),
-    thinking_cost: z
-      .number()
-      .min(0)
-      .max(1e6)
+    prices: z
+      .record(z.string(), priceSchema)
       .optional()
-      .meta({ default: 0, description: "The price of 1,000 characters of a completion" }),
+      .describe("Credits for a call, by tool name, and for a `retry`; those left out keep their own price"),
+    thinking_cost: priceSchema
+      .optional()
+      .meta({ default: 0, description: "The price of 1,000 characters, or tokens, of a completion" }),
+    thinking_unit: z.enum(["characters", "tokens"]).optional().meta({
+      default: "characters",
+      description: "What `thinking_cost` counts; with `tokens`, each completion must come with its count",
+    }),
     max_steps: countSchema.optional().meta({
       default: DEFAULT_MAX_STEPS,
       description: "The steps before the episode is truncated; some families set their own default",
@@ -144,7 +150,7 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
     max_submissions: countSchema.optional().meta({
       default: DEFAULT_MAX_SUBMISSIONS,
       description:
-        "How many answers may be given: 1 by default with the `outcome` reward, and always 1 in `single_turn` or among a few choices",
+        "How many answers may be given: 1 by default with the `outcome` reward or few plausible answers, and always 1 in `single_turn` or with `choices`",
     }),
     tools: z
       .array(
@@ -154,19 +160,23 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
       )
       .max(200)
       .optional()
-      .describe("The tools on offer, by name or as your own; by default the calculator, search and Python"),
+      .describe("The tools on offer, by name or as your own; by default the family's, or else the calculator, search and Python"),
     documents: z
       .boolean()
       .optional()
       .describe("Whether search covers the server's documents; by default it does"),
     reward: z
-      .enum(["shaped", "outcome"])
+      .enum(["shaped", "outcome", "net"])
       .default("shaped")
-      .describe("Four weighted parts, or the best score alone"),
+      .describe("Four weighted parts, the best score alone, or that score less what was spent"),
+    credit_value: priceSchema.optional().meta({
+      default: DEFAULT_CREDIT_VALUE,
+      description: "What the `net` reward takes off for each credit spent",
+    }),
     partial_credit: z
       .boolean()
       .optional()
-      .describe("Whether a score under 0.9 is paid; by default only with the `shaped` reward"),
+      .describe("Whether a score under 0.9 is paid; by default it is, except for code or with the `outcome` reward"),
     reward_weights: weightsSchema.optional().describe("The weights of the shaped reward's four parts"),
   });
 

@@ -1,22 +1,27 @@
 import type { Observation, Start } from "../core/environment.js";
 import { canonicalJson } from "../core/json.js";
-import { formatOf } from "../graders/grader.js";
+import { isCodeGrader } from "../graders/code/index.js";
+import { formatOf, type Grader } from "../graders/grader.js";
 import { definitionOf } from "../tools/registry.js";
 import {
   BUDGETS,
+  DEFAULT_CREDIT_VALUE,
   DEFAULT_MAX_STEPS,
   DEFAULT_MAX_SUBMISSIONS,
   DEFAULT_STRATEGY,
   type Strategy,
 } from "./defaults.js";
-import { DEFAULT_WEIGHTS } from "./play/reward.js";
+import { DEFAULT_WEIGHTS } from "./play/weights.js";
 import type { Services } from "./play/services.js";
 import type { Options } from "./schemas.js";
+import { hasFewAnswers } from "./sources/few-answers.js";
 import { type Chosen, invalid } from "./sources/task.js";
 import type { ResolvedOptions, State } from "./state.js";
 
 /** These are in a specification only when they have a value. */
-const OPTIONAL = ["split", "test_share", "template", "system"] as const;
+const OPTIONAL = ["split", "test_share", "template", "system", "prices", "thinking_unit"] as const;
+
+const UNCAPPED: Strategy = { ...DEFAULT_STRATEGY, reasoning_depth: undefined };
 
 /** What a reset has settled besides the task. */
 export type Setting = {
@@ -25,7 +30,10 @@ export type Setting = {
   readonly documentsDigest?: string;
 };
 
-export function checkWeightsApply({ reward, reward_weights }: Options): void {
+export function checkRewardOptions({ reward, reward_weights, credit_value }: Options): void {
+  if (reward !== "net" && credit_value !== undefined) {
+    throw invalid('credit_value applies only to the net reward; set reward to "net"');
+  }
   if (reward === "shaped" || !reward_weights) return;
   if (canonicalJson(reward_weights) === canonicalJson(DEFAULT_WEIGHTS)) return;
   throw invalid('reward_weights apply only to the shaped reward; set reward to "shaped"');
@@ -43,7 +51,7 @@ export function start(
   const options = resolve(chosen, given, setting);
   services.toolbox.check(options);
   const { strategy } = options;
-  const state: State = { task, options, toolSeed, strategy, steps: 0, spent: 0, best: 0, attempts: [] };
+  const state: State = { task, options, toolSeed, strategy, steps: 0, spent: 0, best: 0, earned: 0, attempts: [] };
   const digests: Record<string, string> = {};
   if (task.set_digest) digests.task_set = task.set_digest;
   if (documentsDigest) digests.documents = documentsDigest;
@@ -51,16 +59,18 @@ export function start(
   return { state, observation: firstObservation(services, state), options, digests, task: recorded };
 }
 
-function resolve({ task, source }: Chosen, given: Options, setting: Setting): ResolvedOptions {
-  const shaped = given.reward === "shaped";
+function resolve(chosen: Chosen, given: Options, setting: Setting): ResolvedOptions {
+  const { task, source } = chosen;
+  const plain = given.reward === "outcome";
   const once = task.single_submission || task.choices || given.interface === "single_turn";
   const difficulty = given.difficulty ?? task.difficulty;
+  const strategy = given.thinking_cost ? UNCAPPED : DEFAULT_STRATEGY;
   const options: ResolvedOptions = {
     difficulty,
     interface: given.interface,
     budget: given.budget ?? task.budget ?? BUDGETS[difficulty],
     max_steps: given.max_steps ?? task.max_steps ?? DEFAULT_MAX_STEPS,
-    max_submissions: once ? 1 : (given.max_submissions ?? (shaped ? DEFAULT_MAX_SUBMISSIONS : 1)),
+    max_submissions: once ? 1 : (given.max_submissions ?? (plain || hasFewAnswers(chosen) ? 1 : DEFAULT_MAX_SUBMISSIONS)),
     tools: setting.tools,
     documents: setting.documentsDigest !== undefined,
     reward: given.reward,
@@ -68,13 +78,19 @@ function resolve({ task, source }: Chosen, given: Options, setting: Setting): Re
     answer_format: given.answer_format ?? formatOf(task.grader),
     thinking: given.thinking ?? "optional",
     thinking_cost: given.thinking_cost ?? 0,
-    partial_credit: given.partial_credit ?? shaped,
-    strategy: given.strategy ? withChange(DEFAULT_STRATEGY, given.strategy) : DEFAULT_STRATEGY,
+    partial_credit: given.partial_credit ?? !(plain || runsCode(task.grader)),
+    strategy: given.strategy ? withChange(strategy, given.strategy) : strategy,
   };
+  if (given.reward === "net") options.credit_value = given.credit_value ?? DEFAULT_CREDIT_VALUE;
   for (const name of OPTIONAL) {
     if (given[name] !== undefined) (options as Record<string, unknown>)[name] = given[name];
   }
   return Object.assign(options, source);
+}
+
+/** A program that does none of the work still passes some tests. */
+function runsCode(grader: Grader): boolean {
+  return grader.type === "composite" ? grader.parts.some((part) => runsCode(part.grader)) : isCodeGrader(grader);
 }
 
 export function withChange(strategy: Strategy, change: Partial<Strategy>): Strategy {

@@ -56,13 +56,15 @@ export type State = {
   readonly steps: number;
   readonly spent: number;
   readonly best: number;
+  /** What the shaped reward has paid so far, before costs. */
+  readonly earned: number;
   readonly attempts: readonly Attempt[];
 };
 
 /** Written out, since a spread here is a twentieth of a step's time. */
-export function advanced(state: State, steps: number, spent: number): State {
+export function advanced(state: State, steps: number, spent: number, earned = state.earned): State {
   const { task, options, toolSeed, strategy, best, attempts } = state;
-  return { task, options, toolSeed, strategy, steps, spent, best, attempts };
+  return { task, options, toolSeed, strategy, steps, spent, best, earned, attempts };
 }
 
 /** Fifths of a budget are not exact in binary; nine decimals hide that. */
@@ -79,10 +81,10 @@ export function canPay({ options, spent }: State, cost: number): boolean {
 }
 
 export function retryCost({ options }: State): number {
-  return (options.budget * RETRY_FIFTHS) / 5;
+  return options.prices?.retry ?? (options.budget * RETRY_FIFTHS) / 5;
 }
 
-/** Where thinking is priced, a completion is cut off past this many characters. */
-export function lengthLimit({ reasoning_depth }: Strategy): number {
-  return 1000 * 3 ** (reasoning_depth - 1);
+/** Where thinking is priced, a completion is cut off past this many of `thinking_unit`. */
+export function lengthLimit({ strategy: { reasoning_depth } }: State): number {
+  return reasoning_depth === undefined ? Number.POSITIVE_INFINITY : 1000 * 3 ** (reasoning_depth - 1);
 }

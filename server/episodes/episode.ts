@@ -122,7 +122,7 @@ export class Episode implements History {
     const parsed = isTextAction(action)
       ? action
       : validate(environment.schemas.action, action, "INVALID_ACTION", `action of ${spec.env}`);
-    const outside = new StepOutside(recorded, verdict, caller);
+    const outside = new StepOutside(recorded, verdict, caller, tokens?.completion);
     return andThen(environment.step(this.state, parsed, outside), (transition) => ({
       action,
       verdict: outside.usedVerdict,

@@ -8,12 +8,14 @@ export class StepOutside implements Outside {
   embedded: Record<string, Json> | undefined;
   usedVerdict: ExternalVerdict | undefined;
   readonly caller: Caller | undefined;
+  readonly completionTokens: number | undefined;
   task: JsonObject | undefined;
   readonly #recorded: JsonObject | undefined;
   readonly #verdict: ExternalVerdict | undefined;
 
   /** `recorded` is what a record holds for this step, when it is replayed. */
-  constructor(recorded?: JsonObject, verdict?: ExternalVerdict, caller?: Caller) {
+  constructor(recorded?: JsonObject, verdict?: ExternalVerdict, caller?: Caller, completionTokens?: number) {
+    this.completionTokens = completionTokens;
     this.caller = caller;
     this.#recorded = recorded;
     this.#verdict = verdict;

@@ -80,12 +80,12 @@ function episodeOf(record: EpisodeRecord, opening: Opening): Episode {
 
 async function play(
   episode: Episode,
-  { action, embedded }: RecordedStep,
+  { action, embedded, tokens }: RecordedStep,
   verdictOn: (answer: string) => ExternalVerdict | undefined,
 ): Promise<Turn> {
   const attempt = async (verdict?: ExternalVerdict): Promise<Turn> => {
     try {
-      return await episode.next({ action, verdict }, embedded);
+      return await episode.next({ action, verdict, tokens }, embedded);
     } catch (caught) {
       const { code, details } = GymError.from(caught);
       const step = `step ${episode.turns.length + 1}`;

@@ -41,13 +41,19 @@ export async function replay(
   const wording: Difference[] = [];
   const noted = () => (wording.length > 0 ? { wording_differences: wording } : {});
   for await (const [step, found] of compare({ ...record, task: stored.task }, opening)) {
-    const faults = isEarlier ? found.filter(({ path }) => RESULTS.includes(path)) : found;
+    const faults = isEarlier ? found.filter(changesResult) : found;
     if (faults.length > 0)
       return { confirmed: false, step, differences: faults, spec_differences, ...noted() };
     const place = step === 0 ? "" : `steps.${step - 1}.`;
     wording.push(...found.map((one) => ({ ...one, path: place + one.path })));
   }
   return { confirmed: true, differences: [], spec_differences, ...noted() };
+}
+
+/** The same parts, added in another order, may differ in their last digits. */
+function changesResult({ path, expected, actual }: Difference): boolean {
+  const isClose = typeof expected === "number" && typeof actual === "number" && Math.abs(expected - actual) < 1e-12;
+  return RESULTS.includes(path) && !isClose;
 }
 
 /** Gives what differs at the reset, at each step, and in the totals. */
@@ -66,7 +72,8 @@ async function* compare(record: EpisodeRecord, opening: Opening): AsyncGenerator
   for (const [index, step] of record.steps.entries()) {
     let found: Difference[];
     try {
-      const turn = await episode.next({ action: step.action, verdict: step.external_verdict }, step.embedded);
+      const { action, external_verdict: verdict, tokens, embedded } = step;
+      const turn = await episode.next({ action, verdict, tokens }, embedded);
       episode.turns.add(episode.kept(turn));
       found = differences(outcomeIn(step), turn.outcome);
     } catch (caught) {

@@ -10,12 +10,13 @@ import { cannot, checkTaskIsKept, type Rules, withoutDefaults } from "./rules.js
 
 const NAME_THE_TASK = ["family", "level", "task_id", "task_set", "index", "task", "split", "test_share"];
 /** The defaults of the other options follow these. */
-const SETTLE_DEFAULTS = ["difficulty", "interface", "reward", "documents"];
+const SETTLE_DEFAULTS = ["difficulty", "interface", "reward", "documents", "thinking_cost"];
 const TAKE_TOLERANCE: readonly unknown[] = ["numeric", "math"];
 /** The one default of selfevo-v1 that its records hold and today's rules do not share. */
 const V1_DEFAULTS = { max_submissions: 6 };
 
 export const SELFEVO_RULES: Rules = {
+  upgrade: withCostsDeferred,
   asksTheSame,
   // Feedback never changes the question, so a later answer is still an answer to it.
   showsTheSame: () => true,
@@ -35,10 +36,10 @@ export const SELFEVO_RULES: Rules = {
       throw cannot("it holds no task, and its seed and options now give another question");
     }
     const chosen = withoutDefaults(recorded, plain.spec.options);
-    // Only the shaped reward has weights.
-    const unweighted = options.reward === "outcome" ? { reward_weights: undefined } : {};
+    const { reward = recorded.reward } = options;
+    const unused = reward === recorded.reward ? {} : { reward_weights: undefined, credit_value: undefined };
     const task = plain.task as Task;
-    return reset({ ...chosen, ...kept, ...unweighted, ...options }, grader ? regraded(task, grader) : task);
+    return reset({ ...chosen, ...kept, ...unused, ...options }, grader ? regraded(task, grader) : task);
   },
 };
 
@@ -51,7 +52,25 @@ function asksTheSame({ task, spec, embedded, observation }: EpisodeRecord, openi
 function optionsOf(record: EpisodeRecord): JsonObject {
   const { env, options } = record.spec;
   const own = env === "selfevo-v1" ? withoutDefaults(options, V1_DEFAULTS) : options;
-  return withoutDefaults(own, { answer_format: "prose" });
+  // Until revision 2 the shaped reward paid partial credit by default, for code too.
+  const partly = record.spec.grader_revision < 2 && options.reward === "shaped" ? { partial_credit: true } : {};
+  return withoutDefaults(own, { answer_format: "prose", ...partly });
+}
+
+/** Revision 1 charged each cost on its own step. Today the costs wait for the first step that earns. */
+function withCostsDeferred(record: EpisodeRecord): EpisodeRecord {
+  const first = record.steps.findIndex((step) => step.reward_parts.accuracy);
+  if (record.spec.grader_revision >= 2 || first < 1) return record;
+  const costOf = (step: RecordedStep): number => step.reward_parts.tool_cost ?? 0;
+  const owed = record.steps.slice(0, first).reduce((sum, step) => sum + costOf(step), 0);
+  if (owed === 0) return record;
+  const steps = record.steps.map((step, place) => {
+    if (place > first) return step;
+    const moved = place === first ? owed : -costOf(step);
+    const reward_parts = { ...step.reward_parts, tool_cost: costOf(step) + moved };
+    return { ...step, reward: step.reward + moved, reward_parts };
+  });
+  return { ...record, steps };
 }
 
 function readsProse({ spec }: EpisodeRecord): boolean {

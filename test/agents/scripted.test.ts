@@ -82,8 +82,14 @@ take_away_game shortest_path knapsack scheduling fact_lookup odd_coin ranking fi
 graph_colouring subset_sum round_trip latin_square assembly derivative inequality radicals elapsed_time fact_chain
 group_testing sliding_tiles list_function string_function`;
 
-test.each(FAMILIES.split(/\s+/))("it solves %s at level 3", async (family) => {
-  expect((await played({ family, level: 3 })).score).toBe(1);
+const tools = ["calculator", "search_tool", "python_code_executor"];
+
+test("where its method is a program and Python is off, it gives up at once", async () => {
+  expect(await played({ family: "knapsack", level: 3 })).toEqual({ score: 0, actions: ["give_up"] });
+});
+
+test.each(FAMILIES.split(/\s+/))("given Python, it solves %s at level 3", async (family) => {
+  expect((await played({ family, level: 3, tools })).score).toBe(1);
 });
 
 test.each("geometry counting scheduling state_tracking shortest_path rates probability knapsack".split(" "))(
@@ -97,7 +103,7 @@ test.each("arithmetic unit_conversion sequence elapsed_time lineup fact_lookup l
   "it solves %s at the easy difficulty, whatever the seed",
   async (family) => {
     for (const seed of [0, 1, 2, 3, 4])
-      expect((await played({ family, difficulty: "easy" }, "selfevo", seed)).score).toBe(1);
+      expect((await played({ family, difficulty: "easy", tools }, "selfevo", seed)).score).toBe(1);
   },
 );
 

@@ -31,12 +31,31 @@ async function expectReplays(episode) {
 describe("the prompt", () => {
   test("asks for reasoning and one mark, and of a budget only when there is something to buy", async () => {
     const asked = `${task.question}\n\nReason step by step. Check each step. Put only the final answer, simplified, in \\boxed{}.`;
-    for (const options of [SINGLE, { tools: [] }])
+    for (const options of [SINGLE, { tools: [], max_submissions: 1 }])
       expect((await reset(options)).observation.prompt).toBe(asked);
     const once = (await reset({ tools: ["calculator"], reward: "outcome" })).observation.prompt;
     expect(once).toContain("a budget of 20 credits for this task: each call of calculator costs 0.5.");
     expect(once).not.toMatch(/another try|retry/i);
     expect((await reset()).observation.prompt).toContain("another try costs 8.");
+  });
+
+  test("always tells a retry's price, and offers a strategy only where it can matter", async () => {
+    const told = async (options) => (await reset(options)).observation.prompt;
+    expect(await told({ tools: [] })).toContain("a budget of 20 credits for this task. If your answer is wrong, another try costs 8.");
+    expect(await told({ prices: { retry: 3, calculator: 2 } })).toMatch(/calculator costs 2,.*try costs 3.*modify_strategy/s);
+    expect(await told({ max_submissions: 1 })).not.toContain("modify_strategy");
+    expect(await told({ max_submissions: 1, thinking_cost: 1 })).toContain("modify_strategy");
+  });
+
+  test("never speaks of a budget when nothing costs anything", async () => {
+    const episode = await reset({ tools: ["calculator"], prices: { calculator: 0, retry: 0 } });
+    const prompts = [episode.observation.prompt];
+    for (const action of [call("calculator", "6*7"), "\\boxed{1}", RIGHT])
+      prompts.push((await episode.step(action)).observation.prompt);
+    expect(prompts.join()).not.toMatch(/budget|credit|cost/i);
+    expect(prompts[0]).toContain("another try is free");
+    expect(episode.totalReward).toBeLessThan(1.1);
+    await expectReplays(episode);
   });
 
   test("follows a template, whose other braces and whose question stay text", async () => {
@@ -143,12 +162,31 @@ describe("where thinking has a price", () => {
   test("a completion is charged first, whether or not it parses", async () => {
     const episode = await reset({ thinking_cost: 2 });
     const { observation, reward } = await episode.step("😀".repeat(500));
-    expect([observation.budget_remaining, reward]).toEqual([19, -0.3 / 20]);
+    expect([observation.budget_remaining, reward]).toEqual([19, 0]);
+    expect((await episode.step(padded(500))).reward_parts.tool_cost).toBeCloseTo((-0.3 * 2) / 20, 12);
   });
 
   test("an overdraft ends the episode unpaid", async () => {
     const { terminated, score, observation } = await play({ thinking_cost: 10 }, padded(2001));
     expect([terminated, score, observation.budget_remaining]).toEqual([true, 0, 0]);
+  });
+
+  test("nothing but the budget caps it until a depth is chosen", async () => {
+    const episode = await reset({ thinking_cost: 0.1, max_submissions: 1 });
+    expect(episode.observation.prompt).toContain("at most 200000 characters");
+    expect((await episode.step(padded(100_000))).score).toBe(1);
+    await expectReplays(episode);
+    const chosen = await play({ thinking_cost: 0.1 }, call("modify_strategy", { reasoning_depth: 3 }));
+    expect(chosen.observation.prompt).toContain("at most 9000 characters");
+  });
+
+  test("in tokens, the caller's count is charged, and a completion without one is refused", async () => {
+    const episode = await reset({ thinking_cost: 2, thinking_unit: "tokens", reward: "net" });
+    expect(episode.observation.prompt).toContain("every 1,000 tokens that you write cost 2");
+    await expect(episode.step(RIGHT)).rejects.toMatchObject({ code: "INVALID_ACTION" });
+    expect((await episode.step(RIGHT, { tokens: { completion: 1500 } })).reward).toBeCloseTo(0.97, 12);
+    await expectReplays(episode);
+    expect((await client.regrade(await episode.record(), { options: { credit_value: 0.1 } })).total_reward).toBeCloseTo(0.7, 12);
   });
 
   test("the strategy's depth says where a completion is cut off", async () => {

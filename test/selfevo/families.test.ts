@@ -83,7 +83,7 @@ test.each(CODING)(
   async ({ name }) => {
     for (const seed of seeds(2)) {
       for (const value of ["x", "0", "[]", "None", "''"]) {
-        const episode = await reset({ family: name }, seed);
+        const episode = await reset({ family: name, partial_credit: true }, seed);
         await episode.step(submit(`def f(x, *others):\n    return ${value}`));
         expect(episode.score).toBeLessThan(0.25);
       }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { weightsSchema } from "../../envs/selfevo/play/reward.js";
+import { weightsSchema } from "../../envs/selfevo/play/weights.js";
 import { parseCompletion } from "../../envs/tools/tool-call.js";
 import { GIVE_UP, selfevo, submit, useTool } from "./play.js";
 
@@ -19,7 +19,7 @@ const worth = (tenths) => submit("x".repeat(tenths));
 
 const share = fc.integer({ min: 0, max: 100 }).map((n) => n / 100);
 const weights = fc
-  .record({ accuracy: share, improvement: share.map((n) => n / 5), tool_cost: share, efficiency: share })
+  .record({ accuracy: share, improvement: share.map((n) => n / 5), tool_cost: share.map((n) => 3 * n), efficiency: share })
   .filter((given) => weightsSchema.safeParse(given).success);
 const settings = fc.record({
   task: fc.constant(task),
@@ -27,6 +27,9 @@ const settings = fc.record({
   max_steps: fc.integer({ min: 1, max: 12 }),
   max_submissions: fc.integer({ min: 1, max: 8 }),
   reward_weights: fc.option(weights, { nil: undefined }),
+  partial_credit: fc.boolean(),
+  thinking_cost: fc.constantFrom(0, 0, 30),
+  prices: fc.option(fc.record({ retry: share, calculator: share }), { nil: undefined }),
   tools: fc.constant(["calculator", "search_tool"]),
 });
 
@@ -76,14 +79,15 @@ async function returnOf(options, actions) {
   return episode;
 }
 
-test("any action is a step: the budget never goes below zero, and the parts account for the whole return", () =>
+test("any action is a step, no return is below that of giving up at once, and all that score 0 tie", () =>
   holds(
     settings,
     fc.constantFrom("text", "native_tools", "single_turn"),
     fc.array(action, { maxLength: 14 }),
     async (options, mode, actions) => {
       const episode = await kit.reset({ ...options, interface: mode });
-      const paid = { accuracy: 0, tool_cost: 0 };
+      const quit = await returnOf({ ...options, interface: mode }, []);
+      let [earned, accuracy] = [0, 0];
       for (const next of actions) {
         if (episode.done) break;
         const [before, best] = [episode.observation.budget_remaining, episode.score];
@@ -93,16 +97,26 @@ test("any action is a step: the budget never goes below zero, and the parts acco
         expect(result.score).toBeGreaterThanOrEqual(best);
         expect(result.terminated && result.truncated).toBe(false);
         expect(kit.environment.schemas.observation.safeParse(result.observation).success).toBe(true);
-        for (const name in paid) paid[name] += result.rewardParts[name];
+        // After every step, since a trainer may stop at any.
+        expect(episode.total).toBeGreaterThanOrEqual(quit.total - 1e-12);
+        if (result.score === 0) expect(episode.total).toBe(quit.total);
+        earned += result.reward - result.rewardParts.tool_cost;
+        accuracy += result.rewardParts.accuracy;
       }
-      const { accuracy, tool_cost } = episode.options.reward_weights;
-      expect(paid.accuracy).toBeCloseTo(accuracy * episode.score, 9);
-      expect(paid.tool_cost).toBeCloseTo(
-        -tool_cost * (1 - episode.observation.budget_remaining / options.budget),
-        5,
-      );
+      const weights = episode.options.reward_weights;
+      const isPaid = episode.score >= 0.9 || options.partial_credit;
+      expect(accuracy).toBeCloseTo(isPaid ? weights.accuracy * episode.score : 0, 9);
+      const costs = weights.tool_cost * (1 - episode.observation.budget_remaining / options.budget);
+      expect(episode.total).toBeCloseTo(Math.max(0, earned - costs), 5);
     },
   ));
+
+test("the net reward is the score less what was spent, whatever the budget or the outcome", () =>
+  holds(settings, share, fc.array(action, { maxLength: 14 }), async (options, credit_value, actions) => {
+    const net = { reward: "net", credit_value, reward_weights: undefined, partial_credit: undefined };
+    const { total, score, observation } = await returnOf({ ...options, ...net }, actions);
+    expect(total).toBeCloseTo(score - credit_value * (options.budget - observation.budget_remaining), 6);
+  }));
 
 test("no run of submissions beats sending its best one first", () =>
   holds(settings, fc.array(fc.nat(10), { minLength: 1, maxLength: 8 }), async (options, run) => {

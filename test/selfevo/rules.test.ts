@@ -40,10 +40,12 @@ describe("rewards and budget", () => {
     ["javascript_code_executor", "console.log(6*7)", 1.5, "42"],
     ["calculator", "1/0", 0.5, "Error"],
   ])("%s on %j is charged %d", async (tool, input, cost, output) => {
-    const result = await (await custom({ tools: [tool] })).step(useTool(tool, input));
+    const episode = await custom({ tools: [tool] });
+    const result = await episode.step(useTool(tool, input));
     expect(result.tool_output).toContain(output);
     expect(result.budget_remaining).toBe(10 - cost);
-    expect(result.reward).toBeCloseTo((-0.3 * cost) / 10, 12);
+    expect(result.reward).toBe(0);
+    expect((await episode.step(submit("73519"))).rewardParts.tool_cost).toBeCloseTo((-0.3 * cost) / 10, 12);
   });
 
   test.each([
@@ -68,7 +70,7 @@ describe("rewards and budget", () => {
     while (!episode.done) await episode.step(submit("1"));
     expect(episode.describe().attempts).toHaveLength(3);
     expect(episode.observation.budget_remaining).toBeCloseTo(budget / 5, 8);
-    expect(episode.total).toBeCloseTo(-0.24);
+    expect(episode.total).toBe(0);
   });
 
   test("a retry after the budget is spent is refused", async () => {
@@ -78,12 +80,12 @@ describe("rewards and budget", () => {
     expect(await episode.step(submit("73519"))).toMatchObject({ score: 0, reward: 0, terminated: false });
   });
 
-  test("running out of steps truncates and spends the rest of the budget", async () => {
+  test("running out of steps truncates, and returns what giving up does", async () => {
     const episode = await custom({ max_steps: 2 });
     await episode.step(useTool("calculator", "1"));
     const last = await episode.step(useTool("calculator", "1"));
-    expect(last).toMatchObject({ truncated: true, terminated: false, budget_remaining: 0 });
-    expect(episode.total).toBeCloseTo(-0.3);
+    expect(last).toMatchObject({ truncated: true, terminated: false, budget_remaining: 9 });
+    expect(episode.total).toBe(0);
   });
 
   test("solving on the last step is not a truncation", async () => {
@@ -256,6 +258,9 @@ describe("options", () => {
     [{ reward_weights: { improvement: 0.07 } }, "tool_cost / 5"],
     [{ reward_weights: { tool_cost: 0.1 } }, "tool_cost / 5"],
     [{ reward_weights: { efficiency: -1 } }, "0 or more"],
+    [{ credit_value: 0.1 }, '"net"'],
+    [{ prices: { calculater: 1 } }, "calculator"],
+    [{ prices: { retry: -1 } }, "prices"],
     [{ reward: "outcome", reward_weights: { accuracy: 2 } }, "shaped"],
   ])("%j is refused with its cause", async (options, cause) => {
     await expect(reset(options)).rejects.toMatchObject({

@@ -13,8 +13,10 @@ import { describeStep } from "../terminal/step.js";
 
 type RunOptions = AgentOptions & ConnectionOptions & { seed?: number; record?: string };
 
+/** Most of the scripted agent's methods are programs, so a plain run of it asks for Python. */
+const FOR_SCRIPT = { tools: ["calculator", "search_tool", "python_code_executor"] };
 /** A task on which the scripted agent's quick try fails, so that a first run shows a change of strategy. */
-const FIRST_SIGHT = { seed: 1, options: { family: "power_tower", level: 1 } };
+const FIRST_SIGHT = { seed: 1, options: { family: "power_tower", level: 1, ...FOR_SCRIPT } };
 
 export function define(command: Command): void {
   command
@@ -35,7 +37,8 @@ async function run(named: string | undefined, options: RunOptions): Promise<void
   const env = named ?? "selfevo-v2";
   const isPlain = !named && Object.keys(options.option).length === 0;
   const isFirstSight = isPlain && !options.model && options.seed === undefined;
-  const task = { seed: options.seed, options: isPlain ? { difficulty: "easy" } : options.option };
+  const easy = { difficulty: "easy", ...(!options.model && FOR_SCRIPT) };
+  const task = { seed: options.seed, options: isPlain ? easy : options.option };
   const live = new LiveText();
   const agent = await chooseAgent(options, env);
   await withClient(options, async (client) => {

@@ -5,6 +5,14 @@ import type { BuiltInFamily } from "./levelled.js";
 import { MATH_FAMILIES } from "./math/index.js";
 import { REASONING_FAMILIES } from "./reasoning/index.js";
 
+const WITHOUT_PYTHON = ["calculator", "search_tool"];
+
+/** Where the question holds the whole problem, one fixed program solves every level, so Python is off. */
+function withTools(family: BuiltInFamily): BuiltInFamily {
+  const runningSolvesIt = family.task_type !== "coding" && !family.needs_search && !family.tools;
+  return runningSolvesIt ? { ...family, played_with: WITHOUT_PYTHON } : family;
+}
+
 /** Seeds draw from this list by position, so a change to it changes what every seed yields. */
 export const BUILT_IN_FAMILIES: readonly BuiltInFamily[] = [
   ...MATH_FAMILIES,
@@ -12,4 +20,4 @@ export const BUILT_IN_FAMILIES: readonly BuiltInFamily[] = [
   ...CODE_FAMILIES,
   ...INQUIRY_FAMILIES,
   ...CONSTRUCTION_FAMILIES,
-];
+].map(withTools);

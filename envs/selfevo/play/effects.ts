@@ -17,7 +17,6 @@ import type { Services } from "./services.js";
 export type Effect = {
   readonly state: State;
   readonly prompt: string;
-  readonly cost?: number;
   readonly ended?: boolean;
   readonly toolOutput?: string;
   readonly verdict?: Verdict;
@@ -83,7 +82,7 @@ function useTool(
   return andThen(call.tool.run(call.input, toolContext(state, services, place)), ({ output, refused }) => {
     if (refused) return refuse(output);
     const next = advanced(state, state.steps, state.spent + cost);
-    return { state: next, prompt: prompts.tool(next, output), cost, toolOutput: output };
+    return { state: next, prompt: prompts.tool(next, output), toolOutput: output };
   });
 }
 
@@ -154,5 +153,5 @@ function submitted(state: State, answer: string, verdict: Verdict, cost: number,
     !canPay(next, retryCost(next));
   const lastStep = state.steps + 1 >= state.options.max_steps;
   const prompt = services.prompts.verdict(next, verdict, ended || lastStep);
-  return { state: next, prompt, cost, ended, verdict, submitted: true };
+  return { state: next, prompt, ended, verdict, submitted: true };
 }

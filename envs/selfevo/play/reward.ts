@@ -1,49 +1,35 @@
-import { z } from "zod";
+import { SOLVED_SCORE } from "../../core/environment.js";
+import { DEFAULT_CREDIT_VALUE } from "../defaults.js";
+import { retryCost, type State } from "../state.js";
 
-/** A retry costs at least the starting budget divided by this. */
-const RETRIES_IN_BUDGET = 5;
+/** A step's reward, and the state's `earned` after it. */
+export type Payment = { readonly parts: Readonly<Record<string, number>>; readonly earned: number };
 
-export const DEFAULT_WEIGHTS = { accuracy: 1, improvement: 0.05, tool_cost: 0.3, efficiency: 0.1 };
+export function paymentFor(before: State, after: State): Payment {
+  const { reward, credit_value = DEFAULT_CREDIT_VALUE } = before.options;
+  const gain = paidScore(after) - paidScore(before);
+  if (reward === "shaped") return shaped(before, after, gain);
+  if (reward === "outcome") return { parts: { accuracy: gain }, earned: 0 };
+  return { parts: { accuracy: gain, tool_cost: credit_value * (before.spent - after.spent) }, earned: 0 };
+}
 
-export type Weights = typeof DEFAULT_WEIGHTS;
+function paidScore({ best, options }: State): number {
+  return best >= SOLVED_SCORE || options.partial_credit ? best : 0;
+}
 
-const weight = (name: keyof Weights): z.ZodDefault<z.ZodNumber> =>
-  z
-    .number()
-    .min(0, "a weight is a size, 0 or more; the part has its own sign")
-    .max(1e6)
-    .default(DEFAULT_WEIGHTS[name]);
-
-export const weightsSchema = z
-  .strictObject({
-    accuracy: weight("accuracy"),
-    improvement: weight("improvement"),
-    tool_cost: weight("tool_cost"),
-    efficiency: weight("efficiency"),
-  })
-  .refine((weights) => weights.improvement * RETRIES_IN_BUDGET <= weights.tool_cost * (1 + 1e-12), {
-    error:
-      "a retry could win more than it costs, so a wrong first answer would pay; " +
-      `keep improvement at or below tool_cost / ${RETRIES_IN_BUDGET}`,
-  });
-
-/** What one step did, as far as its reward goes. */
-export type Progress = {
-  /** How far the best score rose. */
-  readonly gain: number;
-  readonly retry: boolean;
-  /** The share of the starting budget that the step spent. */
-  readonly spent: number;
-  /** On solving, the share of `max_steps` that was left before this step; otherwise 0. */
-  readonly spare: number;
-};
-
-export function shapedReward(weights: Weights, { gain, retry, spent, spare }: Progress): Weights {
-  return {
-    accuracy: weights.accuracy * gain,
-    improvement: retry ? weights.improvement * gain : 0,
-    // Subtracted from 0, since a negated 0 would not survive JSON.
-    tool_cost: 0 - weights.tool_cost * spent,
-    efficiency: weights.efficiency * spare,
-  };
+/**
+ * Costs come only out of what the episode has earned. So its return is never below that of giving up, even when
+ * a trainer leaves it unfinished.
+ */
+function shaped(before: State, after: State, gain: number): Payment {
+  const { reward_weights: weights, budget, max_steps } = before.options;
+  const worthOf = (credits: number): number => weights.tool_cost * (credits / budget);
+  const accuracy = weights.accuracy * gain;
+  // A cheap retry wins no more than it costs, or a wrong first answer would pay.
+  const bonus = before.attempts.length > 0 ? Math.min(weights.improvement, worthOf(retryCost(before))) : 0;
+  const improvement = bonus * gain;
+  const efficiency = after.best >= SOLVED_SCORE ? weights.efficiency * (1 - before.steps / max_steps) : 0;
+  const earned = before.earned + accuracy + improvement + efficiency;
+  const tool_cost = Math.min(worthOf(before.spent), before.earned) - Math.min(worthOf(after.spent), earned);
+  return { parts: { accuracy, improvement, tool_cost, efficiency }, earned };
 }

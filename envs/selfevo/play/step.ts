@@ -2,10 +2,10 @@ import { andThen } from "../../core/and-then.js";
 import {
   type Awaitable,
   type Outside,
-  SOLVED_SCORE,
   type TextAction,
   type Transition,
 } from "../../core/environment.js";
+import { GymError } from "../../core/errors.js";
 import type { Json } from "../../core/json.js";
 import { countCharacters } from "../../graders/text/sentences.js";
 import { type NeededResult, resultsNeeded } from "../../tools/caller-tools.js";
@@ -14,7 +14,7 @@ import type { Action } from "../schemas.js";
 import { advanced, canPay, lengthLimit, remaining, type State } from "../state.js";
 import { type Effect, effectOf, type Place, tooDear } from "./effects.js";
 import { CUT_SHORT, type Intent, intentOfTyped, intentsOf } from "./intent.js";
-import { shapedReward } from "./reward.js";
+import { paymentFor } from "./reward.js";
 import type { Services } from "./services.js";
 
 export function step(
@@ -45,20 +45,24 @@ function playCompletion(
 ): Awaitable<Effect> {
   const { thinking_cost, budget } = state.options;
   if (thinking_cost === 0) return playAll(state, intentsOf(action, state, services), services, first);
-  const length = countCharacters(action.text);
+  const length = lengthOf(action, state, first.outside);
   const cost = (thinking_cost * length) / 1000;
   if (!canPay(state, cost)) {
     const reason = `${tooDear(state, "The reply", cost)} It has no answer.`;
     const verdict = { score: 0, reason, kind: "cut_off" } as const;
     const spent = advanced(state, state.steps, budget);
-    return { state: spent, prompt: reason, cost: remaining(state), ended: true, verdict };
+    return { state: spent, prompt: reason, ended: true, verdict };
   }
   const paid = advanced(state, state.steps, state.spent + cost);
-  const intents = length > lengthLimit(state.strategy) ? [CUT_SHORT] : intentsOf(action, paid, services);
-  return andThen(playAll(paid, intents, services, first), (effect) => ({
-    ...effect,
-    cost: cost + (effect.cost ?? 0),
-  }));
+  const intents = length > lengthLimit(state) ? [CUT_SHORT] : intentsOf(action, paid, services);
+  return playAll(paid, intents, services, first);
+}
+
+function lengthOf({ text }: TextAction, { options }: State, { completionTokens }: Outside): number {
+  if (options.thinking_unit !== "tokens") return countCharacters(text);
+  if (completionTokens !== undefined) return completionTokens;
+  const fix = 'send the completion\'s count as "tokens" with the step';
+  throw new GymError("INVALID_ACTION", `thinking is priced in tokens; ${fix}`);
 }
 
 function playAll(
@@ -92,7 +96,6 @@ async function playInOrder(
   return {
     state: last.state,
     prompt: last.ended ? results : services.prompts.tool(last.state, results),
-    cost: effects.reduce((sum, { cost = 0 }) => sum + cost, 0),
     ended: last.ended,
     toolOutput: effects.some(({ toolOutput }) => toolOutput !== undefined) ? results : undefined,
     verdict: judged?.verdict,
@@ -106,17 +109,8 @@ function settle(before: State, effect: Effect, { toolbox }: Services): Transitio
   const { verdict, toolOutput, ended = false } = effect;
   const steps = before.steps + 1;
   const truncated = !ended && steps >= options.max_steps;
-  const state = advanced(effect.state, steps, truncated ? options.budget : effect.state.spent);
-  const gain = paidScore(state) - paidScore(before);
-  const rewardParts =
-    options.reward === "outcome"
-      ? { accuracy: gain }
-      : shapedReward(options.reward_weights, {
-          gain,
-          retry: before.attempts.length > 0,
-          spent: (truncated ? remaining(before) : (effect.cost ?? 0)) / options.budget,
-          spare: state.best >= SOLVED_SCORE ? 1 - before.steps / options.max_steps : 0,
-        });
+  const { parts: rewardParts, earned } = paymentFor(before, effect.state);
+  const state = advanced(effect.state, steps, effect.state.spent, earned);
 
   const observation: { prompt: string; [field: string]: Json | undefined } = {
     prompt: truncated ? `${effect.prompt}\nNo steps are left.` : effect.prompt,
@@ -129,8 +123,4 @@ function settle(before: State, effect: Effect, { toolbox }: Services): Transitio
   }
   const metadata = verdict && { verdict };
   return { state, observation, rewardParts, score: state.best, terminated: ended, truncated, metadata };
-}
-
-function paidScore({ best, options }: State): number {
-  return best >= SOLVED_SCORE || options.partial_credit ? best : 0;
 }

@@ -16,6 +16,7 @@ const familySchema = z
     task_type: z.enum(TASK_TYPES),
     description: z.string(),
     needs_search: z.boolean().optional(),
+    played_with: z.array(z.string()).optional(),
     tools: z.array(toolSchema).optional(),
     generate: method,
     check: method.optional(),

@@ -32,6 +32,7 @@ export async function chooseRow(
   return {
     task: checkedTask(own.task, { difficulty: options.difficulty ?? own.difficulty, set_digest: digest }),
     source: { task_set: name, index },
+    set: taskSets.get(name),
   };
 }
 

@@ -3,12 +3,18 @@ import { isCodeGrader } from "../../graders/code/index.js";
 import { checkGrader, type Grader } from "../../graders/grader.js";
 import { shownQuestion } from "../../graders/instructions.js";
 import { isMathematics } from "../../graders/math/index.js";
+import type { TaskSet } from "../../tasks/task-set.js";
 import type { Difficulty, Problem, TaskType } from "../family.js";
 import type { CustomTask, Options } from "../schemas.js";
 import type { Task } from "../state.js";
 
 /** A task, with the options that name it: every drawn choice is filled in. */
-export type Chosen = { readonly task: Task; readonly source: Partial<Options> };
+export type Chosen = {
+  readonly task: Task;
+  readonly source: Partial<Options>;
+  /** The set that the task was read from. */
+  readonly set?: TaskSet;
+};
 
 type Given = Problem & Pick<CustomTask, "messages" | "task_type" | "row">;
 

@@ -11,6 +11,7 @@ export interface AboutFamily {
   readonly description: string;
   readonly max_level: number;
   readonly needs_search?: boolean;
+  readonly played_with?: readonly string[];
   readonly tools?: readonly AboutTool[];
 }
 

@@ -5,6 +5,7 @@ import type { Play } from "../../agent.js";
 export type Method = {
   /** The wording that it can read. */
   readonly fits: Pick<RegExp, "test">;
+  readonly needsPython?: boolean;
   /** Gives nothing when the tools do not lead to an answer. */
   solve(question: string): Play<string | undefined>;
 };
@@ -13,6 +14,8 @@ export async function* useTool(tool: string, input: Json, reasoning: string): Pl
   const { tool_output } = yield { action: { type: "use_tool", tool, input }, reasoning };
   return String(tool_output);
 }
+
+export const PYTHON = "python_code_executor";
 
 export const NUMBER = /-?\d+(?:[./]\d+)?(?:e[+-]?\d+)?/;
 
@@ -40,9 +43,10 @@ export function program(
 ): Method {
   return {
     fits,
+    needsPython: true,
     async *solve(question) {
       const source = `${PRELUDE}\n\nq = ${JSON.stringify(question)}${typeof body === "string" ? body : body(question)}`;
-      return /^Answer: (.+)/.exec(yield* useTool("python_code_executor", source, reasoning))?.[1];
+      return /^Answer: (.+)/.exec(yield* useTool(PYTHON, source, reasoning))?.[1];
     },
   };
 }

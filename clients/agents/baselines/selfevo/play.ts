@@ -8,7 +8,7 @@ import { INQUIRIES } from "./inquiries.js";
 import { LOOK_UPS } from "./look-ups.js";
 import { MATHEMATICS } from "./mathematics.js";
 import { MEASURES } from "./measures.js";
-import { calculate, type Method, NUMBER, useTool } from "./method.js";
+import { calculate, type Method, NUMBER, PYTHON, useTool } from "./method.js";
 import { PUZZLES } from "./puzzles.js";
 
 const LONGEST_QUESTION = 4000;
@@ -50,6 +50,11 @@ export async function* playScriptedSelfEvo(first: Observation): Play {
   const question = String(first.question).slice(0, LONGEST_QUESTION);
   const fitting = (...methods: Method[]): Method[] => methods.filter(({ fits }) => fits.test(question));
   const own = fitting(...METHODS).slice(0, 1);
+  if (own[0]?.needsPython && !JSON.stringify([first.prompt, first.tools]).includes(PYTHON)) {
+    const reasoning = `Its method is a program, and Python is not on offer. List ${PYTHON} in the option tools.`;
+    yield { action: { type: "give_up" }, reasoning };
+    return;
+  }
   const mayGuess =
     question.length <= SHORT_QUESTION && !SYMBOLIC.test(question) && /retry|another try/i.test(first.prompt);
   const methods =

@@ -24,6 +24,7 @@ class Family:
     check: Function | None = None
     tools: Sequence[Function] = ()
     needs_search: bool = False
+    played_with: Sequence[str] | None = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.generate(*args, **kwargs)
@@ -41,12 +42,14 @@ def family(
     check: Function | None = ...,
     tools: Sequence[Function] = ...,
     needs_search: bool = ...,
+    played_with: Sequence[str] | None = ...,
 ) -> Callable[[Function], Family]: ...
 def family(function: Function | None = None, /, **settings: Any) -> Any:
     """Makes a task family of `function(random, level)`, which returns a task's fields or None to draw again.
 
     `check(answer, problem)` judges answers in place of a grader. `tools` are offered in each episode, and one
     with a `problem` parameter is given the problem. The name and description default to the function's.
+    `played_with` names the server's tools to offer, in place of the calculator, search and Python.
     """
     if function is None:
         return functools.partial(family, **settings)

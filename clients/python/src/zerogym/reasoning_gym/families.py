@@ -25,6 +25,8 @@ SHORT_LISTS = {
     "ransom_note",
     "syllogism",
 }
+#: Each question holds its whole problem, so one fixed program would solve every level.
+WITHOUT_PYTHON = ["calculator", "search_tool"]
 MAX_DRAWS = 1000
 
 
@@ -60,6 +62,7 @@ def _family(name: str) -> Family:
         f"From reasoning-gym ({category}).",
         generators.highest_level(name),
         functools.partial(_check, name),
+        played_with=WITHOUT_PYTHON,
     )
 
 

@@ -32,12 +32,17 @@ class ServedFamily:
     def describe(self) -> dict[str, Any]:
         family = self._family
         highest = ANY_LEVEL if family.max_level is None else family.max_level
-        return {
+        about: dict[str, Any] = {
             "name": family.name,
             "task_type": family.task_type,
             "description": family.description,
             "max_level": highest if self._takes_level else 0,
-        } | ({"needs_search": True} if family.needs_search else {})
+        }
+        if family.needs_search:
+            about["needs_search"] = True
+        if family.played_with is not None:
+            about["played_with"] = family.played_with
+        return about
 
     def generate(self, seed: str, level: int) -> dict[str, Any] | None:
         levels = [level] if self._takes_level else []
