@@ -106,7 +106,8 @@ def beside_loops(client: zerogym.Client) -> list[float]:
 
 
 def run_loops(client: zerogym.Client, sending: Event) -> None:
-    episodes = client.env("selfevo", **workload.OPTIONS).reset_many(range(LOOPS))
+    env = client.env("selfevo", **workload.OPTIONS, tools=["python_code_executor"])
+    episodes = env.reset_many(range(LOOPS))
     loop = {"type": "use_tool", "tool": "python_code_executor", "input": "while True: pass"}
     sending.set()
     client.step_many(episodes, [loop] * LOOPS)

@@ -64,12 +64,14 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
 
     reset(random, options, outside) {
       checkRewardOptions(options);
-      const canSearch = options.interface !== "single_turn" && (options.tools?.includes("search_tool") ?? true);
+      const canSearch =
+        options.interface !== "single_turn" && (options.tools?.includes("search_tool") ?? true);
       // Drawn first, so that it is the same whether the family is drawn or named.
       const toolSeed = random.int(0, 2 ** 30 - 1);
       return andThen(sources.choose(random, options, canSearch, outside), (chosen) => {
         const tools = toolbox.resolve(options, chosen.task);
-        const searchesDocuments = tools.includes("search_tool") && (options.documents ?? library !== undefined);
+        const searchesDocuments =
+          tools.includes("search_tool") && (options.documents ?? library !== undefined);
         return andThen(searchesDocuments ? embedDocuments(outside) : undefined, (documentsDigest) =>
           start(services, chosen, options, { tools, toolSeed, documentsDigest }),
         );

@@ -72,7 +72,11 @@ export class Prompts {
   }
 
   #hasPrices(state: State): boolean {
-    return chargesRetry(state) || state.options.thinking_cost > 0 || this.#toolbox.offered(state).some(({ cost }) => cost > 0);
+    return (
+      chargesRetry(state) ||
+      state.options.thinking_cost > 0 ||
+      this.#toolbox.offered(state).some(({ cost }) => cost > 0)
+    );
   }
 
   #howToAnswer(state: State): string {
@@ -91,7 +95,10 @@ export class Prompts {
     let text = this.#offers.get(key);
     if (text === undefined) {
       const offered = this.#toolbox.offered(state);
-      const said = lines(this.#hasPrices(state) ? terms(state, offered) : freeTerms(state), howToCall(state, offered));
+      const said = lines(
+        this.#hasPrices(state) ? terms(state, offered) : freeTerms(state),
+        howToCall(state, offered),
+      );
       text = said && `\n${said}`;
       this.#offers.set(key, text);
     }

@@ -160,7 +160,9 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
       )
       .max(200)
       .optional()
-      .describe("The tools on offer, by name or as your own; by default the family's, or else the calculator, search and Python"),
+      .describe(
+        "The tools on offer, by name or as your own; by default the family's, or else the calculator, search and Python",
+      ),
     documents: z
       .boolean()
       .optional()
@@ -176,7 +178,9 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
     partial_credit: z
       .boolean()
       .optional()
-      .describe("Whether a score under 0.9 is paid; by default it is, except for code or with the `outcome` reward"),
+      .describe(
+        "Whether a score under 0.9 is paid; by default it is, except for code or with the `outcome` reward",
+      ),
     reward_weights: weightsSchema.optional().describe("The weights of the shaped reward's four parts"),
   });
 

@@ -11,8 +11,8 @@ import {
   DEFAULT_STRATEGY,
   type Strategy,
 } from "./defaults.js";
-import { DEFAULT_WEIGHTS } from "./play/weights.js";
 import type { Services } from "./play/services.js";
+import { DEFAULT_WEIGHTS } from "./play/weights.js";
 import type { Options } from "./schemas.js";
 import { hasFewAnswers } from "./sources/few-answers.js";
 import { type Chosen, invalid } from "./sources/task.js";
@@ -51,7 +51,17 @@ export function start(
   const options = resolve(chosen, given, setting);
   services.toolbox.check(options);
   const { strategy } = options;
-  const state: State = { task, options, toolSeed, strategy, steps: 0, spent: 0, best: 0, earned: 0, attempts: [] };
+  const state: State = {
+    task,
+    options,
+    toolSeed,
+    strategy,
+    steps: 0,
+    spent: 0,
+    best: 0,
+    earned: 0,
+    attempts: [],
+  };
   const digests: Record<string, string> = {};
   if (task.set_digest) digests.task_set = task.set_digest;
   if (documentsDigest) digests.documents = documentsDigest;
@@ -70,7 +80,9 @@ function resolve(chosen: Chosen, given: Options, setting: Setting): ResolvedOpti
     interface: given.interface,
     budget: given.budget ?? task.budget ?? BUDGETS[difficulty],
     max_steps: given.max_steps ?? task.max_steps ?? DEFAULT_MAX_STEPS,
-    max_submissions: once ? 1 : (given.max_submissions ?? (plain || hasFewAnswers(chosen) ? 1 : DEFAULT_MAX_SUBMISSIONS)),
+    max_submissions: once
+      ? 1
+      : (given.max_submissions ?? (plain || hasFewAnswers(chosen) ? 1 : DEFAULT_MAX_SUBMISSIONS)),
     tools: setting.tools,
     documents: setting.documentsDigest !== undefined,
     reward: given.reward,
@@ -90,7 +102,9 @@ function resolve(chosen: Chosen, given: Options, setting: Setting): ResolvedOpti
 
 /** A program that does none of the work still passes some tests. */
 function runsCode(grader: Grader): boolean {
-  return grader.type === "composite" ? grader.parts.some((part) => runsCode(part.grader)) : isCodeGrader(grader);
+  return grader.type === "composite"
+    ? grader.parts.some((part) => runsCode(part.grader))
+    : isCodeGrader(grader);
 }
 
 export function withChange(strategy: Strategy, change: Partial<Strategy>): Strategy {

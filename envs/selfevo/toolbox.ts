@@ -50,7 +50,9 @@ export class Toolbox {
     const known = [...new Set(["retry", ...this.#registry.names, ...names, ...own])];
     const unknown = Object.keys(options.prices).find((name) => !known.includes(name));
     if (unknown === undefined) return;
-    throw invalid(`prices: nothing is named ${JSON.stringify(unknown.slice(0, 80))} (known: ${known.join(", ")})`);
+    throw invalid(
+      `prices: nothing is named ${JSON.stringify(unknown.slice(0, 80))} (known: ${known.join(", ")})`,
+    );
   }
 
   all(options: ResolvedOptions): RegisteredTool[] {

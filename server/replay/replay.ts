@@ -52,7 +52,8 @@ export async function replay(
 
 /** The same parts, added in another order, may differ in their last digits. */
 function changesResult({ path, expected, actual }: Difference): boolean {
-  const isClose = typeof expected === "number" && typeof actual === "number" && Math.abs(expected - actual) < 1e-12;
+  const isClose =
+    typeof expected === "number" && typeof actual === "number" && Math.abs(expected - actual) < 1e-12;
   return RESULTS.includes(path) && !isClose;
 }
 

@@ -53,7 +53,8 @@ function optionsOf(record: EpisodeRecord): JsonObject {
   const { env, options } = record.spec;
   const own = env === "selfevo-v1" ? withoutDefaults(options, V1_DEFAULTS) : options;
   // Until revision 2 the shaped reward paid partial credit by default, for code too.
-  const partly = record.spec.grader_revision < 2 && options.reward === "shaped" ? { partial_credit: true } : {};
+  const partly =
+    record.spec.grader_revision < 2 && options.reward === "shaped" ? { partial_credit: true } : {};
   return withoutDefaults(own, { answer_format: "prose", ...partly });
 }
 

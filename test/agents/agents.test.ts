@@ -107,7 +107,7 @@ describe("a native call that lacks its tags", () => {
   ])("is run, charged and noted, and never submitted: %s", async (content) => {
     const { episode, steps, chats } = await played(content);
     expect(steps[0]).toMatchObject({ action: { tool: "calculator" }, calls: [{ untagged: true }] });
-    expect(steps[0].outcome.reward).toBeLessThan(0);
+    expect(steps[0].outcome.observation.budget_remaining).toBe(episode.spec.options.budget - 0.5);
     expect(chats[1].messages.at(-1)).toMatchObject({
       role: "tool",
       content: expect.stringMatching(/^2108/),

@@ -65,7 +65,7 @@ test("SIGTERM finishes the step under way and writes every record", async () => 
   const metrics = async () => (await fetch(`${server.url}/metrics`)).text();
   await vi.waitFor(async () => expect(await metrics()).toContain('call="step"'), { timeout: 60_000 });
   server.child.kill("SIGTERM");
-  expect((await slow).reward).toBeLessThan(0);
+  expect((await slow).observation.budget_remaining).toBe(18.5);
   expect((await server.ended).code).toBe(0);
   await client.close();
   const { stdout } = await zerogym(["records", "export", "--data", data]);

@@ -86,7 +86,7 @@ test("an MCP tool call is a step of the attached socket's episode, and is charge
   await ask("reset", { task: TASK });
   const { result } = await call("calculator", { expression: CALCULATE.input });
   expect(result.data).toContain("391");
-  expect(result.structuredContent.metadata.reward_parts.tool_cost).toBeLessThan(0);
+  expect(JSON.stringify(result.structuredContent)).toContain("Budget left: 19.5");
   const params = { name: "submit", arguments: { answer: "391" } };
   const submitted = await ask("mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params });
   expect(submitted.data.result.structuredContent.done).toBe(true);

@@ -9,7 +9,7 @@ export const SCRIPTS = [
   {
     env: "selfevo",
     seed: 0,
-    options: { difficulty: "hard" },
+    options: { difficulty: "hard", tools: ["calculator", "search_tool", "python_code_executor"] },
     actions: [
       {
         type: "modify_strategy",

@@ -41,8 +41,12 @@ describe("the prompt", () => {
 
   test("always tells a retry's price, and offers a strategy only where it can matter", async () => {
     const told = async (options) => (await reset(options)).observation.prompt;
-    expect(await told({ tools: [] })).toContain("a budget of 20 credits for this task. If your answer is wrong, another try costs 8.");
-    expect(await told({ prices: { retry: 3, calculator: 2 } })).toMatch(/calculator costs 2,.*try costs 3.*modify_strategy/s);
+    expect(await told({ tools: [] })).toContain(
+      "a budget of 20 credits for this task. If your answer is wrong, another try costs 8.",
+    );
+    expect(await told({ prices: { retry: 3, calculator: 2 } })).toMatch(
+      /calculator costs 2,.*try costs 3.*modify_strategy/s,
+    );
     expect(await told({ max_submissions: 1 })).not.toContain("modify_strategy");
     expect(await told({ max_submissions: 1, thinking_cost: 1 })).toContain("modify_strategy");
   });
@@ -186,7 +190,8 @@ describe("where thinking has a price", () => {
     await expect(episode.step(RIGHT)).rejects.toMatchObject({ code: "INVALID_ACTION" });
     expect((await episode.step(RIGHT, { tokens: { completion: 1500 } })).reward).toBeCloseTo(0.97, 12);
     await expectReplays(episode);
-    expect((await client.regrade(await episode.record(), { options: { credit_value: 0.1 } })).total_reward).toBeCloseTo(0.7, 12);
+    const change = { record: await episode.record(), options: { credit_value: 0.1 } };
+    expect((await server.gym.call("regrade", change)).total_reward).toBeCloseTo(0.7, 12);
   });
 
   test("the strategy's depth says where a completion is cut off", async () => {
@@ -278,6 +283,6 @@ test("what a seed yields is pinned, and its resolved options give the same episo
     starts.push([spec.options, outcome.observation]);
   }
   expect(digest(starts)).toMatchInlineSnapshot(
-    `"0f89c00e0fcd3b35a4bf4e2bde37db1b092213ab32f2257719c3c37084abbd24"`,
+    `"f0d33335ab97487141d23e51dac31a935f3c53135a9e0913181258caf1a08bce"`,
   );
 });

@@ -18,7 +18,10 @@ const labels = (name, labelOf) => ({
   check() {},
   read: (index) => ({ options: { task: { question: `Row ${index}?`, expected: labelOf(index) } } }),
 });
-const sets = [labels("topics", (row) => ["sport", "world", "money"][row % 3]), labels("sums", (row) => `${row % 47}`)];
+const sets = [
+  labels("topics", (row) => ["sport", "world", "money"][row % 3]),
+  labels("sums", (row) => `${row % 47}`),
+];
 const kit = selfevo({
   families: [own, { ...own, name: "sparing", played_with: ["calculator"] }],
   taskSets: new Map(sets.map((set) => [set.name, set])),
@@ -32,7 +35,9 @@ test("Python is off where a program would solve the family, unless the caller as
     expect(episode.observation.prompt).not.toContain("python");
     expect((await episode.step(python)).tool_output).toContain("no tool");
   }
-  expect((await (await kit.reset({ family: "knapsack", tools: ALL })).step(python)).tool_output).toContain("42");
+  expect((await (await kit.reset({ family: "knapsack", tools: ALL })).step(python)).tool_output).toContain(
+    "42",
+  );
 });
 
 test.each([
@@ -76,15 +81,18 @@ test("a row has one submission when its set's answers are a few labels", async (
 });
 
 test.each([
-  ["digit_count", 1, "def f(n):\n    return 0"],
+  ["digit_count", 0, "def f(n):\n    return 0"],
   ["pair_count", 8, "def f(xs):\n    return 0"],
-])("a program that passes some tests of %s is paid only when that is asked for", async (family, level, code) => {
-  const paid = async (options) => {
-    let total = 0;
-    for (const seed of [0, 1, 2, 3])
-      total += (await (await kit.reset({ family, level, ...options }, seed)).step(submit(code))).reward;
-    return total;
-  };
-  expect(await paid({})).toBe(0);
-  expect(await paid({ partial_credit: true })).toBeGreaterThan(0);
-});
+])(
+  "a program that passes some tests of %s is paid only when that is asked for",
+  async (family, level, code) => {
+    const paid = async (options) => {
+      let total = 0;
+      for (const seed of [0, 1, 2, 3])
+        total += (await (await kit.reset({ family, level, ...options }, seed)).step(submit(code))).reward;
+      return total;
+    };
+    expect(await paid({})).toBe(0);
+    expect(await paid({ partial_credit: true })).toBeGreaterThan(0);
+  },
+);

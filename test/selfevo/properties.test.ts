@@ -19,7 +19,12 @@ const worth = (tenths) => submit("x".repeat(tenths));
 
 const share = fc.integer({ min: 0, max: 100 }).map((n) => n / 100);
 const weights = fc
-  .record({ accuracy: share, improvement: share.map((n) => n / 5), tool_cost: share.map((n) => 3 * n), efficiency: share })
+  .record({
+    accuracy: share,
+    improvement: share.map((n) => n / 5),
+    tool_cost: share.map((n) => 3 * n),
+    efficiency: share,
+  })
   .filter((given) => weightsSchema.safeParse(given).success);
 const settings = fc.record({
   task: fc.constant(task),

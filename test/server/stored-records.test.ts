@@ -52,7 +52,7 @@ test("every record holds its task, and replays from it under any seed", async ()
     const reseeded = { ...record, spec: { ...record.spec, seed: 99 } };
     const same = { confirmed: true, differences: [], spec_differences: [] };
     expect(await gym.call("replay", { record: reseeded })).toEqual(same);
-    expect(await gym.call("regrade", { record: reseeded })).toMatchObject({ total_reward: record.return });
+    expect(await gym.call("regrade", { record: reseeded })).toMatchObject({ total_reward: wasCharged(record) ? 0 : record.return });
   }
 });
 
@@ -108,13 +108,33 @@ test("an earlier revision's record is not confirmed on another question than its
   expect((await attempt("replay", record)).error).toMatch(/selfevo-v2 at revision 0.*another task/);
 });
 
+/** Those releases charged an episode that earned nothing. */
+const wasCharged = (record) => record.spec.env === "selfevo-v2" && record.return < 0;
+
+test("an earlier record that paid for a tool before it solved is confirmed by the same total", async () => {
+  const call = { type: "use_tool", tool: "calculator", input: "1" };
+  const actions = [call, call, { type: "submit", answer: "936" }];
+  const today = await recordOf({ env: "selfevo", seed: 0, options: { task_id: "easy-1" }, actions });
+  const earlier = (costs) => ({
+    ...today,
+    spec: { ...today.spec, grader_revision: 1 },
+    steps: today.steps.map((step, place) => ({
+      ...step,
+      reward: step.reward - step.reward_parts.tool_cost + costs[place],
+      reward_parts: { ...step.reward_parts, tool_cost: costs[place] },
+    })),
+  });
+  expect(await attempt("replay", earlier([-0.015, -0.015, 0]))).toMatchObject({ confirmed: true });
+  expect(await attempt("replay", earlier([-0.015, 0, 0]))).toMatchObject({ confirmed: false });
+});
+
 test.each(RELEASES)("the records of %s replay, or name the version that wrote them", async (release) => {
   for (const record of exportedBy(release)) {
     const { env } = record.spec;
     const expected =
       env.endsWith("-v1") || env === "workspace-v2"
         ? { error: expect.stringContaining(`written by ${env}`) }
-        : { confirmed: true };
+        : { confirmed: !wasCharged(record) };
     expect(await attempt("replay", record), record.episode_id).toMatchObject(expected);
   }
 });

@@ -220,7 +220,7 @@ test("what is typed while a step runs is kept", async () => {
 });
 
 test("what was typed, and every open line, outlive a look elsewhere and a fork of a run", async () => {
-  const page = await play("selfevo");
+  const page = await play("selfevo", { task_id: "easy-1" });
   await press(page, "Start episode");
   await submit(page, "-123456");
   await steps(page).first().waitFor();

@@ -70,7 +70,7 @@ test("a model plays a custom task through the relay, and each step shows as it a
 
   await shows(
     steps(page).filter({ hasText: "Use calculator" }),
-    /A calculator will do.*220\/70.*Output.*3\.14.*Tool cost −/,
+    /A calculator will do.*220\/70.*Output.*3\.14/,
   );
   await page.getByText("3.5 of 4 left").waitFor();
   await shows(result(page), "Under way");

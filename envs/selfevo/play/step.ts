@@ -1,10 +1,5 @@
 import { andThen } from "../../core/and-then.js";
-import {
-  type Awaitable,
-  type Outside,
-  type TextAction,
-  type Transition,
-} from "../../core/environment.js";
+import type { Awaitable, Outside, TextAction, Transition } from "../../core/environment.js";
 import { GymError } from "../../core/errors.js";
 import type { Json } from "../../core/json.js";
 import { countCharacters } from "../../graders/text/sentences.js";

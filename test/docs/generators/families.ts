@@ -44,7 +44,10 @@ A shortcut is a cheap way to skip the thinking, such as a greedy choice. Tests h
   level 3 up, and below that no more than one blind pick would.
 - \`train\` and \`test\` share no problem.
 - Problems grow with the level, and a question stays under 6,000 characters.`,
-    table(["Family", "Type", "Highest level", "Played with", "Tools needed", "Task"], BUILT_IN_FAMILIES.map(row)),
+    table(
+      ["Family", "Type", "Highest level", "Played with", "Tools needed", "Task"],
+      BUILT_IN_FAMILIES.map(row),
+    ),
     "## Examples",
     "Each is seed 0 of `train`, at level 0. Some shortcuts apply only at higher levels.",
     BUILT_IN_FAMILIES.map(example),

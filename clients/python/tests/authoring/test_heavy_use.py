@@ -89,7 +89,7 @@ def test_arguments_that_cannot_travel_are_the_policys_mistake(loaded, items):
 
 def test_an_episode_whose_step_timed_out_is_still_closed(loaded):
     async def time_out():
-        async with await loaded.aio().env("selfevo-v2").reset(seed=0) as episode:
+        async with await loaded.aio().env("selfevo-v2", task_id="easy-1").reset(seed=0) as episode:
             loop = {"type": "use_tool", "tool": "python_code_executor", "input": "while True: pass"}
             with pytest.raises(asyncio.TimeoutError):
                 await asyncio.wait_for(episode.step(loop), 0.05)

@@ -104,9 +104,10 @@ def test_grpo_trains_through_the_environment_factory_and_a_tool_call_is_charged(
     assert_labelled(played, tmp_path.name)
     assert sum(step["reward"] for step in steps) * 8 == pytest.approx(sum(each["return"] for each in played))
     charged = [record for record in played if record["steps"][0]["action"].get("tool") == "calculator"]
-    assert {record["steps"][0]["reward_parts"]["tool_cost"] for record in charged} == {-0.3 * 0.5 / 10}
+    assert {record["steps"][0]["observation"]["budget_remaining"] for record in charged} == {9.5}
     assert {record["score"] for record in charged} == {0, 1}
-    assert all(step["zerogym/parts/tool_cost"] < 0 < step["tools/call_frequency"] for step in steps)
+    assert all(step["tools/call_frequency"] > 0 for step in steps)
+    assert min(step["zerogym/parts/tool_cost"] for step in steps) < 0
 
 
 def last_action(record):

@@ -109,4 +109,4 @@ def test_the_mcp_client_plays_with_tools_and_is_charged(client):
         stock.call_tool("submit", answer="391")
         record = client.record(stock.state().episode_id)
     assert record["score"] == 1
-    assert record["steps"][0]["reward_parts"]["tool_cost"] < 0
+    assert record["steps"][-1]["reward_parts"]["tool_cost"] < 0
