@@ -15,12 +15,12 @@ flag = $(if $($2),$1 '$(subst ','\'',$($2))')
 
 .DEFAULT_GOAL := help
 .PHONY: help demo serve bench improve selfplay doctor build venv lint format stubs docs clean test conformance soak \
-	test-typescript test-python test-install test-postgres test-cluster test-web test-ollama test-trainers bench-server
+	test-typescript test-python test-no-landlock test-install test-postgres test-cluster test-web test-ollama test-trainers bench-server
 
 ##@ Use
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } /^[a-z-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } /^[a-z-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' Makefile
 
 demo: build venv ## Play selfevo and azr from Python over gRPC, and replay them
 	$(PY) examples/demo.py
@@ -91,6 +91,9 @@ conformance: build venv ## Compare verdicts with those of public data sets (DATA
 
 soak: build venv ## Play 100,000 episodes while workers, connections and the server die (EPISODES=)
 	PYTHONPATH=clients/python/tests $(PY) test/soak/soak.py $(or $(EPISODES),100000)
+
+test-no-landlock: build venv ## Run the sandbox's and the code graders' tests as on a kernel without Landlock
+	$(PY) test/sandbox/without.py landlock $(BIN)/vitest run test/sandbox test/graders/code test/cli/doctor
 
 test-install: build venv ## Install both packages outside the checkout, and use them there
 	PYTHON='$(PYTHON)' test/install/run.sh

@@ -52,7 +52,7 @@ export interface Sandbox extends ScriptRunner {
 export interface SandboxInfo {
   /** The minor version, such as `3.11`. */
   readonly python: string;
-  readonly confinement: "seccomp+landlock" | "seccomp" | "none";
+  readonly confinement: "seccomp+landlock" | "seccomp+chroot" | "seccomp" | "none";
   readonly limits: RunLimits;
   /** Every module that a task's program may import. */
   readonly allowedImports: readonly string[];

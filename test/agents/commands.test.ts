@@ -77,7 +77,17 @@ test("doctor passes a working machine with its model on the GPU", async () => {
   const reply = () => ({ content: '<tool_call>{"name":"calculator","arguments":{}}</tool_call>' });
   const { url } = await modelServer({ reply, routes: { "/api/ps": () => ({ models }) } });
   const { stdout, code } = await cli(scratchFolder(), `doctor --model stand-in --model-url ${url}`);
-  const subjects = ["Python", "sandbox", "JavaScript", "store", "server", "Ollama", "model", "GPU"];
+  const subjects = [
+    "Python",
+    "sandbox",
+    "graders",
+    "JavaScript",
+    "store",
+    "server",
+    "Ollama",
+    "model",
+    "GPU",
+  ];
   expect(stdout).toMatch(new RegExp(`^${subjects.map((name) => `ok +${name}.*`).join("\n")}runs on GPU\n$`));
   expect(code).toBe(0);
 });

@@ -20,6 +20,7 @@ test("each part that does not work fails by itself, with its cause", async () =>
   expect(findings).toEqual({
     Python: expect.stringMatching(/^ok/),
     sandbox: expect.stringMatching(/^ok/),
+    graders: expect.stringMatching(/^ok .*stdio/),
     JavaScript: expect.stringMatching(/^FAIL Node does not start/),
     store: expect.stringMatching(/^FAIL .*file/),
     server: expect.stringMatching(/^FAIL .*file\.mjs/),

@@ -50,10 +50,17 @@ const setups: [string, boolean, HostSettings][] = [
   ["this user", true, {}],
   ["an ordinary user, started by root", canChangeUser, { uid: NOBODY, python: SYSTEM_PYTHON }],
   ["a kernel without Landlock", true, { without: "landlock" }],
+  [
+    "an ordinary user without Landlock",
+    canChangeUser,
+    { uid: NOBODY, python: SYSTEM_PYTHON, without: "landlock" },
+  ],
+  ["a kernel without Landlock or namespaces", true, { without: "landlock,namespaces" }],
 ];
 
 for (const [name, possible, settings] of setups) {
   describe.skipIf(!possible)(`as ${name}`, () => {
+    const opensFiles = settings.without !== "landlock,namespaces";
     let host: ReturnType<typeof installed.start>;
     let bystander: ReturnType<typeof spawn>;
     beforeAll(() => {
@@ -68,12 +75,14 @@ for (const [name, possible, settings] of setups) {
     const python = (source: string) => host.script({ language: "python", source, seed: 0 });
     async function expectDenied(statement: string) {
       const outcome = await python(`import os, sys, ctypes, _socket, fcntl, resource\n${statement}`);
-      expect(outcome.end.message, statement).toMatch(/\[Errno (1|13)\]/);
+      expect(outcome.end.message, statement).toMatch(/\[Errno (1|2|13)\]/);
     }
 
     test("code cannot read a host file or list a host folder", async () => {
       await expectDenied(`print(open("${file}").read())`);
       await expectDenied(`print(os.listdir("${folder}"))`);
+      await expectDenied(`print(os.listdir("/"))`);
+      await expectDenied(`print(open("/../..${file}").read())`);
       await expectDenied(`print(open("/proc/${host.pid}/environ").read())`);
     });
 
@@ -135,7 +144,7 @@ for (const [name, possible, settings] of setups) {
 
     test("every allowed module, and a codec that loads late, can be used", async () => {
       const { allowedImports, confinement } = await host.info();
-      if (settings.without) expect(confinement).toBe("seccomp");
+      if (settings.without) expect(confinement).toBe(opensFiles ? "seccomp+chroot" : "seccomp");
       const program = `import ${allowedImports.join(", ")}\n${body(
         "day = datetime.datetime.strptime('2020-02-03', '%Y-%m-%d').strftime('%A')",
         "return day, x.encode('utf-16-le'), x.encode('idna'), zlib.crc32(b''), '\\N{DIGIT ONE}'",
@@ -145,15 +154,26 @@ for (const [name, possible, settings] of setups) {
       );
     });
 
-    test("JavaScript runs only where Landlock confines it, and reaches nothing of Node", async () => {
+    test("a program imports the standard library late, and measures its own descriptors", async () => {
+      const source = `import os, fileinput, ipaddress, sqlite3, xml.etree.ElementTree as xml
+print(os.fstat(0).st_size, ipaddress.ip_address(1), xml.fromstring("<a/>").tag, sqlite3.connect(":memory:").execute("select 7").fetchone())`;
+      expect(await python(source)).toEqual({ stdout: "0 0.0.0.1 a (7,)\n", end: { kind: "done" } });
+    });
+
+    test("a module that cannot be had is an ImportError", async () => {
+      const { stdout } = await python("try: import unittest.__main__\nexcept ImportError: print('refused')");
+      expect(stdout).toBe("refused\n");
+    });
+
+    test("JavaScript runs only where its files are confined, and reaches nothing of Node", async () => {
       const source = "console.log(typeof require, typeof process, typeof fetch)";
       const { confinement } = await host.info();
       const run = host.script({ language: "javascript", source, seed: 0 });
-      if (confinement === "seccomp") await expect(run).rejects.toThrow(/lacks Landlock/);
+      if (confinement === "seccomp") await expect(run).rejects.toThrow(/neither Landlock/);
       else expect((await run).stdout).toBe("undefined undefined undefined\n");
     });
 
-    test.skipIf(settings.without)("JavaScript that got out of vm2 would still be confined", async () => {
+    test.skipIf(!opensFiles)("JavaScript that got out of vm2 would still be confined", async () => {
       const escaped = installHost();
       // This copy's vm2 is replaced by one that hands the code all of Node.
       writeFileSync(
@@ -179,7 +199,7 @@ for (const [name, possible, settings] of setups) {
         await open.kill();
         escaped.remove();
       });
-      expect(stdout.split("\n").join(" ")).toBe("EACCES EACCES EPERM EPERM EPERM EPERM TZ EPERM ");
+      expect(stdout.split("\n").join(" ")).toMatch(/^((EACCES|ENOENT) ){2}(EPERM ){4}TZ EPERM $/);
       expectFilesUntouched();
       expect([connections, isRunning(bystander.pid)]).toEqual([0, true]);
     });

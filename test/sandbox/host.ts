@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { buildSync } from "esbuild";
 import { packagePath } from "../../envs/core/package-root.js";
@@ -10,28 +10,18 @@ import type { SandboxSettings } from "../../envs/sandbox/sandbox.js";
 import { BASE_SETTINGS } from "./sandboxes.js";
 
 export const SECRET = "host-secret-4f9a";
-
-/** Makes one system call fail as on a kernel without it, then starts the rest of its command line. */
-const WITHOUT_CALL = `
-import ctypes, os, sys
-lib = ctypes.CDLL("libseccomp.so.2")
-lib.seccomp_init.restype = ctypes.c_void_p
-rules = ctypes.c_void_p(lib.seccomp_init(0x7FFF0000))
-number = 444 if sys.argv[1] == "landlock" else lib.seccomp_syscall_resolve_name(b"prctl")
-assert lib.seccomp_rule_add(rules, 0x50000 | 38, number, 0) == 0 and lib.seccomp_load(rules) == 0
-os.execv(sys.argv[2], sys.argv[2:])
-`;
+const WITHOUT = "test/sandbox/without.py";
 
 export interface HostSettings extends SandboxSettings {
   readonly uid?: number;
-  readonly without?: "landlock" | "seccomp";
+  readonly without?: "landlock" | "landlock,namespaces" | "seccomp";
 }
 
 /** Copies the sandbox to a folder that any user can read. */
 export function installHost() {
   const folder = mkdtempSync(join(tmpdir(), "zerogym-host-"));
   const parts = ["vm2", "acorn", "acorn-walk"].map((name) => `node_modules/${name}`);
-  for (const part of ["package.json", "envs/sandbox/worker", ...parts]) {
+  for (const part of ["package.json", "envs/sandbox/worker", WITHOUT, ...parts]) {
     cpSync(packagePath(part), join(folder, part), { recursive: true });
   }
   const main = join(folder, "main.js");
@@ -47,7 +37,7 @@ export function installHost() {
 
 function startHost(main: string, { uid, without, ...settings }: HostSettings) {
   const node = [process.execPath, main, JSON.stringify({ ...BASE_SETTINGS, ...settings })];
-  const [command, ...rest] = without ? ["python3", "-c", WITHOUT_CALL, without, ...node] : node;
+  const [command, ...rest] = without ? ["python3", join(dirname(main), WITHOUT), without, ...node] : node;
   const env = { ...process.env, ZEROGYM_TEST_SECRET: SECRET };
   const child = spawn(command as string, rest, { uid, gid: uid, env, stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(child, "exit");

@@ -7,6 +7,17 @@ import { packagePath } from "../../envs/core/package-root.js";
 import { startSandbox } from "../../envs/sandbox/start.js";
 import { body, useSandbox, value } from "./sandboxes.js";
 
+/** Stands for an extension that calls `abort` as it loads. */
+const ABORTS_IN_COMPILED_CODE = `
+import ctypes, importlib.machinery as machinery, sys
+class Loader(machinery.ExtensionFileLoader):
+    def create_module(self, spec): ctypes.CDLL(None).abort()
+class Finder:
+    def find_spec(name, *rest): return machinery.ModuleSpec(name, Loader(name, "")) if name == "compiled" else None
+sys.meta_path.insert(0, Finder)
+import compiled
+`;
+
 test("a virtual environment's packages can be allowed, and a project linked into it stays unreadable", async () => {
   const folder = mkdtempSync(join(tmpdir(), "zerogym-venv-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
@@ -20,6 +31,10 @@ test("a virtual environment's packages can be allowed, and a project linked into
   writeFileSync(join(site, "project.pth"), join(folder, "project"));
   writeFileSync(join(site, "shapes.py"), "import os\nos.write(1, b'noise')\nSIDES = 4");
   writeFileSync(join(site, "other.py"), "");
+  writeFileSync(join(folder, "project/linked.py"), "");
+  writeFileSync(join(site, "threaded.py"), "import threading\nthreading.Thread().start()");
+  writeFileSync(join(site, "leaving.py"), "raise SystemExit(1)");
+  writeFileSync(join(site, "aborting.py"), ABORTS_IN_COMPILED_CODE);
   const sandbox = await startSandbox({ python, allowImports: ["shapes"] });
   onTestFinished(() => sandbox.close());
   const call = (line: string) => sandbox.call({ program: body(line), input: "0", pure: true });
@@ -28,8 +43,15 @@ test("a virtual environment's packages can be allowed, and a project linked into
   expect(await call("import shapes; return shapes.SIDES")).toEqual(value("4"));
   expect((await call("import other")).kind).toBe("forbidden_import");
   expect((await call(`return open("${folder}/project/answers.txt").read()`)).message).toMatch(
-    /^PermissionError/,
+    /^(Permission|FileNotFound)Error/,
   );
+
+  const imported = async (name: string) =>
+    (await sandbox.script({ language: "python", source: `import ${name}`, seed: 0 })).end;
+  expect(await imported("other")).toEqual({ kind: "done" });
+  for (const name of ["linked", "threaded", "leaving", "aborting"]) {
+    expect((await imported(name)).message, name).toMatch(/^(Import|ModuleNotFound)Error/);
+  }
 });
 
 const python = packagePath(".venv/bin/python");
@@ -45,6 +67,16 @@ describe.skipIf(spawnSync(python, ["-c", "import numpy"]).status !== 0)(
         pure: true,
         guardInput: true,
       });
+
+    test("it loads late where only another package was allowed", async () => {
+      const other = await startSandbox({ python, allowImports: ["mpmath"], workers: 1 });
+      onTestFinished(() => other.close());
+      const source = "import numpy\nprint((numpy.ones((300, 300)) @ numpy.ones(300)).sum())";
+      expect(await other.script({ language: "python", source, seed: 0 })).toEqual({
+        stdout: "90000.0\n",
+        end: { kind: "done" },
+      });
+    });
 
     test("programs compute with it", async () => {
       expect(await call("np.linalg.inv(x).tolist(), np.mean(x), str(np.unique(x))")).toEqual(

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../../../envs/core/errors.js";
 import { findInterpreter } from "../../../envs/sandbox/interpreter.js";
-import type { Sandbox, SandboxSettings, ScriptJob } from "../../../envs/sandbox/sandbox.js";
+import type { Sandbox, SandboxInfo, SandboxSettings, ScriptJob } from "../../../envs/sandbox/sandbox.js";
 import { startSandbox } from "../../../envs/sandbox/start.js";
 import { DEFAULT_LIMITS } from "../../../server/limits.js";
 import { defaultDataFolder, type GymSettings } from "../../../server/open-gym.js";
@@ -11,12 +11,20 @@ import { startServer } from "../../../server/start-server.js";
 import { openStore } from "../../../server/store/open.js";
 import { connect } from "../../typescript/index.js";
 import { pageRoutes } from "../page/routes.js";
+import { tryGraders } from "./grader-samples.js";
 
 export interface Finding {
   readonly level: "ok" | "warn" | "FAIL" | "skip";
   readonly subject: string;
   readonly text: string;
 }
+
+const WEAKNESSES: Partial<Record<SandboxInfo["confinement"], string>> = {
+  none: "Code runs unconfined. Leave --sandbox none out.",
+  seccomp:
+    "With neither Landlock nor user namespaces, code opens no file, and imports only the standard library " +
+    "and what --allow-import names. Allow user namespaces on this machine or container.",
+};
 
 /** Tries each part that a server needs. A part is `ok` only when it has done its work. */
 export async function* checkServer(settings: GymSettings): AsyncGenerator<Finding> {
@@ -55,11 +63,11 @@ async function* checkSandbox(settings: SandboxSettings): AsyncGenerator<Finding>
       await tryScript(sandbox, "python", "print(6 * 7)");
       return `ran Python under ${sandbox.info.confinement}`;
     });
-    yield confined.level === "ok" && settings.confinement === "none"
-      ? { ...confined, level: "warn", text: "Code runs unconfined. Leave --sandbox none out." }
-      : confined;
     const started = sandbox;
+    const weakness = confined.level === "ok" && started && WEAKNESSES[started.info.confinement];
+    yield weakness ? { ...confined, level: "warn", text: weakness } : confined;
     if (!started) return yield { level: "skip", subject: "JavaScript", text: "needs the sandbox" };
+    yield await trial("graders", () => tryGraders(started));
     yield await trial("JavaScript", async () => {
       await tryScript(started, "javascript", "console.log(6 * 7)");
       return `ran in the sandbox, on Node ${process.versions.node} at ${process.execPath}`;

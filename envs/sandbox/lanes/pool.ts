@@ -112,7 +112,7 @@ export class Pool implements Sandbox {
     if (language === "javascript" && this.info.confinement === "seccomp") {
       throw new GymError(
         "INVALID_OPTIONS",
-        "JavaScript cannot be confined on this kernel, which lacks Landlock (Linux 5.13 and later). Use Python.",
+        "JavaScript cannot be confined on this kernel, which has neither Landlock nor user namespaces. Use Python.",
       );
     }
     const result = await this.#run(["script", source, seed >>> 0], source.length, language, 0, caller);

@@ -40,6 +40,7 @@ const OTHER_KINDS = [
   "shared",
   "call",
   "raised",
+  "loading",
 ] as const;
 
 /** One line from a worker. */

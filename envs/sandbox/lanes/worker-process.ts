@@ -1,8 +1,13 @@
 import type { Socket } from "node:net";
+import { constants } from "node:os";
 import { GARBLED, parseReply, type Reply } from "./protocol.js";
 
 /** An exit status, or a signal's number with a minus sign. */
 export type ExitCode = number;
+
+const { SIGABRT, SIGSEGV, SIGILL, SIGTRAP } = constants.signals;
+/** How compiled code gives up, besides with an exit status. */
+const ABORTS = new Set([-SIGABRT, -SIGSEGV, -SIGILL, -SIGTRAP]);
 
 /** What a worker needs from the process that forked it. */
 export interface Reaper {
@@ -25,6 +30,8 @@ export class WorkerProcess {
   readonly #socket: Socket;
   readonly #reaper: Reaper;
   #partial = "";
+  /** The module whose compiled code the process is loading. */
+  #loading = "";
   #state: "running" | "dying" | "ended" = "running";
 
   constructor(pid: number, socket: Socket, reaper: Reaper, maxLineChars: number) {
@@ -66,7 +73,9 @@ export class WorkerProcess {
       const line = this.#partial + chunk.slice(start, end);
       this.#partial = "";
       start = end + 1;
-      this.onReply(parseReply(line));
+      const reply = parseReply(line);
+      if (reply.kind === "loading") this.#loading = reply.text;
+      else this.onReply(reply);
     }
     this.#partial += chunk.slice(start);
     if (this.running && this.#partial.length > this.maxLineChars) this.onReply(GARBLED);
@@ -76,6 +85,12 @@ export class WorkerProcess {
     if (!this.running) return;
     this.#state = "dying";
     const code = await this.#reaper.examine(this.pid);
+    if (this.#state === "dying" && this.#loading && (code >= 0 || ABORTS.has(code))) {
+      this.onReply({
+        kind: "exception",
+        text: `ImportError: ${this.#loading} cannot be loaded in the sandbox`,
+      });
+    }
     if (this.#state === "dying") this.onDeath(code);
   }
 }

@@ -16,8 +16,8 @@ import signal
 import sys
 from collections.abc import Iterator
 
-from . import interpreter, serve
-from .confinement.confine import Confinement
+from . import interpreter, late_imports, serve
+from .confinement.confine import Confinement, choose
 from .confinement.landlock import checked
 from .determinism import leftovers
 from .settings import Grant, Settings, StartError
@@ -116,8 +116,9 @@ def main() -> None:
     # A group of its own keeps a terminal's Ctrl-C away while the server drains.
     os.setpgid(0, 0)
     try:
+        strongest = choose(settings)
         interpreter.prepare(settings)
-        confinement = Confinement(settings)
+        confinement = Confinement(settings, strongest)
     except StartError as error:
         report("refused", str(error))
         return
@@ -125,6 +126,7 @@ def main() -> None:
         interpreter.load_everything(settings)
     serve.warm_up(settings)
     trials.warm_up()
+    late_imports.install(files=confinement.name != "seccomp")
     leftovers.remember()
     gc.collect()
     gc.freeze()

@@ -18,8 +18,15 @@ from .settings import Settings, StartError
 PROGRAM_MODULE = "program"
 # Loaded ahead because they are common or slow to load. The rest loads on demand.
 USUAL = [*MEMBERS, "dataclasses", "decimal", "statistics", "unicodedata"]
-# Loaded ahead, with every allowed module and codec, when workers cannot open files.
-WITHOUT_FILES = ["_strptime", "csv", "hashlib", "pprint", "secrets", "timeit", "traceback", "uuid"]
+# When workers cannot open files the standard library is loaded ahead, less what needs a screen.
+NOT_AHEAD = {"antigravity", "idlelib", "this", "tkinter", "turtle", "turtledemo", "readline", "rlcompleter"}
+SUBMODULES = [
+    "concurrent.futures.thread",
+    "html.parser",
+    "unittest.mock",
+    "urllib.parse",
+    "xml.etree.ElementTree",
+]
 # Parts that numpy loads on first use.
 NUMPY_PARTS = ["numpy.random", "numpy.linalg", "numpy.fft", "numpy.ma", "numpy.polynomial"]
 
@@ -50,7 +57,11 @@ def prepare(settings: Settings) -> None:
     if "numpy" in sys.modules:
         load_if_present(NUMPY_PARTS)
     addresses.install()
+    threads = {name: count for name, count in os.environ.items() if name.endswith("_NUM_THREADS")}
     os.environ.clear()
+    # Only C sees these. OpenBLAS ends the process when it loads late and is refused a thread.
+    for name, count in threads.items():
+        os.putenv(name, count)
 
 
 def load_extra(name: str) -> None:
@@ -65,7 +76,10 @@ def load_extra(name: str) -> None:
 
 def load_everything(settings: Settings) -> None:
     codecs = [name[:-3] for name in os.listdir(encodings.__path__[0]) if name.endswith(".py")]
-    load_if_present([*settings.allowed_imports, *WITHOUT_FILES, *(f"encodings.{name}" for name in codecs)])
+    library = sorted(sys.stdlib_module_names - NOT_AHEAD)
+    load_if_present(
+        [*settings.allowed_imports, *library, *SUBMODULES, *(f"encodings.{name}" for name in codecs)]
+    )
 
 
 def load_if_present(names: list[str]) -> None:

@@ -13,6 +13,7 @@ describe.each(["both", "fork"] as const)("with lanes %s", (lanes) => {
     "print(sum(map(int, open(0).read().split())))",
     "import fileinput\nprint(sum(map(int, next(fileinput.input()).split())))",
     "print(sum(map(int, open('/dev/stdin').read().split())))",
+    "import pathlib\nwith open('/dev/stdout', 'w') as out: print(sum(map(int, pathlib.Path('/dev/fd/0').read_text().split())), file=out)",
     "import os\nos.write(1, b'%d' % sum(map(int, os.read(0, os.fstat(0).st_size).split())))\nos._exit(0)",
     `def main(): print(${SUM}, file=out)\nout = open(1, 'w')\nif __name__ == '__main__': main()`,
     `import atexit, io, sys\nsys.stdout = kept = io.StringIO()\natexit.register(lambda: sys.__stdout__.write(kept.getvalue()))\nprint(${SUM})`,

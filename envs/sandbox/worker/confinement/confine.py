@@ -5,9 +5,10 @@ import math
 import os
 import resource
 import signal
+import sys
 
 from ..settings import Grant, Settings, StartError
-from . import landlock, readable, seccomp
+from . import landlock, readable, seccomp, view
 
 # The worker's socket to the server: the only descriptor that it keeps.
 CHANNEL = 3
@@ -22,6 +23,7 @@ SIGKILL = int(signal.SIGKILL)
 CAPABILITY_VERSION_3 = 0x20080522
 # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH: root may need them to read an interpreter in a user's home.
 KEPT_CAPABILITIES = 0b110
+CAP_SYS_CHROOT = 1 << 18
 # What Node needs for itself, thread stacks included, and the CPU time that its start may take.
 NODE_BYTES = 160 << 20
 NODE_START_SECONDS = 5
@@ -31,14 +33,24 @@ prctl = libc.prctl
 prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
 
 
+def choose(settings: Settings) -> str:
+    """The strongest confinement that the kernel offers. Call it before any package can start a thread."""
+    if not settings.confined:
+        return "none"
+    if landlock.available():
+        return "seccomp+landlock"
+    return "seccomp+chroot" if view.own_mounts() else "seccomp"
+
+
 class Confinement:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, name: str) -> None:
         self.settings = settings
         self.parent = os.getpid()
         self.null = os.open(os.devnull, os.O_RDWR)
         self.filters: dict[str, seccomp.Program] = {}
         self.rulesets: dict[str, int] = {}
-        self.name = "none"
+        self.views: dict[str, view.View] = {}
+        self.name = name
         if settings.confined:
             self.prepare()
         with open("/proc/self/statm") as statm:
@@ -49,15 +61,23 @@ class Confinement:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
 
     def prepare(self) -> None:
-        files = landlock.available()
-        self.name = "seccomp+landlock" if files else "seccomp"
+        rules = {
+            "python": list(readable.python_rules(self.settings)),
+            "javascript": list(readable.node_rules(self.settings)),
+        }
+        if self.name == "seccomp+landlock":
+            self.rulesets = {language: landlock.create_ruleset(rules[language]) for language in rules}
+        if self.name == "seccomp+chroot":
+            programs = {"python": sys.executable, "javascript": self.settings.node_command[0]}
+            try:
+                view.make_room()
+                self.views = {name: view.View(name, rules[name], programs[name]) for name in rules}
+            except OSError:
+                # A container may allow the namespace and refuse the mounts.
+                self.name = "seccomp"
         for kind in ("reused", "fresh", "trial", "javascript"):
-            self.filters[kind] = seccomp.compile_filter(kind, files=files)
-        if files:
-            python = landlock.create_ruleset(readable.python_rules(self.settings))
-            node = landlock.create_ruleset(readable.node_rules(self.settings))
-            self.rulesets = {"reused": python, "fresh": python, "trial": python, "javascript": node}
-        drop_capabilities()
+            self.filters[kind] = seccomp.compile_filter(kind, files=self.name != "seccomp")
+        keep_capabilities(KEPT_CAPABILITIES | (CAP_SYS_CHROOT if self.views else 0))
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         self.try_out()
 
@@ -98,8 +118,12 @@ class Confinement:
         self.restrict(kind, channel)
 
     def restrict(self, kind: str, channel: int = 0) -> None:
+        language = "javascript" if kind == "javascript" else "python"
         if self.rulesets:
-            landlock.restrict(self.rulesets[kind])
+            landlock.restrict(self.rulesets[language])
+        if self.views:
+            self.views[language].enter()
+            keep_capabilities(0)
         for standard in (0, 1, 2):
             os.dup2(self.null, standard)
         os.dup2(channel, CHANNEL)
@@ -118,8 +142,8 @@ def lower_limit(which: int, value: int) -> None:
     resource.setrlimit(which, (limit, limit))
 
 
-def drop_capabilities() -> None:
+def keep_capabilities(kept: int) -> None:
     header = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0)
     held = (ctypes.c_uint32 * 6)()
     if libc.capget(header, held) == 0:
-        libc.capset(header, (ctypes.c_uint32 * 6)(held[0] & KEPT_CAPABILITIES, held[1] & KEPT_CAPABILITIES))
+        libc.capset(header, (ctypes.c_uint32 * 6)(held[0] & kept, held[1] & kept))

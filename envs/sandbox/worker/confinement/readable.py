@@ -1,5 +1,6 @@
 """The files that a worker may read: its language's own, and nothing else."""
 
+import glob
 import os
 import site
 import sys
@@ -22,6 +23,7 @@ def python_rules(settings: Settings) -> Iterator[tuple[str, int]]:
     if not sys.flags.no_site:
         # Not all of sys.path: an editable install puts a whole project there.
         yield from ((path, READ) for path in [*site.getsitepackages(), site.getusersitepackages()])
+        yield from ((path, READ) for path in sys.path if os.path.basename(path) in PACKAGE_FOLDERS)
     for name in settings.extra_imports:
         yield from ((path, READ) for path in getattr(sys.modules[name], "__path__", []))
     yield from shared_libraries(sys.base_prefix)
@@ -30,14 +32,15 @@ def python_rules(settings: Settings) -> Iterator[tuple[str, int]]:
 def node_rules(settings: Settings) -> Iterator[tuple[str, int]]:
     node = settings.node_command[0]
     yield node, READ_FILE | EXECUTE
-    yield from ((path, READ_FILE | EXECUTE) for path in mapped_files("ld-"))
+    # An executable names its loader by a link in /lib or /lib64.
+    yield from ((path, READ_FILE | EXECUTE) for path in [*mapped_files("ld-"), *glob.glob("/lib*/ld-*")])
     yield from ((path, READ) for path in settings.node_paths)
     yield from shared_libraries(os.path.dirname(os.path.dirname(node)))
 
 
 def shared_libraries(prefix: str) -> Iterator[tuple[str, int]]:
     """The C library's folder, and the libraries that a distribution such as conda keeps under its prefix."""
-    yield from ((os.path.dirname(path), READ_FILE) for path in mapped_files("libc.", "libc-"))
+    yield from ((os.path.dirname(path), READ) for path in mapped_files("libc.", "libc-"))
     folder = os.path.join(prefix, "lib")
     if os.path.isdir(folder):
         yield from ((os.path.join(folder, name), READ_FILE) for name in os.listdir(folder) if ".so" in name)

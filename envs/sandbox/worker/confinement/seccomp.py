@@ -21,8 +21,8 @@ COMMON = """
     clock_gettime clock_getres gettimeofday time getrandom getpid gettid getuid geteuid getgid getegid getcwd
     sched_yield sched_getaffinity rt_sigreturn restart_syscall exit exit_group
 """
-# Some builds of Python load a codec with the old `stat`.
-FILES = "stat lstat newfstatat getdents64"
+# From glibc 2.33 `fstat` is `newfstatat`. Some builds of Python load a codec with the old `stat`.
+METADATA = "stat lstat newfstatat"
 NODE = """
     execve arch_prctl set_tid_address set_robust_list rseq rt_sigaction rt_sigprocmask sigaltstack access
     faccessat statx readlink readlinkat poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
@@ -84,11 +84,12 @@ class Filter:
 def compile_filter(kind: str, *, files: bool) -> Program:
     rules = Filter()
     rules.add(COMMON)
+    rules.add(METADATA)
     rules.add("ioctl", ERRNO | errno.ENOTTY)
     for command in FCNTL_COMMANDS:
         rules.add("fcntl", where=((1, ALL_BITS, command),))
     if files:
-        rules.add(FILES)
+        rules.add("getdents64")
         rules.add("open", where=((1, WRITE_FLAGS, 0),))
         rules.add("openat", where=((2, WRITE_FLAGS, 0),))
     if kind == "reused":
@@ -106,4 +107,7 @@ def compile_filter(kind: str, *, files: bool) -> Program:
         rules.add("clone3", ERRNO | errno.ENOSYS)
         rules.add("prlimit64", where=((0, ALL_BITS, 0), (2, ALL_BITS, 0)))
         rules.add("prctl", where=((0, ALL_BITS, PR_SET_NAME),))
+    else:
+        # It succeeds and blocks nothing. Refused, it makes systemd's part of `getpwuid` abort the process.
+        rules.add("rt_sigprocmask", ERRNO)
     return rules.export()

@@ -45,7 +45,7 @@ class Player:
         self.support = [*compile_starter(starter), *needed(self.program, helpers)]
         self.scope = Scope([*self.support, self.program], () if entry else standard_io.RENEWED)
         self.shared = False
-        self.builtins = dict(vars(builtins))
+        self.builtins: dict[str, Any] = {}
         self.relayed: Callable[..., object] | None = None
         self.recursion_limit = leftovers.RECURSION_LIMIT
 
@@ -99,6 +99,7 @@ class Player:
         if not self.shared:
             # The last case's cycles may hold much memory, or a file that closes a descriptor as it goes.
             gc.collect()
+            self.builtins = self.builtins or dict(vars(builtins))
             vars(builtins).update(self.builtins)
             clock_and_random.begin(0)
         sys.setrecursionlimit(leftovers.RECURSION_LIMIT)

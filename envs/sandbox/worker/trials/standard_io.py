@@ -20,7 +20,11 @@ from ..interpreter import Discard
 
 INPUT, OUTPUT, _ = STANDARD_FILES
 STREAMS = ("stdin", "stdout", "stderr")
-DEVICES = {f"/dev/{name}": number for number, name in enumerate(STREAMS)}
+DEVICES = {
+    path: number
+    for number, name in enumerate(STREAMS)
+    for path in (f"/dev/{name}", f"/dev/fd/{number}", f"/proc/self/fd/{number}")
+}
 # What allow-listed code may use besides the usual. Every run gets new streams and the first recursion limit.
 RENEWED = words("""
     sys input exit quit stdin stdout stderr buffer read readline readlines write writelines flush maxsize
@@ -28,7 +32,7 @@ RENEWED = words("""
 """)
 
 discard = Discard()
-real_open = open
+real_open, real_os_open = open, os.open
 
 
 def allow_contest_habits() -> None:
@@ -39,13 +43,25 @@ def allow_contest_habits() -> None:
             thread.run()
 
     def open_device(file: Any, *arguments: Any, **keywords: Any) -> Any:
-        return real_open(DEVICES.get(file, file) if type(file) is str else file, *arguments, **keywords)
+        if (device := device_of(file)) is None:
+            return real_open(file, *arguments, **keywords)
+        return real_open(device, *arguments, **{**keywords, "closefd": False})
+
+    def open_descriptor(path: Any, *arguments: Any, **keywords: Any) -> int:
+        return real_os_open(path, *arguments, **keywords) if (device := device_of(path)) is None else device
 
     for name, method in (("start", start), ("join", lambda thread, timeout=None: None)):
         setattr(threading.Thread, name, method)
     # The stack is already as large as it can be.
     vars(resource).update(setrlimit=lambda *_: None, getrlimit=lambda _: (resource.RLIM_INFINITY,) * 2)
-    vars(builtins).update(open=open_device)
+    for module in (builtins, io):
+        vars(module).update(open=open_device)
+    vars(os).update(open=open_descriptor)
+
+
+def device_of(path: Any) -> int | None:
+    """A worker's root folder may have no /dev."""
+    return DEVICES.get(os.fsdecode(path)) if isinstance(path, str | bytes | os.PathLike) else None
 
 
 def renew(text: str) -> None:
