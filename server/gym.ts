@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { andThen } from "../envs/core/and-then.js";
 import type { Awaitable, Environment } from "../envs/core/environment.js";
 import { type ErrorCode, GymError } from "../envs/core/errors.js";
+import { LiveMemory } from "../envs/core/live/memory.js";
 import { RELEASE } from "../envs/core/package-root.js";
 import { validate } from "../envs/core/validate.js";
 import type { Caller, Sandbox } from "../envs/sandbox/sandbox.js";
@@ -71,7 +72,10 @@ export class Gym {
     this.#parts = parts;
     this.#registry = new Registry(parts.environments);
     this.#recorder = new Recorder(store.records, new RecordQueue(spool), parts.log);
-    const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder, spool);
+    const live = new LiveMemory(limits.live_bytes, (err) =>
+      parts.log.warn({ err }, "live state was not released cleanly"),
+    );
+    const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder, spool, live);
     const archive = new Archive(store.records, this.#recorder);
     this.#ledger = new Ledger(parts.log);
     const batches = new Batches(episodes, limits, this.#ledger);
@@ -162,13 +166,15 @@ export class Gym {
 
   /** Counts since the start, and present sizes. */
   stats(): GymStats {
-    const { held } = this.#episodes;
+    const { held, live } = this.#episodes;
     return {
       calls: this.#ledger.calls,
       errors: this.#ledger.errors,
       pendingRequests: this.#ledger.underWay,
       openEpisodes: held.size,
       episodeBytes: held.bytes,
+      liveBytes: live.bytes,
+      liveDropped: live.dropped,
       leasesExpired: held.expired,
       recordsWritten: this.#recorder.written,
       recordsLost: this.#recorder.lost,
@@ -237,6 +243,8 @@ export interface GymStats {
   readonly pendingRequests: number;
   readonly openEpisodes: number;
   readonly episodeBytes: number;
+  readonly liveBytes: number;
+  readonly liveDropped: number;
   readonly leasesExpired: number;
   readonly recordsWritten: number;
   readonly recordsLost: number;

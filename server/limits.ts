@@ -6,6 +6,8 @@ export type Limits = {
   readonly open_episodes: number;
   /** Of all open episodes together, estimated from the size of their JSON. */
   readonly episode_bytes: number;
+  /** Of the live state of all episodes, such as their interpreters. What does not fit is rebuilt when needed. */
+  readonly live_bytes: number;
   readonly lease_seconds: number;
   /** Requests and `Grade` items under way, over all connections. */
   readonly pending_requests: number;
@@ -18,6 +20,7 @@ export const DEFAULT_LIMITS: Limits = {
   json_depth: 64,
   open_episodes: 100_000,
   episode_bytes: 2 ** 30,
+  live_bytes: 2 * 2 ** 30,
   lease_seconds: 30 * 60,
   pending_requests: 100_000,
   record_bytes: 2 * 2 ** 30,

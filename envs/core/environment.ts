@@ -1,8 +1,11 @@
 import type { z } from "zod";
 import type { Json, JsonObject } from "./json.js";
+import type { LiveState } from "./live/kind.js";
+import type { Live } from "./live/live.js";
 import type { Random } from "./random.js";
+import type { Awaitable, Caller } from "./waiting.js";
 
-export type Awaitable<T> = T | Promise<T>;
+export type { Awaitable, Caller };
 
 /** Rules of one kind of episode. Given the same inputs, each method returns the same result. */
 export interface Environment<Options = unknown, Action = unknown, State = unknown> {
@@ -20,6 +23,8 @@ export interface Environment<Options = unknown, Action = unknown, State = unknow
   step(state: State, action: Action | TextAction, outside: Outside): Awaitable<Transition<State>>;
   /** What the `State` call adds for this environment. It never holds the answer. */
   describe?(state: State): JsonObject;
+  /** The live thing that a state stands for, if any, so that a fork can clone or build it. */
+  liveOf?(state: State): LiveState | undefined;
 }
 
 export interface Schemas<Options, Action> {
@@ -75,12 +80,8 @@ export interface Outside {
   readonly completionTokens?: number;
   /** Who waits for this step. Code run through `sandbox.for(caller)` stops when they have gone. */
   readonly caller?: Caller;
-}
-
-/** Whoever waits for some work, such as one connection. It is known by its identity. */
-export interface Caller {
-  /** Set once nobody can receive a result. */
-  readonly gone: boolean;
+  /** Where the episode keeps its live thing, for `advance`. */
+  readonly live?: Live;
 }
 
 export type ExternalVerdict = { readonly score: number; readonly reason?: string };

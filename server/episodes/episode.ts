@@ -8,6 +8,7 @@ import type {
 } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import { isJsonObject, type JsonObject } from "../../envs/core/json.js";
+import type { Live } from "../../envs/core/live/live.js";
 import { versionedName } from "../../envs/core/names.js";
 import { Random } from "../../envs/core/random.js";
 import { validate } from "../../envs/core/validate.js";
@@ -41,12 +42,14 @@ export function open(
   runtime: Runtime,
   seed: number,
   options: unknown,
+  live?: Live,
   recorded?: Pick<EpisodeRecord, "task" | "embedded">,
 ): Awaitable<Opening> {
   const env = versionedName(environment);
-  const outside = new StepOutside(recorded?.embedded);
+  const outside = new StepOutside(live, recorded?.embedded);
   outside.task = recorded?.task;
-  return andThen(environment.reset(new Random(seed), options, outside), (start) => {
+  const started = environment.reset(new Random(seed), options, outside);
+  return andThen(live ? live.during(started) : started, (start) => {
     const spec: Spec = {
       env,
       seed,
@@ -77,8 +80,11 @@ export class Episode implements History {
   readonly opening: Opening;
   readonly turns: Turns;
   readonly labelled: boolean;
+  /** Whoever made the episode releases this. */
+  readonly live: Live;
 
-  constructor(identity: Identity, opening: Opening, turns = new Turns()) {
+  constructor(identity: Identity, opening: Opening, live: Live, turns = new Turns()) {
+    this.live = live;
     this.identity = identity;
     this.opening = opening;
     this.turns = turns;
@@ -122,8 +128,8 @@ export class Episode implements History {
     const parsed = isTextAction(action)
       ? action
       : validate(environment.schemas.action, action, "INVALID_ACTION", `action of ${spec.env}`);
-    const outside = new StepOutside(recorded, verdict, caller, tokens?.completion);
-    return andThen(environment.step(this.state, parsed, outside), (transition) => ({
+    const outside = new StepOutside(this.live, recorded, verdict, caller, tokens?.completion);
+    return andThen(this.live.during(environment.step(this.state, parsed, outside)), (transition) => ({
       action,
       verdict: outside.usedVerdict,
       notes,

@@ -2,6 +2,7 @@ import { andThen } from "../../envs/core/and-then.js";
 import type { Awaitable, Environment } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { JsonObject } from "../../envs/core/json.js";
+import type { Live } from "../../envs/core/live/live.js";
 import { versionedName } from "../../envs/core/names.js";
 import type { ResetRequest } from "../../proto/calls.js";
 import type { Limits } from "../limits.js";
@@ -42,16 +43,16 @@ export class Openings {
   }
 
   /** For an episode that is never held. `bytes` is the size of its options. */
-  alone(request: ResetRequest): { readonly opening: Awaitable<Opening>; readonly bytes: number } {
+  alone(request: ResetRequest, live: Live): { readonly opening: Awaitable<Opening>; readonly bytes: number } {
     const { environment, given, bytes } = this.#read(request);
-    return { opening: this.#open(request, environment, checkedOptions(environment, given)), bytes };
+    return { opening: this.#open(request, environment, checkedOptions(environment, given), live), bytes };
   }
 
-  shared(request: ResetRequest): Awaitable<SharedOpening> {
+  shared(request: ResetRequest, live: Live): Awaitable<SharedOpening> {
     const { environment, given, bytes } = this.#read(request);
     if (bytes < SHARED_FROM_BYTES) {
-      const opening = this.#open(request, environment, checkedOptions(environment, given));
-      return andThen(opening, (opened) => this.#hold(opened, request, bytes, []));
+      const opening = this.#open(request, environment, checkedOptions(environment, given), live);
+      return andThen(opening, (opened) => this.#hold(opened, request, bytes, [], live));
     }
     const text = JSON.stringify(given);
     const share = this.#options.of(`${versionedName(environment)} ${text}`, bytes, () => {
@@ -63,8 +64,8 @@ export class Openings {
     const origin = request.spec
       ? { ...request, spec: { ...request.spec, options } }
       : { ...request, options };
-    return andThen(this.#open(request, environment, checked), (opened) =>
-      this.#hold(opened, origin, 0, [share]),
+    return andThen(this.#open(request, environment, checked, live), (opened) =>
+      this.#hold(opened, origin, 0, [share], live),
     );
   }
 
@@ -84,9 +85,9 @@ export class Openings {
     return { environment: this.#registry.find(env), given, bytes };
   }
 
-  #open(request: ResetRequest, environment: Environment, options: unknown): Awaitable<Opening> {
+  #open(request: ResetRequest, environment: Environment, options: unknown, live: Live): Awaitable<Opening> {
     const seed = (request.spec ?? request).seed ?? Math.floor(Math.random() * 2 ** 48);
-    return andThen(open(environment, this.#runtime, seed, options), (opened) => {
+    return andThen(open(environment, this.#runtime, seed, options, live), (opened) => {
       if (request.spec) checkMatch(request.spec, opened.spec);
       return opened;
     });
@@ -97,6 +98,7 @@ export class Openings {
     origin: ResetRequest,
     optionBytes: number,
     shares: readonly Share[],
+    live: Live,
   ): SharedOpening {
     const { environment, spec, outcome, task, embedded, state } = opening;
     // Large options are the caller's own task, which `task` then points into.
@@ -107,18 +109,24 @@ export class Openings {
       taskBytes +
       stateSize(environment, state, state);
     const bytes = EPISODE_BYTES + optionBytes;
-    if (made < 4 * SHARED_FROM_BYTES) return { opening, origin, bytes: bytes + made, shares };
+    // A live thing belongs to the log that its own reset made.
+    if (made < 4 * SHARED_FROM_BYTES || live.used) return { opening, origin, bytes: bytes + made, shares };
     // An episode is a function of its specification and of what it read.
     const share = this.#openings.of(JSON.stringify([spec, task, embedded, outcome]), made, () => opening);
     return { opening: share.value, origin, bytes, shares: [...shares, share] };
   }
 }
 
-/** The rollouts of a group stand side by side in a call, and an episode is a function of its reset. */
-export function onceForGroup<T>(open: (request: ResetRequest) => T): (request: ResetRequest) => T {
+export type Opener<T> = (request: ResetRequest, live: Live) => T;
+
+/**
+ * The rollouts of a group stand side by side in a call, and an episode is a function of its reset. The first gets
+ * the live thing of that reset, and the others build theirs from its log.
+ */
+export function onceForGroup<T>(open: Opener<T>): Opener<T> {
   let last: { readonly request: ResetRequest; readonly opened: T } | undefined;
-  return (request) => {
-    if (!last || !sameStart(last.request, request)) last = { request, opened: open(request) };
+  return (request, live) => {
+    if (!last || !sameStart(last.request, request)) last = { request, opened: open(request, live) };
     return last.opened;
   };
 }

@@ -1,7 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { andThen } from "../../envs/core/and-then.js";
+import { andThen, orUndo } from "../../envs/core/and-then.js";
 import type { Awaitable } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
+import type { LiveState } from "../../envs/core/live/kind.js";
+import { Live } from "../../envs/core/live/live.js";
+import type { LiveMemory } from "../../envs/core/live/memory.js";
 import type { Caller } from "../../envs/sandbox/sandbox.js";
 import type {
   ForkRequest,
@@ -23,7 +26,7 @@ import { type Lease, OpenEpisodes } from "./memory/open-episodes.js";
 import type { Spool } from "./memory/spool.js";
 import { stateSize } from "./memory/state-size.js";
 import { actionOf } from "./moves.js";
-import { Openings, onceForGroup, type SharedOpening } from "./openings.js";
+import { type Opener, Openings, onceForGroup, type SharedOpening } from "./openings.js";
 import { detailsOf } from "./recording/record-text.js";
 import type { Recorder } from "./recording/recorder.js";
 import type { Registry } from "./registry.js";
@@ -35,9 +38,13 @@ const TURN_BYTES = 500;
 /** An outcome, and what a batch sends of it as JSON. */
 export type Played = { readonly outcome: Outcome; readonly details: string };
 
+/** An episode as a fork found it. */
+type Parent = { readonly lease: Lease; readonly steps: number };
+
 /** Plays episodes. Its requests have passed their schemas. */
 export class EpisodeService {
   readonly held: OpenEpisodes;
+  readonly live: LiveMemory;
   readonly #openings: Openings;
   readonly #limits: Limits;
   readonly #recorder: Recorder;
@@ -45,7 +52,15 @@ export class EpisodeService {
   readonly #idPrefix = randomBytes(8).toString("hex");
   #idCount = 0;
 
-  constructor(registry: Registry, runtime: Runtime, limits: Limits, recorder: Recorder, spool: Spool) {
+  constructor(
+    registry: Registry,
+    runtime: Runtime,
+    limits: Limits,
+    recorder: Recorder,
+    spool: Spool,
+    live: LiveMemory,
+  ) {
+    this.live = live;
     this.#limits = limits;
     this.#recorder = recorder;
     this.#openings = new Openings(registry, runtime, limits);
@@ -53,31 +68,36 @@ export class EpisodeService {
       spool,
       isBusy: (id) => this.#queue.has(id),
       onRelease({ episode, bytes }) {
+        void episode.live.release();
         if (episode.status === "open") recorder.add({ episode, status: "closed", heapBytes: bytes });
       },
     });
   }
 
   reset(request: ResetRequest, caller?: Caller): Awaitable<ResetResponse> {
-    const lease = this.#reset(request, () => this.#openings.shared(request));
+    const lease = this.#reset(request, (_, live) => this.#openings.shared(request, live));
     return andThen(lease, (held) => beginning(this.held.assign(held, caller)));
   }
 
   /** Gives a function that resets each episode of one call. */
   resetter(caller?: Caller): (request: ResetRequest) => Awaitable<Opening> {
-    const open = onceForGroup((request) => this.#openings.shared(request));
+    const open = onceForGroup((request, live) => this.#openings.shared(request, live));
     return (request) =>
       andThen(this.#reset(request, open), (lease) => this.held.assign(lease, caller).episode.opening);
   }
 
-  #reset(request: ResetRequest, open: (request: ResetRequest) => Awaitable<SharedOpening>): Awaitable<Lease> {
+  #reset(request: ResetRequest, open: Opener<Awaitable<SharedOpening>>): Awaitable<Lease> {
     const identity = this.#identify(request);
     return this.#queue.run(identity.id, () => {
       const first = this.held.find(identity.id);
       if (first) return repeated(first, request);
       const notes = this.#sizeOfNames(request);
-      return andThen(open(request), ({ opening, origin, bytes, shares }) =>
-        this.held.add(new Episode(identity, opening), origin, bytes + notes, shares),
+      const live = new Live(this.live);
+      const add = ({ opening, origin, bytes, shares }: SharedOpening): Lease =>
+        this.held.add(new Episode(identity, opening, live), origin, bytes + notes, shares);
+      return orUndo(
+        () => andThen(open(request, live), add),
+        () => live.release(),
       );
     });
   }
@@ -127,30 +147,43 @@ export class EpisodeService {
 
   fork(request: ForkRequest, caller?: Caller): Awaitable<ResponseOf<"fork">> {
     const identity = this.#identify(request);
+    const live = new Live(this.live);
     // The parent is read in its own order of requests, and the copy is made in the copy's.
-    const read = this.#queue.run(request.parent_id, () => {
+    const read = this.#queue.run(request.parent_id, (): Awaitable<Parent | undefined> => {
       const lease = this.held.find(request.parent_id);
-      return lease && { lease, steps: lease.episode.turns.length };
+      if (!lease) return undefined;
+      const { episode } = lease;
+      const parent = { lease, steps: episode.turns.length };
+      const state = liveStateOf(episode);
+      const isWhole = (request.step_count ?? parent.steps) === parent.steps;
+      return state && isWhole ? live.cloneOf(episode.live, state, caller).then(() => parent) : parent;
     });
     return this.#queue.run(identity.id, async () => {
-      const first = this.held.find(identity.id);
-      const lease = first ? repeated(first, request) : this.#copy(identity, request, await read);
-      return { ...beginning(this.held.assign(lease, caller)), step_count: lease.inherited };
+      let lease = this.held.find(identity.id);
+      try {
+        lease = lease
+          ? repeated(lease, request)
+          : await this.#copy(identity, request, await read, live, caller);
+        return { ...beginning(this.held.assign(lease, caller)), step_count: lease.inherited };
+      } finally {
+        if (lease?.episode.live !== live) void live.release();
+      }
     });
   }
 
   close(id: string): Awaitable<Record<string, never>> {
     return this.#queue.run(id, () => {
+      const live = this.held.find(id)?.episode.live;
       this.held.release(id);
-      return {};
+      return andThen(live?.release(), () => ({}));
     });
   }
 
   /** Gives a function that plays one step of an episode that is never held, for each item of one call. */
   grader(caller?: Caller): (reset: ResetRequest, move: Move) => Awaitable<Played> {
     let optionBytes = 0;
-    const open = onceForGroup((request) => {
-      const { opening, bytes } = this.#openings.alone(request);
+    const open = onceForGroup((request, live) => {
+      const { opening, bytes } = this.#openings.alone(request, live);
       optionBytes = bytes;
       return opening;
     });
@@ -159,9 +192,13 @@ export class EpisodeService {
       const [identity, notes] = [this.#identify(reset), this.#sizeOfNames(reset)];
       // Only the first of a group is charged for its options.
       optionBytes = 0;
-      const opening = open(reset);
-      const bytes = TURN_BYTES + notes + optionBytes;
-      return andThen(opening, (opened) => this.#grade(new Episode(identity, opened), action, bytes));
+      const live = new Live(this.live);
+      const grade = (): Awaitable<Played> => {
+        const opening = open(reset, live);
+        const bytes = TURN_BYTES + notes + optionBytes;
+        return andThen(opening, (opened) => this.#grade(new Episode(identity, opened, live), action, bytes));
+      };
+      return orUndo(grade, () => live.release());
     };
   }
 
@@ -170,6 +207,7 @@ export class EpisodeService {
       const played = playedOf(turn.outcome);
       const kept = episode.kept(turn, played.details);
       episode.turns.add(kept);
+      void episode.live.release();
       const status = kept.status === "open" ? "closed" : kept.status;
       this.#recorder.add({ episode, status, heapBytes: bytes + kept.bytes });
       return played;
@@ -187,6 +225,7 @@ export class EpisodeService {
       this.held.release(id);
       if (this.#recorder.isBehind) await this.#recorder.flush();
     }
+    await this.live.released();
   }
 
   #identify(request: ResetRequest): Identity {
@@ -198,7 +237,13 @@ export class EpisodeService {
     };
   }
 
-  #copy(identity: Identity, request: ForkRequest, parent?: { lease: Lease; steps: number }): Lease {
+  async #copy(
+    identity: Identity,
+    request: ForkRequest,
+    parent: Parent | undefined,
+    live: Live,
+    caller?: Caller,
+  ): Promise<Lease> {
     const { episode, bytes, shares } = this.held.lightened(parent?.lease ?? this.held.get(request.parent_id));
     const steps = parent?.steps ?? episode.turns.length;
     const kept = request.step_count ?? steps;
@@ -206,13 +251,21 @@ export class EpisodeService {
       throw new GymError("INVALID_REQUEST", `cannot keep ${kept} steps: the parent has taken ${steps}`);
     }
     const { notes, labels } = episode.identity;
-    const copy = new Episode({ ...identity, notes, labels }, episode.opening, episode.turns.first(kept));
+    const copy = new Episode(
+      { ...identity, notes, labels },
+      episode.opening,
+      live,
+      episode.turns.first(kept),
+    );
+    const state = liveStateOf(copy);
+    if (state) await live.prepare(state, caller);
     const lease = this.held.add(copy, request, bytes, shares);
     if (copy.status !== "open") this.#finish(lease);
     return lease;
   }
 
   #finish({ episode, bytes }: Lease): void {
+    void episode.live.release();
     this.held.markEnded(episode.identity.id);
     this.#recorder.add({ episode, status: episode.status, heapBytes: bytes });
   }
@@ -221,6 +274,10 @@ export class EpisodeService {
     const { json_depth } = this.#limits;
     return heapSize(notes, json_depth, "notes") + heapSize(labels, json_depth, "labels");
   }
+}
+
+function liveStateOf({ opening, state, status }: Episode): LiveState | undefined {
+  return status === "open" ? opening.environment.liveOf?.(state) : undefined;
 }
 
 function playedOf(outcome: Outcome): Played {

@@ -1,6 +1,7 @@
 import type { Awaitable, ExternalVerdict, Outside } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { Json, JsonObject } from "../../envs/core/json.js";
+import type { Live } from "../../envs/core/live/live.js";
 import type { Caller } from "../../envs/sandbox/sandbox.js";
 
 /** The outside of one reset or step. It notes what the environment read, for the record. */
@@ -9,12 +10,20 @@ export class StepOutside implements Outside {
   usedVerdict: ExternalVerdict | undefined;
   readonly caller: Caller | undefined;
   readonly completionTokens: number | undefined;
+  readonly live: Live | undefined;
   task: JsonObject | undefined;
   readonly #recorded: JsonObject | undefined;
   readonly #verdict: ExternalVerdict | undefined;
 
   /** `recorded` is what a record holds for this step, when it is replayed. */
-  constructor(recorded?: JsonObject, verdict?: ExternalVerdict, caller?: Caller, completionTokens?: number) {
+  constructor(
+    live?: Live,
+    recorded?: JsonObject,
+    verdict?: ExternalVerdict,
+    caller?: Caller,
+    completionTokens?: number,
+  ) {
+    this.live = live;
     this.completionTokens = completionTokens;
     this.caller = caller;
     this.#recorded = recorded;

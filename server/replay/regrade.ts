@@ -1,6 +1,7 @@
 import type { ExternalVerdict } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
 import type { Json } from "../../envs/core/json.js";
+import { Live } from "../../envs/core/live/live.js";
 import type { RequestOf, ResponseOf } from "../../proto/calls.js";
 import type { EpisodeRecord, RecordedStep } from "../../proto/record.js";
 import { Episode, type Runtime } from "../episodes/episode.js";
@@ -26,7 +27,7 @@ export async function regrade(
     const opening = await subject.rules.reopen(subject, request);
     const isJudged = record.steps.some((step) => step.external_verdict);
     const verdicts = isJudged ? await verdictsByAnswer(subjectOf(record, from, runtime)) : new Map();
-    return await playAll(subject, opening, verdicts);
+    return await withEpisode(record, opening, (episode) => playAll(subject, episode, verdicts));
   } catch (error) {
     throw withWriter(error, record, from);
   }
@@ -34,10 +35,9 @@ export async function regrade(
 
 async function playAll(
   { record, rules }: Subject,
-  opening: Opening,
+  episode: Episode,
   verdicts: Verdicts,
 ): Promise<ResponseOf<"regrade">> {
-  const episode = episodeOf(record, opening);
   let verdict: Json | undefined;
   for (const [index, step] of record.steps.entries()) {
     if (episode.status !== "open") break;
@@ -63,19 +63,29 @@ async function verdictsByAnswer({ record, rules, reset }: Subject): Promise<Verd
     }
     return verdicts;
   }
-  const original = episodeOf(record, await reset(record.spec.options));
-  for (const step of record.steps) {
-    if (original.status !== "open") break;
-    await play(original, step, (answer) => {
-      if (step.external_verdict) verdicts.set(answer, step.external_verdict);
-      return step.external_verdict;
-    });
-  }
+  await withEpisode(record, await reset(record.spec.options), async (original) => {
+    for (const step of record.steps) {
+      if (original.status !== "open") break;
+      await play(original, step, (answer) => {
+        if (step.external_verdict) verdicts.set(answer, step.external_verdict);
+        return step.external_verdict;
+      });
+    }
+  });
   return verdicts;
 }
 
-function episodeOf(record: EpisodeRecord, opening: Opening): Episode {
-  return new Episode({ id: record.episode_id, startedAt: record.started_at }, opening);
+async function withEpisode<T>(
+  record: EpisodeRecord,
+  opening: Opening,
+  use: (episode: Episode) => Promise<T>,
+): Promise<T> {
+  const episode = new Episode({ id: record.episode_id, startedAt: record.started_at }, opening, new Live());
+  try {
+    return await use(episode);
+  } finally {
+    await episode.live.release();
+  }
 }
 
 async function play(

@@ -1,5 +1,6 @@
 import { GymError } from "../../envs/core/errors.js";
 import { type Difference, differences } from "../../envs/core/json.js";
+import { Live } from "../../envs/core/live/live.js";
 import { versionedName } from "../../envs/core/names.js";
 import type { ReplayResponse } from "../../proto/calls.js";
 import { type EpisodeRecord, taskOfPrompt } from "../../proto/record.js";
@@ -59,7 +60,16 @@ function changesResult({ path, expected, actual }: Difference): boolean {
 
 /** Gives what differs at the reset, at each step, and in the totals. */
 async function* compare(record: EpisodeRecord, opening: Opening): AsyncGenerator<[number, Difference[]]> {
-  const episode = new Episode({ id: record.episode_id, startedAt: record.started_at }, opening);
+  const episode = new Episode({ id: record.episode_id, startedAt: record.started_at }, opening, new Live());
+  try {
+    yield* compareWith(record, episode);
+  } finally {
+    await episode.live.release();
+  }
+}
+
+async function* compareWith(record: EpisodeRecord, episode: Episode): AsyncGenerator<[number, Difference[]]> {
+  const { opening } = episode;
   const { observation, metadata } = opening.outcome;
   const task = record.task && (opening.task ?? taskOfPrompt(observation));
   yield [

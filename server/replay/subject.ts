@@ -27,7 +27,10 @@ export function subjectOf(stored: EpisodeRecord, environment: Environment, runti
     environment,
     rules,
     reset: async (options, task = gaveNone ? undefined : record.task) =>
-      open(environment, runtime, spec.seed, checkedOptions(environment, options), { task, embedded }),
+      open(environment, runtime, spec.seed, checkedOptions(environment, options), undefined, {
+        task,
+        embedded,
+      }),
   };
 }
 

@@ -128,6 +128,11 @@ export const SERVE_SETTINGS: readonly Setting[] = [
   count("json-depth", "the deepest nesting of JSON", DEFAULT_LIMITS.json_depth, 256),
   count("open-episodes", "episodes held at once", DEFAULT_LIMITS.open_episodes),
   size("episode-bytes", "memory of all open episodes", DEFAULT_LIMITS.episode_bytes),
+  size(
+    "live-bytes",
+    "memory of the episodes' live state, such as their Python variables",
+    DEFAULT_LIMITS.live_bytes,
+  ),
   count("pending-requests", "requests under way at once", DEFAULT_LIMITS.pending_requests),
   {
     flags: "--lease-seconds <number>",

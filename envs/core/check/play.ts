@@ -1,6 +1,7 @@
 import type { Environment, Outside, Start, TextAction, Transition } from "../environment.js";
 import { GymError, messageOf } from "../errors.js";
 import type { JsonObject } from "../json.js";
+import { Live } from "../live/live.js";
 import { Random } from "../random.js";
 import { validate } from "../validate.js";
 
@@ -26,6 +27,7 @@ export async function reset(
   environment: Environment,
   seed: number,
   options: unknown,
+  outside = OUTSIDE,
 ): Promise<Start<unknown>> {
   const parsed = validate(
     environment.schemas.options,
@@ -33,20 +35,25 @@ export async function reset(
     "INVALID_OPTIONS",
     "pass valid `options` to the check",
   );
-  const start = await environment.reset(new Random(seed), parsed, OUTSIDE);
+  const start = await environment.reset(new Random(seed), parsed, outside);
   if (!start?.observation) throw new Error("reset gave no observation; return { state, observation }");
   return start;
 }
 
 /** Gives no move for a typed action that is refused as the caller's fault. Text can never be refused. */
-async function move(environment: Environment, from: unknown, given: JsonObject): Promise<Move[]> {
+async function move(
+  environment: Environment,
+  from: unknown,
+  given: JsonObject,
+  outside = OUTSIDE,
+): Promise<Move[]> {
   const isText = typeof given.text === "string" && Object.keys(given).length === 1;
   const action = isText
     ? (given as TextAction)
     : validate(environment.schemas.action, given, "INVALID_ACTION", "action");
   const copy = copyOf(from);
   try {
-    const to = await environment.step(from, action, OUTSIDE);
+    const to = await environment.step(from, action, outside);
     if (!to?.observation) throw new Error("no observation was returned");
     return [{ from, copy, action, to }];
   } catch (error) {
@@ -56,7 +63,10 @@ async function move(environment: Environment, from: unknown, given: JsonObject):
   }
 }
 
-/** Follows `script` to the episode's end, then tries every one of `openings` on the first state. */
+/**
+ * Follows `script` to the episode's end, then tries every one of `openings` on the first state. Only the script
+ * keeps its live thing, so a step that is taken again plays the log.
+ */
 export async function play(
   environment: Environment,
   seed: number,
@@ -64,15 +74,21 @@ export async function play(
   script: readonly JsonObject[],
   openings: readonly JsonObject[],
 ): Promise<Play> {
-  const start = await reset(environment, seed, options);
-  const moves: Move[] = [];
-  for (const action of script) {
-    const last = moves.at(-1)?.to;
-    if (last?.terminated || last?.truncated) break;
-    moves.push(...(await move(environment, (last ?? start).state, action)));
+  const live = new Live();
+  const outside = { ...OUTSIDE, live };
+  try {
+    const start = await reset(environment, seed, options, outside);
+    const moves: Move[] = [];
+    for (const action of script) {
+      const last = moves.at(-1)?.to;
+      if (last?.terminated || last?.truncated) break;
+      moves.push(...(await move(environment, (last ?? start).state, action, outside)));
+    }
+    for (const action of openings) moves.push(...(await move(environment, start.state, action)));
+    return { environment, seed, options, start, moves };
+  } finally {
+    await live.release();
   }
-  for (const action of openings) moves.push(...(await move(environment, start.state, action)));
-  return { environment, seed, options, start, moves };
 }
 
 export function copyOf(value: unknown): unknown {
