@@ -143,7 +143,7 @@ test.each(RELEASES)("the records of %s regrade if they hold their task", async (
   for (const record of exportedBy(release)) {
     const { env, options } = record.spec;
     const found = await attempt("regrade", record);
-    let expected = { total_reward: record.return };
+    let expected = { total_reward: wasCharged(record) ? 0 : record.return };
     if (env === "selfevo-v1" && options.family) {
       expected = { error: expect.stringContaining("written by selfevo-v1 at revision") };
     } else if (env.startsWith("workspace")) {
