@@ -57,7 +57,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
       loading,
       loadDocuments(settings.documents ?? [], settings),
     ]);
-    const { environments, families, tools } = await hosts.load(settings.load ?? [], sandbox);
+    const { environments, families, tools, code } = await hosts.load(settings.load ?? [], sandbox);
     const buffers = new BufferService(store.buffers, sandbox);
     const { python, allowedImports } = sandbox.info;
     const defaults = new Set<string>(DEFAULT_IMPORTS);
@@ -68,6 +68,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
         limits: sandbox.info.limits,
         python,
         extra_imports: allowedImports.filter((name) => !defaults.has(name)).sort(),
+        code,
       },
       taskSets,
       buffers,

@@ -13,6 +13,7 @@ import { versionedName } from "../../envs/core/names.js";
 import { Random } from "../../envs/core/random.js";
 import { validate } from "../../envs/core/validate.js";
 import type { EpisodeRecord, EpisodeStatus, Outcome, Spec } from "../../proto/record.js";
+import type { LoadedCode } from "../hosts/code-digest.js";
 import { textOf } from "../store/records/batch.js";
 import { asJson } from "../store/records/raw-text.js";
 import type { Action, History, Identity, Opening, Turn } from "./history.js";
@@ -25,7 +26,7 @@ import { StepOutside } from "./step-outside.js";
 const NOTHING: Readonly<Record<string, never>> = Object.freeze({});
 
 /** The part of a specification that the server settles. */
-export type Runtime = Pick<Spec, "limits" | "python" | "extra_imports">;
+export type Runtime = Pick<Spec, "limits" | "python" | "extra_imports"> & { readonly code?: LoadedCode };
 
 export function checkedOptions(environment: Environment, given: JsonObject): unknown {
   return validate(
@@ -50,11 +51,15 @@ export function open(
   outside.task = recorded?.task;
   const started = environment.reset(new Random(seed), options, outside);
   return andThen(live ? live.during(started) : started, (start) => {
+    const resolved = (start.options ?? options) as JsonObject;
+    const { code } = runtime;
     const spec: Spec = {
       env,
       seed,
-      options: (start.options ?? options) as JsonObject,
-      digests: start.digests ?? NOTHING,
+      options: resolved,
+      digests: code?.isUsedBy(environment, resolved)
+        ? { ...start.digests, code: code.digest }
+        : (start.digests ?? NOTHING),
       grader_revision: environment.graderRevision ?? 1,
       limits: runtime.limits,
       python: runtime.python,

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Sandbox } from "../../envs/sandbox/sandbox.js";
+import { type LoadedCode, loadedCode, moduleDigests } from "./code-digest.js";
 import { type Loaded, loadModules } from "./javascript.js";
 import { type AboutFamily, pythonFamily } from "./python/family.js";
 import { type Description, isPython, loadedFrom, readSources } from "./python/load.js";
@@ -16,16 +17,22 @@ export class Hosts {
     this.#settings = settings;
   }
 
-  async load(paths: readonly string[], sandbox: Sandbox): Promise<Loaded> {
+  async load(paths: readonly string[], sandbox: Sandbox): Promise<Loaded & { code?: LoadedCode }> {
     const modules = paths.filter((path) => !isPython(path));
     const parts = await Promise.all([
       loadModules(modules, sandbox),
       this.#python(paths.filter(isPython), sandbox),
     ]);
-    return {
+    const own = {
       environments: parts.flatMap((part) => part?.environments ?? []),
-      families: [...parts.flatMap((part) => part?.families ?? []), ...(await this.#reasoningGym(sandbox))],
+      families: parts.flatMap((part) => part?.families ?? []),
       tools: parts.flatMap((part) => part?.tools ?? []),
+    };
+    const digests = [...(await moduleDigests(modules)), ...(parts[1] ? [parts[1].digest] : [])];
+    return {
+      ...own,
+      families: [...own.families, ...(await this.#reasoningGym(sandbox))],
+      code: paths.length > 0 ? loadedCode(own, digests) : undefined,
     };
   }
 
@@ -33,10 +40,14 @@ export class Hosts {
     await Promise.all(this.#pools.map((pool) => pool.close()));
   }
 
-  async #python(paths: readonly string[], sandbox: Sandbox): Promise<Loaded | undefined> {
+  async #python(
+    paths: readonly string[],
+    sandbox: Sandbox,
+  ): Promise<(Loaded & { digest: string }) | undefined> {
     if (paths.length === 0) return undefined;
     const pool = this.#pool(await readSources(paths), sandbox);
-    return loadedFrom(await pool.start<Description>(), pool);
+    const description = await pool.start<Description>();
+    return { ...loadedFrom(description, pool), digest: description.digest };
   }
 
   /** The Python package names a list of the families when the library is installed. No host starts until one is played. */

@@ -69,6 +69,7 @@ export class Host {
         PYTHONHASHSEED: "0",
         PYTHONIOENCODING: "utf-8:backslashreplace",
         PYTHONSAFEPATH: "1",
+        ZEROGYM_CODE_FOLDER: undefined,
       },
     });
     const [, stdout, stderr, channel] = this.#process.stdio as unknown as [null, Socket, Socket, Socket];

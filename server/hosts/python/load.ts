@@ -14,6 +14,8 @@ export interface Description {
   readonly environments: readonly AboutEnvironment[];
   readonly families: readonly AboutFamily[];
   readonly tools: readonly AboutTool[];
+  /** Of the user's code. */
+  readonly digest: string;
 }
 
 /** The second ending is that of the objects which Python's `launch` packs. */

@@ -1,4 +1,7 @@
-import { availableParallelism } from "node:os";
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
 import { GymError } from "../../../envs/core/errors.js";
 import { FairQueue } from "../../../envs/core/fair-queue.js";
 import type { JsonObject } from "../../../envs/core/json.js";
@@ -19,6 +22,7 @@ const LOAD_SECONDS = 110;
 const LARGEST_BATCH = 256;
 /** Calls that have waited this long start more hosts. */
 const WAIT_MS = 50;
+const CHANGED = "a new Python process has loaded other code than the first did; start the server again";
 const HOW_TO_INSTALL =
   "Loaded Python needs an interpreter that has the zerogym package; name one with --host-python";
 
@@ -28,6 +32,9 @@ export class HostPool implements Runner {
   readonly #most: number;
   readonly #seconds: number;
   readonly #sources: readonly Source[];
+  /** Where hosts keep the user's modules as they first were. That of Python's `launch` outlasts a restart. */
+  readonly #folder = process.env.ZEROGYM_CODE_FOLDER || join(tmpdir(), `zerogym-code-${randomUUID()}`);
+  #digest: string | undefined;
   readonly #owner: HostOwner;
   readonly #all = new Set<Host>();
   readonly #idle: Host[] = [];
@@ -73,22 +80,26 @@ export class HostPool implements Runner {
     this.#all.add(host);
     this.#starting++;
     return new Promise<T>((resolve, reject) => {
+      const fail = (error: GymError): void => {
+        this.#starting--;
+        host.stop();
+        const missing = /No module named '?zerogym|cannot be started/.test(error.message);
+        reject(missing ? new GymError("INTERNAL", `${error.message}\n${HOW_TO_INSTALL}`) : error);
+      };
       host.run([
         {
           subject: "",
-          request: { method: "load", sources: this.#sources },
+          request: { method: "load", sources: this.#sources, folder: this.#folder },
           seconds: Math.max(LOAD_SECONDS, this.#seconds),
           caller: ANYONE,
           resolve: (description) => {
+            const { digest } = description as { digest: string };
+            this.#digest ??= digest;
+            if (digest !== this.#digest) return fail(new GymError("SPEC_MISMATCH", CHANGED));
             this.#starting--;
             resolve(description as T);
           },
-          reject: (error) => {
-            this.#starting--;
-            host.stop();
-            const missing = /No module named '?zerogym|cannot be started/.test(error.message);
-            reject(missing ? new GymError("INTERNAL", `${error.message}\n${HOW_TO_INSTALL}`) : error);
-          },
+          reject: fail,
         },
       ]);
     });
@@ -106,6 +117,8 @@ export class HostPool implements Runner {
     clearTimeout(this.#growth);
     for (const host of this.#all) host.stop();
     this.#schedule();
+    if (!process.env.ZEROGYM_CODE_FOLDER)
+      await rm(this.#folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
   #schedule(): void {

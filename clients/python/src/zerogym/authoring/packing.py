@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import inspect
 import io
 import linecache
@@ -13,7 +14,8 @@ import pkgutil
 import sys
 import typing
 from collections.abc import Sequence
-from typing import Any
+from types import CodeType
+from typing import Any, NamedTuple
 
 import cloudpickle
 
@@ -31,17 +33,17 @@ def is_loadable(value: Any) -> bool:
 
 
 class _Packer(cloudpickle.CloudPickler):  # type: ignore[misc]
-    """Notes the classes and the source files that it meets."""
+    """Notes the classes and the code that it meets."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.classes: list[type] = []
-        self.files: set[str] = set()
+        self.codes: list[CodeType] = []
 
     def reducer_override(self, value: Any) -> Any:
         if inspect.iscode(value):
             # cloudpickle would drop the file's name, which a traceback needs. A host is this same Python.
-            self.files.add(value.co_filename)
+            self.codes.append(value)
             return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, Family | Tool) and (name := _importable_name(value)):
             return pkgutil.resolve_name, (name,)
@@ -60,6 +62,42 @@ class _Packer(cloudpickle.CloudPickler):  # type: ignore[misc]
         return reduced
 
 
+class _Digester(_Packer):
+    """Writes what objects do and hold, less what differs from one run of a script to the next."""
+
+    def persistent_id(self, value: Any) -> Any:
+        if type(value) is str:
+            # Equal texts are one object in some runs, and pickle would then write them once.
+            return value.encode(errors="backslashreplace")
+        if type(value) in (set, frozenset):
+            return sorted(map(_digest, value))
+        return None
+
+    def reducer_override(self, value: Any) -> Any:
+        if inspect.iscode(value):
+            return tuple, ((value.co_code, value.co_consts, value.co_names, value.co_varnames),)
+        reduced = super().reducer_override(value)
+        if reduced is NotImplemented or not (isinstance(value, type) or inspect.isfunction(value)):
+            return reduced
+        # cloudpickle gives a class a random id, and a function the path of its file.
+        essence = value.__bases__ if isinstance(value, type) else value.__code__
+        return (reduced[0], (value.__name__, essence), *reduced[2:])
+
+
+def _digest(value: Any) -> str:
+    file = io.BytesIO()
+    _Digester(file).dump(value)
+    return hashlib.sha256(file.getbuffer()).hexdigest()
+
+
+class Unpacked(NamedTuple):
+    objects: list[Any]
+    #: The classes and the code that came with the objects, and not by the name of a module.
+    classes: list[type]
+    codes: list[CodeType]
+    digest: str
+
+
 def pack(objects: Sequence[Any]) -> bytes:
     for each in objects:
         if (module := sys.modules.get(_source(each).__module__)) and not _can_import(module.__name__):
@@ -71,19 +109,19 @@ def pack(objects: Sequence[Any]) -> bytes:
     pickle.dump([os.path.abspath(folder) for folder in sys.path], file)
     packer.dump(list(objects))
     # A notebook's cells are in no file, and a traceback should show their lines.
-    packer.dump((list(packer.classes), {name: linecache.getlines(name) for name in packer.files}))
+    sources = {code.co_filename: linecache.getlines(code.co_filename) for code in packer.codes}
+    packer.dump((list(packer.classes), list(packer.codes), _digest(list(objects)), sources))
     return file.getvalue()
 
 
-def unpack(data: bytes) -> tuple[list[Any], list[type]]:
-    """Gives the objects, and the classes that came with them."""
+def unpack(data: bytes) -> Unpacked:
     file = io.BytesIO(data)
     sys.path[:] = dict.fromkeys([*pickle.load(file), *sys.path])
     unpickler = pickle.Unpickler(file)
     objects = unpickler.load()
-    classes, sources = unpickler.load()
+    classes, codes, digest, sources = unpickler.load()
     linecache.cache.update({name: (0, None, lines, name) for name, lines in sources.items()})
-    return objects, classes
+    return Unpacked(objects, classes, codes, digest)
 
 
 def _can_import(module: str) -> bool:

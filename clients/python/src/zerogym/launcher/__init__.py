@@ -47,7 +47,7 @@ def launch(
     with contextlib.ExitStack() as stack:
         files = LoadFiles(load)
         stack.callback(files.remove)
-        server = Server(command, {**settings, "load": files.paths})
+        server = Server(command, {**settings, "load": files.paths}, files.folder)
         stack.callback(server.stop)
         tls = settings.get("tls_cert") or False
         pool = connect(

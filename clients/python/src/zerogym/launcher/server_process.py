@@ -50,11 +50,15 @@ def _pairs(mapping: Mapping[str, Any]) -> Iterator[str]:
 
 
 class Server:
-    def __init__(self, command: str | Sequence[str] | None, settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self, command: str | Sequence[str] | None, settings: Mapping[str, Any], code_folder: str | None = None
+    ) -> None:
         self._command = find_command(command)
         self._settings = {"port": 0, "grpc_port": 0, **settings}
         self._folder = os.getcwd()
         self._environment = server_environment()
+        if code_folder:
+            self._environment["ZEROGYM_CODE_FOLDER"] = code_folder
         # Every user of the machine can read a command line, so secrets go by variable.
         for name in ("token", "store"):
             if value := self._settings.pop(name, None):

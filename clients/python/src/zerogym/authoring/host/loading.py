@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import base64
 import importlib
-import importlib.util
-import linecache
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -16,6 +14,7 @@ from zerogym.authoring.environment import Environment
 from zerogym.authoring.families import Family
 from zerogym.authoring.host import snapshots
 from zerogym.authoring.host.faults import Fault, error_of
+from zerogym.authoring.host.pinned_code import PinnedCode
 from zerogym.authoring.host.served_environment import ServedEnvironment
 from zerogym.authoring.host.served_family import ServedFamily
 from zerogym.authoring.host.served_tool import ServedTool
@@ -31,11 +30,13 @@ class Loaded:
         self.served: list[Served] = []
         self._seen: list[Any] = []
 
-    def load(self, sources: list[dict[str, str]]) -> dict[str, list[dict[str, Any]]]:
+    def load(self, sources: list[dict[str, str]], folder: str) -> dict[str, Any]:
+        pinned = PinnedCode(folder)
+        pinned.install()
         found: dict[str, list[dict[str, Any]]] = {"environments": [], "families": [], "tools": []}
         for source in sources:
             try:
-                for item in _objects(**source):
+                for item in _objects(pinned, **source):
                     if not any(item is each for each in self._seen):
                         self._seen.append(item)
                         kind, served = _served(item)
@@ -44,7 +45,7 @@ class Loaded:
                 path = source["path"]
                 place = "the objects" if path.endswith(packing.SUFFIX) else path
                 raise Fault(f"cannot load {place}: {error_of(error)['message']}") from None
-        return found
+        return {**found, "digest": pinned.settle()}
 
     def first_difference(self, one: str, other: str) -> str | None:
         return snapshots.first_difference(one, other)
@@ -65,20 +66,21 @@ def _served(item: Any) -> tuple[str, Served]:
     return "environments", ServedEnvironment(item)
 
 
-def _objects(path: str, content: str | None = None) -> list[Any]:
+def _objects(pinned: PinnedCode, path: str, content: str | None = None) -> list[Any]:
     """A source with no content names a module of ours that lists its `FAMILIES`."""
     if content is None:
         return list(importlib.import_module(path).FAMILIES)
     data = base64.b64decode(content)
     if not path.endswith(packing.SUFFIX):
-        return _exported(_run(Path(path), data))
-    objects, classes = packing.unpack(data)
-    snapshots.know(classes)
-    return objects
+        return _exported(_run(pinned, Path(path), data))
+    unpacked = packing.unpack(data)
+    snapshots.know(unpacked.classes)
+    if unpacked.codes:
+        pinned.note(unpacked.digest, unpacked.codes)
+    return unpacked.objects
 
 
-def _run(path: Path, data: bytes) -> ModuleType:
-    """Runs the text that the server read as it started, so that a later host has the same code."""
+def _run(pinned: PinnedCode, path: Path, data: bytes) -> ModuleType:
     name = path.stem
     if getattr(sys.modules.get(name), "__file__", None) == str(path):
         return sys.modules[name]
@@ -87,10 +89,7 @@ def _run(path: Path, data: bytes) -> ModuleType:
     sys.path.insert(0, str(path.parent))
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    code = compile(data, str(path), "exec", dont_inherit=True)
-    lines = importlib.util.decode_source(data).splitlines(keepends=True)
-    linecache.cache[str(path)] = (len(data), None, lines, str(path))
-    exec(code, vars(module))
+    exec(pinned.code_of(str(path), lambda: data), vars(module))
     return module
 
 
