@@ -70,6 +70,16 @@ const MIGRATIONS: Record<Part, ((words: typeof WORDS.sqlite) => string)[]> = {
       CREATE TABLE record_texts (digest ${text} PRIMARY KEY, packed ${bytes});
       CREATE TABLE record_text_uses (digest ${text} PRIMARY KEY, segment ${whole}) ${clustered};
       CREATE INDEX record_text_uses_by_segment ON record_text_uses (segment);`,
+    // An episode that was closed before its end counts as it stood.
+    () => `
+      UPDATE record_totals SET solved = closed.solved, total_reward = closed.total_reward FROM (
+        SELECT segment, env, family, role, mode, buffer,
+          sum(CASE WHEN score >= 0.9 THEN 1 ELSE 0 END) AS solved, sum(total_reward) AS total_reward
+        FROM records WHERE outcome = 'unfinished' GROUP BY segment, env, family, role, mode, buffer
+      ) AS closed
+      WHERE outcome = 'unfinished' AND
+        (record_totals.segment, record_totals.env, record_totals.family, record_totals.role, record_totals.mode,
+          record_totals.buffer) = (closed.segment, closed.env, closed.family, closed.role, closed.mode, closed.buffer);`,
   ],
 };
 

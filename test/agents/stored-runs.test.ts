@@ -75,11 +75,11 @@ test("improve starts from an agent version that was stored on v1", async () => {
   expect(model.chats()[0].messages[0]).toEqual({ role: "system", content: "Read the notes first.\n" });
 });
 
-test("a stored improve run plays only what it lacks, and a replay names the revision of its earlier records", async () => {
+test("a stored improve run of an earlier rubric is not continued, and a replay names its revision", async () => {
   const { cwd, model, flags } = await stored("e6a6c17");
-  const { code, stdout } = await cli(cwd, `improve ${flags} ${IMPROVE} --out improve`);
-  expect([code, model.chats().length]).toEqual([0, 2]);
-  expect(stdout).toContain("Continuing the run in improve");
+  const { code, stderr } = await cli(cwd, `improve ${flags} ${IMPROVE} --out improve`);
+  expect([code, model.chats()]).toEqual([1, []]);
+  expect(stderr).toMatch(/grader revision 1 of workspace-v2.*--instructions/);
   const replayed = await cli(cwd, `replay improve/improve-v0/records.jsonl --server ${server.url}`);
   expect(replayed.stdout).toContain("written by workspace-v2 at revision 1");
 });

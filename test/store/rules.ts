@@ -91,7 +91,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
           record(0, { score: 0.9 }),
           record(1, { score: 0.5, family: "logic", status: "truncated", total_reward: 0.25 }),
           record(2, { score: 0.49, env: "selfevo-v2" }),
-          record(3, { status: "closed", steps: 0 }),
+          record(3, { status: "closed", steps: 0, score: 0, total_reward: 0 }),
           record(4, {
             env: "azr-v1",
             family: "",

@@ -38,6 +38,19 @@ export function upgradeRules(storedBy: (release: string) => Promise<Old>) {
     expect(await listAll(store, { labels: { run: "new" } }, { whole: true })).toEqual([labelled]);
   });
 
+  test("totals that left out the unfinished episodes are counted again", async () => {
+    const { place, query, exported } = await storedBy(RELEASES[0]);
+    await query("UPDATE records SET outcome = 'unfinished'");
+    await query("DELETE FROM record_totals");
+    await query(`INSERT INTO record_totals
+      SELECT segment, min(episode_id), env, env_name, family, role, mode, buffer, outcome, 0, count(*), 0, 0, 0, 0, 0
+      FROM records GROUP BY segment, env, env_name, family, role, mode, buffer, outcome`);
+    const { groups } = await (await testStore(place)).records.summarize({}, 1);
+    const sum = (parts, name) => parts.reduce((total, part) => total + part[name], 0);
+    expect(sum(groups, "total_reward")).toBeCloseTo(sum(exported, "return"));
+    expect(sum(groups, "solved")).toBe(exported.filter(({ score }) => score >= 0.9).length);
+  });
+
   test("an upgrade that stops at its last table changes nothing, and the next one finishes", async () => {
     const { place, query, exported } = await storedBy(RELEASES[0]);
     const rows = () => query("SELECT * FROM records ORDER BY started_at, episode_id");

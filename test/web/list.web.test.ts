@@ -50,6 +50,13 @@ test("the time axis follows the episodes that arrive and the filter, and 996 of 
   }
 });
 
+test("an episode that was closed after a cut-off reply counts as unsolved", async () => {
+  const cutOff = { status: "closed", steps: 1, score: 0, total_reward: 0 };
+  const { url } = await listOf(100, (n) => (n < 37 ? cutOff : {}));
+  const page = await visit(`${url}/#/episodes`, UTC);
+  await shows(page.getByRole("main"), "Finished 63 Solve rate 63% Mean return 0.63");
+});
+
 test("an episode that was open for long does not reorder the curve", async () => {
   const { client } = await listOf(20_000, (n) => ({
     score: Number(n >= 17_000),

@@ -27,7 +27,7 @@ import { renderPage } from "./page.js";
 import { type Job, playJobs, slotOf } from "./play-jobs.js";
 import { type Loss, resultOf, slotKey } from "./result.js";
 import { groupBy } from "./statistics.js";
-import { scopesOf, summarize } from "./summary.js";
+import { rowsOf } from "./summary.js";
 
 /** A size or a number of level episodes that is absent is that of the run in `out`, or else the default. */
 export type BenchSettings = Partial<Size> & {
@@ -119,9 +119,7 @@ export async function bench(client: Client, settings: BenchSettings): Promise<Be
 
   async function save(): Promise<Report> {
     const results = planned.flatMap((key) => scored.get(key) ?? []);
-    const rows = scopesOf(groups).flatMap((scope) =>
-      setup.agents.map((agent) => summarize(agent, scope, results, losses)),
-    );
+    const rows = rowsOf(setup, results, losses);
     const [placement, ...other_placements] = placements;
     const levels = searches.map((search) => levelRow(search, scored, searchLosses));
     const report: Report = {

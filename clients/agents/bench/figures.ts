@@ -37,6 +37,8 @@ export function tablesOf({ rows, setup }: Report): { env: string; rows: Row[]; t
     const hasBudget = own.some(({ means }) => means?.budget_spent !== undefined);
     type Column = [string, (means: NonNullable<Row["means"]>, row: Row) => string];
     const budget: Column[] = [["budget", (means) => decimal(means.budget_spent ?? 0, 1)]];
+    const hasRetries = own.some(({ means }) => means?.solve_rate_with_retries !== undefined);
+    const retries: Column[] = [["with retries", (means) => percent(means.solve_rate_with_retries ?? 0)]];
     const tokens: Column[] = [
       ["tokens in", (means) => decimal(means.prompt_tokens, 0)],
       ["tokens out", (means) => decimal(means.completion_tokens, 0)],
@@ -53,6 +55,7 @@ export function tablesOf({ rows, setup }: Report): { env: string; rows: Row[]; t
       ["solved", (means) => percent(means.solve_rate.mean)],
       ["95% interval", (means) => interval(means.solve_rate, percent)],
       ...passes,
+      ...(hasRetries ? retries : []),
       ["return", (means) => decimal(means.return.mean)],
       ...parts.map((name): Column => [name, (means) => decimal(means.parts[name] ?? 0, 3)]),
       ...(hasBudget ? budget : []),

@@ -8,9 +8,9 @@ import type { EpisodeRecord } from "../../../proto/record.js";
 import type { ModelInfo } from "../model.js";
 import type { Placement } from "../models/provider.js";
 import type { Group } from "./cases.js";
-import type { LevelRow } from "./levels.js";
-import { type Loss, type Result, resultOf, slotKey } from "./result.js";
-import type { Row } from "./summary.js";
+import { type LevelRow, recountedLevel } from "./levels.js";
+import { countsRetries, type Loss, type Result, resultOf, slotKey } from "./result.js";
+import { type Row, rowsOf } from "./summary.js";
 
 /** What must stay the same for a run to be continued. */
 export type Setup = {
@@ -61,7 +61,9 @@ export async function readReport(path: string): Promise<Report> {
     const file = (await stat(path)).isDirectory() ? join(path, FILES.report) : path;
     const report = JSON.parse(await readFile(file, "utf8")) as Report;
     if (report.format !== 1 || !Array.isArray(report.results)) throw new Error("it has another format");
-    const earlier = report.results.some((result) => result.grader_revision === undefined);
+    const earlier = report.results.some(
+      (result) => result.grader_revision === undefined || countsRetries(result),
+    );
     return earlier ? await upgraded(report, join(dirname(file), FILES.records)) : report;
   } catch (error) {
     throw new Error(`${path} is not a run of zerogym bench (${messageOf(error)}). Name a run's folder.`);
@@ -69,28 +71,28 @@ export async function readReport(path: string): Promise<Report> {
 }
 
 /**
- * An earlier release's report names no grader revisions, and gives a task set the digest that it had in `selfevo-v1`,
- * whichever version played it. Its records hold both.
+ * Counts an earlier release's report again from its records. It counts retries as solved, names no grader revisions,
+ * and gives a task set the digest that it had in `selfevo-v1`, whichever version played it.
  */
 async function upgraded(report: Report, records: string): Promise<Report> {
   if (!existsSync(records)) return report;
-  const revisions = new Map<string, number>();
+  const scored = new Map<string, Result>();
   let { task_sets } = report.setup;
   for await (const line of createInterface(createReadStream(records))) {
     try {
       const record = JSON.parse(line) as EpisodeRecord;
-      const { env, digests, grader_revision } = record.spec;
-      revisions.set(slotKey(resultOf(record)), grader_revision);
+      const result = resultOf(record);
+      const { env, digests } = record.spec;
+      scored.set(slotKey(result), result);
       if (env === "selfevo-v2" && digests.task_set) task_sets = [digests.task_set];
     } catch {
       // `readResults` names a broken line when the run is continued.
     }
   }
-  const results = report.results.map((result) => ({
-    ...result,
-    grader_revision: revisions.get(slotKey(result)),
-  }));
-  return { ...report, setup: { ...report.setup, task_sets }, results };
+  const setup = { ...report.setup, task_sets };
+  const results = report.results.map((result) => scored.get(slotKey(result)) ?? result);
+  const levels = report.levels?.map((row) => recountedLevel(row, [...scored.values()]));
+  return { ...report, setup, results, rows: rowsOf(setup, results, report.losses), levels };
 }
 
 /** A report that does not state its size gets one that holds all its episodes, and no less than the default. */

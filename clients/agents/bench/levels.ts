@@ -62,7 +62,7 @@ export function planSearches(
   throw new Error("--levels needs families with levels. Play selfevo, with no task or level of your own.");
 }
 
-const groupOf = ({ family }: Search): string => `levels/${family}`;
+const groupOf = ({ family }: { readonly family: string }): string => `levels/${family}`;
 
 function resultAt(search: Search, seed: number, scored: Scored): Result | undefined {
   return scored.get(
@@ -102,6 +102,16 @@ export function jobsAt(
       const options = { ...search.options, family, level };
       return { agent, env, group: groupOf(search), seed, options, run: 0 };
     });
+}
+
+/** A stored row, with its estimate made again from the results of its episodes. */
+export function recountedLevel(row: LevelRow, results: readonly Result[]): LevelRow {
+  const trials = results
+    .filter(({ agent, env, group }) => agent === row.agent && env === row.env && group === groupOf(row))
+    .map(({ level = 0, solved }) => ({ level, solved }));
+  return trials.length > 0
+    ? { ...row, episodes: trials.length, estimate: estimateLevel(trials, row.top) }
+    : row;
 }
 
 export function levelRow(search: Search, scored: Scored, lost: readonly Loss[]): LevelRow {

@@ -2,7 +2,7 @@ import type { ModelInfo } from "../model.js";
 import { describePlacement, type Placement } from "../models/provider.js";
 import { interval, percent, signed } from "./figures.js";
 import type { Report } from "./folder.js";
-import type { Result } from "./result.js";
+import { countsRetries, type Result } from "./result.js";
 import { groupBy } from "./statistics.js";
 import { compare } from "./summary.js";
 
@@ -36,7 +36,12 @@ export function remarksOf(report: Report): string[] {
   if (results.some(({ proposal }) => proposal)) {
     remarks.push("A proposal counts as solved when it is valid. Its return shows what it is worth.");
   }
-  remarks.push(...mixedRevisions(results));
+  if (results.some(({ solved, solved_with_retries }) => solved_with_retries && !solved)) {
+    remarks.push(
+      'In selfevo, "solved" and pass@k count the first submission, and "with retries" counts any.',
+    );
+  }
+  remarks.push(...mixedRevisions(results), ...notRecounted(results));
   const cutOff = results.reduce((sum, result) => sum + result.cut_off, 0);
   if (cutOff > 0)
     remarks.push(`Completions cut off at their length limit, and so without an answer: ${cutOff}.`);
@@ -68,6 +73,14 @@ export function mixedRevisions(results: readonly Result[]): string[] {
     if (revisions.length < 2) return [];
     return `Episodes of ${env} were judged by grader revisions ${revisions.join(" and ")}, whose tasks or rewards can differ.`;
   });
+}
+
+/** Names the stored results that could not be counted again. */
+export function notRecounted(results: readonly Result[]): string[] {
+  const { length } = results.filter(countsRetries);
+  return length > 0
+    ? [`Episodes whose records are gone, so that a retry still counts as solved: ${length}.`]
+    : [];
 }
 
 function describeModel({ name, provider, digest, sampling }: ModelInfo, placement?: Placement): string {

@@ -1,3 +1,4 @@
+import { isCutOff } from "../../../envs/core/cut-off.js";
 import { SOLVED_SCORE } from "../../../envs/core/environment.js";
 import { bareName } from "../../../envs/core/names.js";
 import type { EpisodeRecord } from "../../../proto/record.js";
@@ -27,8 +28,10 @@ export type Breakdown = {
 
 export type Result = Slot &
   Breakdown & {
-    /** Of a proposal: whether it is valid. */
+    /** In selfevo, by its first submission. Of a proposal: whether it is valid. */
     readonly solved: boolean;
+    /** Only in selfevo: whether any submission solved it. */
+    readonly solved_with_retries?: boolean;
     readonly proposal?: true;
     /** Set when it was played with tool definitions. */
     readonly native?: true;
@@ -69,13 +72,16 @@ export function resultOf(record: EpisodeRecord): Result {
     Number(record.observation.budget_remaining) - Number(record.steps.at(-1)?.observation.budget_remaining);
   const { level, role } = record.spec.options;
   const proposal = (bareName(record.spec.env) === "azr" && role === "propose") || undefined;
+  const hasRetries = allowsRetries(record.spec.env);
+  const score = hasRetries ? firstScore(record) : record.score;
   return {
     agent,
     env: record.spec.env,
     group,
     seed: record.spec.seed,
     run,
-    solved: proposal ? record.steps[0]?.metadata.valid === true : record.score >= SOLVED_SCORE,
+    solved: proposal ? record.steps[0]?.metadata.valid === true : score >= SOLVED_SCORE,
+    solved_with_retries: hasRetries ? record.score >= SOLVED_SCORE : undefined,
     proposal,
     native: calls.some((call) => call.tools?.length) || undefined,
     score: record.score,
@@ -94,6 +100,26 @@ export function resultOf(record: EpisodeRecord): Result {
     level: typeof level === "number" ? level : undefined,
     grader_revision: record.spec.grader_revision,
   };
+}
+
+function allowsRetries(env: string): boolean {
+  return bareName(env) === "selfevo";
+}
+
+/** Whether `solved` is an earlier release's, which any submission could earn. */
+export function countsRetries({ env, solved_with_retries }: Result): boolean {
+  return allowsRetries(env) && solved_with_retries === undefined;
+}
+
+/** The score of the first submission. A reply that is cut off before it counts as a wrong one. */
+function firstScore({ steps }: EpisodeRecord): number {
+  for (const { action, observation, metadata } of steps) {
+    const { kind } = (metadata?.verdict ?? {}) as { kind?: string };
+    if (kind === "cut_off" || isCutOff(action)) return 0;
+    const score = metadata?.first_submission_score ?? observation.submission_score;
+    if (typeof score === "number") return score;
+  }
+  return 0;
 }
 
 function isUnusable({ spec }: EpisodeRecord, step: EpisodeRecord["steps"][number]): boolean {

@@ -20,7 +20,12 @@ export type Row = Scope & {
   readonly episodes: number;
   readonly lost: number;
   /** Means for one episode. Absent when no episode was scored. */
-  readonly means?: Breakdown & { readonly solve_rate: Estimate; readonly return: Estimate };
+  readonly means?: Breakdown & {
+    readonly solve_rate: Estimate;
+    /** Only in selfevo, whose `solve_rate` counts first submissions. */
+    readonly solve_rate_with_retries?: number;
+    readonly return: Estimate;
+  };
   /** How many completions reached their length limit. */
   readonly cut_off: number;
   /** Of one completion as it is written. Absent for a model-free agent. */
@@ -53,6 +58,15 @@ function meansBySeed<T extends Scored>(
   return new Map([...seeds].map(([key, runs]) => [key, mean(runs.map(measure))]));
 }
 
+/** A row for each scope and agent. */
+export function rowsOf(
+  { groups, agents }: { readonly groups: readonly Group[]; readonly agents: readonly string[] },
+  results: readonly Result[],
+  losses: readonly Loss[],
+): Row[] {
+  return scopesOf(groups).flatMap((scope) => agents.map((agent) => summarize(agent, scope, results, losses)));
+}
+
 export function summarize(agent: string, scope: Scope, all: readonly Result[], losses: readonly Loss[]): Row {
   const isOwn = (slot: Slot): boolean => slot.agent === agent;
   const results = within(scope, all).filter(isOwn);
@@ -69,12 +83,16 @@ export function summarize(agent: string, scope: Scope, all: readonly Result[], l
   if (results.length === 0) return row;
   const partNames = [...new Set(results.flatMap(({ parts }) => Object.keys(parts)))].sort();
   const hasBudget = results.some(({ budget_spent }) => budget_spent !== undefined);
+  const hasRetries = results.some(({ solved_with_retries }) => solved_with_retries !== undefined);
   return {
     ...row,
     tokens_a_second: speedOf(results),
     pass_at: passRates(results),
     means: {
       solve_rate: rateEstimate(samples(({ solved }) => Number(solved))),
+      solve_rate_with_retries: hasRetries
+        ? mean(samples((result) => Number(result.solved_with_retries ?? result.solved)))
+        : undefined,
       return: meanEstimate(samples((result) => result.return)),
       parts: Object.fromEntries(
         partNames.map((name) => [name, mean(samples(({ parts }) => parts[name] ?? 0))]),

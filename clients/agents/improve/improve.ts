@@ -33,6 +33,19 @@ export function setupOf(settings: Omit<ImproveSettings, "folder">): JsonObject {
   };
 }
 
+/** Only an episode tells which rules the server judges by. */
+export async function graderRevision(
+  client: Client,
+  settings: Pick<ImproveSettings, "env" | "options">,
+): Promise<number> {
+  const listing = await client.call("list_environments", {});
+  const [group] = planGroups(listing, [settings.env], settings.options, "train") as [Group];
+  const { env, seed, options } = caseOf(group, 0);
+  const episode = await client.reset(env, { seed, options });
+  await episode.close();
+  return episode.spec.grader_revision;
+}
+
 /** Revises an agent's instructions round by round, and keeps a revision only if it wins on seeds it never saw. */
 export async function improve(client: Client, settings: ImproveSettings): Promise<Improvement> {
   const { cases, runs, candidates = 1, testCases = cases, budget = Infinity, onEvent } = settings;
@@ -50,7 +63,11 @@ export async function improve(client: Client, settings: ImproveSettings): Promis
       `One round and the test can take ${most.round + most.test} episodes. Raise --budget, or lower --cases or --runs.`,
     );
   }
-  const journal = await Journal.open(settings.folder, setupOf(settings));
+  const journal = await Journal.open(
+    settings.folder,
+    setupOf(settings),
+    await graderRevision(client, settings),
+  );
   const versions = new Versions(client, settings, journal);
   const pool = screening > 0 ? new Pool(versions, () => draw(train, screening)) : undefined;
   const planned = settings.rounds * most.round + (settings.rounds > 1 ? screening : 0) + most.test;

@@ -26,8 +26,8 @@ export class Journal {
     this.#content = content;
   }
 
-  /** Refuses a folder whose run has another setup. */
-  static async open(folder: string, setup: JsonObject): Promise<Journal> {
+  /** Refuses a folder whose run has another setup, or was judged by another grader `revision`. */
+  static async open(folder: string, setup: JsonObject, revision: number): Promise<Journal> {
     const file = join(folder, JOURNAL);
     if (!existsSync(file)) {
       const content = { setup, done: {} };
@@ -46,6 +46,11 @@ export class Journal {
     if (env !== setup.env) {
       throw new Error(
         `${folder} holds a run of ${env}, not of ${setup.env}. Give --out a new folder; --instructions starts from one of its versions.`,
+      );
+    }
+    if (played && played.grader_revision !== revision) {
+      throw new Error(
+        `${folder} holds a run that grader revision ${played.grader_revision} of ${env} judged, and its scores do not compare with those of revision ${revision}. Give --out a new folder; --instructions starts from one of its versions.`,
       );
     }
     const changed = differences({ ...content.setup, env }, setup).map(({ path }) => path);

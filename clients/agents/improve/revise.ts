@@ -6,7 +6,7 @@ import { habitsOf } from "./habits.js";
 import type { ImproveSettings } from "./settings.js";
 
 const TRANSCRIPTS = 3;
-const CHARACTERS = { task: 1500, step: 500 };
+const CHARACTERS = { task: 1500, step: 800 };
 const FIRST_STEPS = 2;
 const LAST_STEPS = 4;
 

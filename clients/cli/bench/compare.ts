@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../../envs/core/json.js";
 import { decimal, interval, percent, signed } from "../../agents/bench/figures.js";
 import { type Report, readReport } from "../../agents/bench/folder.js";
-import { mixedRevisions } from "../../agents/bench/remarks.js";
+import { mixedRevisions, notRecounted } from "../../agents/bench/remarks.js";
 import type { Slot } from "../../agents/bench/result.js";
 import { type Change, compare, scopesOf, within } from "../../agents/bench/summary.js";
 import { formatTable, print } from "../terminal/output.js";
@@ -45,8 +45,9 @@ export async function compareRuns(beforePath: string, afterPath: string): Promis
     "95% interval",
   ];
   print(formatTable([header, ...rows], 2));
-  const revisions = mixedRevisions([...before.results, ...after.results]);
-  for (const remark of [...leftOut(before, after), ...revisions]) print(`\n${remark}`);
+  const results = [...before.results, ...after.results];
+  for (const remark of [...leftOut(before, after), ...mixedRevisions(results), ...notRecounted(results)])
+    print(`\n${remark}`);
   if (tasksDiffer(before, after))
     print("\nThe runs differ in their options or task sets, so a pair may hold two tasks.");
 }

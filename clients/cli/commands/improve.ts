@@ -2,13 +2,12 @@ import { existsSync, readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
-import type { JsonObject } from "../../../envs/core/json.js";
 import { versionedName } from "../../../envs/core/names.js";
 import { packagePath } from "../../../envs/core/package-root.js";
 import { fileName } from "../../agents/bench/bench.js";
 import { findEnvironment } from "../../agents/bench/cases.js";
 import { baselineAgent, modelAgent } from "../../agents/create.js";
-import { type ImproveSettings, improve, setupOf } from "../../agents/improve/improve.js";
+import { graderRevision, type ImproveSettings, improve, setupOf } from "../../agents/improve/improve.js";
 import { JOURNAL, Journal } from "../../agents/improve/journal.js";
 import { combine, reviser } from "../../agents/improve/revise.js";
 import { type ConnectedModel, DEFAULT_CONCURRENCY } from "../../agents/models/open.js";
@@ -97,9 +96,11 @@ async function run(options: ImproveOptions): Promise<void> {
         onEvent: printEvent,
       };
       const name = fileName(`${env}-${model?.info.name ?? options.agent}`);
-      const folder = await chooseFolder(options.out, name, setupOf(settings));
+      const open = async (path: string) =>
+        Journal.open(path, setupOf(settings), await graderRevision(client, settings));
+      const folder = await chooseFolder(options.out, name, open);
       if (isUnfinished(folder)) {
-        await Journal.open(folder, setupOf(settings));
+        await open(folder);
         print(`Continuing the run in ${folder}.`);
       }
       const improvement = await improve(client, { ...settings, folder }).catch((error) => {
@@ -129,7 +130,11 @@ const isUnfinished = (folder: string): boolean =>
   existsSync(join(folder, JOURNAL)) && !existsSync(join(folder, HISTORY));
 
 /** A new folder, or one whose run has this setup and is unfinished. */
-async function chooseFolder(out: string | undefined, name: string, setup: JsonObject): Promise<string> {
+async function chooseFolder(
+  out: string | undefined,
+  name: string,
+  open: (path: string) => Promise<Journal>,
+): Promise<string> {
   if (out !== undefined) {
     if (!existsSync(out) || readdirSync(out).length === 0 || isUnfinished(out)) return out;
     throw new Error(
@@ -139,6 +144,6 @@ async function chooseFolder(out: string | undefined, name: string, setup: JsonOb
   for (let number = 1; ; number++) {
     const path = join("runs", `${name}-${number}`);
     if (!existsSync(path)) return path;
-    if (isUnfinished(path) && (await Journal.open(path, setup).catch(() => false))) return path;
+    if (isUnfinished(path) && (await open(path).catch(() => false))) return path;
   }
 }

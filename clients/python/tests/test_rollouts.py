@@ -68,6 +68,44 @@ def test_evaluate_visits_each_own_row_once_and_gives_an_interval(client):
     assert result.interval == pytest.approx((0.0456, 0.6994), abs=1e-4)
 
 
+def test_evaluate_counts_first_submissions_and_gives_pass_at_k(client):
+    right, wrong = "<answer>7</answer>", "<answer>1</answer>"
+    submit = '<tool_call>{"name": "submit", "arguments": {"answer": "%d"}}</tool_call>'
+    firsts = [
+        right,
+        "Let me think.",
+        wrong,
+        {"text": right, "finish_reason": "length"},
+        submit % 1 + submit % 7,
+    ]
+    result = client.env("selfevo", tasks=ROWS[1:2]).evaluate(
+        lambda talks: firsts if len(talks[0]) == 1 else [right] * len(talks), samples=5
+    )
+    assert (result.solved, result.episodes, result.solve_rate, result.solve_rate_with_retries) == (
+        2,
+        5,
+        0.4,
+        1,
+    )
+    assert result.pass_at == pytest.approx({1: 0.4, 2: 0.7, 3: 0.9, 4: 1, 5: 1})
+    assert str(result).endswith("pass@5 100.0%, with retries 100.0%")
+
+
+def test_more_samples_do_not_narrow_the_interval_or_grow_the_batch(client):
+    env, sizes = client.env("selfevo", tasks=ROWS, interface="single_turn"), []
+    result = env.evaluate(
+        lambda talks: sizes.append(len(talks)) or ["<answer>7</answer>"] * len(talks), samples=4, batch_size=8
+    )
+    assert result.interval == pytest.approx((0.0456, 0.6994), abs=1e-4)
+    assert (sizes, result.pass_at[4]) == ([8, 8], 0.25)
+
+
+def test_outside_selfevo_evaluate_counts_the_score(client):
+    env = client.env("azr", tasks=[{"code": "def f(x):\n    return x * 2", "input": "21"}], mode="deduction")
+    result = env.evaluate(lambda _: ["<answer>42</answer>", "<answer>41</answer>"], samples=2)
+    assert (result.solve_rate, result.pass_at, result.solve_rate_with_retries) == (0.5, {1: 0.5, 2: 1}, 0.5)
+
+
 def test_evaluate_plays_the_test_split(client):
     result = client.env("selfevo", split="train").evaluate(
         lambda talks: [{"type": "give_up"}] * len(talks), n=3

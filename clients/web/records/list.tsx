@@ -8,7 +8,7 @@ import { go, viewLink } from "../route.js";
 import type { Session } from "../session.js";
 import { useQuery } from "../use-query.js";
 import { Pages } from "./pages.js";
-import { addUp, Trends } from "./trends.js";
+import { addUp, playedIn, Trends } from "./trends.js";
 
 const ROLES = ["solve", "propose"] as const;
 const OUTCOMES = ["excellent", "partial", "failed", "unfinished"] as const;
@@ -150,8 +150,8 @@ function Totals({ groups }: { groups: readonly RecordTotals[] }) {
         items={[
           ["Episodes", count(episodes)],
           ["Finished", count(finished)],
-          ["Solve rate", percent(solving.solved, solving.finished)],
-          ["Mean return", mean(rewarded.total_reward, rewarded.finished)],
+          ["Solve rate", percent(solving.solved, playedIn(solving))],
+          ["Mean return", mean(rewarded.total_reward, playedIn(rewarded))],
         ]}
       />
     </div>

@@ -14,15 +14,20 @@ export function addUp(parts: readonly RecordTotals[]): RecordTotals {
   return { env, family, role, mode, started_at, ...Object.fromEntries(sums) };
 }
 
+/** What a rate is taken over. A trainer may close an episode whose reply was cut off, and that one counts too. */
+export function playedIn({ episodes, unplayed }: RecordTotals): number {
+  return episodes - unplayed;
+}
+
 export function Trends(props: { timeline: readonly RecordTotals[]; proposals: boolean }) {
-  const timeline = props.timeline.filter((point) => point.finished > 0);
+  const timeline = props.timeline.filter((point) => playedIn(point) > 0);
   if (timeline.length === 0) return null;
-  const episodes = addUp(timeline).finished;
+  const episodes = playedIn(addUp(timeline));
   const length = Math.min(timeline.length, Math.max(FEWEST_POINTS, Math.floor(episodes / EPISODES_A_POINT)));
   const edge = (index: number): number => Math.round((index * timeline.length) / length);
   const points = Array.from({ length }, (_, index) => addUp(timeline.slice(edge(index), edge(index + 1))));
   const ticks = points.map((point) => moment(point.started_at));
-  const each = (name: "solved" | "total_reward") => points.map((point) => point[name] / point.finished);
+  const each = (name: "solved" | "total_reward") => points.map((point) => point[name] / playedIn(point));
   return (
     <div class="pair">
       <Plot

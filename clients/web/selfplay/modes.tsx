@@ -3,7 +3,7 @@
 import type { Client, RecordTotals } from "../../typescript/browser.js";
 import { count, mean, percent, titled } from "../format.js";
 import { Loaded } from "../parts/states.js";
-import { addUp } from "../records/trends.js";
+import { addUp, playedIn } from "../records/trends.js";
 import { useQuery } from "../use-query.js";
 import { groupsOf, totalsOfSeed, unlabelledSeeding } from "./seeding.js";
 import { MODES } from "./tasks.js";
@@ -71,7 +71,7 @@ function ModeTable({ groups, seeding }: Record<"groups" | "seeding", readonly Re
             <tr key={mode}>
               <th scope="row">{titled(mode)}</th>
               <Share part={made - invalid} whole={made} />
-              <Share part={solved.solved} whole={solved.finished} />
+              <Share part={solved.solved} whole={playedIn(solved)} />
               <td class="number">
                 {mean(played("total_reward") - INVALID * invalid, played("finished") - invalid)}
               </td>

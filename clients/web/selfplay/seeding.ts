@@ -52,6 +52,6 @@ export function totalsOfSeed(summary: RecordSummary): RecordTotals {
     solved: 0,
     ended_at_once: steps === 1 ? finished : 0,
     unplayed: Number(steps === 0),
-    total_reward: finished * total_reward,
+    total_reward,
   };
 }

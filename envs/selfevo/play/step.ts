@@ -116,6 +116,10 @@ function settle(before: State, effect: Effect, { toolbox }: Services): Transitio
   if (options.interface === "native_tools" && state.strategy.use_tools !== before.strategy.use_tools) {
     observation.tools = toolbox.offered(state).map(definitionOf);
   }
-  const metadata = verdict && { verdict };
+  // One reply can submit several times, and the verdict is only that of the last.
+  const hidesFirst =
+    before.attempts.length === 0 && state.attempts.length > Number(effect.submitted ?? false);
+  const first = hidesFirst ? state.attempts[0] : undefined;
+  const metadata = verdict && { verdict, ...(first && { first_submission_score: first.score }) };
   return { state, observation, rewardParts, score: state.best, terminated: ended, truncated, metadata };
 }

@@ -1,6 +1,7 @@
 // Each segment keeps running totals for each kind of task and outcome, so a summary reads few rows.
 
 import { hash } from "node:crypto";
+import { SOLVED_SCORE } from "../../../envs/core/environment.js";
 import type { RecordSummary } from "../../../proto/record.js";
 import { insert, runsOf, type Session } from "../database.js";
 import { kindOf, outcomeOf } from "./rows.js";
@@ -23,22 +24,21 @@ const ADD_UP = `ON CONFLICT (segment, labels) DO UPDATE SET
 /** Each record as a row of `record_totals`, which knows no labels. */
 export const AS_TOTALS = `SELECT segment, env, family, role, mode, started_at, 1 AS episodes,
   CASE WHEN outcome <> 'unfinished' THEN 1 ELSE 0 END AS finished,
-  CASE WHEN outcome = 'excellent' THEN 1 ELSE 0 END AS solved,
+  CASE WHEN score >= ${SOLVED_SCORE} THEN 1 ELSE 0 END AS solved,
   CASE WHEN outcome <> 'unfinished' AND steps = 1 THEN 1 ELSE 0 END AS ended_at_once,
   CASE WHEN steps = 0 THEN 1 ELSE 0 END AS unplayed,
-  CASE WHEN outcome <> 'unfinished' THEN total_reward ELSE 0 END AS total_reward FROM records`;
+  total_reward FROM records`;
 
 function figuresOf(summary: RecordSummary): Figures {
-  const outcome = outcomeOf(summary);
-  const finished = outcome !== "unfinished";
+  const finished = outcomeOf(summary) !== "unfinished";
   return {
     started_at: summary.started_at,
     episodes: 1,
     finished: Number(finished),
-    solved: Number(outcome === "excellent"),
+    solved: Number(summary.score >= SOLVED_SCORE),
     ended_at_once: Number(finished && summary.steps === 1),
     unplayed: Number(summary.steps === 0),
-    total_reward: finished ? summary.total_reward : 0,
+    total_reward: summary.total_reward,
   };
 }
 

@@ -5,7 +5,8 @@ from zerogym.client import AsyncClient, AsyncEnv, Client, Env, connect, connect_
 from zerogym.client.calls.actions import Action
 from zerogym.client.env import ADAPTERS
 from zerogym.client.episode import AsyncEpisode, Episode
-from zerogym.client.rollouts import Evaluation, Rollout, Rollouts
+from zerogym.client.evaluation import Evaluation
+from zerogym.client.rollouts import Rollout, Rollouts
 from zerogym.curriculum import Curriculum, Draw
 from zerogym.curriculum.rollout import rollout
 from zerogym.errors import BatchError, GymError

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from zerogym._wire.backoff import jitter
 from zerogym._wire.messages import to_json
 from zerogym._wire.pool import Pool
-from zerogym.client import rollouts
+from zerogym.client import evaluation, rollouts
 from zerogym.client.calls import grading, playing
 from zerogym.client.calls.actions import MAX_SEED, Action, check_seed
 from zerogym.client.calls.callbacks import Callbacks, Grader
@@ -259,13 +259,17 @@ class BaseEnv(Generic[E]):
         policy: rollouts.Policy,
         n: int | None = None,
         *,
+        samples: int = 1,
         split: str = "test",
         batch_size: int = 256,
         system: str | None = None,
-    ) -> rollouts.Evaluation:
-        """Measures the solve rate on `n` tasks of the `test` split: 200 generated ones, or all its rows."""
-        return await rollouts.measure(
-            await rollouts.with_system(self, system), policy, n, split, batch_size, system
+    ) -> evaluation.Evaluation:
+        """Measures the solve rate on `n` tasks of the `test` split: 200 generated ones, or all its rows.
+
+        Each is played `samples` times. In selfevo only a sample's first submission counts.
+        """
+        return await evaluation.measure(
+            await rollouts.with_system(self, system), policy, n, samples, split, batch_size, system
         )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from zerogym._intervals import wilson
 from zerogym._wire.pool import Pool
 from zerogym.client.calls import playing
 from zerogym.client.calls.labels import in_new_group
@@ -24,7 +23,6 @@ from zerogym.replies import EnvironmentInfo
 #: Takes a batch of conversations and gives one reply for each. With an asyncio client it may be async.
 Policy = Callable[[list[list[Message]]], Sequence[Any] | Awaitable[Sequence[Any]]]
 
-DEFAULT_TASKS = 200
 # Rewards that differ by less than this differ by rounding alone.
 NO_SPREAD = 1e-9
 
@@ -110,23 +108,6 @@ class Rollouts(ExportsRollouts):
         )
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    episodes: int
-    solved: int
-    solve_rate: float
-    #: Wilson's 95% interval of the solve rate.
-    interval: tuple[float, float]
-    mean_reward: float
-    rollouts: Rollouts = field(repr=False)
-
-    def __str__(self) -> str:
-        low, high = self.interval
-        return (
-            f"solved {self.solved} of {self.episodes}: {self.solve_rate:.1%} (95%: {low:.1%} to {high:.1%})"
-        )
-
-
 async def with_system(env: Handle, system: str | None) -> Handle:
     """Gives the system message to an environment that takes one, so that its records hold it."""
     if not system:
@@ -188,27 +169,3 @@ async def play(
         )
     flat = list(played.values())
     return Rollouts([flat[first : first + group_size] for first in range(0, len(flat), group_size)])
-
-
-async def measure(
-    env: Handle, policy: Policy, n: int | None, split: str, batch_size: int, system: str | None
-) -> Evaluation:
-    if batch_size < 1 or (n is not None and n < 1):
-        raise ValueError("n and batch_size must be 1 or more")
-    starts = await _held_out(env, n, split)
-    groups = []
-    for first in range(0, len(starts), batch_size):
-        groups += (await play(env, policy, starts[first : first + batch_size], 1, system)).groups
-    results = Rollouts(groups)
-    solved, count = sum(each.solved for each in results), len(results)
-    return Evaluation(count, solved, solved / count, wilson(solved, count), results.mean_reward, results)
-
-
-async def _held_out(env: Handle, n: int | None, split: str) -> list[playing.Start]:
-    if (indexes := await env._indexes(env.client._pool, split)) is not None:
-        return [env._row_start(index) for index in indexes[:n]]
-    info = find_environment(await env.client._environments(), env.name)
-    splits = info is not None and "split" in info["options_schema"].get("properties", {})
-    if splits and not any(source in env.options for source in ("task", "task_id", "buffer")):
-        env = env.with_options(split=split)
-    return [env._start(seed) for seed in range(n or DEFAULT_TASKS)]

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Coroutine, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, overload
 
-from zerogym._intervals import wilson
+from zerogym._intervals import pass_at, wilson
 from zerogym._wire.blocking import blocking
 from zerogym.client import AsyncClient, BaseClient, Client
 from zerogym.client.calls import grading, playing
@@ -23,7 +22,6 @@ from zerogym.selfplay.samples import (
     check_env_name,
     complete,
     derive_seed,
-    mean,
     prompts_of,
 )
 
@@ -137,6 +135,5 @@ async def _evaluate(
 
 
 def _pass_at(k: int, samples: int, counts: list[int]) -> PassAtK:
-    """The unbiased estimate of Chen et al., 2021: the chance that k of a row's samples hold a right one."""
-    value = mean([1 - math.comb(samples - right, k) / math.comb(samples, k) for right in counts])
+    value = pass_at(k, samples, counts)
     return PassAtK(value, *wilson(value * len(counts), len(counts)))

@@ -2028,7 +2028,7 @@ class RecordTotals(_message.Message):
     """Of the earliest episode counted."""
     episodes: _builtins.int
     finished: _builtins.int
-    """Those that were played to their end. The figures below count only these."""
+    """Those that were played to their end. The others count in `solved` and `total_reward` as they stood."""
     solved: _builtins.int
     ended_at_once: _builtins.int
     """Those that ended on their first step. For a proposer, these are the invalid proposals."""
