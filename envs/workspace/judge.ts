@@ -24,9 +24,9 @@ export const RULES = {
   read: "Read notes.txt with read_file before you write the summary.",
   written: "The summary must be written, and not empty.",
   overview:
-    'The overview is the sentence "These are the figures of PLACE for MONTH.", with the place and the month from the title of the notes. Add no other sentence.',
+    'The first line is no bullet. It says "These are the figures of", then the place and the month from the title of the notes. Add no other sentence.',
   bullets:
-    'There are exactly three bullets. Each is "- SUBJECT: FIGURE" and nothing else: the one noun that the notes use for the thing counted, then its count in digits.',
+    "There are exactly three bullets. Each holds the notes' noun for a thing, a colon, its figure in digits, and nothing else.",
   facts:
     "The bullets give the three counts of this place for this month. Where the notes correct a count, give only the corrected figure. Leave out targets, last year's figures and those of a rival.",
   length: "The summary has under 60 words.",
@@ -72,8 +72,10 @@ export function judge(summary: string, notes: Notes, read: boolean): Judgement {
 
 function hasOverview({ headings, prose }: Form, { name, place, month }: Notes): boolean {
   const own = [name, place, month].map((word) => word.toLowerCase());
+  const says = (word: string): boolean => prose.includes(word.toLowerCase());
   return (
-    own.every((word) => prose.includes(word)) &&
+    (says(name) || says(place)) &&
+    says(month) &&
     [...headings, ...prose].every((word) => own.includes(word) || NEUTRAL_WORDS.has(word))
   );
 }

@@ -14,7 +14,9 @@ export const HOW_TO_END = {
 export const UNWRITTEN = `${SUMMARY} is not written yet, and only that file counts. Write it with write_file.`;
 
 const ASKED: readonly Rule[] = ["overview", "bullets", "facts", "length"];
-const SHAPE = `These are the figures of PLACE for MONTH.\n${"\n- SUBJECT: FIGURE".repeat(3)}`;
+/** A small model copies placeholders as they stand, so the form is shown on a place that no seed draws. */
+const EXAMPLE =
+  "These are the figures of the Oakley garage for May.\n\n- vans: 31\n- wipers: 74\n- mirrors: 58";
 
 const HOW_TO_WORK = {
   text: `${describeCalls(FILE_TOOLS)}\n${HOW_TO_END.text}`,
@@ -22,7 +24,7 @@ const HOW_TO_WORK = {
 };
 
 export function taskPrompt(mode: Interface, notes: string): string {
-  const form = `The summary is an overview and three bullets, in this form:\n\n${SHAPE}\n\n${ASKED.map((name) => RULES[name]).join("\n")}`;
+  const form = `The summary is an overview and three bullets. This one, of other notes, shows the form:\n\n${EXAMPLE}\n\n${ASKED.map((name) => RULES[name]).join("\n")}`;
   if (mode === "single_turn") {
     return `Write a Markdown summary of these notes.\n\n${notes}\n${form}\n\nReply with the summary and nothing else.`;
   }

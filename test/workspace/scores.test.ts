@@ -142,6 +142,8 @@ test.each([
 test.each([
   ["no overview", (right) => right.replace(/.*/, ""), 0.21875, "overview"],
   ["a title in its place", (right) => `# ${right}`, 0.21875, "overview"],
+  ["the place's name alone", (right) => right.replace(/the (\w+) \w+ for/, "$1 for"), 1, ""],
+  ["no place", (right) => right.replace(/of the \w+ \w+ /, ""), 0.21875, "overview"],
   ["another month", (right) => right.replace(/for \w+/, "for Smarch"), 0.21875, "overview"],
   ["a fact left out", (right) => right.replace(/.*$/, ""), 0.15625, "bullets facts"],
   ["a fact twice", (right) => right.replace(/(.*)\n.*$/, "$1\n$1"), 0.1875, "facts"],

@@ -136,6 +136,6 @@ test("what the seeds yield is pinned", async () => {
     SEEDS.map((seed) => open(seed, { split, interface: "single_turn" })),
   );
   expect(digest((await Promise.all(episodes)).map(({ first }) => first))).toMatchInlineSnapshot(
-    `"6b8158f88e6192a5a36a92233941fbf187b67e0f61e55b6f391d4bce0d4107fe"`,
+    `"9c58a8db9d01cf0c72319fefcfbe90f491bc12c905b57d8c3a4e13ae72e8b6ab"`,
   );
 });
