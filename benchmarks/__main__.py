@@ -19,11 +19,18 @@ from benchmarks import (
     stepping,
     verdicts,
 )
-from benchmarks.long import completions, training_step
+from benchmarks.long import completions, store, training_step
 from benchmarks.rows import HEADER, Row, line
 
 #: The public data that a group of rows needs.
-FOLDERS = {"mathematics": "math", "programs": "code", "verdicts": "cruxeval", "step": "code", "long": "math"}
+FOLDERS = {
+    "mathematics": "math",
+    "programs": "code",
+    "verdicts": "cruxeval",
+    "step": "code",
+    "long": "math",
+    "store": "math",
+}
 
 
 def machine() -> str:
@@ -42,6 +49,7 @@ def main() -> None:
         "programs": lambda rounds: programs.programs(rounds, arguments.data),
         "step": lambda rounds: training_step.training_step(rounds, arguments.data),
         "long": lambda rounds: completions.long_completions(rounds, arguments.data),
+        "store": lambda rounds: store.store(rounds, arguments.data),
         "throughput": stepping.throughput,
         "latency": stepping.latency,
         "verdicts": lambda rounds: verdicts.verdicts(rounds, arguments.data),

@@ -10,7 +10,7 @@ from benchmarks.rows import Goal, Row
 
 
 def page(rounds: int, records: int = runs.RECORDS) -> Iterator[Row]:
-    with servers.ours(record_bytes=runs.RECORD_BYTES) as (client, server):
+    with servers.ours() as (client, server):
         asyncio.run(runs.fill(client.aio(), records // (runs.RUNS * runs.STEP_GROUPS * runs.GROUP_SIZE)))
         command = ["test/web/chromium.sh", "node", "benchmarks/page.mjs", server.url, str(rounds)]
         output = subprocess.check_output(command, cwd=servers.ROOT, text=True)

@@ -9,8 +9,6 @@ from benchmarks import servers, workload
 from benchmarks.rows import Goal, Row, in_turn
 
 RECORDS = 1_000_000
-#: That many records are just over the default cap.
-RECORD_BYTES = 4 * 2**30
 RUNS = 10
 GROUP_SIZE = 8
 STEP_GROUPS = 125
@@ -25,7 +23,7 @@ def runs(rounds: int, records: int = RECORDS) -> Iterator[Row]:
         )
     yield Row("Steps a second with three labels", labelled, "with none", plain, Goal("at least", 0.9))
 
-    with servers.ours(record_bytes=RECORD_BYTES) as (client, _):
+    with servers.ours() as (client, _):
         steps = records // (RUNS * STEP_GROUPS * GROUP_SIZE)
         asyncio.run(fill(client.aio(), steps))
         listed = client.runs()
@@ -82,8 +80,6 @@ async def fill(client: zerogym.AsyncClient, steps: int) -> None:
             first = step * STEP_GROUPS
             seeds = [seed for seed in range(first, first + STEP_GROUPS) for _ in range(GROUP_SIZE)]
             await env.grade(seeds, [f"<answer>{place % 20}</answer>" for place in range(len(seeds))])
-            # A read waits for the records before it, so that none is dropped by a store that is behind.
-            await client.list_records(1)
 
     async with client:
         await asyncio.gather(*(train(f"run-{number}") for number in range(RUNS)))

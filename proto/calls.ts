@@ -14,7 +14,8 @@ import type { ExportFormat, ExportPage } from "./export.js";
 import type { GivenLabels } from "./labels.js";
 import type { Move, ResetRequest } from "./moves.js";
 import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec } from "./record.js";
-import type { GroupPage, RunComparison, RunInfo, RunSummary } from "./runs.js";
+import type { DeletedRun, GroupPage, RunComparison, RunInfo, RunSummary } from "./runs.js";
+import type { StoreSize } from "./store.js";
 
 export type { Move, ResetRequest };
 
@@ -94,6 +95,7 @@ export type ListRecordsRequest = {
 export type ListRecordsResponse = {
   readonly records: readonly { readonly summary: RecordSummary; readonly record?: EpisodeRecord }[];
   readonly next_cursor: string;
+  readonly dropped: number;
 };
 
 export type RecordTotals = {
@@ -114,6 +116,7 @@ export type SummarizeRecordsRequest = { readonly filter?: RecordFilter; readonly
 export type SummarizeRecordsResponse = {
   readonly groups: readonly RecordTotals[];
   readonly timeline: readonly RecordTotals[];
+  readonly dropped: number;
 };
 
 export type ReplayResponse = {
@@ -210,13 +213,17 @@ export interface Calls {
       readonly verdict?: JsonObject[string];
     }
   >;
-  list_runs: Call<{ readonly filter?: RecordFilter }, { readonly runs: readonly RunInfo[] }>;
+  list_runs: Call<
+    { readonly filter?: RecordFilter },
+    { readonly runs: readonly RunInfo[]; readonly store: StoreSize }
+  >;
   summarize_run: Call<{ readonly filter?: RecordFilter; readonly families_by_step?: boolean }, RunSummary>;
   list_groups: Call<
     { readonly filter?: RecordFilter; readonly offset?: number; readonly limit?: number },
     GroupPage
   >;
   compare_runs: Call<{ readonly first: RecordFilter; readonly second: RecordFilter }, RunComparison>;
+  delete_run: Call<{ readonly run: string }, DeletedRun>;
   create_buffer: Call<{ readonly buffer: string }, { readonly version: BufferVersion }>;
   list_buffers: Call<Empty, { readonly buffers: readonly BufferVersion[] }>;
   buffer_stats: Call<

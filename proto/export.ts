@@ -19,4 +19,5 @@ export type ExportPage = {
   readonly columns: readonly ExportColumn[];
   readonly rows: readonly ExportRow[];
   readonly next_cursor: string;
+  readonly dropped: number;
 };

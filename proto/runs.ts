@@ -1,5 +1,7 @@
 // The messages about runs in zerogym/v1/gym.proto, which documents each field.
 
+import type { StoreSize } from "./store.js";
+
 export const VERDICT_KINDS = ["right", "partial", "wrong", "no_answer", "unreadable", "cut_off"] as const;
 export type VerdictKind = (typeof VERDICT_KINDS)[number];
 
@@ -11,6 +13,13 @@ export type RunInfo = {
   readonly episodes: number;
   readonly mean_reward?: number;
   readonly solve_rate?: number;
+  readonly dropped: number;
+};
+
+export type DeletedRun = {
+  readonly records: number;
+  readonly freed_bytes: number;
+  readonly store: StoreSize;
 };
 
 /** What kind of task some episodes played. */
@@ -47,9 +56,14 @@ export type RunSummary = {
   readonly steps: readonly RunFigures[];
   readonly families: readonly RunFigures[];
   readonly families_by_step: readonly RunFigures[];
+  readonly dropped: number;
 };
 
-export type GroupPage = { readonly groups: readonly RunFigures[]; readonly total: number };
+export type GroupPage = {
+  readonly groups: readonly RunFigures[];
+  readonly total: number;
+  readonly dropped: number;
+};
 
 export type PairedFigure = {
   readonly first: number;
@@ -68,4 +82,8 @@ export type PairedTasks = TaskKind & {
   readonly solve_rate?: PairedFigure;
 };
 
-export type RunComparison = { readonly total: PairedTasks; readonly families: readonly PairedTasks[] };
+export type RunComparison = {
+  readonly total: PairedTasks;
+  readonly families: readonly PairedTasks[];
+  readonly dropped: number;
+};

@@ -76,7 +76,7 @@ export class Gym {
       parts.log.warn({ err }, "live state was not released cleanly"),
     );
     const episodes = new EpisodeService(this.#registry, runtime, limits, this.#recorder, spool, live);
-    const archive = new Archive(store.records, this.#recorder);
+    const archive = new Archive(store.records, this.#recorder, parts.log);
     this.#ledger = new Ledger(parts.log);
     const batches = new Batches(episodes, limits, this.#ledger);
     this.#episodes = episodes;
@@ -105,12 +105,11 @@ export class Gym {
         checkedSize(record, limits.json_depth + RECORD_DEPTH, "record");
         return replay(this.#registry, runtime, record);
       },
-      list_runs: async ({ filter = {} }) => ({ runs: await (await archive.runs()).listRuns(filter) }),
-      summarize_run: async ({ filter = {}, families_by_step = false }) =>
-        (await archive.runs()).summarizeRun(filter, families_by_step),
-      list_groups: async ({ filter = {}, offset = 0, limit = 1000 }) =>
-        (await archive.runs()).listGroups(filter, offset, limit),
-      compare_runs: async ({ first, second }) => (await archive.runs()).compareRuns(first, second),
+      list_runs: (request) => archive.listRuns(request),
+      summarize_run: (request) => archive.summarizeRun(request),
+      list_groups: (request) => archive.listGroups(request),
+      compare_runs: (request) => archive.compareRuns(request),
+      delete_run: (request) => archive.deleteRun(request),
       regrade: async (request) => {
         checkedSize(request, limits.json_depth + RECORD_DEPTH, "record");
         return regrade(this.#registry, runtime, request);
@@ -179,6 +178,7 @@ export class Gym {
       recordsWritten: this.#recorder.written,
       recordsLost: this.#recorder.lost,
       recordWritesFailed: this.#recorder.failedWrites,
+      storeBytes: this.#recorder.storeBytes,
       sandbox: this.#parts.sandbox.stats(),
     };
   }
@@ -201,6 +201,9 @@ export class Gym {
 
   #admit(): void {
     if (this.#closing) throw new GymError("UNAVAILABLE", "the server is stopping; try again, or try another");
+    if (this.#recorder.isSwamped) {
+      throw new GymError("OVERLOADED", "records come faster than the store writes them; try again shortly");
+    }
     const limit = this.limits.pending_requests;
     if (this.#ledger.underWay >= limit) {
       throw new GymError(
@@ -249,5 +252,6 @@ export interface GymStats {
   readonly recordsWritten: number;
   readonly recordsLost: number;
   readonly recordWritesFailed: number;
+  readonly storeBytes: number;
   readonly sandbox: Readonly<Record<string, number>>;
 }

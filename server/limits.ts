@@ -11,6 +11,7 @@ export type Limits = {
   readonly lease_seconds: number;
   /** Requests and `Grade` items under way, over all connections. */
   readonly pending_requests: number;
+  /** 0 for no cap. */
   readonly record_bytes: number;
 };
 
@@ -23,5 +24,5 @@ export const DEFAULT_LIMITS: Limits = {
   live_bytes: 2 * 2 ** 30,
   lease_seconds: 30 * 60,
   pending_requests: 100_000,
-  record_bytes: 2 * 2 ** 30,
+  record_bytes: 0,
 };

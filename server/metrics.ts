@@ -22,6 +22,7 @@ const DEFINITIONS: readonly Definition[] = [
   { name: "records_written_total", help: "Records stored", read: (s) => s.recordsWritten },
   { name: "records_lost_total", help: "Records that could not be stored", read: (s) => s.recordsLost },
   { name: "record_writes_failed_total", help: "Failed writes of records", read: (s) => s.recordWritesFailed },
+  { name: "store_bytes", help: "Size of the store at the last write", read: (s) => s.storeBytes },
   { name: "sandbox", help: "Counts of the sandbox", label: "stat", read: (s) => Object.entries(s.sandbox) },
 ];
 

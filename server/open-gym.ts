@@ -1,5 +1,3 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { builtInEnvironments } from "../envs/built-in.js";
 import type { Environment } from "../envs/core/environment.js";
 import type { SandboxSettings } from "../envs/sandbox/sandbox.js";
@@ -20,6 +18,8 @@ export interface GymSettings extends TaskSetSettings {
   readonly data?: string;
   /** A `postgres://` address, used in place of the folder. */
   readonly store?: string;
+  /** How long a write waits for another program's lock before it is put off. 5,000 by default. */
+  readonly lockWaitMs?: number;
   /** Files and folders for the search tool. */
   readonly documents?: readonly string[];
   /** The encodings of task sets and documents, each as `NAME` for every file or `PATH=NAME` for some. */
@@ -34,10 +34,6 @@ export interface GymSettings extends TaskSetSettings {
   readonly log?: Log;
 }
 
-export function defaultDataFolder(): string {
-  return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "zerogym");
-}
-
 /** Starts the sandbox, opens the store and puts the environments together. It opens no socket. */
 export async function openGym(settings: GymSettings = {}): Promise<Gym> {
   const limits = { ...DEFAULT_LIMITS, ...settings.limits };
@@ -46,9 +42,11 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
   const loading = loadTaskSets(settings, (warning) => log.warn(warning));
   const hosts = new Hosts(settings.hosts);
   const opening = openStore({
-    data: settings.data ?? defaultDataFolder(),
+    data: settings.data,
     url: settings.store,
     recordBytes: limits.record_bytes,
+    lockWaitMs: settings.lockWaitMs,
+    warn: (message) => log.warn(message),
   });
   try {
     const [sandbox, store, taskSets, documents] = await Promise.all([

@@ -194,6 +194,7 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
   summarize_run: z.strictObject({ filter: runFilter.optional(), families_by_step: z.boolean().optional() }),
   list_groups: z.strictObject({ filter: runFilter.optional(), offset: count.optional(), limit: page }),
   compare_runs: z.strictObject({ first: runFilter, second: runFilter }),
+  delete_run: z.strictObject({ run: z.string().min(1, "expected the name of a run") }),
   create_buffer: z.strictObject({ buffer }),
   list_buffers: z.strictObject({}),
   buffer_stats: z.strictObject({ buffer, version: count.optional() }),

@@ -11,7 +11,8 @@ import type {
 } from "../../proto/calls.js";
 import type { GivenLabels } from "../../proto/labels.js";
 import type { EpisodeRecord, Outcome } from "../../proto/record.js";
-import type { RunComparison, RunFigures, RunInfo, RunSummary } from "../../proto/runs.js";
+import type { DeletedRun, RunComparison, RunFigures, RunInfo, RunSummary } from "../../proto/runs.js";
+import { droppedText } from "../../proto/store.js";
 import { jsonBytes } from "./connection.js";
 import { type Action, Episode, moveOf, type StepSettings } from "./episode.js";
 import type { Transport } from "./link.js";
@@ -89,14 +90,17 @@ export class Client {
     return this.call("replay", { record });
   }
 
-  /** Every stored record that matches, newest first. */
+  /** Every stored record that matches, newest first. It warns at the end if some are missing. */
   async *records(filter: RecordFilter = {}): AsyncGenerator<EpisodeRecord> {
     let cursor: string | undefined;
+    let dropped = 0;
     do {
       const page = await this.call("list_records", { filter, cursor, limit: 200, whole: true });
       for (const { record } of page.records) yield record as EpisodeRecord;
       cursor = page.next_cursor;
+      dropped = Math.max(dropped, page.dropped);
     } while (cursor);
+    if (dropped > 0) console.warn(droppedText(dropped));
   }
 
   /** The runs, the latest first. */
@@ -126,6 +130,11 @@ export class Client {
   /** Compares two runs on the tasks that both played. */
   compareRuns(first: Run, second: Run, filter?: RunFilter): Promise<RunComparison> {
     return this.call("compare_runs", { first: runFilter(first, filter), second: runFilter(second, filter) });
+  }
+
+  /** Deletes a run's records and figures, and frees their room on disk. */
+  deleteRun(run: string): Promise<DeletedRun> {
+    return this.call("delete_run", { run });
   }
 
   /** Makes any call of the protocol, with retries. For episodes use `reset`, which makes retries safe. */

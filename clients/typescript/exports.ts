@@ -7,6 +7,7 @@ export type * from "../../proto/calls.js";
 export type { GivenLabels, Labels } from "../../proto/labels.js";
 export type * from "../../proto/record.js";
 export type * from "../../proto/runs.js";
+export type { StoreSize } from "../../proto/store.js";
 export type { Client, ClientSettings, ResetSettings, Submission } from "./client.js";
 export type { Action, Episode, StepSettings } from "./episode.js";
 export { metricsOf, type Run, type RunFilter } from "./runs.js";

@@ -31,9 +31,13 @@ export function kindName({ env, family, role, mode }: TaskKind): string {
 }
 
 /** A summary's total and its families as one flat object of numbers. */
-export function metricsOf({ total, families }: RunSummary, prefix = "zerogym/"): Record<string, number> {
+export function metricsOf(
+  { total, families, dropped }: RunSummary,
+  prefix = "zerogym/",
+): Record<string, number> {
   return Object.fromEntries([
     ...entriesOf(total, prefix),
+    ...(dropped > 0 ? [[`${prefix}dropped`, dropped]] : []),
     ...families.flatMap((family) => entriesOf(family, `${prefix}${kindName(family)}/`)),
   ]);
 }

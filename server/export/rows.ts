@@ -20,7 +20,13 @@ export async function exportPage(
   archive: Archive,
   { filter, format = "jsonl", solved, cursor }: RequestOf<"export_records">,
 ): Promise<ExportPage> {
-  const { records, next_cursor } = await archive.list({ filter, cursor, limit: PAGE_RECORDS, whole: true });
+  if (!cursor) await archive.awaitOthers();
+  const { records, next_cursor, dropped } = await archive.list({
+    filter,
+    cursor,
+    limit: PAGE_RECORDS,
+    whole: true,
+  });
   const rows = records
     .flatMap(({ record }) => record ?? [])
     .filter(
@@ -31,5 +37,5 @@ export async function exportPage(
       group: record.steps.length > 0 ? digest(groupOf(record)) : "",
       reward: record.return,
     }));
-  return { columns: format === "table" ? COLUMNS : [], rows, next_cursor };
+  return { columns: format === "table" ? COLUMNS : [], rows, next_cursor, dropped };
 }

@@ -1,3 +1,11 @@
+import type { StoreSize } from "../../proto/store.js";
+
+/** `free_bytes` includes the pages within the store that can be used again. */
+export type Space = StoreSize & {
+  /** Records leave this much of the disk to checkpoints, buffers and the figures of runs. */
+  readonly reserve?: number;
+};
+
 export type Value = string | number | Uint8Array;
 
 /** Runs the SQL that SQLite and PostgreSQL have in common, with `?` for each value. */
@@ -19,6 +27,9 @@ export interface Database {
   readonly name: string;
   read<T>(work: (session: Session) => Promise<T>): Promise<T>;
   write<T>(work: (session: Session) => Promise<T>): Promise<T>;
+  space(): Promise<Space>;
+  /** Gives the room of deleted records back to the disk, as far as it can. */
+  reclaim(): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -3,7 +3,7 @@ import { GymError, messageOf } from "../../envs/core/errors.js";
 /** What can go wrong with a database: whether a retry can help, what happened, and the fix. */
 const FAULTS = {
   locked: [true, "is locked by another program", "Try again, or close the program that holds it."],
-  full: [true, "has no room left", "Free some space on its disk, then try again."],
+  full: [true, "has no room left", "Free some space on its disk, as `zerogym runs delete` does."],
   unreachable: [true, "cannot be reached", "Check that it is running and that the address is right."],
   disk: [true, "could not be read or written", "Check its disk for faults, a quota or a lack of space."],
   damaged: [false, "is damaged", "Restore it from a backup, or move it away to start with an empty one."],

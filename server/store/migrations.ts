@@ -65,11 +65,31 @@ const MIGRATIONS: Record<Part, ((words: typeof WORDS.sqlite) => string)[]> = {
         verdict_no_answer ${whole}, verdict_unreadable ${whole}, verdict_cut_off ${whole}
       );
       CREATE TABLE record_labels (label ${text}, cohort ${whole}, PRIMARY KEY (label, cohort)) ${clustered};`,
-    // The uses stand apart, since SQLite writes a whole row again to change one column.
     ({ text, bytes, clustered }) => `
-      CREATE TABLE record_texts (digest ${text} PRIMARY KEY, packed ${bytes});
-      CREATE TABLE record_text_uses (digest ${text} PRIMARY KEY, segment ${whole}) ${clustered};
-      CREATE INDEX record_text_uses_by_segment ON record_text_uses (segment);`,
+      CREATE TABLE record_texts (digest ${text} PRIMARY KEY, bytes ${whole}, packed ${bytes});
+      CREATE TABLE record_text_uses (digest ${text}, block ${whole}, PRIMARY KEY (digest, block)) ${clustered};
+      CREATE INDEX record_text_uses_by_block ON record_text_uses (block);
+      ALTER TABLE record_cohorts ADD COLUMN dropped ${whole} DEFAULT 0;
+      CREATE INDEX record_cohorts_by_step ON record_cohorts (run, step);
+      CREATE TABLE record_losses (
+        run ${text}, kind ${text},
+        env ${text}, env_name ${text}, family ${text}, role ${text}, mode ${text}, buffer ${text},
+        outcome ${text}, records ${whole},
+        PRIMARY KEY (run, kind)
+      ) ${clustered};
+      CREATE TABLE record_steps (
+        run ${text}, step ${text}, env ${text}, family ${text}, role ${text}, mode ${text},
+        started_at ${whole}, last_started_at ${whole}, lowest DOUBLE PRECISION, highest DOUBLE PRECISION,
+        episodes ${whole}, played ${whole}, finished ${whole}, reward ${real},
+        with_solved ${whole}, solved ${whole}, characters ${whole}, with_prompt ${whole}, prompt ${whole},
+        with_completion ${whole}, completion ${whole}, with_level ${whole}, level ${real}, cut_off ${whole},
+        verdict_right ${whole}, verdict_partial ${whole}, verdict_wrong ${whole},
+        verdict_no_answer ${whole}, verdict_unreadable ${whole}, verdict_cut_off ${whole},
+        group_count ${whole}, flat_count ${whole}
+      );
+      CREATE INDEX record_steps_by_step ON record_steps (run, step);
+      CREATE TABLE record_open_steps (run ${text}, step ${text}, PRIMARY KEY (run, step)) ${clustered};
+      INSERT INTO record_open_steps SELECT DISTINCT run, step FROM record_cohorts WHERE run <> '';`,
     // An episode that was closed before its end counts as it stood.
     () => `
       UPDATE record_totals SET solved = closed.solved, total_reward = closed.total_reward FROM (

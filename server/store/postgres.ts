@@ -1,7 +1,7 @@
 import pg from "pg";
 import { GymError, messageOf } from "../../envs/core/errors.js";
 import { SqlBuffers } from "./buffers.js";
-import type { Database, Session, Value } from "./database.js";
+import type { Database, Session, Space, Value } from "./database.js";
 import { type Fault, storeClosed, storeFault } from "./faults.js";
 import { migrate } from "./migrations.js";
 import { SqlRecords } from "./records/records.js";
@@ -30,6 +30,9 @@ const FAULTS: Record<string, Fault> = {
 const ADVISORY_LOCKS = { migrate: 0x7a67_796d_01, append: 0x7a67_796d_02 };
 /** After this long a silent peer counts as gone: the database for a server, and a server for the database. */
 const SILENCE_MS = 60_000;
+/** A table is copied into a smaller one only when it has at most this much to copy, since it is locked meanwhile. */
+const COPIED_BYTES = 2 ** 30;
+const VACUUM_MS = 3_600_000;
 
 export async function openPostgres(url: string, recordBytes: number, lockWaitMs: number): Promise<Store> {
   // A pool each, so that records which wait for their turn never take a commit's connection.
@@ -92,6 +95,27 @@ class Postgres implements Database {
 
   write<T>(work: (session: Session) => Promise<T>): Promise<T> {
     return this.track("BEGIN ISOLATION LEVEL READ COMMITTED", work);
+  }
+
+  async space(): Promise<Space> {
+    const sql = "SELECT pg_database_size(current_database()) AS bytes";
+    return (await this.read((session) => session.all<Space>(sql)))[0] as Space;
+  }
+
+  /** A plain vacuum leaves most of the room within the tables, where new records take it. */
+  async reclaim(): Promise<void> {
+    const [kept] = await this.read((session) =>
+      session.all<{ bytes: number | null }>("SELECT sum(bytes) AS bytes FROM record_segments"),
+    );
+    const tables = "record_blocks, record_texts, records, record_cohorts, record_labels";
+    const vacuum = (text: string) => this.pool.query({ text, query_timeout: VACUUM_MS } as pg.QueryConfig);
+    try {
+      await vacuum(`VACUUM ${tables}`);
+      if ((kept?.bytes ?? 0) <= COPIED_BYTES) await vacuum(`VACUUM (FULL, SKIP_LOCKED) ${tables}`);
+    } catch (error) {
+      // With no room for a copy, the room within the tables is what there is.
+      if (faultOf(error) !== "full") throw storeFault(faultOf(error), this.name, error);
+    }
   }
 
   close(): Promise<void> {

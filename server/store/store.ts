@@ -2,7 +2,10 @@ import type { JsonObject } from "../../envs/core/json.js";
 import type { BufferVersion, RecordFilter, SummarizeRecordsResponse } from "../../proto/calls.js";
 import type { RecordSummary } from "../../proto/record.js";
 import type { GroupPage, RunComparison, RunInfo, RunSummary } from "../../proto/runs.js";
+import type { Space } from "./database.js";
 import type { Batch } from "./records/batch.js";
+import type { Tally } from "./runs/tallies.js";
+import type { FolderSettings } from "./sqlite/folder.js";
 
 /** Where records and buffers are kept. Faults are `GymError`s that name the cause and the fix. */
 export interface Store {
@@ -11,13 +14,11 @@ export interface Store {
   close(): Promise<void>;
 }
 
-export interface StoreSettings {
-  /** The folder of the SQLite store. */
-  readonly data: string;
+export interface StoreSettings extends FolderSettings {
   /** A `postgres://` address, used in place of SQLite. */
   readonly url?: string;
-  /** The oldest records are dropped to stay below this. */
-  readonly recordBytes: number;
+  /** The oldest records are dropped to stay below this. There is no cap when it is absent or 0. */
+  readonly recordBytes?: number;
   /** How long a call waits for another program's lock; 5,000 when absent. */
   readonly lockWaitMs?: number;
 }
@@ -37,22 +38,45 @@ export interface RecordPage {
   readonly nextCursor: string;
 }
 
-/** Figures of the records that have labels. Its filters have no `outcome`. */
+/** A response before the caller has counted the records that it lacks. */
+export type Found<Response> = Omit<Response, "dropped">;
+
+/**
+ * Figures of the episodes that have labels, whether or not their records are kept. Its filters have no `outcome`.
+ * `unwritten` are matching episodes that the store knows nothing of, which count too.
+ */
 export interface RunStore {
-  listRuns(filter: RecordFilter): Promise<RunInfo[]>;
-  summarizeRun(filter: RecordFilter, familiesByStep: boolean): Promise<RunSummary>;
-  listGroups(filter: RecordFilter, offset: number, limit: number): Promise<GroupPage>;
-  compareRuns(first: RecordFilter, second: RecordFilter): Promise<RunComparison>;
+  listRuns(filter: RecordFilter, unwritten?: readonly Tally[]): Promise<RunInfo[]>;
+  summarizeRun(
+    filter: RecordFilter,
+    familiesByStep: boolean,
+    unwritten?: readonly Tally[],
+  ): Promise<Found<RunSummary>>;
+  listGroups(filter: RecordFilter, offset: number, limit: number): Promise<Found<GroupPage>>;
+  /** It needs the records themselves. */
+  compareRuns(first: RecordFilter, second: RecordFilter): Promise<Found<RunComparison>>;
+  /** Deletes a run's records and figures, frees their room, and gives how many records there were. */
+  deleteRun(run: string): Promise<number>;
 }
 
 export interface RecordStore extends RunStore {
-  /** Of two records with one id and start, the store keeps the one that got further. */
-  append(batch: Batch): Promise<void>;
+  /**
+   * Of two records with one id and start, the store keeps the one that got further. It refuses records that would
+   * take the disk's reserve, and gives the space that there was before them.
+   */
+  append(batch: Batch): Promise<Space>;
+  /** Keeps the figures of episodes whose records are lost. They may take the reserve. */
+  appendLost(tallies: readonly Tally[]): Promise<void>;
+  /** Throws what an append would now: that the store is locked or full. */
+  checkWritable(): Promise<void>;
+  /** How many records that match were dropped or lost. */
+  dropped(filter: RecordFilter): Promise<number>;
+  space(): Promise<Space>;
   /** The line of the latest record with this id. */
   get(episodeId: string): Promise<string | undefined>;
   /** Newest first, by their start. */
   list(query: RecordQuery): Promise<RecordPage>;
-  summarize(filter: RecordFilter, points: number): Promise<SummarizeRecordsResponse>;
+  summarize(filter: RecordFilter, points: number): Promise<Found<SummarizeRecordsResponse>>;
 }
 
 export interface BufferTask {

@@ -48,6 +48,7 @@ test("the command imports, exports, branches and commits, and overwrites no file
     );
     await Promise.all([run("export", "a", "out.jsonl"), run("branch", "a", "b", "--at", "0")]);
     await expect(run("export", "a", "in.jsonl")).rejects.toThrow(/exists/);
+    await expect(run("export", "a", "out.jsonl.gz")).rejects.toThrow(/writes no \.gz file/);
     expect(readFileSync(join(folder, "out.jsonl"), "utf8").trim().split("\n")).toHaveLength(5);
     await run("commit", "b", "out.jsonl", "--parent", "0");
     const [a, b] = (await run("list")).split("\n");

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import type { StoreSettings } from "../../server/store/store.js";
+import { keepingRules } from "./keeping-rules.js";
 import { runRules } from "./run-rules.js";
 import { batchOf, listAll, record, records, task, testStore, version } from "./samples.js";
 import { timelineRules } from "./timeline-rules.js";
@@ -170,6 +171,7 @@ export function storeRules(emptyPlace: () => Promise<Partial<StoreSettings>>) {
   });
 
   runRules(open);
+  keepingRules(open);
   timelineRules(open);
 
   describe("buffers", () => {

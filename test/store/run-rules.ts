@@ -62,17 +62,6 @@ export function runRules(open: (settings?: Partial<StoreSettings>) => Promise<St
       expect(await seeds(store, { run: "large" })).toEqual(expected);
       expect(await seeds(store, { run: "large", group: "5" })).toEqual([23, 22, 20]);
     });
-
-    test("dropping old records drops their labels and their figures", async () => {
-      const store = await open({ recordBytes: 100_000 });
-      const all = records(600, (n) => played(n, { run: n < 100 ? "old" : "new", group: `${n >> 2}` }, 1));
-      for (let n = 0; n < all.length; n += 50) await store.records.append(batchOf(all.slice(n, n + 50)));
-      const kept = (await listAll(store)).length;
-      expect(kept).toBeLessThan(500);
-      expect(await store.records.listRuns({})).toMatchObject([{ run: "new", episodes: kept }]);
-      expect(await seeds(store, { run: "old" })).toEqual([]);
-      expect(await seeds(store, { run: "new" })).toHaveLength(kept);
-    });
   });
 
   describe("runs", () => {

@@ -61,7 +61,7 @@ export function tempFolder() {
 
 /** Opens a store that is closed when the test ends. */
 export async function testStore(settings: Partial<StoreSettings>) {
-  const store = await openStore({ data: "", recordBytes: 2 ** 31, ...settings });
+  const store = await openStore({ data: "", ...settings });
   onTestFinished(() => store.close());
   return store;
 }

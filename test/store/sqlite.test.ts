@@ -10,26 +10,38 @@ import { packagePath } from "../../envs/core/package-root.js";
 import { dataFolderOf, exportedBy } from "./releases.js";
 import { storeRules } from "./rules.js";
 import { batchOf, listAll, record, records, task, tempFolder, testStore, version } from "./samples.js";
+import { serverRules } from "./server-rules.js";
 import { upgradeRules } from "./upgrade-rules.js";
 
 storeRules(async () => ({ data: tempFolder() }));
 
+const queryIn = (data: string) => async (sql: string) => {
+  const file = new Libsql(join(data, "records.db"));
+  const rows = file.prepare(sql).all();
+  file.close();
+  return rows;
+};
+
 upgradeRules(async (release) => {
   const data = dataFolderOf(release);
-  async function query(sql: string) {
-    const file = new Libsql(join(data, "records.db"));
-    const rows = file.prepare(sql).all();
-    file.close();
-    return rows;
+  return { place: { data }, query: queryIn(data), exported: exportedBy(release) };
+});
+
+serverRules(async () => {
+  const data = tempFolder();
+  async function lock() {
+    const holder = new Libsql(join(data, "records.db"));
+    holder.exec("BEGIN EXCLUSIVE");
+    return () => holder.exec("ROLLBACK");
   }
-  return { place: { data }, query, exported: exportedBy(release) };
+  return { settings: { data }, query: queryIn(data), lock };
 });
 
 /** The arguments for a Node process that runs `body` with an open `store` and a function `commit`. */
 function storeProcess(data: string, body: string) {
   const script = `
     import { openStore } from ${JSON.stringify(packagePath("dist/server/store/open.js"))};
-    const store = await openStore({ data: ${JSON.stringify(data)}, recordBytes: 2 ** 31 });
+    const store = await openStore({ data: ${JSON.stringify(data)} });
     const commit = (version, size = 10) => store.buffers.publish(
       { buffer: "main", version, digest: "", sizes: {}, added: 1, commitKey: "" },
       [{ mode: "deduction", hash: String(version), shape: "", task: { program: "x".repeat(size) } }]);
@@ -87,15 +99,15 @@ describe("faults", () => {
     expect(await listAll(hasty)).toHaveLength(2002);
   });
 
-  const onSmallDisk = (data: string, ...command: string[]) => [
+  const onSmallDisk = (size: string, data: string, ...command: string[]) => [
     "-rm",
     "sh",
     "-c",
-    'mount -t tmpfs -o size=2m tmpfs "$0" && exec "$@"',
+    `mount -t tmpfs -o size=${size} tmpfs "$0" && exec "$@"`,
     data,
     ...command,
   ];
-  const canMount = spawnSync("unshare", onSmallDisk("/tmp", "true")).status === 0;
+  const canMount = spawnSync("unshare", onSmallDisk("2m", "/tmp", "true")).status === 0;
 
   test.runIf(canMount)(
     "a full disk refuses writes, loses nothing, and recovers once there is room",
@@ -120,7 +132,7 @@ describe("faults", () => {
       console.log(JSON.stringify({ refusals, whileFull, after }));`;
       const { stdout } = await promisify(execFile)(
         "unshare",
-        onSmallDisk(data, process.execPath, ...storeProcess(data, body)),
+        onSmallDisk("2m", data, process.execPath, ...storeProcess(data, body)),
       );
       const full = {
         code: "UNAVAILABLE",
@@ -131,6 +143,34 @@ describe("faults", () => {
         whileFull: 0,
         after: [true, record(1).line],
       });
+    },
+  );
+
+  test.runIf(canMount)(
+    "a run that fills the disk is warned, is still paid, and keeps its curves",
+    async () => {
+      const data = tempFolder();
+      const train = [process.execPath, packagePath("test/store/full-disk.mjs"), data];
+      const { stdout } = await promisify(execFile)("unshare", onSmallDisk("12m", data, ...train));
+      const { logged, rewards, whileFull, restarted, after } = JSON.parse(stdout);
+      expect(logged[0]).toMatchObject({
+        level: "warn",
+        text: expect.stringMatching(/store holds.*runs delete/),
+      });
+      expect(logged[0].free).toBeGreaterThan(0.3);
+      expect(logged).toContainEqual(
+        expect.objectContaining({ level: "error", text: "records were not written" }),
+      );
+      expect(rewards).toEqual(Array(84).fill([1, 0]).flat());
+      expect(whileFull.free).toBeGreaterThan(0.05);
+      expect(whileFull.accounted).toBe(160);
+      expect(whileFull.summary.dropped).toBeGreaterThan(0);
+      for (const summary of [whileFull.summary, restarted]) {
+        expect(summary.steps).toMatchObject(Array(40).fill({ episodes: 4, solve_rate: 0.5 }));
+        expect(summary.dropped).toBe(whileFull.summary.dropped);
+      }
+      expect(after.runs).toMatchObject([{ run: "next", episodes: 4, dropped: 0 }]);
+      expect(after.free).toBeGreaterThan(0.8);
     },
   );
 

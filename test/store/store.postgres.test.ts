@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { exportedBy, fixtureText } from "./releases.js";
 import { storeRules } from "./rules.js";
 import { batchOf, listAll, record, task, testStore, version } from "./samples.js";
+import { serverRules } from "./server-rules.js";
 import { upgradeRules } from "./upgrade-rules.js";
 
 const server = process.env.ZEROGYM_TEST_POSTGRES;
@@ -33,6 +34,16 @@ upgradeRules(async (release) => {
   await client.query(fixtureText(release, "postgres.sql.gz"));
   const exported = exportedBy(release, "postgres.jsonl.gz");
   return { place, exported, query: async (sql: string) => (await client.query(sql)).rows };
+});
+
+serverRules(async () => {
+  const { url } = await emptyDatabase();
+  const client = await connect(url);
+  async function lock() {
+    await client.query("BEGIN; LOCK TABLE records IN EXCLUSIVE MODE");
+    return () => client.query("ROLLBACK");
+  }
+  return { settings: { store: url }, query: async (sql: string) => (await client.query(sql)).rows, lock };
 });
 
 describe("faults", () => {

@@ -1,10 +1,11 @@
 // The rules of an upgrade from each release, whatever the engine.
 
+import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { keptOnceIfLarge } from "../../server/store/records/batch.js";
+import { fieldParts } from "../../server/store/records/batch.js";
 import type { StoreSettings } from "../../server/store/store.js";
 import { fixtureText, RELEASES } from "./releases.js";
-import { batchOf, listAll, record, task, testStore, version } from "./samples.js";
+import { batchOf, listAll, record, records, task, testStore, version } from "./samples.js";
 
 /** A copy of the stored database, a way to run SQL on its records, and the release's export of them. */
 type Old = { place: Partial<StoreSettings>; query(sql: string): Promise<unknown[]>; exported };
@@ -25,6 +26,10 @@ export function upgradeRules(storedBy: (release: string) => Promise<Old>) {
     }
     const runs = new Set(exported.flatMap(({ labels }) => labels?.run ?? []));
     expect(new Set((await store.records.listRuns({})).map(({ run }) => run))).toEqual(runs);
+    for (const run of runs) {
+      const { total } = await store.records.summarizeRun({ labels: { run } }, false);
+      expect(total.episodes).toBe(exported.filter(({ labels }) => labels?.run === run).length);
+    }
 
     for (const state of Object.values(JSON.parse(fixtureText(release, "selfplay.json")))) {
       const head = (await store.buffers.list()).find(({ buffer }) => buffer === state.buffer);
@@ -55,26 +60,27 @@ export function upgradeRules(storedBy: (release: string) => Promise<Old>) {
     const { place, query, exported } = await storedBy(RELEASES[0]);
     const rows = () => query("SELECT * FROM records ORDER BY started_at, episode_id");
     const before = await rows();
-    await query("CREATE TABLE record_text_uses (in_the_way INTEGER)");
+    await query("CREATE TABLE record_open_steps (in_the_way INTEGER)");
     await expect(testStore(place)).rejects.toMatchObject({ code: "STORE_FAILED" });
     expect(await rows()).toEqual(before);
-    await query("DROP TABLE record_text_uses");
+    await query("DROP TABLE record_open_steps");
 
     const [store] = await Promise.all([1, 2].map(() => testStore({ ...place, lockWaitMs: 60_000 })));
     expect(await wholeRecords(store)).toEqual(exported);
   });
 
-  test("the labels of dropped records leave the database", async () => {
-    const { place, query } = await storedBy(RELEASES[0]);
-    const store = await testStore({ ...place, recordBytes: 5000 });
-    for (const n of [1, 2, 3]) {
-      await store.records.append(batchOf([record(n, { labels: { run: "a", n: `${n}` } }, "x".repeat(4000))]));
-    }
-    expect(await query("SELECT label FROM record_labels ORDER BY label")).toEqual([
-      { label: "n=3" },
-      { label: "run=a" },
-    ]);
-    expect(await query("SELECT run FROM record_cohorts")).toEqual([{ run: "a" }]);
+  test.each(RELEASES)("a run is deleted from what %s stored, which frees its room", async (release) => {
+    const { place, query, exported } = await storedBy(release);
+    const store = await testStore(place);
+    const labels = await query("SELECT * FROM record_labels ORDER BY label, cohort");
+    const large = (n) =>
+      record(n, { labels: { run: "new", n: `${n}` } }, randomBytes(1e6).toString("base64"));
+    await store.records.append(batchOf(records(3, large)));
+    const { bytes } = await store.records.space();
+    expect(await store.records.deleteRun("new")).toBe(3);
+    expect(bytes - (await store.records.space()).bytes).toBeGreaterThan(2.5e6);
+    expect(await wholeRecords(store)).toEqual(exported);
+    expect(await query("SELECT * FROM record_labels ORDER BY label, cohort")).toEqual(labels);
   });
 
   test("a large task is stored once, and leaves with the last record that holds it", async () => {
@@ -82,7 +88,7 @@ export function upgradeRules(storedBy: (release: string) => Promise<Old>) {
     const store = await testStore({ ...place, recordBytes: 100_000 });
     const taskOf = (letter) => ({ tests: `\u0001\u0002é${letter.repeat(20_000)}` });
     const append = (n, letter) => {
-      const line = ['{"task":', keptOnceIfLarge(JSON.stringify(taskOf(letter))), "}"];
+      const line = ["{", ...fieldParts({ task: taskOf(letter) }), "}"];
       return store.records.append(batchOf([n, n + 100].map((one) => ({ ...record(one), line }))));
     };
     const texts = async () => (await query("SELECT digest FROM record_texts")).length;

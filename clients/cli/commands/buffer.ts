@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
@@ -8,6 +7,8 @@ import type { JsonObject } from "../../../envs/core/json.js";
 import { readText } from "../../../envs/tasks/formats/text.js";
 import type { BufferVersion, CommitResponse, Refusal, RequestOf } from "../../../proto/calls.js";
 import type { Client } from "../../typescript/index.js";
+import { formatOf } from "../export/export.js";
+import { createWhole } from "../export/whole-file.js";
 import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { oneOf, whole } from "../options/settings.js";
 
@@ -115,14 +116,11 @@ function report(
 }
 
 const exportFile: Work = async (client, [buffer, file], { at, mode }) => {
+  formatOf(file, "jsonl");
   const { version, total } = await client.call("export_buffer", { buffer, version: at, mode, limit: 1 });
   const lines = exportedLines(client, { buffer, version: version.version, mode }, total);
   if (file === undefined) return pipeline(lines, process.stdout, { end: false });
-  const output = createWriteStream(file, { flags: "wx" });
-  await once(output, "open").catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "EEXIST" ? new Error(`${file} exists; remove it, or name another file`) : error;
-  });
-  await pipeline(lines, output);
+  await createWhole(file, (path) => pipeline(lines, createWriteStream(path, { flags: "r+" })));
   console.log(`Wrote ${total} tasks of version ${version.version} to ${file}`);
 };
 

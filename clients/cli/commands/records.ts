@@ -4,7 +4,7 @@ import { addExportOptions, exportRecords } from "../export/export.js";
 import { type ConnectionOptions, withClient } from "../options/connection.js";
 import { filtered, filterOf } from "../options/record-filter.js";
 import { whole } from "../options/settings.js";
-import { formatTable, print } from "../terminal/output.js";
+import { formatTable, print, warnOfDropped } from "../terminal/output.js";
 
 export function define(command: Command): void {
   filtered(command.command("list").description("list the newest records"))
@@ -18,7 +18,11 @@ export function define(command: Command): void {
 }
 
 async function list(client: Client, options: ConnectionOptions): Promise<void> {
-  const { records } = await client.call("list_records", { filter: filterOf(options), limit: options.limit });
+  const { records, dropped } = await client.call("list_records", {
+    filter: filterOf(options),
+    limit: options.limit,
+  });
+  warnOfDropped(dropped);
   if (records.length === 0) return console.log("No records.");
   const rows = [
     ["episode", "started", "environment", "task", "seed", "status", "steps", "score", "return"],

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import type { Labels } from "../../../proto/labels.js";
+import { sizeText, storeSizeText } from "../../../proto/store.js";
 import type { Client, RunSummary } from "../../typescript/index.js";
 import { kindName, metricsOf } from "../../typescript/runs.js";
-import { type ConnectionOptions, withClient } from "../options/connection.js";
+import { addConnectionOptions, type ConnectionOptions, withClient } from "../options/connection.js";
 import { filteredByTask, filterOf } from "../options/record-filter.js";
-import { print } from "../terminal/output.js";
+import { print, warnOfDropped } from "../terminal/output.js";
 import { comparisonTable, figuresTable, runsTable } from "../terminal/run-tables.js";
 
 /** A longer run shows only some of its steps, unless all are asked for. */
@@ -44,6 +45,13 @@ export function define(command: Command): void {
         compare(client, labelsOf(first, options.firstStep), labelsOf(second, options.secondStep), options),
       ),
     );
+  addConnectionOptions(
+    command.command("delete").description("delete a run's records and figures, and free their room"),
+  )
+    .argument("<run>", "its name")
+    .action((run: string, options: ConnectionOptions) =>
+      withClient(options, (client) => remove(client, run)),
+    );
 }
 
 function labelsOf(run: string, step: string | undefined): Labels {
@@ -55,14 +63,22 @@ function printJson(value: unknown): void {
 }
 
 async function list(client: Client, options: ConnectionOptions): Promise<void> {
-  const runs = await client.runs(filterOf(options));
-  if (options.json) printJson(runs);
-  else if (runs.length > 0) print(runsTable(runs));
+  const { runs, store } = await client.call("list_runs", { filter: filterOf(options) });
+  if (options.json) return printJson(runs);
+  if (runs.length > 0) print(runsTable(runs));
   else print('No runs. An episode joins one by its label `run`, as in env.with_labels(run="first").');
+  print(`\n${storeSizeText(store)}`);
+}
+
+async function remove(client: Client, run: string): Promise<void> {
+  await summaryOf(client, { run }, {});
+  const { records, freed_bytes, store } = await client.deleteRun(run);
+  print(`Deleted ${records} records, which freed ${sizeText(freed_bytes)}. ${storeSizeText(store)}`);
 }
 
 async function show(client: Client, run: string, options: ConnectionOptions): Promise<void> {
   const summary = await summaryOf(client, labelsOf(run, options.step), options);
+  warnOfDropped(summary.dropped, "The figures count their episodes all the same.");
   if (options.metrics) return printJson(metricsOf(summary));
   if (options.json) return printJson(summary);
   const { total, steps, families } = summary;
@@ -78,7 +94,8 @@ async function show(client: Client, run: string, options: ConnectionOptions): Pr
 }
 
 async function groups(client: Client, run: string, options: ConnectionOptions): Promise<void> {
-  const { steps } = await summaryOf(client, labelsOf(run, options.step), options);
+  const { steps, dropped } = await summaryOf(client, labelsOf(run, options.step), options);
+  warnOfDropped(dropped);
   const found = await client.runGroups(labelsOf(run, steps.at(-1)?.step), filterOf(options));
   if (options.json) return printJson(found);
   if (found.length === 0) return print("No groups: these episodes have no label `group`.");
@@ -99,7 +116,8 @@ async function compare(
   options: ConnectionOptions,
 ): Promise<void> {
   const comparison = await client.compareRuns(first, second, filterOf(options));
-  const { total, families } = comparison;
+  const { total, families, dropped } = comparison;
+  warnOfDropped(dropped, "The comparison leaves them out.");
   if (total.tasks === 0) {
     for (const run of [first, second]) await summaryOf(client, run, options);
     throw new Error("The two runs have no task in common. Play both on the same rows, or the same seeds.");

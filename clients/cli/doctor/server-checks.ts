@@ -5,10 +5,11 @@ import { messageOf } from "../../../envs/core/errors.js";
 import { findInterpreter } from "../../../envs/sandbox/interpreter.js";
 import type { Sandbox, SandboxInfo, SandboxSettings, ScriptJob } from "../../../envs/sandbox/sandbox.js";
 import { startSandbox } from "../../../envs/sandbox/start.js";
-import { DEFAULT_LIMITS } from "../../../server/limits.js";
-import { defaultDataFolder, type GymSettings } from "../../../server/open-gym.js";
+import { storeSizeText } from "../../../proto/store.js";
+import type { GymSettings } from "../../../server/open-gym.js";
 import { startServer } from "../../../server/start-server.js";
 import { openStore } from "../../../server/store/open.js";
+import { defaultDataFolder } from "../../../server/store/sqlite/folder.js";
 import { connect } from "../../typescript/index.js";
 import { pageRoutes } from "../page/routes.js";
 import { tryGraders } from "./grader-samples.js";
@@ -83,20 +84,19 @@ async function tryScript(sandbox: Sandbox, language: ScriptJob["language"], sour
   if (stdout !== "42\n") throw new Error(`${source} printed ${JSON.stringify(stdout)}`);
 }
 
-async function tryStore({ data = defaultDataFolder(), store: url, limits }: GymSettings): Promise<string> {
-  const store = await openStore({
-    data,
-    url,
-    recordBytes: limits?.record_bytes ?? DEFAULT_LIMITS.record_bytes,
-  });
+async function tryStore({ data, store: url }: GymSettings): Promise<string> {
+  const notes: string[] = [];
+  const store = await openStore({ data, url, warn: (message) => notes.push(message) });
   try {
     await store.records.list({ filter: {}, limit: 1, whole: false });
     await store.buffers.list();
+    await store.records.checkWritable();
+    notes.push(storeSizeText(await store.records.space()));
   } finally {
     await store.close();
   }
   // The address of a database may hold its password.
-  return `opened and read ${url ? "PostgreSQL" : `SQLite in ${data}`}`;
+  return `opened and read ${url ? "PostgreSQL" : `SQLite in ${data ?? defaultDataFolder()}`}. ${notes.join(" ")}`;
 }
 
 /** Loads the user's files, but keeps its records out of the user's store. */

@@ -6,6 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { type Command, Option, type OptionValues } from "commander";
 import type { ExportRow } from "../../../proto/export.js";
 import type { Client, RecordFilter } from "../../typescript/index.js";
+import { warnOfDropped } from "../terminal/output.js";
 import { createWhole } from "./whole-file.js";
 
 type Format = "jsonl" | "parquet" | "chat";
@@ -22,11 +23,14 @@ export function addExportOptions(command: Command): Command {
     .option("--best", "only the episode with the highest return in each group");
 }
 
-function formatOf(file: string | undefined, given: Format | undefined): Format {
+/** Throws when the file's name promises another format than the one that is written. */
+export function formatOf(file: string | undefined, given: Format | undefined): Format {
   const ending = extname(file ?? "").toLowerCase();
   const format = given ?? (ending === ".parquet" ? "parquet" : "jsonl");
   if (OTHER_FORMAT.test(ending)) {
-    throw new Error(`an export writes no ${ending} file; give a name that ends in .jsonl or .parquet`);
+    throw new Error(
+      `an export writes no ${ending} file; give a name that ends in ${given === "jsonl" || given === "chat" ? ".jsonl" : ".jsonl or .parquet"}`,
+    );
   }
   if (format === "parquet" && (file === undefined || /^\.(nd)?jsonl?$/.test(ending))) {
     throw new Error("Parquet needs a file of its own kind; name one, such as records.parquet");
@@ -46,11 +50,13 @@ export async function exportRecords(
   const format = formatOf(file, given);
   const request = { filter, solved, format: format === "parquet" ? "table" : format } as const;
   const first = await client.call("export_records", request);
+  let { dropped } = first;
   async function* rows(): AsyncGenerator<ExportRow> {
     let page = first;
     yield* page.rows;
     while (page.next_cursor) {
       page = await client.call("export_records", { ...request, cursor: page.next_cursor });
+      dropped = Math.max(dropped, page.dropped);
       yield* page.rows;
     }
   }
@@ -61,11 +67,15 @@ export async function exportRecords(
       yield `${line}\n`;
     }
   }
-  if (file === undefined) return pipeline(lines, process.stdout, { end: false });
+  if (file === undefined) {
+    await pipeline(lines, process.stdout, { end: false });
+    return warnOfDropped(dropped);
+  }
   await createWhole(file, async (path) =>
     format === "parquet"
       ? (await import("./parquet.js")).writeParquet(path, first.columns, lines())
       : pipeline(lines, createWriteStream(path, { flags: "r+" })),
   );
   console.log(`Wrote ${count} ${format === "chat" ? "transcripts" : "records"} to ${file}`);
+  warnOfDropped(dropped);
 }

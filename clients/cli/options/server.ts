@@ -96,7 +96,11 @@ export const GYM_SETTINGS: readonly Setting[] = [
   },
   size("memory-bytes", "memory for one run of code", DEFAULT_RUN_LIMITS.memory_bytes),
   size("output-bytes", "output of one run of code", DEFAULT_RUN_LIMITS.output_bytes),
-  size("record-bytes", "records kept; the oldest are dropped first", DEFAULT_LIMITS.record_bytes),
+  {
+    flags: "--record-bytes <size>",
+    help: "a cap on the records kept; the oldest of any run are dropped first (default: none)",
+    parse: byteSize,
+  },
 ];
 
 export const TOKEN_SETTING: Setting = { flags: "--token <token>", help: "the server's token" };

@@ -1,3 +1,5 @@
+import { droppedText } from "../../../proto/store.js";
+
 /** Prints text that a model or a task may have written. Its control characters are marked, not obeyed. */
 export function print(text = ""): void {
   console.log(text.replaceAll("\r\n", "\n").replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD"));
@@ -14,4 +16,9 @@ export function formatTable(table: readonly (readonly string[])[], textColumns: 
   const pad = (cell: string, column: number): string =>
     column < textColumns ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0);
   return table.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}
+
+/** On standard error, so that it is seen where the output is piped. */
+export function warnOfDropped(dropped: number, consequence = ""): void {
+  if (dropped > 0) console.error(`${droppedText(dropped)} ${consequence}`.trimEnd());
 }

@@ -58,6 +58,7 @@ export function runsTable(runs: readonly RunInfo[]): string {
     [
       figure("steps", (row) => row.steps, count),
       figure("episodes", (row) => row.episodes, count),
+      figure("records missing", (row) => row.dropped || undefined, count),
       figure("reward", (row) => row.mean_reward, reward),
       figure("solved", (row) => row.solve_rate, share),
     ],

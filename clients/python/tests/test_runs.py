@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import zerogym
@@ -77,3 +80,31 @@ def test_generated_tasks_pair_by_seed_and_level_and_give_a_mean_level(client):
 def test_a_label_that_is_none_never_widens_a_search(client):
     with pytest.raises(zerogym.GymError, match="cannot be None"):
         client.records(labels={"run": None})
+
+
+def test_under_a_cap_a_run_keeps_its_curve_and_each_read_says_what_is_gone(tmp_path):
+    with zerogym.launch(data=tmp_path, workers=1, record_bytes="40KiB") as capped:
+        env = capped.env("selfevo", tasks=ROWS, reward="outcome").with_labels(run="long")
+        for step in range(10):
+            env.with_labels(step=step).grade([0] * 8, answers(int(step >= 5)) * 8)
+        summary = capped.run_summary("long")
+        assert [each["solve_rate"] for each in summary["steps"]] == [0] * 5 + [1] * 5
+        dropped = summary["dropped"]
+        assert dropped > 40
+        assert capped.run_metrics("long")["zerogym/dropped"] == dropped
+        missing = f"{dropped} records are missing"
+        with pytest.warns(match=missing):
+            assert capped.export(tmp_path / "long.jsonl") == 80 - dropped
+        with pytest.warns(match=missing):
+            capped.records(None)
+
+        def command(*arguments):
+            line = [sys.executable, "-m", "zerogym", *arguments, "--server", capped.addresses[0]]
+            return subprocess.run(line, capture_output=True, text=True, check=True)
+
+        assert missing in command("records", "export").stderr
+        assert missing in command("runs", "show", "long").stderr
+        assert f"Deleted {80 - dropped} records" in command("runs", "delete", "long").stdout
+        env.grade([0], answers(1))
+        assert capped.delete_run("long") == 1
+        assert (capped.runs(), capped.records()) == ([], [])

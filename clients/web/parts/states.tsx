@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { droppedText } from "../../../proto/store.js";
 import type { Query } from "../use-query.js";
 
 export function Loading({ what }: { what: string }) {
@@ -50,4 +51,13 @@ export function Loaded<T>(props: {
       {props.children(data)}
     </div>
   );
+}
+
+/** Says that records are missing, if any are. */
+export function Dropped({ count = 0, children }: { count?: number; children?: ComponentChildren }) {
+  return count > 0 ? (
+    <p class="notice partial" role="status">
+      {droppedText(count)} {children}
+    </p>
+  ) : null;
 }

@@ -3,7 +3,7 @@ import type { Client, RecordFilter, RecordTotals } from "../../typescript/browse
 import { count, mean, percent } from "../format.js";
 import { Select } from "../parts/fields.js";
 import { Figures } from "../parts/figures.js";
-import { Empty, Loaded } from "../parts/states.js";
+import { Dropped, Empty, Loaded } from "../parts/states.js";
 import { go, viewLink } from "../route.js";
 import type { Session } from "../session.js";
 import { useQuery } from "../use-query.js";
@@ -106,6 +106,7 @@ export function RecordList({ session, query }: { session: Session; query: Record
           )}
         </div>
       </div>
+      <Dropped count={totals.data?.dropped}>The figures here leave them out.</Dropped>
       <Loaded query={totals} what="the records">
         {({ groups, timeline }) =>
           groups.length === 0 ? (

@@ -7,7 +7,7 @@ import {
 } from "../../../proto/runs.js";
 import type { Client, RecordFilter } from "../../typescript/browser.js";
 import { count, decimal, figure, percent, share, signed, titled } from "../format.js";
-import { Loaded } from "../parts/states.js";
+import { Dropped, Loaded } from "../parts/states.js";
 import { Table } from "../parts/table.js";
 import { Folded } from "../parts/text.js";
 import { useQuery } from "../use-query.js";
@@ -71,28 +71,31 @@ function Paired(props: {
   const [run, against] = props.names;
   const query = useQuery(() => props.client.call("compare_runs", props.request), props.request);
   return (
-    <Loaded query={query} what="the comparison">
-      {({ total, families }) =>
-        total.tasks === 0 ? (
-          <p class="muted">The two runs have no task in common.</p>
-        ) : (
-          <Table
-            title={`${run} less ${against}, ± one standard error`}
-            heads={["Family", "Tasks", "Better", "Worse", "Reward"]}
-          >
-            {[...families, total].map((row) => (
-              <tr key={`${row.env} ${kindName(row)}`}>
-                <th scope="row">{row === total ? "All" : kindName(row)}</th>
-                <td class="number">{count(row.tasks)}</td>
-                <td class="number">{count(row.better)}</td>
-                <td class="number">{count(row.worse)}</td>
-                <td class="number">{difference(row.reward)}</td>
-              </tr>
-            ))}
-          </Table>
-        )
-      }
-    </Loaded>
+    <>
+      <Dropped count={query.data?.dropped}>The comparison leaves them out.</Dropped>
+      <Loaded query={query} what="the comparison">
+        {({ total, families }) =>
+          total.tasks === 0 ? (
+            <p class="muted">The two runs have no task in common.</p>
+          ) : (
+            <Table
+              title={`${run} less ${against}, ± one standard error`}
+              heads={["Family", "Tasks", "Better", "Worse", "Reward"]}
+            >
+              {[...families, total].map((row) => (
+                <tr key={`${row.env} ${kindName(row)}`}>
+                  <th scope="row">{row === total ? "All" : kindName(row)}</th>
+                  <td class="number">{count(row.tasks)}</td>
+                  <td class="number">{count(row.better)}</td>
+                  <td class="number">{count(row.worse)}</td>
+                  <td class="number">{difference(row.reward)}</td>
+                </tr>
+              ))}
+            </Table>
+          )
+        }
+      </Loaded>
+    </>
   );
 }
 

@@ -3,7 +3,7 @@ import { StepCard } from "../episode/step.js";
 import { expectedOf } from "../episode/story.js";
 import { Expected } from "../episode/verdict.js";
 import { count, decimal, signed } from "../format.js";
-import { Empty, Loaded } from "../parts/states.js";
+import { Dropped, Empty, Loaded } from "../parts/states.js";
 import { Typeset } from "../parts/typeset.js";
 import { recordLink } from "../route.js";
 import { useQuery } from "../use-query.js";
@@ -13,14 +13,14 @@ const MOST_ROLLOUTS = 256;
 
 async function recordsOf(client: Client, filter: RecordFilter) {
   const records: EpisodeRecord[] = [];
-  let cursor = "";
+  let [cursor, dropped] = ["", 0];
   do {
     const limit = MOST_ROLLOUTS - records.length;
     const page = await client.call("list_records", { filter, cursor, limit, whole: true });
     records.push(...page.records.flatMap(({ record }) => record ?? []));
-    cursor = page.next_cursor;
+    [cursor, dropped] = [page.next_cursor, page.dropped];
   } while (cursor && records.length < MOST_ROLLOUTS);
-  return { records: records.filter(({ steps }) => steps.length > 0), more: cursor !== "" };
+  return { records: records.filter(({ steps }) => steps.length > 0), more: cursor !== "", dropped };
 }
 
 /** GRPO's: the distance from the group's mean, in its standard deviations. */
@@ -40,47 +40,50 @@ const questionOf = ({ observation: { question, prompt } }: EpisodeRecord): strin
 export function Rollouts({ client, filter }: { client: Client; filter: RecordFilter }) {
   const query = useQuery(() => recordsOf(client, filter), filter);
   return (
-    <Loaded query={query} what="the rollouts">
-      {({ records: unsorted, more }) => {
-        const records = unsorted.toSorted((a, b) => b.return - a.return);
-        const advantages = advantagesOf(records.map((record) => record.return));
-        const [question, ...others] = new Set(records.map(questionOf));
-        if (question === undefined)
-          return <Empty title="This group has no rollouts">None has taken a step.</Empty>;
-        return (
-          <>
-            <div class="card">
-              <p class="muted">
-                {more && "The newest "}
-                {count(records.length)} {records.length === 1 ? "rollout" : "rollouts"}. An advantage is
-                (reward − the group's mean) ÷ its standard deviation.
-                {records.length > 1 &&
-                  advantages.every((value) => value === 0) &&
-                  " These rewards are equal, so the group teaches nothing."}
-              </p>
-              {others.length === 0 && (
-                <>
-                  <div class="question">
-                    <Typeset text={question} />
-                  </div>
-                  <Expected answer={records[0] && expectedOf(records[0])} />
-                </>
-              )}
-            </div>
-            <div class="rollouts">
-              {records.map((record, index) => (
-                <Rollout
-                  key={record.episode_id}
-                  record={record}
-                  advantage={advantages[index] ?? 0}
-                  asks={others.length > 0}
-                />
-              ))}
-            </div>
-          </>
-        );
-      }}
-    </Loaded>
+    <>
+      <Dropped count={query.data?.dropped} />
+      <Loaded query={query} what="the rollouts">
+        {({ records: unsorted, more }) => {
+          const records = unsorted.toSorted((a, b) => b.return - a.return);
+          const advantages = advantagesOf(records.map((record) => record.return));
+          const [question, ...others] = new Set(records.map(questionOf));
+          if (question === undefined)
+            return <Empty title="This group has no rollouts">None has taken a step.</Empty>;
+          return (
+            <>
+              <div class="card">
+                <p class="muted">
+                  {more && "The newest "}
+                  {count(records.length)} {records.length === 1 ? "rollout" : "rollouts"}. An advantage is
+                  (reward − the group's mean) ÷ its standard deviation.
+                  {records.length > 1 &&
+                    advantages.every((value) => value === 0) &&
+                    " These rewards are equal, so the group teaches nothing."}
+                </p>
+                {others.length === 0 && (
+                  <>
+                    <div class="question">
+                      <Typeset text={question} />
+                    </div>
+                    <Expected answer={records[0] && expectedOf(records[0])} />
+                  </>
+                )}
+              </div>
+              <div class="rollouts">
+                {records.map((record, index) => (
+                  <Rollout
+                    key={record.episode_id}
+                    record={record}
+                    advantage={advantages[index] ?? 0}
+                    asks={others.length > 0}
+                  />
+                ))}
+              </div>
+            </>
+          );
+        }}
+      </Loaded>
+    </>
   );
 }
 

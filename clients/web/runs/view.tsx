@@ -1,12 +1,13 @@
 // A run is the episodes that share the label `run`. The address says how far into it the reader has gone.
 
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import { type StoreSize, storeSizeText } from "../../../proto/store.js";
 import type { RecordFilter } from "../../typescript/browser.js";
 import { Return } from "../arrival.js";
 import { count, figure, share } from "../format.js";
 import { Select, TextField } from "../parts/fields.js";
 import { Figures } from "../parts/figures.js";
-import { Empty, Loaded } from "../parts/states.js";
+import { Dropped, Empty, Loaded } from "../parts/states.js";
 import { go, route, viewLink } from "../route.js";
 import type { Session } from "../session.js";
 import { useQuery } from "../use-query.js";
@@ -68,7 +69,8 @@ function Overview({ session, query }: { session: Session; query: Query }) {
   const listed = useQuery(() => session.client.call("list_runs", {}), "runs", true);
   const names = listed.data?.runs.map((info) => info.run) ?? [];
   const run = query.run ?? names[0];
-  if (run !== undefined) return <OneRun session={session} names={names} query={{ ...query, run }} />;
+  if (run !== undefined)
+    return <OneRun session={session} names={names} store={listed.data?.store} query={{ ...query, run }} />;
   return (
     <div class="stack">
       <h1>Runs</h1>
@@ -84,7 +86,12 @@ function Overview({ session, query }: { session: Session; query: Query }) {
   );
 }
 
-function OneRun(props: { session: Session; names: readonly string[]; query: Query & { run: string } }) {
+function OneRun(props: {
+  session: Session;
+  names: readonly string[];
+  store?: StoreSize;
+  query: Query & { run: string };
+}) {
   const { client } = props.session;
   const { run, against, family, label = "" } = props.query;
   const change = (changes: Query): void => go(viewLink("runs", { ...props.query, skip: "", ...changes }));
@@ -166,6 +173,11 @@ function OneRun(props: { session: Session; names: readonly string[]; query: Quer
                   ]}
                 />
               </div>
+              {runs.map(({ name, dropped }) => (
+                <Dropped key={name} count={dropped}>
+                  The figures of {name} count their episodes all the same.
+                </Dropped>
+              ))}
               {runs[1]?.total.episodes === 0 && (
                 <p class="notice partial">No episode of {against} matches.</p>
               )}
@@ -176,6 +188,7 @@ function OneRun(props: { session: Session; names: readonly string[]; query: Quer
               <Breakdown summary={first} />
               {against && <Comparison client={client} names={[run, against]} filterOf={filterOf} />}
               {first.steps.length === 0 && <GroupsAt session={props.session} query={props.query} />}
+              {props.store && <p class="muted">{storeSizeText(props.store)}</p>}
               <Return />
             </>
           )

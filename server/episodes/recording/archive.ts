@@ -2,21 +2,32 @@ import { GymError } from "../../../envs/core/errors.js";
 import type {
   ListRecordsRequest,
   ListRecordsResponse,
+  RecordFilter,
+  RequestOf,
+  ResponseOf,
   SummarizeRecordsRequest,
   SummarizeRecordsResponse,
 } from "../../../proto/calls.js";
 import type { EpisodeRecord } from "../../../proto/record.js";
-import type { RecordStore, RunStore } from "../../store/store.js";
+import type { GroupPage, RunComparison, RunSummary } from "../../../proto/runs.js";
+import type { Log } from "../../log.js";
+import { episodesIn, matches, type Tally } from "../../store/runs/tallies.js";
+import type { RecordStore } from "../../store/store.js";
 import type { Recorder } from "./recorder.js";
 
-/** Reads stored records. Each read first writes what is waiting, so a caller sees its own episodes. */
+/**
+ * Reads stored records. Each read first writes what is waiting, so a caller sees its own episodes, and says how many
+ * records that match are missing.
+ */
 export class Archive {
   readonly #store: RecordStore;
   readonly #recorder: Recorder;
+  readonly #log: Log;
 
-  constructor(store: RecordStore, recorder: Recorder) {
+  constructor(store: RecordStore, recorder: Recorder, log: Log) {
     this.#store = store;
     this.#recorder = recorder;
+    this.#log = log;
   }
 
   async get(id: string): Promise<EpisodeRecord> {
@@ -35,24 +46,86 @@ export class Archive {
     cursor,
     whole = false,
   }: ListRecordsRequest): Promise<ListRecordsResponse> {
-    await this.#recorder.flush();
-    const page = await this.#store.list({ filter, limit, cursor, whole });
+    const page = await this.#read([filter], () => this.#store.list({ filter, limit, cursor, whole }));
     return {
       records: page.records.map(({ summary, line }) =>
         line ? { summary, record: recordIn(line) } : { summary },
       ),
       next_cursor: page.nextCursor,
+      dropped: page.dropped,
     };
   }
 
-  async summarize({ filter = {}, points = 60 }: SummarizeRecordsRequest): Promise<SummarizeRecordsResponse> {
-    await this.#recorder.flush();
-    return this.#store.summarize(filter, points);
+  summarize({ filter = {}, points = 60 }: SummarizeRecordsRequest): Promise<SummarizeRecordsResponse> {
+    return this.#read([filter], () => this.#store.summarize(filter, points));
   }
 
-  async runs(): Promise<RunStore> {
-    await this.#recorder.flush();
-    return this.#store;
+  async listRuns({ filter = {} }: RequestOf<"list_runs">): Promise<ResponseOf<"list_runs">> {
+    const runs = await this.#recorder.afterFlush((unwritten) =>
+      this.#store.listRuns(
+        filter,
+        unwritten.filter((tally) => matches(tally, filter)),
+      ),
+    );
+    const { reserve, ...store } = await this.#store.space();
+    return { runs, store };
+  }
+
+  async summarizeRun({
+    filter = {},
+    families_by_step = false,
+  }: RequestOf<"summarize_run">): Promise<RunSummary> {
+    await this.awaitOthers();
+    return this.#read([filter], (unwritten) => this.#store.summarizeRun(filter, families_by_step, unwritten));
+  }
+
+  listGroups({ filter = {}, offset = 0, limit = 1000 }: RequestOf<"list_groups">): Promise<GroupPage> {
+    return this.#read([filter], () => this.#store.listGroups(filter, offset, limit));
+  }
+
+  compareRuns({ first, second }: RequestOf<"compare_runs">): Promise<RunComparison> {
+    return this.#read([first, second], () => this.#store.compareRuns(first, second));
+  }
+
+  async deleteRun({ run }: RequestOf<"delete_run">): Promise<ResponseOf<"delete_run">> {
+    const waiting = await this.#recorder.afterFlush(async (all) =>
+      all.some(({ labels }) => labels?.run === run),
+    );
+    const before = await this.#store.space();
+    let records = await this.#store.deleteRun(run);
+    // A full store takes the run's waiting records only once there is room, and these must go too.
+    for (let more = waiting; more; ) {
+      await this.#recorder.flush();
+      const deleted = await this.#store.deleteRun(run);
+      records += deleted;
+      more = deleted > 0 && this.#recorder.isBlocked;
+    }
+    const { reserve, ...store } = await this.#store.space();
+    return { records, freed_bytes: Math.max(0, before.bytes - store.bytes), store };
+  }
+
+  /**
+   * A gym that has played nothing, such as a command's own, reads what other servers write. It cannot count the
+   * records that they hold back, so it waits for a lock as they do, and warns if the store still takes none.
+   */
+  async awaitOthers(): Promise<void> {
+    if (this.#recorder.isUsed) return;
+    await this.#store.checkWritable().catch((error: GymError) => {
+      if (!error.retryable) return;
+      this.#log.warn(
+        `${error.message} A running server may hold records that are missing here; ask it, by --server, how many.`,
+      );
+    });
+  }
+
+  #read<T>(filters: readonly RecordFilter[], read: (unwritten: readonly Tally[]) => Promise<T>) {
+    return this.#recorder.afterFlush(async (all) => {
+      const unwritten = all.filter((tally) => filters.some((filter) => matches(tally, filter)));
+      const found = await read(unwritten);
+      let dropped = episodesIn(unwritten);
+      for (const filter of filters) dropped += await this.#store.dropped(filter);
+      return { ...found, dropped };
+    });
   }
 }
 

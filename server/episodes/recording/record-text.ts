@@ -10,7 +10,7 @@ import {
   taskOfPrompt,
   withoutPrompt,
 } from "../../../proto/record.js";
-import { keptOnceIfLarge, type Part, type Piece } from "../../store/records/batch.js";
+import { fieldParts, type Part, type Piece } from "../../store/records/batch.js";
 import { bytesAround, rawText } from "../../store/records/raw-text.js";
 import type { History, Opening, OpeningText, Turn } from "../history.js";
 
@@ -87,9 +87,10 @@ function openingParts(opening: Opening): readonly Part[] {
   const parts = [
     `"spec":{"seed":${opening.spec.seed},`,
     // A caller's own task is among its options.
-    keptOnceIfLarge(spec.slice(1)),
-    keptOnceIfLarge(field("task", task)),
-    `${field("embedded", embedded)},${withPrompt(outcome, details)},"steps":[`,
+    ...fieldParts({ ...opening.spec, seed: undefined }, spec),
+    "},",
+    ...fieldParts({ task, embedded }),
+    `,${withPrompt(outcome, details)},"steps":[`,
   ];
   lastRecorded = { of: opening, parts };
   return parts;

@@ -2,15 +2,22 @@
 // append touches only the newest pages however large the table is, and the cap drops whole segments.
 
 import type { RecordSummary } from "../../../proto/record.js";
-import { type Database, insert, runsOf, type Session } from "../database.js";
-import { CohortsChange, dropCohorts } from "../runs/cohorts.js";
+import { sizeText } from "../../../proto/store.js";
+import { type Database, insert, runsOf, type Session, type Space } from "../database.js";
+import { storeFault } from "../faults.js";
+import { addCohorts, BLOCK_SLOTS, CohortsChange } from "../runs/cohorts.js";
+import type { Tally } from "../runs/tallies.js";
 import type { Batch } from "./batch.js";
-import { type Block, packBlocks } from "./blocks.js";
-import { dropLargeTexts, keepLargeTexts, textsOf } from "./large-texts.js";
+import { type Block, packBlocks, ROW_BYTES } from "./blocks.js";
+import { keepLargeTexts, releaseLargeTexts, textsOf } from "./large-texts.js";
+import { countDropped, countLosses } from "./losses.js";
 import { outcomeOf, type Place, type RecordRow, type StoredSummary, valuesOf } from "./rows.js";
 import { TotalsChange } from "./totals.js";
 
-type Segment = Record<"segment" | "first_block" | "blocks" | "first_byte" | "bytes" | "records", number>;
+export type Segment = Record<
+  "segment" | "first_block" | "blocks" | "first_byte" | "bytes" | "records",
+  number
+>;
 type Placed = Place & { readonly summary: StoredSummary };
 type Changes = { readonly totals: TotalsChange; readonly cohorts: CohortsChange };
 
@@ -18,15 +25,65 @@ const SEGMENT_RECORDS = 1024;
 /** A segment is closed once it fills this share of the size cap. */
 const SEGMENT_SHARE = 1 / 64;
 
-export async function append(database: Database, batch: Batch, cap: number): Promise<void> {
-  if (batch.ends.length === 0) return;
+export async function append(database: Database, batch: Batch, cap: number): Promise<Space> {
   const blocks = await packBlocks(batch, cap * SEGMENT_SHARE);
+  const rows = batch.ends.length * ROW_BYTES;
+  const space = await roomFor(
+    database,
+    blocks.reduce((sum, { packed }) => sum + packed.length, rows),
+  );
   await database.write(async (session) => {
     await session.takeTurn("append");
     const { placed, newest } = await addBlocks(session, blocks, batch.large, cap * SEGMENT_SHARE);
     await addRows(session, placed);
     await dropOldest(session, newest, cap);
   });
+  return space;
+}
+
+/** Throws when `bytes` more would take the disk's reserve. They are written twice, first to the log. */
+export async function roomFor(database: Database, bytes: number): Promise<Space> {
+  const space = await database.space();
+  const { free_bytes = Infinity, reserve = 0 } = space;
+  if (free_bytes - 2 * bytes >= reserve) return space;
+  const cause = `its disk has ${sizeText(free_bytes)} free, and records leave ${sizeText(reserve)} to others`;
+  throw storeFault("full", database.name, cause);
+}
+
+/** The cohorts of lost records take their numbers from blocks that have no lines. */
+export function appendLost(database: Database, tallies: readonly Tally[]): Promise<void> {
+  return database.write(async (session) => {
+    await session.takeTurn("append");
+    const newest = await newestSegment(session);
+    const first = (newest.first_block + newest.blocks) * BLOCK_SLOTS;
+    const cohorts = tallies.flatMap(({ labels, ...tally }, place) =>
+      labels ? { ...tally, labels, number: first + place, dropped: tally.sums.episodes } : [],
+    );
+    await saveSegment(session, {
+      ...newest,
+      blocks: newest.blocks + Math.ceil(tallies.length / BLOCK_SLOTS),
+    });
+    await addCohorts(session, cohorts);
+    await countLosses(
+      session,
+      tallies.map((tally) => ({ ...tally, run: tally.labels?.run ?? "", records: tally.sums.episodes })),
+    );
+  });
+}
+
+async function newestSegment(session: Session): Promise<Segment> {
+  const [last] = await session.all<Segment>("SELECT * FROM record_segments ORDER BY segment DESC LIMIT 1");
+  return last ?? { segment: 1, first_block: 1, blocks: 0, first_byte: 0, bytes: 0, records: 0 };
+}
+
+async function saveSegment(session: Session, saved: Segment): Promise<void> {
+  const { segment, first_block, blocks, first_byte, bytes, records } = saved;
+  await insert(
+    session,
+    "record_segments",
+    [[segment, first_block, blocks, first_byte, bytes, records]],
+    "ON CONFLICT (segment) DO UPDATE SET blocks = excluded.blocks, bytes = excluded.bytes, records = excluded.records",
+  );
 }
 
 async function addBlocks(
@@ -35,8 +92,7 @@ async function addBlocks(
   large: Batch["large"],
   segmentBytes: number,
 ) {
-  const [last] = await session.all<Segment>("SELECT * FROM record_segments ORDER BY segment DESC LIMIT 1");
-  let newest = last ?? { segment: 1, first_block: 1, blocks: 0, first_byte: 0, bytes: 0, records: 0 };
+  let newest = await newestSegment(session);
   const placed: Placed[] = [];
   const changed = new Set<Segment>();
   for (const { summaries, bytes, packed } of blocks) {
@@ -56,21 +112,14 @@ async function addBlocks(
       };
     }
     newest.blocks += 1;
-    newest.bytes += bytes + (await keepLargeTexts(session, texts, newest.segment));
+    newest.bytes += bytes + (await keepLargeTexts(session, texts, block, newest.first_block));
     newest.records += summaries.length;
     changed.add(newest);
     await insert(session, "record_blocks", [[block, packed]]);
     for (const [slot, summary] of summaries.entries())
       placed.push({ summary, segment: newest.segment, block, slot });
   }
-  for (const { segment, first_block, blocks, first_byte, bytes, records } of changed) {
-    await insert(
-      session,
-      "record_segments",
-      [[segment, first_block, blocks, first_byte, bytes, records]],
-      "ON CONFLICT (segment) DO UPDATE SET blocks = excluded.blocks, bytes = excluded.bytes, records = excluded.records",
-    );
-  }
+  for (const segment of changed) await saveSegment(session, segment);
   return { placed, newest };
 }
 
@@ -122,10 +171,18 @@ async function dropOldest(session: Session, newest: Segment, cap: number): Promi
     "SELECT * FROM record_segments WHERE first_byte >= ? ORDER BY segment LIMIT 1",
     [firstByte],
   );
-  if (!(await session.run("DELETE FROM record_segments WHERE segment < ?", [kept.segment]))) return;
+  const gone = await session.all<Segment>(
+    "DELETE FROM record_segments WHERE segment < ? RETURNING first_block",
+    [kept.segment],
+  );
+  if (gone.length === 0) return;
+  await countDropped(
+    session,
+    gone.reduce((least, one) => Math.min(least, one.first_block), Infinity),
+    kept,
+  );
   await session.run("DELETE FROM records WHERE segment < ?", [kept.segment]);
   await session.run("DELETE FROM record_totals WHERE segment < ?", [kept.segment]);
   await session.run("DELETE FROM record_blocks WHERE block < ?", [kept.first_block]);
-  await dropLargeTexts(session, kept.segment);
-  await dropCohorts(session, kept.first_block);
+  await releaseLargeTexts(session, 0, kept.first_block);
 }

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isJsonObject } from "../../../envs/core/json.js";
 import { referenceTo } from "./raw-text.js";
 import type { StoredSummary } from "./rows.js";
 
@@ -25,8 +26,35 @@ export type Part = Piece | LargeText;
 /** A shorter text costs less in each record's compressed line than in a row of its own. */
 const LARGE_CHARS = 8192;
 
-export function keptOnceIfLarge(text: string): Part {
+function keptOnceIfLarge(text: string): Part {
   return text.length < LARGE_CHARS ? text : { digest: hash("sha256", text), text };
+}
+
+/**
+ * An object's JSON without its braces, in parts. A large list or string stands alone, so it has one digest whatever
+ * holds it: a task's tests are the same in the options, the row and the grader.
+ */
+export function fieldParts(object: object, text = JSON.stringify(object)): Part[] {
+  if (text.length < LARGE_CHARS) return [text.slice(1, -1)];
+  const parts: Part[] = [];
+  let rest = "";
+  let comma = "";
+  for (const [name, value] of Object.entries(object)) {
+    if (value === undefined) continue;
+    rest += `${comma}${JSON.stringify(name)}:`;
+    comma = ",";
+    const own = isJsonObject(value)
+      ? ["{", ...fieldParts(value), "}"]
+      : [keptOnceIfLarge(JSON.stringify(value))];
+    for (const part of own) {
+      if (typeof part === "string") rest += part;
+      else {
+        parts.push(keptOnceIfLarge(rest), part);
+        rest = "";
+      }
+    }
+  }
+  return [...parts, keptOnceIfLarge(rest)];
 }
 
 export function textOf(part: Part): Piece {
@@ -53,6 +81,10 @@ export class BatchWriter {
 
   get bytes(): number {
     return this.#bytes + this.#largeChars;
+  }
+
+  get summaries(): readonly StoredSummary[] {
+    return this.#summaries;
   }
 
   /** `parts` make up the record's line. */

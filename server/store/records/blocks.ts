@@ -3,6 +3,7 @@
 
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompress, constants, crc32 } from "node:zlib";
+import type { Session } from "../database.js";
 import type { Batch } from "./batch.js";
 import { linesOf } from "./raw-text.js";
 import type { StoredSummary } from "./rows.js";
@@ -17,7 +18,7 @@ export interface Block {
 
 const BLOCK_BYTES = 256 * 1024;
 /** What a record counts towards the size cap besides its line: its row and its index entry. */
-const ROW_BYTES = 200;
+export const ROW_BYTES = 200;
 const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 0 }, chunkSize: 64 * 1024 };
 
 const compress = promisify(brotliCompress);
@@ -60,6 +61,10 @@ export async function unpack(stored: Uint8Array | ArrayBuffer): Promise<Buffer> 
 }
 
 /** The lines of a block, by slot. A damaged block has none. */
-export async function unpackBlock(stored: Uint8Array | ArrayBuffer): Promise<Buffer[]> {
-  return linesOf(await unpack(stored));
+export async function readBlock(session: Session, block: number): Promise<Buffer[]> {
+  const [row] = await session.all<{ lines: Uint8Array | ArrayBuffer }>(
+    "SELECT lines FROM record_blocks WHERE block = ?",
+    [block],
+  );
+  return row ? linesOf(await unpack(row.lines)) : [];
 }

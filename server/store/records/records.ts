@@ -1,17 +1,20 @@
 import { GymError } from "../../../envs/core/errors.js";
 import type { RecordFilter, SummarizeRecordsResponse } from "../../../proto/calls.js";
 import type { GroupPage, RunComparison, RunInfo, RunSummary } from "../../../proto/runs.js";
-import type { Database, Session } from "../database.js";
+import type { Database, Session, Space } from "../database.js";
 import { storeFault } from "../faults.js";
 import { labelsOfCohorts } from "../runs/cohorts.js";
 import { compareRuns } from "../runs/comparison.js";
 import { listGroups, listRuns, summarizeRun } from "../runs/figures.js";
 import { pageMatch } from "../runs/matching.js";
-import type { RecordPage, RecordQuery, RecordStore } from "../store.js";
-import { append } from "./append.js";
+import type { Tally } from "../runs/tallies.js";
+import type { Found, RecordPage, RecordQuery, RecordStore } from "../store.js";
+import { append, appendLost, roomFor } from "./append.js";
 import type { Batch } from "./batch.js";
-import { unpackBlock } from "./blocks.js";
-import { withLargeTexts } from "./large-texts.js";
+import { readBlock } from "./blocks.js";
+import { deleteRun } from "./delete-run.js";
+import { largeTextReader } from "./large-texts.js";
+import { droppedOf } from "./losses.js";
 import { asJson } from "./raw-text.js";
 import { both, type Condition, conditionOf, type Place, type RecordRow, summaryOf } from "./rows.js";
 import { Summaries } from "./summaries.js";
@@ -23,7 +26,7 @@ const OPEN_BLOCKS = 64;
 
 export class SqlRecords implements RecordStore {
   // One append at a time keeps records in the order of their arrival.
-  private lastAppend: Promise<void> = Promise.resolve();
+  private lastAppend: Promise<unknown> = Promise.resolve();
   private readonly summaries = new Summaries();
 
   constructor(
@@ -31,14 +34,37 @@ export class SqlRecords implements RecordStore {
     private readonly cap: number,
   ) {}
 
-  append(batch: Batch): Promise<void> {
+  append(batch: Batch): Promise<Space> {
     const appended = this.lastAppend.then(() => append(this.database, batch, this.cap));
     this.lastAppend = appended.catch(() => {});
     return appended;
   }
 
+  appendLost(tallies: readonly Tally[]): Promise<void> {
+    return appendLost(this.database, tallies);
+  }
+
+  async checkWritable(): Promise<void> {
+    await roomFor(this.database, 0);
+    await this.database.write((session) => session.run("DELETE FROM records WHERE segment < 0"));
+  }
+
+  dropped(filter: RecordFilter): Promise<number> {
+    return this.database.read((session) => droppedOf(session, filter));
+  }
+
+  space(): Promise<Space> {
+    return this.database.space();
+  }
+
+  async deleteRun(run: string): Promise<number> {
+    const records = await deleteRun(this.database, run);
+    await this.database.reclaim();
+    return records;
+  }
+
   /** Resolves once every append so far has ended. */
-  settled(): Promise<void> {
+  settled(): Promise<unknown> {
     return this.lastAppend;
   }
 
@@ -82,39 +108,40 @@ export class SqlRecords implements RecordStore {
     });
   }
 
-  summarize(filter: RecordFilter, points: number): Promise<SummarizeRecordsResponse> {
+  summarize(filter: RecordFilter, points: number): Promise<Found<SummarizeRecordsResponse>> {
     return this.database.read((session) => this.summaries.of(session, filter, points));
   }
 
-  listRuns(filter: RecordFilter): Promise<RunInfo[]> {
-    return this.database.read((session) => listRuns(session, filter));
+  listRuns(filter: RecordFilter, unwritten: readonly Tally[] = []): Promise<RunInfo[]> {
+    return this.database.read((session) => listRuns(session, filter, unwritten));
   }
 
-  summarizeRun(filter: RecordFilter, familiesByStep: boolean): Promise<RunSummary> {
-    return this.database.read((session) => summarizeRun(session, filter, familiesByStep));
+  summarizeRun(
+    filter: RecordFilter,
+    familiesByStep: boolean,
+    unwritten: readonly Tally[] = [],
+  ): Promise<Found<RunSummary>> {
+    return this.database.read((session) => summarizeRun(session, filter, familiesByStep, unwritten));
   }
 
-  listGroups(filter: RecordFilter, offset: number, limit: number): Promise<GroupPage> {
+  listGroups(filter: RecordFilter, offset: number, limit: number): Promise<Found<GroupPage>> {
     return this.database.read((session) => listGroups(session, filter, offset, limit));
   }
 
-  compareRuns(first: RecordFilter, second: RecordFilter): Promise<RunComparison> {
+  compareRuns(first: RecordFilter, second: RecordFilter): Promise<Found<RunComparison>> {
     return this.database.read((session) => compareRuns(session, first, second));
   }
 
   private lineReader(session: Session): (place: Place) => Promise<string> {
     const open = new Map<number, Buffer[]>();
+    const withLargeTexts = largeTextReader(session);
     return async ({ block, slot }) => {
       if (!open.has(block)) {
         if (open.size === OPEN_BLOCKS) open.clear();
-        const [row] = await session.all<{ lines: Uint8Array | ArrayBuffer }>(
-          "SELECT lines FROM record_blocks WHERE block = ?",
-          [block],
-        );
-        open.set(block, row ? await unpackBlock(row.lines) : []);
+        open.set(block, await readBlock(session, block));
       }
       const line = open.get(block)?.[slot];
-      const json = line && (await withLargeTexts(session, asJson(line.toString())));
+      const json = line && (await withLargeTexts(asJson(line.toString())));
       if (!json)
         throw storeFault("damaged", this.database.name, `block ${block} of its records is unreadable`);
       return json;

@@ -4,6 +4,7 @@
 import type { RecordFilter, RecordTotals, SummarizeRecordsResponse } from "../../../proto/calls.js";
 import type { Session } from "../database.js";
 import { everyMatch, hasLabels, labelKeys } from "../runs/matching.js";
+import type { Found } from "../store.js";
 import { both, type Condition, conditionOf } from "./rows.js";
 import { AS_TOTALS, addTo, FIGURES, type Figures, noFigures, SUMS } from "./totals.js";
 
@@ -19,7 +20,7 @@ export class Summaries {
   /** Of closed segments, which gain no record. */
   readonly #starts = new Map<number, Starts>();
 
-  async of(session: Session, filter: RecordFilter, points: number): Promise<SummarizeRecordsResponse> {
+  async of(session: Session, filter: RecordFilter, points: number): Promise<Found<SummarizeRecordsResponse>> {
     const labels = labelKeys(filter.labels);
     const { sql, values } = labels.length > 0 ? await everyMatch(session, filter) : conditionOf(filter);
     const matching =

@@ -1,44 +1,25 @@
 // A cohort is the records of one append and segment that share their labels and their kind of task, as the
-// rollouts of a group do. Labels are indexed, and figures added up, once for each cohort.
+// rollouts of a group do. Labels are indexed, and figures added up, once for each cohort. It outlives its records,
+// so a run's figures cover the episodes that were dropped or never written.
 
-import { SOLVED_SCORE } from "../../../envs/core/environment.js";
 import { bareName } from "../../../envs/core/names.js";
 import type { Labels } from "../../../proto/labels.js";
-import { VERDICT_KINDS } from "../../../proto/runs.js";
 import { insert, runsOf, type Session, slots, type Value } from "../database.js";
-import { outcomeOf, type Place, type RecordRow, type StoredSummary } from "../records/rows.js";
+import type { Place, RecordRow, StoredSummary } from "../records/rows.js";
 import { labelKeys } from "./matching.js";
+import { changingSteps, reopenStep, type Step } from "./steps.js";
+import { countIn, FIGURES, type Sums, sumsOf } from "./sums.js";
+import type { Tally } from "./tallies.js";
 
 /** More than a block can hold. A cohort is numbered after its first record's place, so numbers only rise. */
-const BLOCK_SLOTS = 4096;
+export const BLOCK_SLOTS = 4096;
 
-/** The columns of `record_cohorts` that add up. Each `with_x` counts the records that `x` is the sum of. */
-export const SUMS = [
-  "episodes",
-  "played",
-  "finished",
-  "reward",
-  "with_solved",
-  "solved",
-  "characters",
-  "with_prompt",
-  "prompt",
-  "with_completion",
-  "completion",
-  "with_level",
-  "level",
-  "cut_off",
-  ...VERDICT_KINDS.map((kind) => `verdict_${kind}` as const),
-] as const;
-const EXTREMES = ["started_at", "last_started_at", "lowest", "highest"] as const;
-const FIGURES = [...EXTREMES, ...SUMS];
-
-/** `lowest` and `highest` are rewards, and mean nothing while `played` is 0. */
-export type Sums = Record<(typeof FIGURES)[number], number>;
-
-const NO_SUMS = Object.fromEntries(FIGURES.map((name) => [name, 0])) as Sums;
-
-type Cohort = { readonly number: number; readonly labels: Labels; readonly members: StoredSummary[] };
+type Cohort = Omit<Tally, "outcome"> & {
+  readonly number: number;
+  readonly labels: Labels;
+  /** How many of its episodes have no record. */
+  readonly dropped: number;
+};
 
 /** What one append changes in the cohorts. */
 export class CohortsChange {
@@ -50,8 +31,13 @@ export class CohortsChange {
     const { labels, env, family, role, mode, buffer } = summary;
     if (!labels) return 0;
     const key = JSON.stringify([segment, env, family, role, mode, buffer, labels]);
-    const cohort = this.added.get(key) ?? { number: block * BLOCK_SLOTS + slot, labels, members: [] };
-    if (cohort.members.push(summary) === 1) this.added.set(key, cohort);
+    let cohort = this.added.get(key);
+    if (!cohort) {
+      const number = block * BLOCK_SLOTS + slot;
+      cohort = { number, labels, env, family, role, mode, buffer, sums: sumsOf([]), dropped: 0 };
+      this.added.set(key, cohort);
+    }
+    countIn(cohort.sums, summary);
     return cohort.number;
   }
 
@@ -61,50 +47,27 @@ export class CohortsChange {
   }
 
   async save(session: Session): Promise<void> {
-    const cohorts = [...this.added.values()];
-    for (const run of runsOf(cohorts)) await insert(session, "record_cohorts", run.map(valuesOf));
-    const index = cohorts.flatMap(({ number, labels }) => labelKeys(labels).map((key) => [key, number]));
-    for (const run of runsOf(index)) await insert(session, "record_labels", run);
+    await addCohorts(session, [...this.added.values()]);
     for (const cohort of this.doubtful) await recount(session, cohort);
   }
 }
 
-function valuesOf({ number, labels, members }: Cohort): Value[] {
-  const { env, family, role, mode, buffer } = members[0] as StoredSummary;
-  const { run = "", step = "", group = "" } = labels;
-  const kind = [env, bareName(env), family, role, mode, buffer];
-  return [number, JSON.stringify(labels), run, step, group, ...kind, ...figuresOf(members)];
+export function addCohorts(session: Session, cohorts: readonly Cohort[]): Promise<void> {
+  const steps = cohorts.map(({ labels: { run = "", step = "" } }) => ({ run, step }));
+  return changingSteps(session, steps, async () => {
+    for (const run of runsOf(cohorts)) await insert(session, "record_cohorts", run.map(valuesOf));
+    const index = cohorts.flatMap(({ number, labels }) => labelKeys(labels).map((key) => [key, number]));
+    for (const run of runsOf(index)) await insert(session, "record_labels", run);
+  });
 }
 
-function figuresOf(members: readonly StoredSummary[]): number[] {
-  const sums = { ...NO_SUMS, started_at: members[0]?.started_at ?? 0 };
-  for (const member of members) {
-    const { started_at, total_reward, measures } = member;
-    sums.episodes++;
-    sums.started_at = Math.min(sums.started_at, started_at);
-    sums.last_started_at = Math.max(sums.last_started_at, started_at);
-    if (member.steps === 0) continue;
-    sums.lowest = sums.played ? Math.min(sums.lowest, total_reward) : total_reward;
-    sums.highest = sums.played ? Math.max(sums.highest, total_reward) : total_reward;
-    sums.played++;
-    sums.finished += Number(outcomeOf(member) !== "unfinished");
-    sums.reward += total_reward;
-    // A proposal's score is its learnability, so it is neither solved nor unsolved.
-    if (member.role !== "propose") {
-      sums.with_solved++;
-      sums.solved += Number(member.score >= SOLVED_SCORE);
-    }
-    if (!measures) continue;
-    sums.characters += measures.characters;
-    sums.cut_off += Number(measures.cut_off ?? 0);
-    sums.with_prompt += Number(measures.prompt !== undefined);
-    sums.prompt += measures.prompt ?? 0;
-    sums.with_completion += Number(measures.completion !== undefined);
-    sums.completion += measures.completion ?? 0;
-    sums.with_level += Number(measures.level !== undefined);
-    sums.level += measures.level ?? 0;
-    if (measures.verdict) sums[`verdict_${measures.verdict}`]++;
-  }
+function valuesOf({ number, labels, env, family, role, mode, buffer, sums, dropped }: Cohort): Value[] {
+  const { run = "", step = "", group = "" } = labels;
+  const kind = [env, bareName(env), family, role, mode, buffer];
+  return [number, JSON.stringify(labels), run, step, group, ...kind, ...figuresIn(sums), dropped];
+}
+
+function figuresIn(sums: Sums): number[] {
   return FIGURES.map((name) => sums[name]);
 }
 
@@ -117,7 +80,11 @@ async function recount(session: Session, cohort: number): Promise<void> {
     measures: row.measures ? JSON.parse(row.measures) : undefined,
   }));
   const columns = FIGURES.map((name) => `${name} = ?`).join(", ");
-  await session.run(`UPDATE record_cohorts SET ${columns} WHERE cohort = ?`, [...figuresOf(members), cohort]);
+  const steps = await session.all<Step>(
+    `UPDATE record_cohorts SET ${columns} WHERE cohort = ? RETURNING run, step`,
+    [...figuresIn(sumsOf(members)), cohort],
+  );
+  for (const step of steps) await reopenStep(session, step);
 }
 
 /** The labels of each of these cohorts. */
@@ -136,18 +103,19 @@ export async function labelsOfCohorts(
   return found;
 }
 
-/** Drops the cohorts, with their labels, of the blocks before this one. It is the first of its segment. */
-export async function dropCohorts(session: Session, firstBlock: number): Promise<void> {
-  const first = firstBlock * BLOCK_SLOTS;
-  const rows = await session.all<{ labels: string }>("SELECT labels FROM record_cohorts WHERE cohort < ?", [
-    first,
-  ]);
-  const keys = new Set(rows.flatMap(({ labels }) => labelKeys(JSON.parse(labels))));
-  for (const run of runsOf([...keys])) {
-    await session.run(`DELETE FROM record_labels WHERE label IN ${slots(1, run.length)} AND cohort < ?`, [
-      ...run,
-      first,
-    ]);
+/** Deletes these cohorts, with their labels. */
+export async function deleteCohorts(session: Session, cohorts: readonly number[]): Promise<void> {
+  const byLabel = new Map<string, number[]>();
+  for (const [cohort, labels] of await labelsOfCohorts(session, cohorts)) {
+    for (const key of labelKeys(labels)) if (!byLabel.get(key)?.push(cohort)) byLabel.set(key, [cohort]);
   }
-  await session.run("DELETE FROM record_cohorts WHERE cohort < ?", [first]);
+  for (const [label, numbers] of byLabel) {
+    for (const run of runsOf(numbers)) {
+      const sql = `DELETE FROM record_labels WHERE label = ? AND cohort IN ${slots(1, run.length)}`;
+      await session.run(sql, [label, ...run]);
+    }
+  }
+  for (const run of runsOf(cohorts)) {
+    await session.run(`DELETE FROM record_cohorts WHERE cohort IN ${slots(1, run.length)}`, run);
+  }
 }

@@ -4,8 +4,10 @@ import { SOLVED_SCORE } from "../../../envs/core/environment.js";
 import type { RecordFilter } from "../../../proto/calls.js";
 import type { PairedFigure, PairedTasks, RunComparison, TaskKind } from "../../../proto/runs.js";
 import type { Session } from "../database.js";
-import { NO_KIND, NO_SPREAD } from "./figures.js";
+import type { Found } from "../store.js";
+import { NO_KIND } from "./figures.js";
 import { everyMatch } from "./matching.js";
+import { NO_SPREAD } from "./steps.js";
 
 const MEASURES = {
   reward: "total_reward",
@@ -39,7 +41,7 @@ export async function compareRuns(
   session: Session,
   first: RecordFilter,
   second: RecordFilter,
-): Promise<RunComparison> {
+): Promise<Found<RunComparison>> {
   const sides = [await everyMatch(session, first), await everyMatch(session, second)];
   const episodes = sides.map(
     ({ sql }, index) =>

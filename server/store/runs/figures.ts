@@ -10,66 +10,118 @@ import {
   VERDICT_KINDS,
 } from "../../../proto/runs.js";
 import type { Session } from "../database.js";
-import { SUMS, type Sums } from "./cohorts.js";
+import { droppedByRun } from "../records/losses.js";
+import type { Found } from "../store.js";
 import { everyMatch } from "./matching.js";
+import {
+  ADDED_UP,
+  IS_FLAT,
+  IS_GROUP,
+  KIND,
+  NO_SPREAD,
+  type Step,
+  type StepRow,
+  stepRows,
+  stepsOfCohorts,
+} from "./steps.js";
+import { SUMS } from "./sums.js";
+import { episodesIn, type Tally } from "./tallies.js";
 
-/** Rewards that differ by less than this differ by rounding alone. */
-export const NO_SPREAD = 1e-9;
 export const NO_KIND: TaskKind = { env: "", family: "", role: "", mode: "" };
 
-const KIND = "env, family, role, mode";
-const ADDED_UP = `min(started_at) AS started_at, ${SUMS.map((name) => `sum(${name}) AS ${name}`).join(", ")},
-  min(CASE WHEN played > 0 THEN lowest END) AS lowest, max(CASE WHEN played > 0 THEN highest END) AS highest`;
-/** Of a row that holds one group. An episode that is alone has no spread to lack. */
-const IS_GROUP = "CASE WHEN group_name <> '' AND played > 1 THEN 1 ELSE 0 END";
-const IS_FLAT = `CASE WHEN highest - lowest < ${NO_SPREAD} THEN ${IS_GROUP} ELSE 0 END`;
-
-type Names = TaskKind & { readonly step: string; readonly group_name?: string };
-type Row = Names & Sums & { group_count: number; flat_count: number };
+type Names = TaskKind & { readonly run?: string; readonly step: string; readonly group_name?: string };
+type Row = Names & Omit<StepRow, "run">;
 
 /** Step 9 comes before step 10. */
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+const inBytes = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
-export async function listRuns(session: Session, filter: RecordFilter): Promise<RunInfo[]> {
+/** The run and step that a filter names, if it asks for nothing else. */
+function onlyStep({ labels = {}, ...fields }: RecordFilter): Partial<Step> | undefined {
+  const { run, step, ...others } = labels;
+  if (Object.values(fields).some(Boolean) || Object.keys(others).length > 0) return undefined;
+  return { run: run?.toString(), step: step?.toString() };
+}
+
+async function matchingSteps(session: Session, filter: RecordFilter): Promise<Row[]> {
   const { sql, values } = await everyMatch(session, filter);
-  const rows = await session.all<Sums & { run: string; steps: number }>(
-    `SELECT run, min(started_at) AS started_at, max(last_started_at) AS last_started_at,
-       count(DISTINCT nullif(step, '')) AS steps, sum(episodes) AS episodes, sum(played) AS played,
-       sum(reward) AS reward, sum(with_solved) AS with_solved, sum(solved) AS solved
-     FROM record_cohorts WHERE ${sql} AND episodes > 0 AND run <> '' GROUP BY run ORDER BY 3 DESC, run`,
-    values,
-  );
-  return rows.map(({ run, started_at, last_started_at, steps, episodes, ...sums }) => ({
-    run,
-    started_at,
-    last_started_at,
-    steps,
-    episodes,
-    ...means({ mean_reward: [sums.reward, sums.played], solve_rate: [sums.solved, sums.with_solved] }),
-  }));
+  return session.all<Row>(stepsOfCohorts(sql), values);
+}
+
+/** One row for each group. */
+function rowsOf(tallies: readonly Tally[]): Row[] {
+  const rows = tallies.flatMap(({ labels, sums, ...kind }) => {
+    const { run = "", step = "", group: group_name = "" } = labels ?? {};
+    return labels ? { ...kind, ...sums, run, step, group_name, group_count: 0, flat_count: 0 } : [];
+  });
+  return joinedBy(rows, (row) => ({
+    ...kindOf(row),
+    run: row.run,
+    step: row.step,
+    group_name: row.group_name,
+  })).map(({ group_name, ...row }) => {
+    const group_count = Number(group_name !== "" && row.played > 1);
+    return { ...row, group_count, flat_count: row.highest - row.lowest < NO_SPREAD ? group_count : 0 };
+  });
+}
+
+function kindOf({ env, family, role, mode }: TaskKind): Names {
+  return { env, family, role, mode, step: "" };
+}
+
+export async function listRuns(
+  session: Session,
+  filter: RecordFilter,
+  unwritten: readonly Tally[],
+): Promise<RunInfo[]> {
+  const chosen = onlyStep(filter);
+  const byStep = (condition: string): string =>
+    `SELECT run, step, ${ADDED_UP} FROM record_steps WHERE ${condition} GROUP BY run, step`;
+  const stored = await (chosen ? stepRows(session, chosen, byStep) : matchingSteps(session, filter));
+  const dropped = await droppedByRun(session, filter);
+  const runs = partsOf([...stored, ...rowsOf(unwritten)], ({ run = "" }) => run);
+  runs.delete("");
+  return [...runs]
+    .map(([run, rows]) => {
+      const { started_at, last_started_at, episodes, ...sums } = joined(rows, { ...NO_KIND, step: "" });
+      return {
+        run,
+        started_at,
+        last_started_at,
+        steps: new Set(rows.flatMap(({ step }) => step || [])).size,
+        episodes,
+        ...means({ mean_reward: [sums.reward, sums.played], solve_rate: [sums.solved, sums.with_solved] }),
+        dropped: (dropped.get(run) ?? 0) + episodesIn(unwritten.filter(({ labels }) => labels?.run === run)),
+      };
+    })
+    .sort((a, b) => b.last_started_at - a.last_started_at || inBytes(a.run, b.run));
 }
 
 export async function summarizeRun(
   session: Session,
   filter: RecordFilter,
   familiesByStep: boolean,
-): Promise<RunSummary> {
-  const { sql, values } = await everyMatch(session, filter);
-  const rows = await session.all<Row>(
-    `SELECT step, ${KIND}, ${ADDED_UP}, sum(${IS_GROUP}) AS group_count, sum(${IS_FLAT}) AS flat_count
-     FROM (SELECT step, group_name, ${KIND}, ${ADDED_UP} FROM record_cohorts WHERE ${sql} AND episodes > 0
-           GROUP BY run, step, group_name, ${KIND}) AS each_group
-     GROUP BY step, ${KIND} ORDER BY ${KIND}`,
-    values,
-  );
-  const kindOf = ({ env, family, role, mode }: Row): Names => ({ env, family, role, mode, step: "" });
+  unwritten: readonly Tally[],
+): Promise<Found<RunSummary>> {
+  const chosen = onlyStep(filter);
+  const stored = await (chosen?.run ? stepRows(session, chosen) : matchingSteps(session, filter));
+  const rows = [...stored, ...rowsOf(unwritten)];
+  const byKind = (a: TaskKind, b: TaskKind): number =>
+    inBytes(a.env, b.env) ||
+    inBytes(a.family, b.family) ||
+    inBytes(a.role, b.role) ||
+    inBytes(a.mode, b.mode);
   const byStep = (a: RunFigures, b: RunFigures): number => inOrder(a.step, b.step);
   const stepped = rows.filter(({ step }) => step !== "");
   return {
     total: figuresOf(joined(rows, { ...NO_KIND, step: "" })),
-    steps: joinedBy(stepped, ({ step }) => ({ ...NO_KIND, step })).sort(byStep),
-    families: joinedBy(rows, kindOf),
-    families_by_step: familiesByStep ? stepped.map(figuresOf).sort(byStep) : [],
+    steps: joinedBy(stepped, ({ step }) => ({ ...NO_KIND, step }))
+      .map(figuresOf)
+      .sort(byStep),
+    families: joinedBy(rows, kindOf).map(figuresOf).sort(byKind),
+    families_by_step: joinedBy(familiesByStep ? stepped : [], (row) => ({ ...kindOf(row), step: row.step }))
+      .map(figuresOf)
+      .sort((a, b) => byStep(a, b) || byKind(a, b)),
   };
 }
 
@@ -78,7 +130,7 @@ export async function listGroups(
   filter: RecordFilter,
   offset: number,
   limit: number,
-): Promise<GroupPage> {
+): Promise<Found<GroupPage>> {
   const { sql, values } = await everyMatch(session, filter);
   const groups = `FROM record_cohorts WHERE ${sql} AND episodes > 0 AND group_name <> ''
     GROUP BY run, step, group_name, ${KIND}`;
@@ -95,22 +147,34 @@ export async function listGroups(
   return { groups: rows.map(figuresOf), total: count?.total ?? 0 };
 }
 
-function joinedBy(rows: readonly Row[], namesOf: (row: Row) => Names): RunFigures[] {
+function partsOf(rows: readonly Row[], keyOf: (row: Row) => string): Map<string, Row[]> {
   const parts = new Map<string, Row[]>();
   for (const row of rows) {
-    const key = JSON.stringify(namesOf(row));
+    const key = keyOf(row);
     if (!parts.get(key)?.push(row)) parts.set(key, [row]);
   }
-  return [...parts].map(([key, part]) => figuresOf(joined(part, JSON.parse(key))));
+  return parts;
+}
+
+function joinedBy(rows: readonly Row[], namesOf: (row: Row) => Names): Row[] {
+  const parts = partsOf(rows, (row) => JSON.stringify(namesOf(row)));
+  return [...parts].map(([key, part]) => joined(part, JSON.parse(key)));
 }
 
 function joined(rows: readonly Row[], names: Names): Row {
-  const sum = { ...names, started_at: rows[0]?.started_at ?? 0, lowest: Infinity, highest: -Infinity } as Row;
+  const sum = {
+    ...names,
+    started_at: rows[0]?.started_at ?? 0,
+    last_started_at: 0,
+    lowest: Infinity,
+    highest: -Infinity,
+  } as Row;
   for (const name of [...SUMS, "group_count", "flat_count"] as const) {
     sum[name] = rows.reduce((total, row) => total + row[name], 0);
   }
   for (const row of rows) {
     sum.started_at = Math.min(sum.started_at, row.started_at);
+    sum.last_started_at = Math.max(sum.last_started_at, row.last_started_at);
     if (row.played === 0) continue;
     sum.lowest = Math.min(sum.lowest, row.lowest);
     sum.highest = Math.max(sum.highest, row.highest);

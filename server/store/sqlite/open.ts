@@ -1,23 +1,19 @@
-import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
-import { storeFault } from "../faults.js";
 import type { Part } from "../migrations.js";
 import type { Store } from "../store.js";
+import type { Folder } from "./folder.js";
 import { StoreThread } from "./thread.js";
 
 /** Buffers and records have a file and a thread each, so that trouble with records never holds up a commit. */
-export async function openSqlite(folder: string, recordBytes: number, lockWaitMs: number): Promise<Store> {
-  await mkdir(folder, { recursive: true }).catch((error: NodeJS.ErrnoException) => {
-    throw storeFault(
-      error.code === "ENOSPC" || error.code === "EDQUOT" ? "full" : "denied",
-      `in ${folder}`,
-      error,
-    );
-  });
+export async function openSqlite(folder: Folder, recordBytes: number, lockWaitMs: number): Promise<Store> {
+  const { onNetwork } = folder;
   const threadFor = (part: Part) =>
-    new StoreThread({ part, path: resolve(folder, `${part}.db`), recordBytes, lockWaitMs });
+    new StoreThread({ part, path: resolve(folder.path, `${part}.db`), onNetwork, recordBytes, lockWaitMs });
   const [records, buffers] = [threadFor("records"), threadFor("buffers")];
-  const close = async () => void (await Promise.all([records.close(), buffers.close()]));
+  const close = async () => {
+    await Promise.all([records.close(), buffers.close()]);
+    folder.release();
+  };
   try {
     await Promise.all([records.call("ready"), buffers.call("ready")]);
   } catch (error) {
@@ -27,6 +23,11 @@ export async function openSqlite(folder: string, recordBytes: number, lockWaitMs
   return {
     records: {
       append: records.method("append"),
+      appendLost: records.method("appendLost"),
+      checkWritable: records.method("checkWritable"),
+      dropped: records.method("dropped"),
+      space: records.method("space"),
+      deleteRun: records.method("deleteRun"),
       get: records.method("get"),
       list: records.method("list"),
       summarize: records.method("summarize"),

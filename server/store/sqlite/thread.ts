@@ -4,7 +4,13 @@ import { packagePath } from "../../../envs/core/package-root.js";
 import { storeClosed } from "../faults.js";
 import type { Part } from "../migrations.js";
 
-export type ThreadSettings = { part: Part; path: string; recordBytes: number; lockWaitMs: number };
+export type ThreadSettings = {
+  part: Part;
+  path: string;
+  onNetwork: boolean;
+  recordBytes: number;
+  lockWaitMs: number;
+};
 export type Question = { id: number; method: string; args: unknown[] };
 export type Answer = { id: number; value?: unknown; error?: ErrorBody };
 

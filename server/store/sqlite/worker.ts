@@ -1,5 +1,6 @@
 // The thread that owns one SQLite file, and answers the calls of its part of the store.
 
+import { statSync } from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
 import { GymError } from "../../../envs/core/errors.js";
 import { SqlBuffers } from "../buffers.js";
@@ -8,18 +9,20 @@ import { SqlRecords } from "../records/records.js";
 import { SqliteFile } from "./file.js";
 import type { Answer, Question, ThreadSettings } from "./thread.js";
 
-const { part, path, recordBytes, lockWaitMs } = workerData as ThreadSettings;
+const { part, path, onNetwork, recordBytes, lockWaitMs } = workerData as ThreadSettings;
 
 // A commit is on the disk before it is acknowledged. Records outlive the process, but a power cut may
-// lose the newest.
-const PRAGMAS = {
-  buffers: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;",
-  records: "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;",
-};
+// lose the newest. A write-ahead log needs memory that all its users share, so a network folder has none.
+const JOURNAL = onNetwork
+  ? "PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL;"
+  : `PRAGMA journal_mode = WAL; PRAGMA synchronous = ${part === "buffers" ? "FULL" : "NORMAL"};`;
+/** These take effect only in a new file. Asked of another, the second would wait for its write lock. */
+const PAGES = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;";
 
 async function open(): Promise<object> {
   const file = new SqliteFile(path, lockWaitMs);
-  await file.configure(`${PRAGMAS[part]} PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 33554432;`);
+  const pages = part === "records" && statSync(path).size === 0 ? PAGES : "";
+  await file.setUp(`${pages} ${JOURNAL} PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 33554432;`);
   await migrate(file, part);
   const calls = part === "buffers" ? new SqlBuffers(file) : new SqlRecords(file, recordBytes);
   return Object.assign(calls, { ready: () => {}, close: () => file.close() });

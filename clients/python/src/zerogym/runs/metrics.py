@@ -25,6 +25,8 @@ VERDICT_KINDS = ("right", "partial", "wrong", "no_answer", "unreadable", "cut_of
 def metrics_of(summary: RunSummary, prefix: str = "zerogym/") -> dict[str, float]:
     """Gives a summary's total and its families as one flat dict of numbers."""
     metrics = _flat(summary["total"], prefix)
+    if summary["dropped"]:
+        metrics[f"{prefix}dropped"] = summary["dropped"]
     for each in summary["families"]:
         name = "/".join(filter(None, (each["env"], each["family"], each["role"], each["mode"])))
         metrics |= _flat(each, f"{prefix}{name}/")

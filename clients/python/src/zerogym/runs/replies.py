@@ -13,6 +13,7 @@ class RunInfo(TypedDict):
     episodes: int
     mean_reward: float | None
     solve_rate: float | None
+    dropped: int
 
 
 class TaskKind(TypedDict):
@@ -50,6 +51,8 @@ class RunSummary(TypedDict):
     steps: list[RunFigures]
     families: list[RunFigures]
     families_by_step: list[RunFigures]
+    #: How many of the episodes have no record: it is gone, or not yet written. The figures count them.
+    dropped: int
 
 
 class _Means(TypedDict):
@@ -76,3 +79,5 @@ class PairedTasks(TaskKind):
 class RunComparison(TypedDict):
     total: PairedTasks
     families: list[PairedTasks]
+    #: How many episodes have no record, and are left out.
+    dropped: int

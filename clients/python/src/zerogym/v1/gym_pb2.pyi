@@ -141,6 +141,7 @@ class Request(_message.Message):
     SUMMARIZE_RUN_FIELD_NUMBER: _builtins.int
     LIST_GROUPS_FIELD_NUMBER: _builtins.int
     COMPARE_RUNS_FIELD_NUMBER: _builtins.int
+    DELETE_RUN_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Chosen by the caller, from 1 to 2^53-1, and echoed. Id 0 answers a frame that could not be read."""
     @_builtins.property
@@ -203,6 +204,8 @@ class Request(_message.Message):
     def list_groups(self) -> Global___ListGroupsRequest: ...
     @_builtins.property
     def compare_runs(self) -> Global___CompareRunsRequest: ...
+    @_builtins.property
+    def delete_run(self) -> Global___DeleteRunRequest: ...
     def __init__(
         self,
         *,
@@ -237,12 +240,13 @@ class Request(_message.Message):
         summarize_run: Global___SummarizeRunRequest | None = ...,
         list_groups: Global___ListGroupsRequest | None = ...,
         compare_runs: Global___CompareRunsRequest | None = ...,
+        delete_run: Global___DeleteRunRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "delete_run", b"delete_run", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "call", b"call", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "delete_run", b"delete_run", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "export_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "export_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "delete_run"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -283,6 +287,7 @@ class Response(_message.Message):
     SUMMARIZE_RUN_FIELD_NUMBER: _builtins.int
     LIST_GROUPS_FIELD_NUMBER: _builtins.int
     COMPARE_RUNS_FIELD_NUMBER: _builtins.int
+    DELETE_RUN_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     @_builtins.property
@@ -346,6 +351,8 @@ class Response(_message.Message):
     @_builtins.property
     def compare_runs(self) -> Global___CompareRunsResponse: ...
     @_builtins.property
+    def delete_run(self) -> Global___DeleteRunResponse: ...
+    @_builtins.property
     def error(self) -> Global___Error: ...
     def __init__(
         self,
@@ -381,13 +388,14 @@ class Response(_message.Message):
         summarize_run: Global___SummarizeRunResponse | None = ...,
         list_groups: Global___ListGroupsResponse | None = ...,
         compare_runs: Global___CompareRunsResponse | None = ...,
+        delete_run: Global___DeleteRunResponse | None = ...,
         error: Global___Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "delete_run", b"delete_run", "error", b"error", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "error", b"error", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["branch", b"branch", "buffer_stats", b"buffer_stats", "close", b"close", "close_many", b"close_many", "commit", b"commit", "compare_runs", b"compare_runs", "create_buffer", b"create_buffer", "delete_run", b"delete_run", "error", b"error", "export_buffer", b"export_buffer", "export_records", b"export_records", "fork", b"fork", "get_record", b"get_record", "grade", b"grade", "grade_many", b"grade_many", "id", b"id", "import_buffer", b"import_buffer", "list_buffers", b"list_buffers", "list_environments", b"list_environments", "list_groups", b"list_groups", "list_records", b"list_records", "list_runs", b"list_runs", "list_split", b"list_split", "read_rows", b"read_rows", "regrade", b"regrade", "replay", b"replay", "reset", b"reset", "reset_many", b"reset_many", "result", b"result", "state", b"state", "step", b"step", "step_many", b"step_many", "summarize_records", b"summarize_records", "summarize_run", b"summarize_run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "export_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["reset", "step", "state", "fork", "close", "grade", "reset_many", "step_many", "close_many", "grade_many", "list_environments", "get_record", "list_records", "export_records", "summarize_records", "replay", "regrade", "create_buffer", "list_buffers", "buffer_stats", "commit", "branch", "import_buffer", "export_buffer", "read_rows", "list_split", "list_runs", "summarize_run", "list_groups", "compare_runs", "delete_run", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
@@ -1734,8 +1742,13 @@ class ListRecordsResponse(_message.Message):
 
     RECORDS_FIELD_NUMBER: _builtins.int
     NEXT_CURSOR_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
     next_cursor: _builtins.str
     """Empty on the last page."""
+    dropped: _builtins.int
+    """How many records that match are missing: dropped by the cap, lost, or waiting for a store that is locked or full.
+    With an `outcome` and a label other than `run`, it counts those of every outcome.
+    """
     @_builtins.property
     def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListedRecord]: ...
     def __init__(
@@ -1743,10 +1756,11 @@ class ListRecordsResponse(_message.Message):
         *,
         records: _abc.Iterable[Global___ListedRecord] | None = ...,
         next_cursor: _builtins.str = ...,
+        dropped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_cursor", b"next_cursor", "records", b"records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dropped", b"dropped", "next_cursor", b"next_cursor", "records", b"records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1814,8 +1828,11 @@ class ExportRecordsResponse(_message.Message):
     COLUMNS_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
     NEXT_CURSOR_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
     next_cursor: _builtins.str
     """Empty on the last page."""
+    dropped: _builtins.int
+    """As in `ListRecordsResponse`. An export lacks the most that any of its pages says."""
     @_builtins.property
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExportColumn]:
         """A table's columns, in order. The other formats have none."""
@@ -1830,10 +1847,11 @@ class ExportRecordsResponse(_message.Message):
         columns: _abc.Iterable[Global___ExportColumn] | None = ...,
         rows: _abc.Iterable[Global___ExportRow] | None = ...,
         next_cursor: _builtins.str = ...,
+        dropped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "next_cursor", b"next_cursor", "rows", b"rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "dropped", b"dropped", "next_cursor", b"next_cursor", "rows", b"rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1983,6 +2001,9 @@ class SummarizeRecordsResponse(_message.Message):
 
     GROUPS_FIELD_NUMBER: _builtins.int
     TIMELINE_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
+    dropped: _builtins.int
+    """As in `ListRecordsResponse`. These totals leave them out."""
     @_builtins.property
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordTotals]:
         """One for each environment, family, role and mode."""
@@ -1996,10 +2017,11 @@ class SummarizeRecordsResponse(_message.Message):
         *,
         groups: _abc.Iterable[Global___RecordTotals] | None = ...,
         timeline: _abc.Iterable[Global___RecordTotals] | None = ...,
+        dropped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "timeline", b"timeline"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dropped", b"dropped", "groups", b"groups", "timeline", b"timeline"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2210,16 +2232,20 @@ class ListRunsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RUNS_FIELD_NUMBER: _builtins.int
+    STORE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunInfo]: ...
+    @_builtins.property
+    def store(self) -> Global___StoreSize: ...
     def __init__(
         self,
         *,
         runs: _abc.Iterable[Global___RunInfo] | None = ...,
+        store: Global___StoreSize | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["store", b"store"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["runs", b"runs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["runs", b"runs", "store", b"store"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2236,6 +2262,7 @@ class RunInfo(_message.Message):
     EPISODES_FIELD_NUMBER: _builtins.int
     MEAN_REWARD_FIELD_NUMBER: _builtins.int
     SOLVE_RATE_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
     run: _builtins.str
     started_at: _builtins.int
     """Of its first episode, and of its last."""
@@ -2245,6 +2272,8 @@ class RunInfo(_message.Message):
     episodes: _builtins.int
     mean_reward: _builtins.float
     solve_rate: _builtins.float
+    dropped: _builtins.int
+    """How many of its episodes have no record."""
     def __init__(
         self,
         *,
@@ -2255,10 +2284,11 @@ class RunInfo(_message.Message):
         episodes: _builtins.int = ...,
         mean_reward: _builtins.float | None = ...,
         solve_rate: _builtins.float | None = ...,
+        dropped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mean_reward", b"_mean_reward", "_solve_rate", b"_solve_rate", "mean_reward", b"mean_reward", "solve_rate", b"solve_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_reward", b"_mean_reward", "_solve_rate", b"_solve_rate", "episodes", b"episodes", "last_started_at", b"last_started_at", "mean_reward", b"mean_reward", "run", b"run", "solve_rate", b"solve_rate", "started_at", b"started_at", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mean_reward", b"_mean_reward", "_solve_rate", b"_solve_rate", "dropped", b"dropped", "episodes", b"episodes", "last_started_at", b"last_started_at", "mean_reward", b"mean_reward", "run", b"run", "solve_rate", b"solve_rate", "started_at", b"started_at", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mean_reward: _TypeAlias = _typing.Literal["mean_reward"]  # noqa: Y015
     _WhichOneofArgType__mean_reward: _TypeAlias = _typing.Literal["_mean_reward", b"_mean_reward"]  # noqa: Y015
@@ -2303,6 +2333,9 @@ class SummarizeRunResponse(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     FAMILIES_FIELD_NUMBER: _builtins.int
     FAMILIES_BY_STEP_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
+    dropped: _builtins.int
+    """How many of these episodes have no record: it is gone, or not yet written. The figures count them all the same."""
     @_builtins.property
     def total(self) -> Global___RunFigures: ...
     @_builtins.property
@@ -2324,10 +2357,11 @@ class SummarizeRunResponse(_message.Message):
         steps: _abc.Iterable[Global___RunFigures] | None = ...,
         families: _abc.Iterable[Global___RunFigures] | None = ...,
         families_by_step: _abc.Iterable[Global___RunFigures] | None = ...,
+        dropped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["total", b"total"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["families", b"families", "families_by_step", b"families_by_step", "steps", b"steps", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dropped", b"dropped", "families", b"families", "families_by_step", b"families_by_step", "steps", b"steps", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2523,8 +2557,11 @@ class ListGroupsResponse(_message.Message):
 
     GROUPS_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """How many groups match, over all pages."""
+    dropped: _builtins.int
+    """How many episodes that match have no record. Those that still wait for the store are in no group yet."""
     @_builtins.property
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___RunFigures]: ...
     def __init__(
@@ -2532,10 +2569,11 @@ class ListGroupsResponse(_message.Message):
         *,
         groups: _abc.Iterable[Global___RunFigures] | None = ...,
         total: _builtins.int = ...,
+        dropped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dropped", b"dropped", "groups", b"groups", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2571,6 +2609,9 @@ class CompareRunsResponse(_message.Message):
 
     TOTAL_FIELD_NUMBER: _builtins.int
     FAMILIES_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
+    dropped: _builtins.int
+    """How many episodes of the two sides have no record. The comparison leaves them out."""
     @_builtins.property
     def total(self) -> Global___PairedTasks: ...
     @_builtins.property
@@ -2582,10 +2623,11 @@ class CompareRunsResponse(_message.Message):
         *,
         total: Global___PairedTasks | None = ...,
         families: _abc.Iterable[Global___PairedTasks] | None = ...,
+        dropped: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["total", b"total"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["families", b"families", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dropped", b"dropped", "families", b"families", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2679,6 +2721,79 @@ class PairedFigure(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_error) -> _WhichOneofReturnType__standard_error | None: ...
 
 Global___PairedFigure: _TypeAlias = PairedFigure  # noqa: Y015
+
+@_typing.final
+class DeleteRunRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    run: _builtins.str
+    def __init__(
+        self,
+        *,
+        run: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteRunRequest: _TypeAlias = DeleteRunRequest  # noqa: Y015
+
+@_typing.final
+class DeleteRunResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORDS_FIELD_NUMBER: _builtins.int
+    FREED_BYTES_FIELD_NUMBER: _builtins.int
+    STORE_FIELD_NUMBER: _builtins.int
+    records: _builtins.int
+    """How many records were deleted."""
+    freed_bytes: _builtins.int
+    """By how much the store shrank. Room that stays within it is taken by new records."""
+    @_builtins.property
+    def store(self) -> Global___StoreSize: ...
+    def __init__(
+        self,
+        *,
+        records: _builtins.int = ...,
+        freed_bytes: _builtins.int = ...,
+        store: Global___StoreSize | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["store", b"store"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["freed_bytes", b"freed_bytes", "records", b"records", "store", b"store"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteRunResponse: _TypeAlias = DeleteRunResponse  # noqa: Y015
+
+@_typing.final
+class StoreSize(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BYTES_FIELD_NUMBER: _builtins.int
+    FREE_BYTES_FIELD_NUMBER: _builtins.int
+    bytes: _builtins.int
+    """On disk."""
+    free_bytes: _builtins.int
+    """What is left of that disk. Absent for PostgreSQL."""
+    def __init__(
+        self,
+        *,
+        bytes: _builtins.int = ...,
+        free_bytes: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_free_bytes", b"_free_bytes", "free_bytes", b"free_bytes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_free_bytes", b"_free_bytes", "bytes", b"bytes", "free_bytes", b"free_bytes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__free_bytes: _TypeAlias = _typing.Literal["free_bytes"]  # noqa: Y015
+    _WhichOneofArgType__free_bytes: _TypeAlias = _typing.Literal["_free_bytes", b"_free_bytes"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__free_bytes) -> _WhichOneofReturnType__free_bytes | None: ...
+
+Global___StoreSize: _TypeAlias = StoreSize  # noqa: Y015
 
 @_typing.final
 class BufferVersion(_message.Message):

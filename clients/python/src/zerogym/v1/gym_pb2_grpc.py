@@ -113,6 +113,10 @@ class GymStub:
                 '/zerogym.v1.Gym/CompareRuns',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.CompareRunsRequest.SerializeToString,
                 response_deserializer=zerogym_dot_v1_dot_gym__pb2.CompareRunsResponse.FromString)
+        self.DeleteRun = channel.unary_unary(
+                '/zerogym.v1.Gym/DeleteRun',
+                request_serializer=zerogym_dot_v1_dot_gym__pb2.DeleteRunRequest.SerializeToString,
+                response_deserializer=zerogym_dot_v1_dot_gym__pb2.DeleteRunResponse.FromString)
         self.CreateBuffer = channel.unary_unary(
                 '/zerogym.v1.Gym/CreateBuffer',
                 request_serializer=zerogym_dot_v1_dot_gym__pb2.CreateBufferRequest.SerializeToString,
@@ -318,6 +322,13 @@ class GymServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DeleteRun(self, request, context):
+        """Deletes a run's records and figures, and frees their room. Deleting an unknown one succeeds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateBuffer(self, request, context):
         """Makes a buffer whose version 0 holds the identity task. For one that exists, gives its latest version.
         """
@@ -490,6 +501,11 @@ def add_GymServicer_to_server(servicer, server):
                     servicer.CompareRuns,
                     request_deserializer=zerogym_dot_v1_dot_gym__pb2.CompareRunsRequest.FromString,
                     response_serializer=zerogym_dot_v1_dot_gym__pb2.CompareRunsResponse.SerializeToString,
+            ),
+            'DeleteRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteRun,
+                    request_deserializer=zerogym_dot_v1_dot_gym__pb2.DeleteRunRequest.FromString,
+                    response_serializer=zerogym_dot_v1_dot_gym__pb2.DeleteRunResponse.SerializeToString,
             ),
             'CreateBuffer': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateBuffer,
@@ -1153,6 +1169,32 @@ class Gym:
             '/zerogym.v1.Gym/CompareRuns',
             zerogym_dot_v1_dot_gym__pb2.CompareRunsRequest.SerializeToString,
             zerogym_dot_v1_dot_gym__pb2.CompareRunsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata)
+
+    @staticmethod
+    def DeleteRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/zerogym.v1.Gym/DeleteRun',
+            zerogym_dot_v1_dot_gym__pb2.DeleteRunRequest.SerializeToString,
+            zerogym_dot_v1_dot_gym__pb2.DeleteRunResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -94,6 +94,8 @@ class GymStub:
     """Gives the figures of each group, such as those of one step, in the order of their arrival."""
     CompareRuns: _grpc.UnaryUnaryMultiCallable[_gym_pb2.CompareRunsRequest, _gym_pb2.CompareRunsResponse]
     """Compares two sets of labelled records on the tasks that both played."""
+    DeleteRun: _grpc.UnaryUnaryMultiCallable[_gym_pb2.DeleteRunRequest, _gym_pb2.DeleteRunResponse]
+    """Deletes a run's records and figures, and frees their room. Deleting an unknown one succeeds."""
     CreateBuffer: _grpc.UnaryUnaryMultiCallable[_gym_pb2.CreateBufferRequest, _gym_pb2.CreateBufferResponse]
     """Makes a buffer whose version 0 holds the identity task. For one that exists, gives its latest version."""
     ListBuffers: _grpc.UnaryUnaryMultiCallable[_gym_pb2.ListBuffersRequest, _gym_pb2.ListBuffersResponse]
@@ -170,6 +172,8 @@ class GymAsyncStub(GymStub):
     """Gives the figures of each group, such as those of one step, in the order of their arrival."""
     CompareRuns: _aio.UnaryUnaryMultiCallable[_gym_pb2.CompareRunsRequest, _gym_pb2.CompareRunsResponse]  # type: ignore[assignment]
     """Compares two sets of labelled records on the tasks that both played."""
+    DeleteRun: _aio.UnaryUnaryMultiCallable[_gym_pb2.DeleteRunRequest, _gym_pb2.DeleteRunResponse]  # type: ignore[assignment]
+    """Deletes a run's records and figures, and frees their room. Deleting an unknown one succeeds."""
     CreateBuffer: _aio.UnaryUnaryMultiCallable[_gym_pb2.CreateBufferRequest, _gym_pb2.CreateBufferResponse]  # type: ignore[assignment]
     """Makes a buffer whose version 0 holds the identity task. For one that exists, gives its latest version."""
     ListBuffers: _aio.UnaryUnaryMultiCallable[_gym_pb2.ListBuffersRequest, _gym_pb2.ListBuffersResponse]  # type: ignore[assignment]
@@ -387,6 +391,14 @@ class GymServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gym_pb2.CompareRunsResponse, _abc.Awaitable[_gym_pb2.CompareRunsResponse]]:
         """Compares two sets of labelled records on the tasks that both played."""
+
+    @_abc_1.abstractmethod
+    def DeleteRun(
+        self,
+        request: _gym_pb2.DeleteRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gym_pb2.DeleteRunResponse, _abc.Awaitable[_gym_pb2.DeleteRunResponse]]:
+        """Deletes a run's records and figures, and frees their room. Deleting an unknown one succeeds."""
 
     @_abc_1.abstractmethod
     def CreateBuffer(

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from zerogym.client.calls.store import StoreCalls
+from zerogym.client.calls.store import StoreCalls, warn_of_dropped
 from zerogym.export.files import Export, format_of
 from zerogym.export.rows import Add, Row, selecting
 from zerogym.export.tables import Columns, batching, frame_of
@@ -23,7 +23,7 @@ class ExportCalls(StoreCalls):
         labels: Mapping[str, Any] | None = None,
         **fields: str,
     ) -> int:
-        """Writes the records that `records` would give, and says how many.
+        """Writes the records that `records` would give, and says how many. It warns of missing ones.
 
         `format` is `jsonl`, `parquet`, or `chat` for fine-tuning; by default the file's name picks one of the
         first two. `solved` keeps the solved episodes, and `best` the best of each group.
@@ -56,11 +56,13 @@ class ExportCalls(StoreCalls):
 
     async def _offer(self, request: Mapping[str, Any], page: Mapping[str, Any], add: Add) -> None:
         """Adds the rows of a page, and of all that follow it."""
+        dropped = 0
         while True:
+            dropped = max(dropped, page["dropped"])
             for row in page["rows"]:
                 add(Row(row["line"], row["group"], row["reward"]))
             if not page["next_cursor"]:
-                return
+                return warn_of_dropped(dropped)
             page = await self._call("export_records", **request, cursor=page["next_cursor"])
 
 

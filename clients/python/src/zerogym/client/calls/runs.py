@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, cast
 
-from zerogym.client.calls.store import StoreCalls
+from zerogym.client.calls.store import StoreCalls, warn_of_dropped
 from zerogym.runs.metrics import metrics_of
 from zerogym.runs.replies import PairedTasks, RunComparison, RunFigures, RunInfo, RunSummary
 
@@ -27,9 +27,9 @@ class RunCalls(StoreCalls):
         """Gives the figures of a run, or of one of its steps: in total, by step and by family."""
         matching = self._run_filter(run, step, fields)
         found = await self._call("summarize_run", filter=matching, families_by_step=families_by_step)
-        total = _whole(RunFigures, found.pop("total"))
+        total, dropped = _whole(RunFigures, found.pop("total")), found.pop("dropped")
         parts = {name: [_whole(RunFigures, each) for each in part] for name, part in found.items()}
-        return cast(RunSummary, {"total": total, **parts})
+        return cast(RunSummary, {"total": total, **parts, "dropped": dropped})
 
     async def _run_metrics(
         self, run: Run, step: object = None, *, prefix: str = "zerogym/", **fields: str
@@ -45,6 +45,7 @@ class RunCalls(StoreCalls):
             page = await self._call("list_groups", filter=matching, offset=len(groups))
             groups += [_whole(RunFigures, each) for each in page["groups"]]
             if len(groups) >= page["total"] or not page["groups"]:
+                warn_of_dropped(page["dropped"])
                 return groups
 
     async def _compare_runs(self, first: Run, second: Run, **fields: str) -> RunComparison:
@@ -55,7 +56,15 @@ class RunCalls(StoreCalls):
             second=self._run_filter(second, None, fields),
         )
         families = [_whole(PairedTasks, each) for each in found["families"]]
-        return {"total": _whole(PairedTasks, found["total"]), "families": families}
+        return {
+            "total": _whole(PairedTasks, found["total"]),
+            "families": families,
+            "dropped": found["dropped"],
+        }
+
+    async def _delete_run(self, run: str) -> int:
+        """Deletes a run's records and figures, frees their room on disk, and says how many records it had."""
+        return int((await self._call("delete_run", run=run))["records"])
 
     def _run_filter(self, run: Run, step: object, fields: Mapping[str, Any]) -> dict[str, Any]:
         if "labels" in fields or run is None or run == {}:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
@@ -25,6 +26,15 @@ from zerogym.v1 import gym_pb2 as pb
 
 CALLS = {field.name: field.message_type for field in pb.Request.DESCRIPTOR.fields if field.message_type}
 PAGE = 1000
+
+
+def warn_of_dropped(dropped: int) -> None:
+    if dropped:
+        warnings.warn(
+            f"{dropped:,} {'record is' if dropped == 1 else 'records are'} missing: dropped by record_bytes, "
+            "or not written while the store was locked or full",
+            stacklevel=2,
+        )
 
 
 class StoreCalls:
@@ -68,7 +78,9 @@ class StoreCalls:
     ) -> list[RecordTotals]:
         """Counts the records that `records` gives, for each environment, family, role and mode."""
         matching = self._filter(labels, fields)
-        return list((await self._call("summarize_records", filter=matching, points=1))["groups"])
+        found = await self._call("summarize_records", filter=matching, points=1)
+        warn_of_dropped(found["dropped"])
+        return list(found["groups"])
 
     def _filter(self, labels: Mapping[str, Any] | None, fields: Mapping[str, Any]) -> dict[str, Any]:
         if not labels:
@@ -80,12 +92,13 @@ class StoreCalls:
 
     async def _list(self, limit: int | None, matching: dict[str, Any], part: str) -> list[Any]:
         found: list[dict[str, Any]] = []
-        cursor, whole = None, part == "record"
+        cursor, whole, dropped = None, part == "record", 0
         while cursor != "" and (limit is None or len(found) < limit):
             size = PAGE if limit is None else min(PAGE, limit - len(found))
             page = await self._call("list_records", filter=matching, limit=size, cursor=cursor, whole=whole)
             found += [{"labels": {}, **each[part]} for each in page["records"]]
-            cursor = page["next_cursor"]
+            cursor, dropped = page["next_cursor"], max(dropped, page["dropped"])
+        warn_of_dropped(dropped)
         return found
 
     async def _replay(self, record: Mapping[str, Any] | str) -> Replay:
