@@ -13,6 +13,7 @@ import type {
 import type { ExportFormat, ExportPage } from "./export.js";
 import type { GivenLabels } from "./labels.js";
 import type { Move, ResetRequest } from "./moves.js";
+import type { Pins } from "./pins.js";
 import type { EpisodeRecord, EpisodeStatus, Outcome, RecordSummary, Spec } from "./record.js";
 import type { DeletedRun, GroupPage, RunComparison, RunInfo, RunSummary } from "./runs.js";
 import type { StoreSize } from "./store.js";
@@ -166,6 +167,7 @@ export interface Calls {
       readonly task_sets: readonly TaskSetInfo[];
       readonly release: string;
       readonly limits: JsonObject;
+      readonly pins?: Pins;
     }
   >;
   read_rows: Call<
@@ -184,6 +186,7 @@ export interface Calls {
       readonly split?: "train" | "test";
       readonly test_share?: number;
       readonly offset?: number;
+      readonly pins?: Pins;
     },
     { readonly indexes: readonly number[]; readonly total: number }
   >;

@@ -3,6 +3,7 @@
 import type { ExternalVerdict } from "../envs/core/environment.js";
 import type { JsonObject } from "../envs/core/json.js";
 import type { GivenLabels } from "./labels.js";
+import type { Pins } from "./pins.js";
 import type { Spec, TokenCounts } from "./record.js";
 
 export type ResetRequest = {
@@ -14,6 +15,7 @@ export type ResetRequest = {
   readonly started_at?: number;
   readonly notes?: JsonObject;
   readonly labels?: GivenLabels;
+  readonly pins?: Pins;
 };
 
 /** What a policy did: `text` is short for the action `{ text }`. */

@@ -139,7 +139,7 @@ function valueReader(field: protobuf.Field, readJson: ReadJson): Read {
     };
   }
   if (!holdsJson(field)) return SCALARS[field.type] as Read;
-  if (field.name === "options_json" || field.name === "labels_json") return sharingReader(readJson);
+  if (["options_json", "labels_json", "pins_json"].includes(field.name)) return sharingReader(readJson);
   return (reader) => {
     const text = readString(reader);
     return text === "" ? undefined : readJson(text);

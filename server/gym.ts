@@ -16,6 +16,7 @@ import type { Runtime } from "./episodes/episode.js";
 import { checkedSize } from "./episodes/json-size.js";
 import { withinHeap } from "./episodes/memory/heap.js";
 import { Spool } from "./episodes/memory/spool.js";
+import { checkRows } from "./episodes/pins.js";
 import { Archive } from "./episodes/recording/archive.js";
 import { RecordQueue } from "./episodes/recording/record-queue.js";
 import { Recorder } from "./episodes/recording/recorder.js";
@@ -94,7 +95,10 @@ export class Gym {
       grade_many: async (request, caller) => ({ outcomes: await batches.grade(request, caller) }),
       list_environments: async () => this.#catalog(),
       read_rows: (request) => readCallerRows(this.#registry.find(request.env), request, limits.json_depth),
-      list_split: async (request) => listSplit(parts.taskSets, request),
+      list_split: async (request) => {
+        checkRows(request.task_set, runtime.pins, request.pins);
+        return listSplit(parts.taskSets, request);
+      },
       get_record: async ({ episode_id: id }) => ({
         record: (await episodes.record(id)) ?? (await archive.get(id)),
       }),
@@ -226,10 +230,12 @@ export class Gym {
 
   #catalog(): ResponseOf<"list_environments"> {
     const sets = [...this.#parts.taskSets.values()];
+    const { pins = {} } = this.#parts.runtime;
     return {
       environments: this.#registry.list(),
       task_sets: sets.map(({ name, kind, size, digest }) => ({ name, kind, rows: size, digest })),
       release: RELEASE,
+      ...(Object.keys(pins).length > 0 && { pins }),
       limits: {
         ...this.limits,
         ...this.#parts.runtime.limits,

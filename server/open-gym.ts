@@ -6,6 +6,7 @@ import { loadTaskSets, type TaskSetSettings } from "../envs/tasks/load.js";
 import { ToolRegistry } from "../envs/tools/registry.js";
 import { loadDocuments } from "../envs/tools/search/documents.js";
 import { BufferService } from "./buffers/service.js";
+import { pinsOf } from "./episodes/pins.js";
 import { Gym } from "./gym.js";
 import { Hosts } from "./hosts/hosts.js";
 import type { HostSettings } from "./hosts/python/settings.js";
@@ -67,6 +68,7 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
         python,
         extra_imports: allowedImports.filter((name) => !defaults.has(name)).sort(),
         code,
+        pins: pinsOf(taskSets, documents, code?.digest),
       },
       taskSets,
       buffers,

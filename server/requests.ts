@@ -42,6 +42,8 @@ const labels = object.check(({ value, issues }) => {
   if (message) issues.push({ code: "custom", message, input: value });
 }) as z.ZodType<GivenLabels>;
 
+const pins = z.record(z.string(), z.string()).optional();
+
 const reset = z.strictObject({
   env: z.string().optional(),
   seed: whole.optional(),
@@ -51,6 +53,7 @@ const reset = z.strictObject({
   started_at: whole.optional(),
   notes: object.optional(),
   labels: labels.optional(),
+  pins,
 });
 
 const move = {
@@ -168,6 +171,7 @@ export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>>
     split: absentIfEmpty(z.enum(["train", "test"])),
     test_share: z.number().gt(0).lt(1).optional(),
     offset: count.optional(),
+    pins,
   }),
   get_record: z.strictObject({ episode_id: id }),
   list_records: z.strictObject({

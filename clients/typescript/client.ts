@@ -43,7 +43,10 @@ export interface Submission extends ResetSettings, StepSettings {
   readonly action: Action;
 }
 
-/** Plays episodes on one server, or on several that are alike. It retries and reconnects on its own. */
+/**
+ * Plays episodes on one server, or on several that are alike. It retries and reconnects on its own.
+ * It is held to the task sets, documents and loaded code that it first saw.
+ */
 export class Client {
   readonly #replicas: Replicas;
 
@@ -56,7 +59,9 @@ export class Client {
     const seat = this.#replicas.seat();
     const kept = structuredClone(labels ? { notes, labels } : { notes });
     const request = { env, seed, options: structuredClone(options), ...kept, ...this.#replicas.identity() };
-    const start = await this.#replicas.persist(seat, (connection) => connection.call("reset", request));
+    const start = await this.#replicas.persist(seat, async (connection) =>
+      connection.call("reset", { ...request, ...(await this.#replicas.pinned(connection)) }),
+    );
     return new Episode(this.#replicas, seat, start, kept);
   }
 
@@ -152,8 +157,11 @@ export class Client {
     let open = [...items.keys()];
     try {
       await this.#replicas.persist(this.#replicas.seat(), async (connection) => {
+        const pinned = await this.#replicas.pinned(connection);
         const response = await connection.call("grade", {
-          items: open.map((index) => items[index] as GradeItem),
+          items: open
+            .map((index) => items[index] as GradeItem)
+            .map((item) => ({ ...item, reset: { ...item.reset, ...pinned } })),
         });
         open = open.filter((index, place) => {
           const result = response.results[place] as GradeResult;

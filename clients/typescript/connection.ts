@@ -1,5 +1,6 @@
 import { GymError, messageOf } from "../../envs/core/errors.js";
 import type { CallName, FrameRequest, FrameResponse, RequestOf, ResponseOf } from "../../proto/calls.js";
+import type { Pins } from "../../proto/pins.js";
 import type { Link, Transport } from "./link.js";
 
 /** Frames are kept small, so that the server starts on one while the next is on its way. */
@@ -21,6 +22,8 @@ export function jsonBytes(value: unknown): number {
 export class Connection {
   /** The server's frame limit. It resolves once the server has answered, and rejects if it never does. */
   readonly ready: Promise<number>;
+  /** What the server has loaded, once it has answered. */
+  pins: Pins | undefined;
   #failure: GymError | undefined;
   #link: Link | undefined;
   #lastId = 0;
@@ -30,7 +33,10 @@ export class Connection {
   readonly #watchdog: ReturnType<typeof setInterval>;
 
   constructor(transport: Transport, silenceMs: number) {
-    this.ready = this.#wait("list_environments").then(({ limits }) => limits.frame_bytes as number);
+    this.ready = this.#wait("list_environments").then(({ limits, pins }) => {
+      this.pins = pins;
+      return limits.frame_bytes as number;
+    });
     this.ready.catch(() => {});
     transport
       .open({ onResponses: (list) => this.#receive(list), onClose: (error) => this.close(error) })

@@ -1,4 +1,5 @@
 import { GymError } from "../../envs/core/errors.js";
+import type { Pins } from "../../proto/pins.js";
 import { Connection } from "./connection.js";
 import type { Transport } from "./link.js";
 
@@ -31,6 +32,7 @@ export class Replicas {
   readonly #idPrefix = [...crypto.getRandomValues(new Uint8Array(8))]
     .map((byte) => byte.toString(16).padStart(2, "0"))
     .join("");
+  #pins: Pins | undefined;
   #idCount = 0;
   #turn = 0;
   #reached = false;
@@ -46,6 +48,12 @@ export class Replicas {
   /** What makes a reset or a fork safe to repeat, and its record unique. */
   identity(): { episode_id: string; started_at: number } {
     return { episode_id: `${this.#idPrefix}-${(this.#idCount++).toString(36)}`, started_at: Date.now() };
+  }
+
+  /** The field that holds a request to the rows and code that this client first saw. */
+  async pinned(connection: Connection): Promise<{ pins?: Pins }> {
+    await connection.ready;
+    return this.#pins ? { pins: this.#pins } : {};
   }
 
   /** Picks the servers in turn. */
@@ -95,6 +103,7 @@ export class Replicas {
     connection.ready.then(
       () => {
         this.#reached = true;
+        if (connection.pins) this.#pins = { ...connection.pins, ...this.#pins };
       },
       () => {},
     );

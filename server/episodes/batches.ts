@@ -130,9 +130,9 @@ function resetsOf(request: ResetManyRequest): (place: number) => ResetRequest {
   return (place) => {
     const index = request.setting_indexes?.[place] ?? 0;
     checked[index] ??= validate(SETTING, request.settings[index], "INVALID_REQUEST", `setting ${index}`);
-    const { env, options, started_at, notes, labels } = checked[index];
+    const { env, options, started_at, notes, labels, pins } = checked[index];
     const [seed, episode_id] = [request.seeds[place], request.episode_ids[place]];
-    return { env, seed, options, episode_id, started_at, notes, labels };
+    return { env, seed, options, episode_id, started_at, notes, labels, pins };
   };
 }
 

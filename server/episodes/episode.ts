@@ -12,6 +12,7 @@ import type { Live } from "../../envs/core/live/live.js";
 import { versionedName } from "../../envs/core/names.js";
 import { Random } from "../../envs/core/random.js";
 import { validate } from "../../envs/core/validate.js";
+import type { Pins } from "../../proto/pins.js";
 import type { EpisodeRecord, EpisodeStatus, Outcome, Spec } from "../../proto/record.js";
 import type { LoadedCode } from "../hosts/code-digest.js";
 import { textOf } from "../store/records/batch.js";
@@ -26,7 +27,10 @@ import { StepOutside } from "./step-outside.js";
 const NOTHING: Readonly<Record<string, never>> = Object.freeze({});
 
 /** The part of a specification that the server settles. */
-export type Runtime = Pick<Spec, "limits" | "python" | "extra_imports"> & { readonly code?: LoadedCode };
+export type Runtime = Pick<Spec, "limits" | "python" | "extra_imports"> & {
+  readonly code?: LoadedCode;
+  readonly pins?: Pins;
+};
 
 export function checkedOptions(environment: Environment, given: JsonObject): unknown {
   return validate(

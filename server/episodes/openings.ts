@@ -11,6 +11,7 @@ import type { Opening } from "./history.js";
 import { heapSize, ownSize } from "./json-size.js";
 import { SHARED_FROM_BYTES, type Share, SharedValues } from "./memory/shared.js";
 import { stateSize } from "./memory/state-size.js";
+import { checkPins, checkRows } from "./pins.js";
 import type { Registry } from "./registry.js";
 import { checkMatch } from "./repeats.js";
 
@@ -82,6 +83,7 @@ export class Openings {
         'a reset takes "spec" or else "env", "seed" and "options", not both',
       );
     }
+    checkRows(given.task_set, this.#runtime.pins, request.pins, request.spec);
     return { environment: this.#registry.find(env), given, bytes };
   }
 
@@ -89,6 +91,7 @@ export class Openings {
     const seed = (request.spec ?? request).seed ?? Math.floor(Math.random() * 2 ** 48);
     return andThen(open(environment, this.#runtime, seed, options, live), (opened) => {
       if (request.spec) checkMatch(request.spec, opened.spec);
+      if (request.pins) checkPins(opened.spec, request.pins);
       return opened;
     });
   }
@@ -133,5 +136,7 @@ export function onceForGroup<T>(open: Opener<T>): Opener<T> {
 
 /** Options count as the same only when they are one object, as the decoder and a local caller make them. */
 function sameStart(a: ResetRequest, b: ResetRequest): boolean {
-  return a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
+  const same =
+    a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
+  return same && (a.pins === b.pins || JSON.stringify(a.pins) === JSON.stringify(b.pins));
 }

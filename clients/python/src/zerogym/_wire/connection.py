@@ -62,6 +62,8 @@ class Connection:
         self.alive = True
         #: The server's limits, once `greet` has asked for them.
         self.limits: dict[str, int] = {}
+        #: Whether the server has loaded task sets, documents or code.
+        self.has_pins = False
         self._endpoint = endpoint
         self._socket = sock
         self._stream = PlayStream(endpoint)
@@ -113,6 +115,7 @@ class Connection:
             self.close()
             raise
         self.limits = json.loads(reply.list_environments.limits_json)
+        self.has_pins = bool(reply.list_environments.pins_json)
 
     def _enqueue(self, requests: Sequence[Request]) -> Ticket:
         first, count = self._next_id, len(requests)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import itertools
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from zerogym._wire.backoff import Backoff, jitter
@@ -39,6 +40,8 @@ class Pool:
         self.evented = evented
         self.reached = reached
         self.closed = False
+        #: Whether the server that was last asked has loaded task sets, documents or code.
+        self.has_pins = False
         #: Sends the calls that concern no episode.
         self.anchor = Resident(self.replicas[0])
         self._waiters = 0
@@ -50,6 +53,15 @@ class Pool:
     @property
     def endpoints(self) -> list[Endpoint]:
         return [replica.endpoint for replica in self.replicas]
+
+    @contextlib.contextmanager
+    def for_plain_call(self) -> Iterator[Pool]:
+        """A call that is plain in asyncio too, such as `client.env`, waits there on its own connections."""
+        if not self.evented or self.closed:
+            yield self
+        else:
+            with contextlib.closing(Pool(self.endpoints, self.retry_seconds, False, self.reached)) as plain:
+                yield plain
 
     def pick(self) -> Replica:
         """Gives the healthy replicas in turn."""
@@ -68,6 +80,7 @@ class Pool:
         """Gives the server's limits, and connects if need be."""
         while not (connection := self.anchor._home.connected()):
             await self.call({"list_environments": {}})
+        self.has_pins = connection.has_pins
         return connection.limits
 
     async def deliver(self, requests: Sequence[Request], senders: Sequence[Resident]) -> list[pb.Response]:

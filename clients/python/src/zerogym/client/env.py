@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from zerogym._wire.backoff import jitter
+from zerogym._wire.blocking import blocking
 from zerogym._wire.messages import to_json
+from zerogym._wire.pins import Pins
 from zerogym._wire.pool import Pool
 from zerogym.client import evaluation, rollouts
 from zerogym.client.calls import grading, playing
@@ -63,6 +65,7 @@ class BaseEnv(Generic[E]):
         #: The user's own rows. Seeds go round them, or round those of the `split`, unless `index` names one.
         self.tasks: list[Row] | None = None
         self.grader = grader
+        self._pins = Pins()
         read: list[dict[str, Any]] = []
         if tasks is not None:
             reading = {
@@ -98,6 +101,23 @@ class BaseEnv(Generic[E]):
         rows = [f"tasks=<{len(self.tasks)} rows>"] if self.tasks else []
         options = [f"{key}={value!r}" for key, value in self.options.items()]
         return f"{type(self).__name__}({', '.join([repr(self.name), *rows, *options])})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Every worker that gets a copy plays the same rows and code, also of an unused handle."""
+        if self.client._pool.has_pins and not self.client._pool.closed:
+            self._pinned()
+        return self.__dict__
+
+    def _pinned(self) -> str:
+        """The pins as JSON. It asks the server if the handle has none yet."""
+        with self.client._pool.for_plain_call() as plain:
+            return blocking(self._pins.settle)(plain)
+
+    def _with_pins(self, text: str) -> Self:
+        """Gives a handle that is held to what another saw, such as the one that wrote a dataset."""
+        twin = self.with_labels()
+        twin._pins = Pins(text) if text else self._pins
+        return twin
 
     def _prepare(self) -> None:
         """Checks what the server cannot, and serialises the options once for all episodes."""
@@ -185,7 +205,9 @@ class BaseEnv(Generic[E]):
         if "task_set" not in self.options:
             return None
         split, share = held_out or self.options.get("split"), self.options.get("test_share")
-        return await task_set_rows(pool, self.name, self.options["task_set"], split, share, bool(held_out))
+        return await task_set_rows(
+            pool, self._pins, self.name, self.options["task_set"], split, share, bool(held_out)
+        )
 
     def _row_start(self, index: int) -> playing.Start:
         """Starts a row by its number, whichever split it is in."""
@@ -197,7 +219,7 @@ class BaseEnv(Generic[E]):
         if seed is not None and (type(seed) is not int or not 0 <= seed <= MAX_SEED):
             seed = check_seed(seed)
         if self.tasks is None:
-            return self.name, seed, self._options_json, self._judge, self.labels
+            return self.name, seed, self._options_json, self._judge, self.labels, self._pins
         seed = jitter.randint(0, MAX_SEED) if seed is None else seed
         indexes = self._own_indexes()
         index = self.options.get("index", indexes[seed % len(indexes)])
@@ -206,7 +228,8 @@ class BaseEnv(Generic[E]):
             if key not in self.options:
                 others = f",{to_json(key)}:{to_json(value)}{others}"
         callbacks = self._callbacks(self.tasks[index])
-        return self.name, seed, f'{{"task":{to_json(self._row_tasks[index])}{others}', callbacks, self.labels
+        options = f'{{"task":{to_json(self._row_tasks[index])}{others}'
+        return self.name, seed, options, callbacks, self.labels, self._pins
 
     async def _reset(
         self, seed: int | None = None, *, notes: playing.Notes | None = None, **options: Any

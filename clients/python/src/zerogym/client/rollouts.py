@@ -130,7 +130,7 @@ async def play(
     pool = env.client._pool
     grouped: list[playing.Start] = []
     for start in starts:
-        grouped += [(*start[:4], in_new_group(start[4], group_size))] * group_size
+        grouped += [(*start[:4], in_new_group(start[4], group_size), start[5])] * group_size
     episodes: list[BaseEpisode] = all_or_raise(await playing.reset(pool, env._episode, grouped))
     played = {
         each: Rollout(each.seed, each.id, opening(each.outcome, system), labels=each.labels)

@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from zerogym._wire.pins import Pins
 from zerogym._wire.pool import Pool
 from zerogym.errors import GymError
 
@@ -60,7 +61,13 @@ class Splits:
 
 
 async def task_set_rows(
-    pool: Pool, env: str, name: str, split: str | None, test_share: float | None, or_all: bool = False
+    pool: Pool,
+    pins: Pins,
+    env: str,
+    name: str,
+    split: str | None,
+    test_share: float | None,
+    or_all: bool = False,
 ) -> Sequence[int]:
     """`Splits.indexes`, for a task set on the server."""
     indexes: list[int] = []
@@ -71,12 +78,13 @@ async def task_set_rows(
             "split": split,
             "test_share": test_share,
             "offset": len(indexes),
+            "pins_json": await pins.settle(pool),
         }
         try:
             page = (await pool.call({"list_split": request})).list_split
         except GymError as error:
             if or_all and error.details.get("missing") == "split":
-                return await task_set_rows(pool, env, name, None, None)
+                return await task_set_rows(pool, pins, env, name, None, None)
             raise
         if split is None:
             return range(page.total)

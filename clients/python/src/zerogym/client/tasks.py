@@ -61,14 +61,8 @@ def read_tasks(
     request: dict[str, Any] = {"env": env, "external": external}
     if columns:
         request["columns_json"] = to_json(dict(columns))
-    # `client.env` is a plain call in asyncio too, so there it waits on a connection of its own.
-    borrowed = not pool.evented or pool.closed
-    plain = pool if borrowed else Pool(pool.endpoints, pool.retry_seconds, False, pool.reached)
-    try:
+    with pool.for_plain_call() as plain:
         results = blocking(_ask)(plain, request, rows)
-    finally:
-        if not borrowed:
-            plain.close()
     bad = {
         index: read_error(result.error) for index, result in enumerate(results) if result.HasField("error")
     }

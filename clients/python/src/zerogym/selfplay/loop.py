@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from zerogym._wire.blocking import blocking
 from zerogym._wire.messages import to_json
+from zerogym._wire.pins import Pins
 from zerogym.client import AsyncClient, BaseClient, Client
 from zerogym.client.calls import playing
 from zerogym.client.calls.actions import Action
@@ -92,6 +93,7 @@ class BaseSelfPlay(Generic[C]):
         self._labels = read_labels(dict(labels or {}))
         self._include_attempts = include_attempts
         self._running = False
+        self._pins = Pins()
         fresh = (check_count("seed", seed, 0), buffer, None, None, 0, False)
         self._state: dict[str, Any] = dict(zip(STATE_KEYS, fresh, strict=True), env=check_env_name(env))
 
@@ -215,6 +217,7 @@ class BaseSelfPlay(Generic[C]):
                 to_json({**options, "mode": mode, **({"slot": i} if role == "solve" else {})}),
                 None,
                 self._labels_of(purpose, mode),
+                self._pins,
             )
             for mode in modes
             for i in range(count)

@@ -89,7 +89,7 @@ class Player:
                 f"this row of {ticket.env} needs your Python grader or tools: set `handles` to "
                 "FILE.py:FUNCTION, where FUNCTION(client) gives the handles that wrote the dataset",
             )
-        return env.with_options(**dict.fromkeys(env.options) | ticket.options)
+        return env.with_options(**dict.fromkeys(env.options) | ticket.options)._with_pins(ticket.pins)
 
 
 def player(address: str | None, handles: str | None, *, evented: bool) -> Player:

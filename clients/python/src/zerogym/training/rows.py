@@ -35,6 +35,8 @@ class Ticket(NamedTuple):
     #: Whether the environment takes the option `thinking`.
     thinker: bool
     prefilled: bool
+    #: The digests of the task sets and the code that the row was written from, as JSON.
+    pins: str = ""
 
     @classmethod
     def read(cls, text: Any) -> Ticket:
@@ -87,6 +89,7 @@ def rows_of(
                 handle=handle,
                 thinker=env.name in tasks.thinkers,
                 prefilled=prefilled,
+                pins=env._pins.text,
             )
             yield Row(env.name, messages, to_json(ticket._asdict()))
 

@@ -33,6 +33,7 @@ class Tasks:
         rows = hashlib.sha256(to_json(env._row_tasks).encode()).hexdigest()[:16] if env.tasks else None
         # Two handles of a mix may differ only in their functions, so each has its number.
         self._identity = {"env": env.name, "rows": rows, **({"part": part} if part else {})}
+        self._pins = {"pins": pins} if (pins := env._pinned()) else {}
         self.source = self.source_of(0, {})
         self._handles = {self.source: env}
         #: The other handles of a mix.
@@ -41,20 +42,20 @@ class Tasks:
     def source_of(self, part: int, options: Mapping[str, Any]) -> str:
         """Names a handle of the mix, with more options."""
         own = self._others[part - 1] if part else self
-        return to_json({**own._identity, "options": {**own.env.options, **options}})
+        return to_json({**own._identity, **own._pins, "options": {**own.env.options, **options}})
 
     def env_of(self, source: str | None) -> Env:
         source = source or self.source
         if source not in self._handles:
             identity = json.loads(source)
-            options = identity.pop("options")
+            options, pins = identity.pop("options"), identity.pop("pins", "")
             env = next((each.env for each in (self, *self._others) if each._identity == identity), None)
             if env is None:
                 raise ValueError(
                     f"a dataset row is from another environment or other tasks= than {self.env!r}; take the "
                     "dataset and the rewards from one call, as in zerogym.trl.trainer_arguments([a, b])"
                 )
-            self._handles[source] = env.with_options(**dict.fromkeys(env.options) | options)
+            self._handles[source] = env.with_options(**dict.fromkeys(env.options) | options)._with_pins(pins)
         return self._handles[source]
 
 

@@ -487,6 +487,7 @@ class ResetRequest(_message.Message):
     STARTED_AT_FIELD_NUMBER: _builtins.int
     NOTES_JSON_FIELD_NUMBER: _builtins.int
     LABELS_JSON_FIELD_NUMBER: _builtins.int
+    PINS_JSON_FIELD_NUMBER: _builtins.int
     env: _builtins.str
     """A bare name such as `selfevo`, or a versioned one such as `selfevo-v1`."""
     seed: _builtins.int
@@ -510,6 +511,10 @@ class ResetRequest(_message.Message):
     """An object of up to 16 names for the episode, such as {"run": "first", "step": 7, "group": "a"}. The record
     keeps each value as text, and is found by them. A fork has its parent's.
     """
+    pins_json: _builtins.str
+    """The `pins_json` that ListEnvironments gave. If the task set, the documents or the loaded code that the episode
+    rests on now has another digest, the error is SPEC_MISMATCH.
+    """
     def __init__(
         self,
         *,
@@ -521,10 +526,11 @@ class ResetRequest(_message.Message):
         started_at: _builtins.int | None = ...,
         notes_json: _builtins.str = ...,
         labels_json: _builtins.str = ...,
+        pins_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "seed", b"seed", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "env", b"env", "episode_id", b"episode_id", "labels_json", b"labels_json", "notes_json", b"notes_json", "options_json", b"options_json", "seed", b"seed", "spec_json", b"spec_json", "started_at", b"started_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "env", b"env", "episode_id", b"episode_id", "labels_json", b"labels_json", "notes_json", b"notes_json", "options_json", b"options_json", "pins_json", b"pins_json", "seed", b"seed", "spec_json", b"spec_json", "started_at", b"started_at"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -1358,9 +1364,14 @@ class ListEnvironmentsResponse(_message.Message):
     TASK_SETS_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
     LIMITS_JSON_FIELD_NUMBER: _builtins.int
+    PINS_JSON_FIELD_NUMBER: _builtins.int
     release: _builtins.str
     limits_json: _builtins.str
     """The server's limits, such as `frame_bytes`."""
+    pins_json: _builtins.str
+    """An object with the digests of what the server has loaded: `code`, `documents`, and `task_set:NAME` for each
+    set. It is empty when there is none.
+    """
     @_builtins.property
     def environments(self) -> _containers.RepeatedCompositeFieldContainer[Global___EnvironmentInfo]: ...
     @_builtins.property
@@ -1372,10 +1383,11 @@ class ListEnvironmentsResponse(_message.Message):
         task_sets: _abc.Iterable[Global___TaskSetInfo] | None = ...,
         release: _builtins.str = ...,
         limits_json: _builtins.str = ...,
+        pins_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["environments", b"environments", "limits_json", b"limits_json", "release", b"release", "task_sets", b"task_sets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["environments", b"environments", "limits_json", b"limits_json", "pins_json", b"pins_json", "release", b"release", "task_sets", b"task_sets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1572,6 +1584,7 @@ class ListSplitRequest(_message.Message):
     SPLIT_FIELD_NUMBER: _builtins.int
     TEST_SHARE_FIELD_NUMBER: _builtins.int
     OFFSET_FIELD_NUMBER: _builtins.int
+    PINS_JSON_FIELD_NUMBER: _builtins.int
     env: _builtins.str
     task_set: _builtins.str
     split: _builtins.str
@@ -1579,6 +1592,8 @@ class ListSplitRequest(_message.Message):
     test_share: _builtins.float
     offset: _builtins.int
     """How many of the split's rows to pass over."""
+    pins_json: _builtins.str
+    """As in Reset."""
     def __init__(
         self,
         *,
@@ -1587,10 +1602,11 @@ class ListSplitRequest(_message.Message):
         split: _builtins.str = ...,
         test_share: _builtins.float | None = ...,
         offset: _builtins.int = ...,
+        pins_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_test_share", b"_test_share", "test_share", b"test_share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_test_share", b"_test_share", "env", b"env", "offset", b"offset", "split", b"split", "task_set", b"task_set", "test_share", b"test_share"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_test_share", b"_test_share", "env", b"env", "offset", b"offset", "pins_json", b"pins_json", "split", b"split", "task_set", b"task_set", "test_share", b"test_share"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__test_share: _TypeAlias = _typing.Literal["test_share"]  # noqa: Y015
     _WhichOneofArgType__test_share: _TypeAlias = _typing.Literal["_test_share", b"_test_share"]  # noqa: Y015

@@ -42,8 +42,8 @@ class AssistantMessage(Protocol):
 Action = str | Mapping[str, Any] | Completion | Choice | AssistantMessage
 #: The fields of a step, less its episode and index.
 Move = dict[str, Any]
-#: The environment, the options as JSON, and the labels as JSON.
-Setting = tuple[str, str, str | None]
+#: The environment, and as JSON the options, the labels and the pins.
+Setting = tuple[str, str, str | None, str]
 
 
 class Resets(NamedTuple):
@@ -56,10 +56,12 @@ class Resets(NamedTuple):
     notes_json: str | None
 
     def setting_fields(self, setting: Setting) -> dict[str, Any]:
-        env, options_json, labels_json = setting
+        env, options_json, labels_json, pins_json = setting
         fields = {"env": env, "options_json": options_json, "started_at": self.started_at}
         if labels_json:
             fields["labels_json"] = labels_json
+        if pins_json:
+            fields["pins_json"] = pins_json
         if self.notes_json:
             fields["notes_json"] = self.notes_json
         return fields

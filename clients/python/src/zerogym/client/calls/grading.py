@@ -42,8 +42,8 @@ async def grade(
     tokens: Sequence[Tokens | None] | None = None,
 ) -> list[Outcome | GymError]:
     ids = [names.new() for _ in starts]
-    resets = resets_of(
-        ids, starts, labels_as_json(_grouped(starts)), now(), to_json(notes) if notes else None
+    resets = await resets_of(
+        pool, ids, starts, labels_as_json(_grouped(starts)), now(), to_json(notes) if notes else None
     )
     results: list[Outcome | GymError] = []
     for moves in _in_rounds(actions, starts):
@@ -161,4 +161,6 @@ async def _send_items(pool: Pool, items: list[Item], sizes: Sequence[int]) -> li
 
 def _size(move: Move, setting: Setting) -> int:
     characters = len(move.get("text") or move.get("action_json", "")) + len(move.get("tool_results_json", ""))
-    return ITEM_BYTES + CHARACTER_BYTES * (characters + len(setting[1]) + len(setting[2] or ""))
+    return ITEM_BYTES + CHARACTER_BYTES * (
+        characters + len(setting[1]) + len(setting[2] or "") + len(setting[3])
+    )

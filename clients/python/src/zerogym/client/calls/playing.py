@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from zerogym._wire.connection import Request, failure
 from zerogym._wire.messages import to_json
+from zerogym._wire.pins import Pins
 from zerogym._wire.pool import Pool, Resident
 from zerogym.client.calls import batches
 from zerogym.client.calls.actions import Action, Move, Resets, action_fields, any_seed, now
@@ -20,8 +21,8 @@ from zerogym.v1 import gym_pb2 as pb
 
 S = TypeVar("S", bound=Session)
 Notes = Mapping[str, Any]
-#: What an episode starts from: environment, seed, options as JSON, the user's own functions, and labels.
-Start = tuple[str, int | None, str, Callbacks | None, Labels]
+#: What an episode starts from: environment, seed, options as JSON, the user's own functions, labels and pins.
+Start = tuple[str, int | None, str, Callbacks | None, Labels, Pins]
 MAX_REBUILDS = 20
 
 
@@ -33,7 +34,7 @@ async def reset(
     started_at, notes_json = now(), to_json(notes) if notes else None
     sessions = [kind(pool, pool.pick(), started_at, notes_json, start[3]) for start in starts]
     labels = labels_as_json(start[4] for start in starts)
-    resets = resets_of([each._id for each in sessions], starts, labels, started_at, notes_json)
+    resets = await resets_of(pool, [each._id for each in sessions], starts, labels, started_at, notes_json)
     outcomes: list[Any] = [None]
     specs = [""]
     if len(sessions) != 1:
@@ -56,15 +57,18 @@ async def reset(
     return results
 
 
-def resets_of(
+async def resets_of(
+    pool: Pool,
     ids: list[str],
     starts: Collection[Start],
     labels: Sequence[str | None],
     started_at: int,
     notes_json: str | None,
 ) -> Resets:
+    for pins in {start[5] for start in starts}:
+        await pins.settle(pool)
     seeds = [any_seed() if start[1] is None else start[1] for start in starts]
-    settings = [(start[0], start[2], text) for start, text in zip(starts, labels, strict=True)]
+    settings = [(start[0], start[2], text, start[5].text) for start, text in zip(starts, labels, strict=True)]
     return Resets(ids, seeds, settings, started_at, notes_json)
 
 
