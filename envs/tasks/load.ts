@@ -6,12 +6,14 @@ import { encodingFor } from "./formats/encodings.js";
 import { openTaskFile } from "./formats/file.js";
 import { DEFAULT_SET_LIMITS, type SetLimits, setTooLarge } from "./formats/limits.js";
 import type { TaskFile } from "./formats/row.js";
+import { KeptSets, type LoadedRows } from "./kept-sets.js";
 import { fault } from "./layouts/cells.js";
 import { namedPaths } from "./layouts/roles.js";
+import { loadOnce } from "./load-once.js";
 import { type Progress, progressBar } from "./progress.js";
 import { type BuildOptions, SetBuilder } from "./set-builder.js";
 import { mixesSplits, shardsOf } from "./shards.js";
-import type { TaskSet } from "./task-set.js";
+import { TaskSet } from "./task-set.js";
 
 /** The longest that loading holds the event loop between rows, so that signals are heard. */
 const TURN_MS = 50;
@@ -24,6 +26,8 @@ export interface LoadOptions extends Pick<BuildOptions, "skipBadRows" | "onBadRo
   readonly limits?: Partial<SetLimits> | undefined;
   readonly warn?: (warning: string) => void;
   readonly progress?: Progress;
+  /** Keeps a large set on this machine, or takes it from there. `onBadRow` and `onDoubt` may then hear nothing. */
+  readonly keep?: boolean;
 }
 
 export interface TaskSetSettings {
@@ -65,6 +69,7 @@ export async function loadTaskSets(
         encoding,
         warn,
         progress: progressBar(name),
+        keep: true,
       };
       sets.set(name, await loadTaskSet(name, source, options));
     }
@@ -81,43 +86,64 @@ export async function loadTaskSet(
   source: string | readonly string[],
   options: LoadOptions = {},
 ): Promise<TaskSet> {
-  const { warn = () => {}, progress = () => {} } = options;
+  const { warn = () => {}, progress = () => {}, skipBadRows = false } = options;
   const limits = { ...DEFAULT_SET_LIMITS, ...options.limits };
   const sources = [source].flat();
-  const subjectOf = (path?: string): string => `Task set "${name}" (${path})`;
-  const subject = subjectOf(sources.length > 1 ? `${sources[0]} and ${sources.length - 1} more` : sources[0]);
-  const builder = new SetBuilder({
-    ...options,
+  const subject = subjectOf(
     name,
-    subject,
-    limits,
-    warn,
-    columns: namedPaths(options.columns ?? {}),
+    sources.length > 1 ? `${sources[0]} and ${sources.length - 1} more` : sources[0],
+  );
+  const columns = namedPaths(options.columns ?? {});
+  const paths = await shardsOf(sources).catch((error: unknown) => {
+    throw unreadable(subject, error);
   });
+  if (mixesSplits(paths)) {
+    warn(
+      `${subject} joins training and held-out files; to keep them apart, load each by a glob such as train-*`,
+    );
+  }
+  const read = (): Promise<LoadedRows> => readRows(name, paths, { ...options, subject, limits }, columns);
+  const encodings = paths.map((path) => encodingFor(path, options.encoding) ?? null);
+  const { warnings, ...rows } = options.keep
+    ? await loadOnce(new KeptSets(limits.task_set_bytes), {
+        paths,
+        options: { columns: options.columns ?? {}, skipBadRows, limits, encodings },
+        read,
+        waiting: () => progress(0, 0),
+      })
+    : await read();
+  progress(1, rows.store.size);
+  for (const warning of warnings) warn(`${subject} ${warning}`);
+  return new TaskSet({ ...rows, name, columns });
+}
+
+async function readRows(
+  name: string,
+  paths: readonly string[],
+  options: LoadOptions & Pick<BuildOptions, "subject" | "limits">,
+  columns: BuildOptions["columns"],
+): Promise<LoadedRows> {
+  const { subject, limits, progress = () => {} } = options;
+  const builder = new SetBuilder({ ...options, columns });
   const named = Object.values(options.columns ?? {})
     .flatMap((path) => [path, ...path.split(/[.,]/)])
     .filter(Boolean);
   let reading = subject;
   try {
     const files: TaskFile[] = [];
-    for (const path of await shardsOf(sources)) {
-      reading = subjectOf(path);
+    for (const path of paths) {
+      reading = subjectOf(name, path);
       const text = { name: reading, encoding: encodingFor(path, options.encoding) };
       const room = limits.task_set_bytes - files.reduce((sum, file) => sum + file.bytes, 0);
       files.push(await openTaskFile(path, await stat(path), { text, limits, room, named }));
       if ((files.at(-1)?.bytes ?? 0) > room) throw setTooLarge(subject, limits);
       progress(0, 0);
     }
-    if (mixesSplits(files.map(({ path }) => path))) {
-      warn(
-        `${subject} joins training and held-out files; to keep them apart, load each by a glob such as train-*`,
-      );
-    }
     const total = files.reduce((sum, file) => sum + file.bytes, 1);
     const root = dirname(files[0]?.path ?? "");
     let [done, turn] = [0, performance.now()];
     for (const file of files) {
-      reading = subjectOf(file.path);
+      reading = subjectOf(name, file.path);
       const prefix = files.length > 1 ? `${relative(root, file.path)}, ${file.unit}` : file.unit;
       for await (const { rows, share } of file.batches()) {
         for (const row of rows) builder.add(`${prefix} ${row.line}`, row);
@@ -128,10 +154,17 @@ export async function loadTaskSet(
       }
       done += file.bytes;
     }
-    progress(1, builder.size);
     return builder.finish();
   } catch (error) {
     builder.abandon();
-    throw error instanceof GymError ? error : fault(`${reading} cannot be read: ${messageOf(error)}`);
+    throw unreadable(reading, error);
   }
+}
+
+function subjectOf(name: string, path?: string): string {
+  return `Task set "${name}" (${path})`;
+}
+
+function unreadable(subject: string, error: unknown): GymError {
+  return error instanceof GymError ? error : fault(`${subject} cannot be read: ${messageOf(error)}`);
 }

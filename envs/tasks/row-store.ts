@@ -1,6 +1,6 @@
 import type { JsonObject } from "../core/json.js";
 import type { Standing } from "./splits.js";
-import { Spool } from "./spool.js";
+import { type Bytes, Spool } from "./spool.js";
 
 /** A row as its file has it. `where` is its line or number, after its file's name in a set of several. */
 export type StoredRow = { readonly where: string; readonly written: JsonObject };
@@ -10,8 +10,7 @@ const ENTRY = 15;
 const ENTRIES_READ = 65_536;
 const SPLIT_CODES = [undefined, "train", "test", "other"] as const;
 
-/** A copy of a set's rows, outside the heap, so that neither its size nor a change to its files matters. */
-export class RowStore {
+export class RowWriter {
   readonly #rows = new Spool();
   readonly #index = new Spool();
 
@@ -31,18 +30,39 @@ export class RowStore {
     this.#index.append(entry);
   }
 
-  seal(): void {
+  seal(): RowStore {
     this.#rows.seal();
     this.#index.seal();
+    return new RowStore(this.#rows, this.#index);
+  }
+
+  close(): void {
+    this.#rows.close();
+    this.#index.close();
+  }
+}
+
+/** A copy of a set's rows, outside the heap, so that neither its size nor a change to its files matters. */
+export class RowStore {
+  readonly rows: Bytes;
+  readonly index: Bytes;
+
+  constructor(rows: Bytes, index: Bytes) {
+    this.rows = rows;
+    this.index = index;
+  }
+
+  get size(): number {
+    return this.index.size / ENTRY;
   }
 
   get(index: number): StoredRow {
-    const entry = this.#index.read(index * ENTRY, ENTRY);
-    return JSON.parse(this.#rows.read(entry.readUIntLE(0, 6), entry.readUInt32LE(6)).toString());
+    const entry = this.index.read(index * ENTRY, ENTRY);
+    return JSON.parse(this.rows.read(entry.readUIntLE(0, 6), entry.readUInt32LE(6)).toString());
   }
 
   standing(index: number): Standing {
-    return standingAt(this.#index.read(index * ENTRY, ENTRY), 0);
+    return standingAt(this.index.read(index * ENTRY, ENTRY), 0);
   }
 
   /** The indexes of the rows that pass, in order. */
@@ -50,7 +70,7 @@ export class RowStore {
     const indexes = new Uint32Array(this.size);
     let count = 0;
     for (let first = 0; first < this.size; first += ENTRIES_READ) {
-      const entries = this.#index.read(first * ENTRY, ENTRIES_READ * ENTRY);
+      const entries = this.index.read(first * ENTRY, ENTRIES_READ * ENTRY);
       for (let at = 0; at < entries.length; at += ENTRY) {
         if (passes(standingAt(entries, at))) indexes[count++] = first + at / ENTRY;
       }
@@ -59,8 +79,8 @@ export class RowStore {
   }
 
   close(): void {
-    this.#rows.close();
-    this.#index.close();
+    this.rows.close();
+    this.index.close();
   }
 }
 

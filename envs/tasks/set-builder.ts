@@ -3,13 +3,13 @@ import { GymError } from "../core/errors.js";
 import { canonicalJson, type JsonObject } from "../core/json.js";
 import { rowTooLarge, type SetLimits, setTooLarge } from "./formats/limits.js";
 import type { Row } from "./formats/row.js";
+import type { LoadedRows } from "./kept-sets.js";
 import { fault } from "./layouts/cells.js";
 import { isAzrRow } from "./layouts/columns.js";
 import type { Paths } from "./layouts/published.js";
 import { type RowKind, tryRow } from "./layouts/reader.js";
 import { RowReport } from "./row-report.js";
-import { RowStore } from "./row-store.js";
-import { TaskSet } from "./task-set.js";
+import { RowWriter } from "./row-store.js";
 
 /** Past this many bad rows, the rest of a set that will be refused is not read. */
 const MAX_FAULTS = 10_000;
@@ -18,12 +18,10 @@ const HOW_TO_SKIP = "Mend them, or leave them out with --skip-bad-rows";
 export type RowNote = { readonly where: string; readonly cause: string };
 
 export interface BuildOptions {
-  readonly name: string;
   /** What messages call the set. They start with it. */
   readonly subject: string;
   readonly columns: Paths;
   readonly limits: SetLimits;
-  readonly warn: (warning: string) => void;
   readonly skipBadRows?: boolean | undefined;
   /** Hears of every row that is refused or skipped. A warning names only the first few. */
   readonly onBadRow?: (note: RowNote) => void;
@@ -34,7 +32,7 @@ export interface BuildOptions {
 /** Makes a task set of rows that come one at a time, and holds none of them. */
 export class SetBuilder {
   readonly #options: BuildOptions;
-  readonly #store = new RowStore();
+  readonly #store = new RowWriter();
   readonly #hash = createHash("sha256");
   readonly #bad = new RowReport("bad");
   readonly #doubtful = new RowReport("doubtful", true);
@@ -87,20 +85,25 @@ export class SetBuilder {
     return undefined;
   }
 
-  finish(): TaskSet {
-    const { name, subject, columns, skipBadRows, warn } = this.#options;
+  finish(): LoadedRows {
+    const { subject, skipBadRows } = this.#options;
     if (this.#bad.count > 0 && (!skipBadRows || this.size === 0)) {
       throw fault(`${subject} has ${this.#bad}${this.size > 0 ? `\n${HOW_TO_SKIP}` : ""}`);
     }
     if (!this.#kind || this.size === 0) {
       throw fault(`${subject} has no tasks; add a row with a question and an answer`);
     }
-    if (this.#bad.count > 0) warn(`${subject} loads ${this.size} rows, and skips ${this.#bad}`);
-    if (this.#doubtful.count > 0) warn(`${subject} loads, but has ${this.#doubtful}`);
-    this.#store.seal();
+    const warnings: string[] = [];
+    if (this.#bad.count > 0) warnings.push(`loads ${this.size} rows, and skips ${this.#bad}`);
+    if (this.#doubtful.count > 0) warnings.push(`loads, but has ${this.#doubtful}`);
     const digest = this.#hash.update(this.#kind === "azr" ? "]" : "").digest("hex");
-    const [kind, store, hasSplitColumn] = [this.#kind, this.#store, this.#hasSplitColumn];
-    return new TaskSet({ name, kind, store, columns, digest, hasSplitColumn });
+    return {
+      kind: this.#kind,
+      store: this.#store.seal(),
+      digest,
+      hasSplitColumn: this.#hasSplitColumn,
+      warnings,
+    };
   }
 
   abandon(): void {

@@ -6,11 +6,24 @@ import { GymError, messageOf } from "../core/errors.js";
 
 const HELD_BYTES = 2 ** 20;
 
+/** Bytes outside the heap, to read at any offset. */
+export interface Bytes {
+  readonly size: number;
+  read(offset: number, length: number): Buffer;
+  close(): void;
+}
+
+export function readAt(file: number | undefined, offset: number, length: number): Buffer {
+  if (file === undefined) throw new GymError("UNAVAILABLE", "the task set is closed");
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes.subarray(0, readSync(file, bytes, 0, length, offset));
+}
+
 /**
  * Bytes that are written once and then read at any offset. Past a mebibyte they go to a temporary file that has
  * no name, which the system frees however the process ends.
  */
-export class Spool {
+export class Spool implements Bytes {
   #file: number | undefined;
   #written = 0;
   /** Bytes are copied here, since a small buffer that is kept holds its whole slab of Node's pool. */
@@ -37,9 +50,7 @@ export class Spool {
 
   read(offset: number, length: number): Buffer {
     if (this.#written === 0) return this.#held.subarray(offset, Math.min(offset + length, this.#heldBytes));
-    if (this.#file === undefined) throw new GymError("UNAVAILABLE", "the task set is closed");
-    const bytes = Buffer.allocUnsafe(length);
-    return bytes.subarray(0, readSync(this.#file, bytes, 0, length, offset));
+    return readAt(this.#file, offset, length);
   }
 
   close(): void {

@@ -124,13 +124,16 @@ test("a large set shows its progress, outlives a change to its file, and has no 
   set.close();
 });
 
-test("a tiny Parquet file whose dictionary unpacks to 20 GB is refused before any row is read", async () => {
-  const progress = vi.fn();
-  await expect(loadTaskSet("mine", parquet("repeated"), { progress })).rejects.toThrow(
-    /over 8 GiB when unpacked/,
-  );
-  expect(progress).not.toHaveBeenCalled();
-});
+test.each(["repeated", "delta-1.0", "delta-2.0"])(
+  "a tiny Parquet file that unpacks to 20 GB is refused before any row is read (%s)",
+  async (name) => {
+    const progress = vi.fn();
+    await expect(loadTaskSet("mine", parquet(name), { progress })).rejects.toThrow(
+      /over 8 GiB when unpacked/,
+    );
+    expect(progress).not.toHaveBeenCalled();
+  },
+);
 
 test("a set or a row past its limit is refused with the flag that raises it", async () => {
   const limits = { task_set_bytes: 1024 };

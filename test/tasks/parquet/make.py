@@ -48,3 +48,17 @@ repeated = pa.table(
     {"question": pa.DictionaryArray.from_arrays(pa.array([0] * 20_000, pa.int32()), question)}
 )
 parquet.write_table(repeated, FOLDER / "repeated.parquet", compression="zstd", store_schema=False)
+
+# The same rows, where each repeats the start of the one before.
+DELTA = {"use_dictionary": False, "column_encoding": {"question": "DELTA_BYTE_ARRAY"}, "store_schema": False}
+chunk = pa.table({"question": ["a" * 10**6] * 100})
+for version in ("1.0", "2.0"):
+    parquet.write_table(
+        pa.concat_tables([chunk] * 200),
+        FOLDER / f"delta-{version}.parquet",
+        compression="zstd",
+        data_page_version=version,
+        data_page_size=2**30,
+        write_statistics=False,
+        **DELTA,
+    )

@@ -2,7 +2,12 @@ import { readSync } from "node:fs";
 import type { ColumnChunk, DecodedArray, SchemaElement } from "hyparquet";
 import { parquetHeader, readPage } from "hyparquet/src/column.js";
 import { convert } from "hyparquet/src/convert.js";
-import { getMaxDefinitionLevel, getSchemaPath, isFlatColumn } from "hyparquet/src/schema.js";
+import {
+  getMaxDefinitionLevel,
+  getMaxRepetitionLevel,
+  getSchemaPath,
+  isFlatColumn,
+} from "hyparquet/src/schema.js";
 import { compressors } from "hyparquet-compressors";
 import type { Json } from "../../../core/json.js";
 import { cellOf, PARSERS, undecorated } from "./cells.js";
@@ -12,6 +17,8 @@ const HEADER_BYTES = [2 ** 14, 2 ** 24];
 
 /** What even an empty cell takes in a row, with its name. */
 const LEAST_CELL_BYTES = 8;
+/** A page is held whole, and runs of one value let a few bytes stand for more than the heap can hold. */
+const MAX_PAGE_ENTRIES = 2 ** 25;
 
 type PageHeader = ReturnType<typeof parquetHeader>;
 type Page = {
@@ -65,18 +72,26 @@ export class ColumnPages {
 
   /**
    * Passes over the column, and gives its bytes when unpacked. It stops once they are over `room`. A dictionary
-   * stores a repeated cell once, so its pages are read; the headers of the others tell enough.
+   * stores a repeated cell once, and a delta a repeated start, so their pages are read. Of others the header is enough.
    */
   measure(room: number): number {
+    // A row holds the name of each cell that is not in a list.
+    const isListed = getMaxRepetitionLevel(this.#decoder.schemaPath) > 0;
+    const least = Math.max(LEAST_CELL_BYTES, isListed ? 0 : `"${this.#element.name}":0,`.length);
     let bytes = 0;
     while (this.#unread > 0 && bytes <= room) {
       const header = this.#header();
       const { num_values: entries = 0, encoding = "" } =
         header.data_page_header ?? header.data_page_header_v2 ?? {};
       if (!(entries >= 0 && header.uncompressed_page_size >= 0)) throw new Error("a page has no size");
-      bytes += Math.max(header.uncompressed_page_size, entries * LEAST_CELL_BYTES);
-      if (bytes <= room && (header.type === "DICTIONARY_PAGE" || encoding.endsWith("_DICTIONARY"))) {
+      bytes += Math.max(header.uncompressed_page_size, entries * least);
+      if (bytes > room) break;
+      if (entries > MAX_PAGE_ENTRIES)
+        throw new Error(`a page holds ${entries} values; save smaller row groups`);
+      if (header.type === "DICTIONARY_PAGE" || encoding.endsWith("_DICTIONARY")) {
         for (const value of this.#decode(header).values) bytes += value?.length ?? 0;
+      } else if (encoding === "DELTA_BYTE_ARRAY") {
+        for (const length of this.#repeatedLengths(header)) bytes += Math.abs(length ?? 0);
       }
       this.#offset += header.compressed_page_size;
       this.#unread -= entries;
@@ -138,6 +153,14 @@ export class ColumnPages {
       return { values, definitions, repetitions, length: definitions.length || values.length };
     this.#dictionary = convert(values, this.#decoder);
     return NO_PAGE;
+  }
+
+  /** A delta page starts as a page of numbers does: with how much of the value before it each value repeats. */
+  #repeatedLengths(header: PageHeader): DecodedArray {
+    const key = header.data_page_header ? "data_page_header" : "data_page_header_v2";
+    const asNumbers = { ...header, [key]: { ...header[key], encoding: "DELTA_BINARY_PACKED" } };
+    const decoder = { ...this.#decoder, type: "INT32", element: { name: "", type: "INT32" } } as const;
+    return readPage(this.#read(header.compressed_page_size), asNumbers, decoder, undefined, 0).data ?? [];
   }
 
   #header(): PageHeader {
