@@ -19,7 +19,7 @@ from benchmarks import (
     stepping,
     verdicts,
 )
-from benchmarks.long import completions, store, training_step
+from benchmarks.long import completions, store, training_step, turns
 from benchmarks.rows import HEADER, Row, line
 
 #: The public data that a group of rows needs.
@@ -50,6 +50,7 @@ def main() -> None:
         "step": lambda rounds: training_step.training_step(rounds, arguments.data),
         "long": lambda rounds: completions.long_completions(rounds, arguments.data),
         "store": lambda rounds: store.store(rounds, arguments.data),
+        "turns": turns.turns,
         "throughput": stepping.throughput,
         "latency": stepping.latency,
         "verdicts": lambda rounds: verdicts.verdicts(rounds, arguments.data),

@@ -1,11 +1,14 @@
 """What a large task set costs to load, as JSON Lines and as Parquet in verl's layout."""
 
 import json
+import os
 import random
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import pyarrow  # type: ignore[import-untyped,import-not-found,unused-ignore]
 from pyarrow import parquet
@@ -23,9 +26,12 @@ def loading(rounds: int) -> Iterator[Row]:
     for name, write in (("JSON Lines", write_lines), ("Parquet in one row group", write_parquet)):
         costs = []
         for size in (LARGE_BYTES, SMALL_BYTES):
-            with tempfile.TemporaryDirectory() as folder:
-                costs.append(load(write(Path(folder), size // QUESTION_CHARS), size // QUESTION_CHARS))
-        (seconds, megabytes), (small_seconds, _) = costs
+            # The servers keep the loaded set under TMPDIR.
+            with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, TMPDIR=folder):
+                path = write(Path(folder), size // QUESTION_CHARS)
+                costs += [load(path, size // QUESTION_CHARS) for _ in range(2)]
+        (seconds, megabytes, _), (_, _, again), (small_seconds, _, _), _ = costs
+        yield Row(f"Restart with 1 GB of {name}, s", [again], goal=Goal("at most", 2, on="ours"))
         yield Row(f"Peak memory with 1 GB of {name}, MB", [megabytes], goal=Goal("at most", 400, on="ours"))
         tenfold = [small_seconds * LARGE_BYTES / SMALL_BYTES]
         yield Row(
@@ -33,12 +39,13 @@ def loading(rounds: int) -> Iterator[Row]:
         )
 
 
-def load(path: Path, count: int) -> tuple[float, float]:
-    """The server's CPU seconds and its peak resident megabytes, once it has paid the last row's answer."""
+def load(path: Path, count: int) -> tuple[float, float, float]:
+    """The server's CPU seconds, its peak resident megabytes, and the seconds until it paid the last row."""
+    begin = time.perf_counter()
     with servers.ours(task_sets={"large": str(path)}) as (client, server):
         env = client.env("selfevo", task_set="large", index=count - 1)
         assert env.grade([0], [f"\\boxed{{{count - 1}}}"])[0].solved
-        return server.cpu_seconds(), server.peak_bytes() / 1e6
+        return server.cpu_seconds(), server.peak_bytes() / 1e6, time.perf_counter() - begin
 
 
 def questions(count: int) -> Iterator[str]:

@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import json
 import re
 
 import pytest
@@ -129,3 +130,18 @@ def test_a_handle_plays_its_split_and_evaluate_the_test_rows(client):
     assert [each.messages[0]["content"][8] for each in result.rollouts] == ["4", "5"]
     with pytest.raises(zerogym.GymError, match="not a train row"):
         env.reset(0, index=5)
+
+
+def test_what_a_policy_does_to_its_chat_reaches_no_later_turn_or_transcript(client):
+    seen = []
+
+    def policy(chats):
+        seen.append(json.loads(json.dumps(chats[0])))
+        chats[0][0]["content"] += " /no_think"
+        chats[0][-1].pop("role")
+        chats[0].insert(0, {"role": "system", "content": "Be brief."})
+        return ["Let me think."]
+
+    [rollout] = client.env("selfevo", max_steps=3).rollout(policy, [0])
+    assert len(seen) == 3
+    assert seen == [rollout.messages[: len(chat)] for chat in seen]

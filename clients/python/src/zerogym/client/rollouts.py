@@ -15,6 +15,7 @@ from zerogym.client.calls.tokens import tokens_in
 from zerogym.client.chat import Message, Turn, opening, read_reply
 from zerogym.client.env_names import find_environment
 from zerogym.client.episode import BaseEpisode
+from zerogym.client.lent_chat import LentChat
 from zerogym.errors import all_or_raise
 from zerogym.export.rollouts import ExportsRollouts
 from zerogym.outcome import SOLVED_SCORE, Outcome
@@ -136,11 +137,10 @@ async def play(
         each: Rollout(each.seed, each.id, opening(each.outcome, system), labels=each.labels)
         for each in episodes
     }
+    lent = {episode: LentChat(rollout.messages) for episode, rollout in played.items()}
     # Episodes that an exception leaves open are freed once they are dropped.
     while going := [episode for episode in episodes if not episode.done]:
-        replies = await ask(
-            policy, [[dict(m) for m in played[each].messages] for each in going], pool.evented
-        )
+        replies = await ask(policy, [lent[each].lend() for each in going], pool.evented)
         turns: dict[BaseEpisode, list[Turn]] = {}
         for episode, reply in zip(going, replies, strict=True):
             message, turns[episode] = read_reply(reply)
