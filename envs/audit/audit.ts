@@ -8,6 +8,7 @@ import { Duplicates } from "./duplicates.js";
 import { ownAnswer } from "./probes.js";
 import { type AuditReport, FINDINGS, type Kind, Tally, WARNINGS } from "./report.js";
 import { type Note, PlayedRow, quoted, type Selfevo } from "./row.js";
+import { settledLines } from "./settled.js";
 
 /** Rows in the sandbox at once. */
 const WIDTH = 32;
@@ -55,7 +56,7 @@ export async function audit(
     }
     const commonest = set && (await new SetAudit(env, set, settings.options, tally, nameOf).run());
     const report = { env: versionedName(env), rows: set?.size ?? 0, commonest };
-    return { ...report, findings: tally.of(FINDINGS), warnings: tally.of(WARNINGS) };
+    return { ...report, findings: tally.of(FINDINGS), warnings: tally.of(WARNINGS), settled: tally.settled };
   } finally {
     set?.close();
   }
@@ -97,6 +98,7 @@ class SetAudit {
         this.#tally.add("cannot_be_graded", { where, detail: result.message });
         continue;
       }
+      for (const line of settledLines(result.row.state.task)) this.#tally.settle(line, where);
       const repeat = this.#count(index, result.row, duplicates);
       for (const { kind, detail } of repeat ? [...result.notes, repeat] : result.notes) {
         this.#tally.add(kind, { where, detail });
@@ -108,7 +110,8 @@ class SetAudit {
   #count(index: number, { state: { task } }: PlayedRow, duplicates: Duplicates): Note | undefined {
     const answer = ownAnswer(task)?.trim();
     if (answer) this.#answers.set(answer, (this.#answers.get(answer) ?? 0) + 1);
-    if (task.choices) this.#chance += 1 / task.choices.length;
+    const { choices } = "choices" in task.grader ? task.grader : task;
+    if (choices) this.#chance += 1 / choices.length;
     const earlier = duplicates.earlier(index, task);
     return (
       earlier && {

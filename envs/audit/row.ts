@@ -5,11 +5,19 @@ import { Random } from "../core/random.js";
 import { validate } from "../core/validate.js";
 import { isTwin, LETTERS } from "../graders/choice.js";
 import type { Verdict } from "../graders/grader.js";
-import { holdsSeveral } from "../graders/math/index.js";
 import { shortened } from "../graders/verdict.js";
 import type { Action, Options } from "../selfevo/schemas.js";
 import type { State } from "../selfevo/state.js";
-import { corruptions, emptyProgram, ownAnswer } from "./probes.js";
+import { orderAsked } from "../tasks/settle/order.js";
+import {
+  bareValue,
+  corruptions,
+  emptyProgram,
+  inMark,
+  ownAnswer,
+  questionFormulas,
+  reordered,
+} from "./probes.js";
 import type { Kind } from "./report.js";
 
 export type Selfevo = Environment<Options, Action, State>;
@@ -18,8 +26,6 @@ export type Note = { readonly kind: Kind; readonly detail: string };
 /** Sets such as APPS have hundreds for a row, and one that is paid shows that the row can be solved. */
 const SOLUTIONS_TRIED = 5;
 const SHOWN_CHARS = 100;
-const ASKS_FOR_ORDER =
-  /\b(?:(?:increasing|decreasing|ascending|descending|this|that|the same|the given) order|in order(?! (?:to|for|that)\b)|sort(?:ed)?|respectively|from (?:the )?(?:least|smallest|greatest|largest) to)\b/i;
 
 const OUTSIDE: Outside = {
   embed: async (_key, read) => read(),
@@ -51,7 +57,7 @@ export class PlayedRow {
     const { answer_format: format } = this.state.options;
     if (format === "whole") return answer;
     const boxed = format === "boxed" || (format === "marked" && this.state.task.grader.type === "math");
-    return boxed ? `\\boxed{${answer}}` : `<answer>${answer}</answer>`;
+    return inMark(boxed ? "\\boxed{}" : "<answer>", answer);
   }
 
   async verdict(reply: string): Promise<Verdict> {
@@ -82,15 +88,7 @@ export class PlayedRow {
       await this.#paid("empty_reply_paid", program ? ["", program] : ["", this.marked("?")]),
       await this.#paid("echo_paid", [question, this.marked(question)]),
     ].filter((note): note is Note => Boolean(note));
-    if (
-      grader.type === "math" &&
-      !grader.ordered &&
-      ASKS_FOR_ORDER.test(question) &&
-      holdsSeveral(answer ?? "")
-    ) {
-      const fix = 'give the row the grader {"type": "math", "ordered": true}';
-      notes.push({ kind: "order_ignored", detail: `${quoted(answer ?? "")} is paid in any order; ${fix}` });
-    }
+    if (answer !== undefined) notes.push(...(await this.#askedNotes(answer)));
     const right = LETTERS.indexOf(answer ?? "");
     const twin = choices.findIndex((_, place) => place !== right && isTwin(choices, place, right));
     if (grader.type === "choice" && twin >= 0) {
@@ -100,6 +98,25 @@ export class PlayedRow {
       });
     }
     return notes;
+  }
+
+  /** Tries what was settled: the unit, the mark, the form and the order. */
+  async #askedNotes(answer: string): Promise<Note[]> {
+    const { task } = this.state;
+    const { grader, question, expected = answer } = task;
+    const marked = (...answers: (string | undefined)[]): string[] =>
+      answers.flatMap((one) => (one === undefined ? [] : this.marked(one)));
+    const mark = "mark" in grader && !answer.includes("\n") ? grader.mark : undefined;
+    const isPaid = await this.pays(this.marked(answer));
+    const mayReorder = "ordered" in grader && !grader.ordered && orderAsked(question) !== "asked";
+    const suffix = ` for ${quoted(answer)}`;
+    const notes = [
+      isPaid && (await this.#unpaid("bare_value_unpaid", marked(bareValue(expected)))),
+      isPaid && mark && (await this.#unpaid("own_mark_unpaid", [`So:\n${inMark(mark, answer)}`])),
+      await this.#paid("formula_paid", marked(...questionFormulas(task, answer)), suffix),
+      await this.#paid("order_ignored", mayReorder ? [] : marked(reordered(answer)), suffix),
+    ];
+    return notes.filter((note): note is Note => Boolean(note));
   }
 
   /** A note when there are replies and none of them is paid. */

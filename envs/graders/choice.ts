@@ -72,6 +72,11 @@ export function expectedChoice(expected: string, choices: readonly string[]): nu
   return byText ?? index ?? `"expected" names none of the choices; give ${range}`;
 }
 
+/** The place of the choice that a text names by its letter, its text or both. */
+export function namedChoice(text: string, choices: readonly string[]): number | undefined {
+  return pick(text.trim(), choices);
+}
+
 export function gradeChoice(candidate: string, expected: number, choices: readonly string[]): Verdict {
   const chosen = chosenBy(candidate, choices, expected);
   if (chosen === undefined) return UNREADABLE;
@@ -115,7 +120,7 @@ function pick(candidate: string, choices: readonly string[], expected = 0): numb
 
 /** `36` restates "36 minutes". */
 function hasValueOf(gloss: string, choice: string): boolean {
-  return isMathematics(choice) && gradeMath({ type: "math" }, gloss, choice, "").score === 1;
+  return isMathematics(choice) && gradeMath({}, gloss, choice).score === 1;
 }
 
 /** Letter case is forgiven unless it tells two choices apart, as in `Aa` and `AA`. */

@@ -7,10 +7,9 @@ import { answerFormatSchema } from "./answers/schema.js";
 import { stripThinking } from "./answers/thinking.js";
 import { answerLine, expectedChoice, gradeChoice } from "./choice.js";
 import { codeFault, gradeCode, isCodeGrader } from "./code/index.js";
-import type { CodeGrader } from "./code/schema.js";
 import { countValues, gradeMath } from "./math/index.js";
 import { gradeRules, rulesFault } from "./rules.js";
-import type { CompositeGrader, Grader } from "./schema.js";
+import type { CompositeGrader, Grader, TextGrader } from "./schema.js";
 import { gradeScript, userVerdict } from "./script.js";
 import { gradeFuzzy } from "./text/fuzzy.js";
 import { isNumber, targetOf } from "./text/number.js";
@@ -18,9 +17,6 @@ import { type GradeContext, kindOf, NO_ANSWER, type PartVerdict, type Verdict } 
 
 export { type Grader, graderSchema } from "./schema.js";
 export type { GradeContext, Verdict } from "./verdict.js";
-
-/** A grader that scores one piece of text. */
-type TextGrader = Exclude<Grader, CompositeGrader | CodeGrader>;
 
 /**
  * Scores an answer: by default its last box or answer tags, or with neither the whole text. A grader that is
@@ -61,13 +57,11 @@ function expectedOf(grader: { readonly expected?: string }, context: Pick<GradeC
   return grader.expected ?? context.expected ?? "";
 }
 
-function questionOf({ row }: GradeContext): string {
-  return typeof row?.question === "string" ? row.question : "";
-}
-
 function searchOf(grader: TextGrader, context: GradeContext): Search {
   if (grader.type === "choice")
-    return { otherMark: (text, isMarked) => answerLine(text, isMarked, context.choices ?? []) };
+    return {
+      otherMark: (text, isMarked) => answerLine(text, isMarked, grader.choices ?? context.choices ?? []),
+    };
   if (grader.type !== "math") return {};
   return {
     missing(content) {
@@ -82,11 +76,11 @@ async function gradeWhole(grader: TextGrader, answer: string, context: GradeCont
   switch (grader.type) {
     case "numeric":
     case "math":
-      return gradeMath({ ...grader, type: "math" }, answer, expectedOf(grader, context), questionOf(context));
+      return gradeMath(grader, answer, expectedOf(grader, context));
     case "fuzzy":
-      return gradeFuzzy(grader, answer, expectedOf(grader, context), questionOf(context));
+      return gradeFuzzy(grader, answer, expectedOf(grader, context));
     case "choice": {
-      const { choices = [] } = context;
+      const choices = grader.choices ?? context.choices ?? [];
       const expected = expectedChoice(expectedOf(grader, context), choices);
       if (typeof expected === "string")
         throw new GymError("GRADER_FAILED", `The choice grader: ${expected}.`);
@@ -169,8 +163,9 @@ function expectedFault(grader: Grader, expected: string, choices?: readonly stri
       if (isNumber(expected) || targetOf(expected)) return undefined;
       return `"expected" is not a number; write it as 42, -0.5, 3/4 or 35%, or use a math or fuzzy grader`;
     case "choice": {
-      if (!choices) return `a choice grader needs the task's "choices"`;
-      const place = expectedChoice(expected, choices);
+      const listed = grader.choices ?? choices;
+      if (!listed) return `a choice grader needs the task's "choices"`;
+      const place = expectedChoice(expected, listed);
       return typeof place === "string" ? place : undefined;
     }
     default:

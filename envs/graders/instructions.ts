@@ -1,11 +1,17 @@
 // What a prompt must say, so that a grader can read the answer.
 
-import type { AnswerFormat } from "./answers/marks.js";
+import type { AnswerFormat, MarkName } from "./answers/marks.js";
 import { listChoices } from "./choice.js";
 import { codeInstruction, codeQuestion, isCodeGrader } from "./code/index.js";
 import type { Grader } from "./schema.js";
 
-const PLACES = { boxed: "\\boxed{}", tags: "<answer></answer> tags" };
+const PLACES: Record<MarkName, string> = {
+  "\\boxed{}": "in \\boxed{}",
+  "<answer>": "in <answer></answer> tags",
+  "####": 'on the last line, after "####"',
+  "Answer:": 'on the last line, after "Answer:"',
+};
+const MARK_OF: Partial<Record<AnswerFormat, MarkName>> = { boxed: "\\boxed{}", tags: "<answer>" };
 
 function leavesOf(grader: Grader): Grader[] {
   return grader.type === "composite" ? grader.parts.flatMap((part) => leavesOf(part.grader)) : [grader];
@@ -25,19 +31,24 @@ export function isWhole(grader: Grader, format: AnswerFormat): boolean {
   return leavesOf(grader).every((leaf) => !isCodeGrader(leaf) && (own(leaf) ?? format) === "whole");
 }
 
-/** Asks for the mark that models know best for this kind of answer, where the format allows both. */
-export function answerInstruction(grader: Grader, format: AnswerFormat): string {
+/**
+ * Asks for the grader's own mark, or else for the one that models know best for this kind of answer, as far as the
+ * format allows. With `isAsked`, the task has asked for its mark itself, and only the rest is said.
+ */
+export function answerInstruction(grader: Grader, format: AnswerFormat, isAsked = false): string {
   const leaves = leavesOf(grader);
   const code = leaves.find(isCodeGrader);
   if (code) return codeInstruction(code);
   if (isWhole(grader, format)) return "Your whole reply is the answer, so write nothing else.";
-  const place = (usual: keyof typeof PLACES): string =>
-    PLACES[format === "boxed" || format === "tags" ? format : usual];
-  for (const leaf of leaves) {
-    if (leaf.type === "choice") return `Put only the letter of your choice in ${place("boxed")}.`;
-    if (leaf.type !== "math" && leaf.type !== "numeric") continue;
-    const simplified = leaf.type === "math" && leaf.form === "any" ? "" : ", simplified,";
-    return `Put only the final answer${simplified} in ${place("boxed")}.`;
+  const valued = leaves.find(({ type }) => type === "choice" || type === "math" || type === "numeric");
+  const own = leaves.map((leaf) => ("mark" in leaf ? leaf.mark : undefined)).find(Boolean);
+  const mark = MARK_OF[format] ?? own ?? (valued ? "\\boxed{}" : "<answer>");
+  const isLetter = valued?.type === "choice";
+  const isSimplified = valued !== undefined && !isLetter && !("form" in valued && valued.form === "any");
+  if (isAsked && mark === own) {
+    if (isLetter) return "Give only the letter of your choice.";
+    return isSimplified ? "Simplify the result." : "";
   }
-  return `Put only the final answer in ${place("tags")}.`;
+  if (isLetter) return `Put only the letter of your choice ${PLACES[mark]}.`;
+  return `Put only the final answer${isSimplified ? ", simplified," : ""} ${PLACES[mark]}.`;
 }

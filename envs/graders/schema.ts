@@ -6,24 +6,33 @@ import { type MathGrader, mathSchema } from "./math/schema.js";
 
 const count = z.number().int().nonnegative();
 
-const { expected, tolerance, relative_tolerance } = mathSchema.shape;
+const { expected, ordered, unit } = mathSchema.shape;
 
-const numeric = z.strictObject({
-  type: z.literal("numeric"),
-  expected,
-  tolerance,
-  relative_tolerance,
-  ...placeFields,
-});
+const numeric = mathSchema.extend({ type: z.literal("numeric") });
+
+export const caseSensitive = z.boolean().optional().describe("Whether the case of letters counts");
 
 const fuzzy = z.strictObject({
   type: z.literal("fuzzy"),
   expected,
   aliases: z.array(answerText).max(100).optional().describe("Other right answers"),
+  ordered,
+  unit,
+  case_sensitive: caseSensitive,
   ...placeFields,
 });
 
-const choice = z.strictObject({ type: z.literal("choice"), expected, ...placeFields });
+const choice = z.strictObject({
+  type: z.literal("choice"),
+  expected,
+  choices: z
+    .array(answerText)
+    .min(2)
+    .max(26)
+    .optional()
+    .describe("The choices that the question itself lists"),
+  ...placeFields,
+});
 
 const rule = z.discriminatedUnion("type", [
   z.strictObject({
@@ -78,6 +87,9 @@ export type Grader =
   | ScriptGrader
   | CompositeGrader
   | z.output<typeof external>;
+
+/** A grader that scores one piece of text. */
+export type TextGrader = Exclude<Grader, CompositeGrader | CodeGrader>;
 
 const composite = z.strictObject({
   type: z.literal("composite"),

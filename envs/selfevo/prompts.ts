@@ -84,7 +84,9 @@ export class Prompts {
       return markInstruction(state) + lengthInstruction(state);
     const { prompt_style, reasoning_depth = DEFAULT_DEPTH } = state.strategy;
     const approach = APPROACH[prompt_style] + CARE[reasoning_depth - 1];
-    return `${approach} ${markInstruction(state)}${lengthInstruction(state)}`;
+    const { grader, told, asks_for_mark } = state.task;
+    const answer = answerInstruction(grader, state.options.answer_format, asks_for_mark);
+    return [approach, answer, told].filter(Boolean).join(" ") + lengthInstruction(state);
   }
 
   #offerText(state: State): string {

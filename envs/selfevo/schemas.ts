@@ -5,6 +5,7 @@ import { answerText } from "../core/validate.js";
 import { answerFormatSchema, thinkingSchema } from "../graders/answers/schema.js";
 import { LETTERS } from "../graders/choice.js";
 import { graderSchema } from "../graders/grader.js";
+import { overrideFields } from "../tasks/settle/columns.js";
 import { callerToolSchema } from "../tools/caller-tools.js";
 import { DEFAULT_CREDIT_VALUE, DEFAULT_MAX_STEPS, DEFAULT_MAX_SUBMISSIONS } from "./defaults.js";
 import { DIFFICULTIES, TASK_TYPES } from "./family.js";
@@ -34,6 +35,7 @@ export const taskSchema = z.strictObject({
       "Whether `expected` is graded as mathematics or as text; by default it is told from `expected`",
     ),
   tolerance: z.number().nonnegative().optional().describe("How far a number may be from `expected`"),
+  ...overrideFields,
   grader: graderSchema
     .optional()
     .describe("How an answer is scored; by default it follows `choices` and `expected`"),

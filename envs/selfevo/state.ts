@@ -16,6 +16,10 @@ export type Task = {
   readonly expected?: string;
   readonly choices?: readonly string[];
   readonly grader: Grader;
+  /** What the prompt adds, since the grader holds an answer to it and the question does not say so. */
+  readonly told?: string;
+  /** Set when the task's own chat asks for the grader's mark. */
+  readonly asks_for_mark?: boolean;
   readonly row?: JsonObject;
   readonly facts?: readonly Document[];
   readonly hidden?: Json;

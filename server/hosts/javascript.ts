@@ -4,9 +4,9 @@ import { z } from "zod";
 import type { Environment } from "../../envs/core/environment.js";
 import { messageOf } from "../../envs/core/errors.js";
 import { validate } from "../../envs/core/validate.js";
-import { grade } from "../../envs/graders/grader.js";
 import type { Sandbox } from "../../envs/sandbox/sandbox.js";
 import type { AnyFamily } from "../../envs/selfevo/family.js";
+import { settleAndGrade as grade } from "../../envs/tasks/settle/settle.js";
 import type { RegisteredTool } from "../../envs/tools/registry.js";
 
 const method = z.custom((value) => typeof value === "function", "expected a function");

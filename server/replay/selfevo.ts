@@ -4,6 +4,7 @@ import type { JsonObject } from "../../envs/core/json.js";
 import { validate } from "../../envs/core/validate.js";
 import { graderSchema } from "../../envs/graders/grader.js";
 import type { Task } from "../../envs/selfevo/state.js";
+import { settle } from "../../envs/tasks/settle/settle.js";
 import type { EpisodeRecord, RecordedStep } from "../../proto/record.js";
 import type { Opening } from "../episodes/history.js";
 import { cannot, checkTaskIsKept, type Rules, withoutDefaults } from "./rules.js";
@@ -95,5 +96,6 @@ function regraded(task: Task, change: JsonObject): Task {
   const inherited = type === old.type ? old : bothTolerate ? { tolerance: old.tolerance } : {};
   const grader = validate(graderSchema, { ...inherited, ...change, type }, "INVALID_OPTIONS", "grader");
   const expected = typeof old.expected === "string" ? old.expected : task.expected;
-  return { ...task, expected, grader };
+  const { question, messages, choices } = task;
+  return { ...task, expected, grader: settle({ question, messages, expected, choices, grader }).grader };
 }

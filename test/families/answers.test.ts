@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Random } from "../../envs/core/random.js";
-import { gradeMath } from "../../envs/graders/math/index.js";
+import { grade } from "../../envs/index.js";
 import { MATH_FAMILIES } from "../../envs/selfevo/families/math/index.js";
 import { REASONING_FAMILIES } from "../../envs/selfevo/families/reasoning/index.js";
 import { drawProblem } from "../../envs/selfevo/sources/draw.js";
@@ -17,7 +17,7 @@ async function scores(name, rewrite, levels = [2, 10, 40]) {
       const answer = rewrite(expected, question);
       scored.push({
         answer,
-        score: (await gradeMath(grader ?? { type: "math" }, answer, expected, question)).score,
+        score: (await grade(grader ?? { type: "math" }, answer, { expected, row: { question } })).score,
       });
     }
   }

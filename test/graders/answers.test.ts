@@ -5,10 +5,9 @@ import { isNumber } from "../../envs/graders/text/number.js";
 import { grade } from "../../envs/index.js";
 import {
   AROUND_THE_MARK,
-  PAID_WRONGLY,
+  ASKED_NUMBERS,
   RIGHT_NUMBERS,
   RIGHT_TEXTS,
-  UNREAD_NUMBERS,
   WRONG_NUMBERS,
   WRONG_TEXTS,
 } from "./fixtures/spellings.js";
@@ -73,16 +72,9 @@ test("the last mark is the answer, whatever stands around it", async () => {
   expect(await misses(score, AROUND_THE_MARK, 1)).toEqual([]);
 });
 
-// Known faults. Each of these tests fails once its fault is mended; its cases then join the tables above.
-test.fails.each(Object.entries(UNREAD_NUMBERS))("a number is right %s", async (_kind, cases) => {
-  expect(await misses(numeric, cases, 1)).toEqual([]);
-});
-
-test.fails.each([
-  ...PAID_WRONGLY.numeric.map((pair) => [...pair, numeric]),
-  ...PAID_WRONGLY.fuzzy.map((pair) => [...pair, fuzzy]),
-])("%s is not paid for %s", async (expected, answer, score) => {
-  expect(await score(expected, answer)).toBe(0);
+test.each(Object.entries(ASKED_NUMBERS))("a number is right for %j", async (question, cases) => {
+  expect(await misses((expected, answer) => numeric(expected, answer, {}, question), cases, 1)).toEqual([]);
+  expect(await misses(numeric, cases, 0)).toEqual([]);
 });
 
 test("what is counted may be left out when the question names it", async () => {

@@ -112,8 +112,7 @@ test("whole-number arithmetic agrees with BigInt", () => {
 test("a quotient as the calculator prints it is graded as that quotient", async () => {
   const property = fc.asyncProperty(fc.integer(), fc.integer({ min: 1 }), async (a, b) => {
     const { output } = calculate(`${a}/${b}`);
-    // A rounding with an exponent is among the known faults of answers.test.ts.
-    expect(await numeric(`${a}/${b}`, output.replace(/ ≈ .*e-\d+$/, ""))).toBe(1);
+    expect(await numeric(`${a}/${b}`, output)).toBe(1);
   });
   await fc.assert(property, { seed: 2, numRuns: 300 });
 });

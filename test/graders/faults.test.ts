@@ -8,23 +8,28 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-const FAULTS = readFileSync(new URL("fixtures/answer-faults.jsonl", import.meta.url), "utf8")
-  .trim()
-  .split("\n")
+const FAULTS = ["answer-faults", "asked-faults"]
+  .flatMap((name) =>
+    readFileSync(new URL(`fixtures/${name}.jsonl`, import.meta.url), "utf8")
+      .trim()
+      .split("\n"),
+  )
   .map((line) => JSON.parse(line));
 
-async function solves(options, action) {
+async function solves({ tasks, ...given }, action, seed = 0) {
+  const rows = tasks && (await server.gym.call("read_rows", { env: "selfevo", rows: tasks }));
+  const options = { ...given, ...rows?.results[0].options };
   const [result] = (
-    await server.gym.call("grade", { items: [{ reset: { env: "selfevo", seed: 0, options }, action }] })
+    await server.gym.call("grade", { items: [{ reset: { env: "selfevo", seed, options }, action }] })
   ).results;
   return result.outcome ? result.outcome.score >= 0.9 : result.error;
 }
 
 test.each([...new Set(FAULTS.map(({ kind }) => kind))])("model-labelled verdicts hold: %s", async (name) => {
   const misjudged = [];
-  for (const { options, action, solved } of FAULTS.filter(({ kind }) => kind === name)) {
-    const got = await solves(options, action);
-    if (got !== solved) misjudged.push({ expected: options.task.expected, text: action.text, got });
+  for (const { options, action, seed, solved } of FAULTS.filter(({ kind }) => kind === name)) {
+    const got = await solves(options, action, seed);
+    if (got !== solved) misjudged.push({ expected: options.task?.expected, text: action.text, got });
   }
   expect(misjudged).toEqual([]);
 });
@@ -68,8 +73,7 @@ describe("in a mark", () => {
     expect(await judge({ question: "Solve it.", expected: "[0,1]" }, ["\\boxed{0 1}"])).toEqual([false]);
   });
 
-  // A known fault: the test fails once it is mended.
-  test.fails("a bare list keeps its order", async () => {
+  test("a bare list keeps its order", async () => {
     expect(await judge({ question: "Sort them.", expected: "3, 1, 2" }, ["\\boxed{1, 2, 3}"])).toEqual([
       false,
     ]);

@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { joinedMarks, lastMark } from "../../envs/graders/answers/marks.js";
 import { THINKING_MARKS, withoutThinking } from "../../envs/graders/answers/thinking.js";
-import { checkGrader, grade } from "../../envs/graders/grader.js";
+import { checkGrader } from "../../envs/graders/grader.js";
+import { grade } from "../../envs/index.js";
 
 const r = String.raw;
 

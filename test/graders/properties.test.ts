@@ -93,7 +93,7 @@ test("any text gets a verdict, and the verdict never holds the expected answer",
 test("any expected value is right as its own answer", async () => {
   const property = fc.asyncProperty(anyText, async (text) => {
     // These would be read as marks or as thinking.
-    fc.pre(text.trim() !== "" && !/<\/?(?:think|answer)|<\|channel|\\f?box/i.test(text));
+    fc.pre(text.trim() !== "" && !/<\/?(?:think|answer)|<\|channel|\\f?box|####|answer\W{0,4}:/i.test(text));
     expect(await (isNumber(text) ? numeric : fuzzy)(text, text)).toBe(1);
   });
   await fc.assert(property, { seed: 5, numRuns: 2000 });

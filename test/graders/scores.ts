@@ -1,4 +1,4 @@
-import { grade } from "../../envs/graders/grader.js";
+import { grade } from "../../envs/index.js";
 
 const scorer =
   (type) =>

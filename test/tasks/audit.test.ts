@@ -61,6 +61,9 @@ test.each([
     { question: "Write f(n).", grader: { type: "asserts", entry: "f", code: "assert not f(1)" } },
   ],
   ["echo_paid", { question: "Show that it is \\boxed{7}.", answer: "7" }],
+  ["bare_value_unpaid", { question: "Left?", answer: "9 (apples)", output_type: "string" }],
+  ["formula_paid", { question: "Find $3+4$.", answer: "7", grader: script("return answer in ('7', '3+4')") }],
+  ["does_not_load", { question: "Half?", answer: "\\frac{1}{2" }],
   ["duplicate", { question: "Problem  a?", answer: "1" }],
 ])("a row is found as %s, by its line", async (kind, row) => {
   expect(places((await report({ "a.jsonl": [...SOUND, row] })).findings)).toEqual([`${kind} line 11`]);
@@ -85,14 +88,34 @@ test("the commonest answer's share counts every spelling that it solves", async 
   });
 });
 
-test("a list whose order is asked for is a warning, and a set with no good row still has a report", async () => {
+test("a list that ignores the order asked for is a warning, and a set with no good row still has a report", async () => {
   const ordered = await report({
-    "a.jsonl": [{ question: "List the roots in increasing order.", answer: "1, 2" }],
+    "a.jsonl": [{ question: "List the roots in increasing order.", answer: "1, 2", ordered: false }],
   });
   expect([ordered.findings, places(ordered.warnings)]).toEqual([[], ["order_ignored line 1"]]);
   expect(places((await report({ "a.jsonl": [{ question: "?" }] })).findings)).toEqual([
     "does_not_load line 1",
   ]);
+});
+
+test("the report shows what was settled, and finds a mark that the options do not read", async () => {
+  const rows = [
+    { question: 'How many pears? End with "####".', answer: "9 (pears)" },
+    { question: "Find the mean and the median.", answer: "4, 2" },
+  ];
+  const { settled, findings } = await report({ "a.jsonl": rows });
+  expect(findings).toEqual([]);
+  expect(settled).toEqual(
+    expect.arrayContaining([
+      { setting: "type: math", count: 2, where: "line 1" },
+      { setting: "unit: pears", count: 1, where: "line 1" },
+      { setting: "mark: ####", count: 1, where: "line 1" },
+      { setting: "ordered: true", count: 1, where: "line 2" },
+    ]),
+  );
+  const settings = { options: { answer_format: "boxed" }, examples: 5 };
+  const boxed = await audit(createSelfEvo({ sandbox }), saved({ "a.jsonl": rows }), settings);
+  expect(places(boxed.findings)).toEqual(["own_mark_unpaid line 1"]);
 });
 
 test("the command exits with 1 on a finding", async () => {

@@ -140,6 +140,8 @@ test.each([
   [MMLU, { choices: MMLU.choices, expected: "C" }],
   [{ Question: "Q?", A: "x", B: "y", C: "z", D: "w", Answer: "D" }, { choices: ["x", "y", "z", "w"] }],
   [{ context: "C.", question: "Q?", answer: "1" }, { question: "C.\n\nQ?" }],
+  [{ Body: "Ann has 3.", Question: "Q?", Answer: 3, Equation: "3" }, { question: "Ann has 3.\n\nQ?" }],
+  [{ question: "Q?", answer: "1", topic: "Counting and Probability", why_answer: "It is the first." }, {}],
   [{ question: "Q?", answer: "1", starter_code: "x = 1" }, { question: "Q?\n\n```python\nx = 1\n```" }],
 ])("all of %j is in the task", (row, task) => {
   expect(read(row)).toMatchObject({ options: { task }, warning: undefined });
@@ -150,6 +152,9 @@ test.each([
   [{ picture_num: "2" }, "images"],
   [{ public_tests: ["assert 1"] }, "tests"],
   [{ input: "3 and 4" }, "context"],
+  [{ setup: "Ann has 3 pears" }, "context"],
+  [{ facts: ["It rains.", "Ann is at home."] }, "context"],
+  [{ 题干: "小明有三个苹果，又买了两个。" }, "context"],
 ])("a task that leaves out %j says so, until the user names no such column", (part, role) => {
   const row = { question: "Q?", answer: "1", ...part };
   expect(read(row).warning).toContain(`"${Object.keys(part)[0]}"`);
@@ -169,6 +174,9 @@ test.each([
   [verl('{"inputs": ["1"], "outputs": [""]}'), /no test expects/],
   [verl('{"inputs": ["1"], "outputs": ["2"'), /not valid JSON/],
   [verl({ fn_name: "f", inputs: [[BIG]], outputs: [1] }), /one JSON text/],
+  [{ ...HUMAN_EVAL, test: "assert twice(2) == true" }, /"code" uses true/],
+  [{ question: "Q?", answer: "\\frac{1}{2" }, /"expected" has a brace/],
+  [{ question: "Q?", answer: "1", ordered: "perhaps" }, /ordered/],
   [{ ...HUMAN_EVAL, test: "pass" }, /assert nothing/],
 ])("%j is refused, since it could be misgraded", (row, cause) => {
   expect(() => read(row)).toThrow(cause);

@@ -11,7 +11,7 @@ export const answerFormatSchema = z.enum(ANSWER_FORMATS, {
 /** Where the answer stands in a reply. Every grader of a text has these fields. */
 export const placeFields = {
   answer_format: answerFormatSchema.optional().describe("As the option of this name, which outranks it"),
-  mark: z.enum(MARKS).optional().describe("The mark that the task's own prompt asks for"),
+  mark: z.enum(MARKS).optional().describe("The mark that the prompt asks for"),
 };
 
 const thinkingMark = z.string().regex(/\S/, "a mark is empty").max(100);

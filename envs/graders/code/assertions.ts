@@ -50,6 +50,18 @@ export function canFail({ code, starter = "" }: AssertsGrader): boolean {
   return /assert|raise|fail|exit/i.test(`${code}\n${starter}`.replace(TEXTS, ""));
 }
 
+/** A word of another language that the tests use as a value, and that nothing gives them. */
+export function foreignValue({ code, starter = "" }: AssertsGrader): string | undefined {
+  if (!/\b(?:true|false|null|nil|undefined)\b/.test(code)) return undefined;
+  const source = `${starter}\n${code}`.replace(TEXTS, '""');
+  const used = source.match(/(?<![\w.])(?:true|false|null|nil|undefined)\b/g) ?? [];
+  const binds = (word: string): RegExp =>
+    new RegExp(
+      String.raw`\b${word}\b[\w, ]{0,80}=(?!=)|\b(?:def|class|import|as|for|lambda)\b[^\n:=]{0,200}\b${word}\b|import \*`,
+    );
+  return [...new Set(used)].find((word) => !binds(word).test(source));
+}
+
 /** The function under test: `entry`, or else the first that the tests call and that nothing else gives them. */
 export function assertedEntry({ entry, code, starter = "" }: AssertsGrader): string | undefined {
   if (entry) return entry;

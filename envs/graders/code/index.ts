@@ -1,7 +1,7 @@
 import { wellFormed } from "../../sandbox/lanes/protocol.js";
 import type { Program } from "../../sandbox/trial.js";
 import { type GradeContext, shortened, type Verdict } from "../verdict.js";
-import { assertedEntry, canFail, firstAssertion, runAssertions } from "./assertions.js";
+import { assertedEntry, canFail, firstAssertion, foreignValue, runAssertions } from "./assertions.js";
 import { brokenTests, type Played, runCases } from "./cases.js";
 import { checkInputs, comparisonOf, testsFault } from "./expectations.js";
 import { functionIn, holdsCode, scriptIn } from "./programs.js";
@@ -78,6 +78,8 @@ function findFault(grader: CodeGrader): string | undefined {
   if (grader.type === "stdio") return undefined;
   if (!assertedEntry(grader))
     return `the assertions do not show which function they test; check that they parse and call it, or name it in "entry"`;
+  const foreign = foreignValue(grader);
+  if (foreign) return `"code" uses ${foreign}, which Python does not have; write True, False or None`;
   if (canFail(grader)) return undefined;
   return "the tests assert nothing, so any function would pass; write lines such as assert f(1) == 2";
 }

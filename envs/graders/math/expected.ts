@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import { marksFromEnd } from "../answers/marks.js";
 import { type Answer, answerOf } from "./parse/answer.js";
 import { plainLatex } from "./parse/markup.js";
-import { parse } from "./parse/statements.js";
+import { parse, type Setting } from "./parse/statements.js";
 import { type Tree, Unreadable } from "./tree.js";
 
 /** A longer expected answer is compared as text. */
@@ -38,10 +38,10 @@ export function expectedLatex(expected: string): string {
 }
 
 /** Undefined when it does not parse. */
-export function expectedAnswer(latex: string, question: string): Answer | undefined {
+export function expectedAnswer(latex: string, asked?: Setting["asked"]): Answer | undefined {
   if (latex.length > MAX_EXPECTED_CHARS) return undefined;
   try {
-    return answerOf(parse(latex, { question }), false);
+    return answerOf(parse(latex, { asked }), false);
   } catch (error) {
     if (error instanceof Unreadable) return undefined;
     throw error;
@@ -53,13 +53,12 @@ const mathematical = new LRUCache<string, boolean>({
   memoMethod(expected) {
     const latex = expectedLatex(expected);
     const text = latex.replace(/\\mathrm\{([^{}]*)\}/g, "$1").trim();
-    if (/^\$(?:[a-z]+|[a-zA-Z](?: [a-zA-Z])+)\$$/.test(expected))
-      return expectedAnswer(latex, "") !== undefined;
+    if (/^\$(?:[a-z]+|[a-zA-Z](?: [a-zA-Z])+)\$$/.test(expected)) return expectedAnswer(latex) !== undefined;
     if (NOT_MATHEMATICS.some((pattern) => pattern.test(text))) return false;
     // A formula that does not parse is still better compared with its signs than as words.
     const isFormula =
       /\\[a-zA-Z]{2}|[\^≤≥]/.test(text) && !/(?<![\\\p{L}])\p{L}{3,} \p{L}{2,} \p{L}{2}|:\\/u.test(text);
-    return isFormula || expectedAnswer(latex, "") !== undefined;
+    return isFormula || expectedAnswer(latex) !== undefined;
   },
 });
 
@@ -78,16 +77,9 @@ export function countValues(text: string): number {
     const hasParts = node.op === "brackets" || node.text === "∪";
     return hasParts ? node.args.reduce((sum, part) => sum + count(part), 0) : 1;
   };
-  const { items = [] } = expectedAnswer(expectedLatex(text), "") ?? {};
+  const { items = [] } = expectedAnswer(expectedLatex(text)) ?? {};
   return Math.max(
     1,
     items.reduce((sum, { value }) => sum + count(value), 0),
   );
-}
-
-/** Whether a text is a bare list of values, such as `1, -2`, or a set of them. */
-export function holdsSeveral(text: string): boolean {
-  if (text.length > MAX_SOLUTION_CHARS || !JOINT.test(text)) return false;
-  const answer = expectedAnswer(expectedLatex(text), "");
-  return answer !== undefined && (answer.items.length > 1 || answer.whole.op === "list");
 }

@@ -1,37 +1,9 @@
-// Reads an answer that is a list. Each pattern takes linear time, since a policy writes the text.
+// What the checkers of families share.
 
+import { readRows } from "../../graders/answers/lists.js";
 import type { CheckResult } from "../family.js";
 
-const WRAPPED = /\\(?:text|math)[a-z]{0,3}\{([^{}]*)\}/g;
-const TABLE = /\\(?:begin|end)\{\w{1,12}\}(?:\{[clr|]{1,60}\})?/g;
-const DECORATION = /\\(?:left|right|q?quad)(?![a-z])|\\[,;! ]|\\(?=[()[\]{}])|[$*`"'#]/g;
-const LABEL = /^ ?[a-z][a-z ]{0,40}[:=]/;
-const ROW_END = /[;\n]|[\])}] ?,? ?(?:and )?[[({]/;
-const BETWEEN = /-?>|→|\\(?:to|rightarrow)\b|\band\b|[\s,&|()[\]{}]/;
-
-/**
- * The words of each row, in lower case and without markup. Rows end at a semicolon, a line's end or a bracket.
- * `noun` is what the question calls an item, which may stand before each.
- */
-export function readRows(answer: string, noun?: string): string[][] {
-  const text = answer
-    .toLowerCase()
-    .replaceAll("\\\\", ";")
-    .replace(/```[a-z]{0,10}\n/g, "")
-    .replace(WRAPPED, " $1 ")
-    .replace(TABLE, " ")
-    .replace(DECORATION, " ")
-    .replace(/[^\S\n]+/g, " ")
-    .trim()
-    .replace(LABEL, "")
-    .replace(/\.$/, "");
-  const skipped = noun ? ["", noun, `${noun}s`, `${noun}es`] : [""];
-  const isItem = (word: string): boolean => !skipped.includes(word);
-  return text
-    .split(ROW_END)
-    .map((row) => row.split(BETWEEN).filter(isItem))
-    .filter((row) => row.length > 0);
-}
+export { readRows };
 
 /** As `readRows`, when there is a word and each is a whole number. */
 export function readNumberRows(answer: string, noun?: string): number[][] | undefined {

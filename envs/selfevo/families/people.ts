@@ -1,4 +1,5 @@
 import type { Random } from "../../core/random.js";
+import { readRows } from "../../graders/answers/lists.js";
 
 const NAMES =
   `Ada Amir Ann Ben Bea Carl Cleo Dan Dina Eli Emma Eva Finn Fay Gus Gina Hugo Hana Ian Ida Ivan Jack Jade
@@ -10,12 +11,20 @@ export function people(random: Random, count: number): string[] {
   return random.sample(NAMES, count);
 }
 
-/** The places in `names` of the names that an answer lists, or nothing if it has another word or a name twice. */
-export function namesIn(answer: string, names: readonly string[]): number[] | undefined {
+/**
+ * The places in `names` of the names that an answer lists, or nothing if it has another word or a name twice.
+ * `labels` are the words that may lead the list.
+ */
+export function namesIn(
+  answer: string,
+  names: readonly string[],
+  labels: readonly string[],
+): number[] | undefined {
   const known = names.map((name) => name.toLowerCase());
-  const words = answer
-    .toLowerCase()
-    .replace(/\\[a-z]+|\band\b/g, " ")
+  const words = readRows(answer, undefined, labels)
+    .flat()
+    .join(" ")
+    .replace(/\\[a-z]+/g, " ")
     .match(/\p{L}+/gu);
   const places = (words ?? []).map((word) => known.indexOf(word));
   const isList = places.length > 0 && !places.includes(-1) && new Set(places).size === places.length;

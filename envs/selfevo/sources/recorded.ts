@@ -16,6 +16,8 @@ const recordedSchema: z.ZodType<Task> = taskSchema.omit({ output_type: true, tol
   task_type: z.enum(TASK_TYPES),
   difficulty: z.enum(DIFFICULTIES),
   grader: graderSchema,
+  told: z.string().optional(),
+  asks_for_mark: z.boolean().optional(),
   family: z.string().max(64).optional(),
   level: z.int().nonnegative().optional(),
   needs_family: z.boolean().optional(),

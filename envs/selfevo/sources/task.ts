@@ -2,7 +2,7 @@ import { GymError } from "../../core/errors.js";
 import { isCodeGrader } from "../../graders/code/index.js";
 import { checkGrader, type Grader } from "../../graders/grader.js";
 import { shownQuestion } from "../../graders/instructions.js";
-import { isMathematics } from "../../graders/math/index.js";
+import { checkKey, settle, type Unsettled } from "../../tasks/settle/settle.js";
 import type { TaskSet } from "../../tasks/task-set.js";
 import type { Difficulty, Problem, TaskType } from "../family.js";
 import type { CustomTask, Options } from "../schemas.js";
@@ -16,19 +16,15 @@ export type Chosen = {
   readonly set?: TaskSet;
 };
 
-type Given = Problem & Pick<CustomTask, "messages" | "task_type" | "row">;
+type Given = Problem & Unsettled & Pick<CustomTask, "task_type">;
 
 /** What a task's source knows of it. */
 type Origin = Partial<
   Pick<Task, "task_type" | "difficulty" | "family" | "level" | "needs_family" | "set_digest">
 >;
 
-const CHOICE: Grader = { type: "choice" };
-const FUZZY: Grader = { type: "fuzzy" };
-const MATH: Grader = { type: "math" };
-
 export function taskOf(given: Given, origin: Origin, row?: Task["row"]): Task {
-  const grader = graderOf(given);
+  const { grader, told, asks_for_mark } = settle(given);
   return {
     question: shownQuestion(given.question, grader, given.choices),
     messages: given.messages,
@@ -37,6 +33,8 @@ export function taskOf(given: Given, origin: Origin, row?: Task["row"]): Task {
     expected: given.expected,
     choices: given.choices,
     grader,
+    told,
+    asks_for_mark,
     row,
     facts: given.facts,
     hidden: given.hidden,
@@ -54,25 +52,12 @@ export function taskOf(given: Given, origin: Origin, row?: Task["row"]): Task {
 export function checkedTask(given: Given, origin: Origin = {}): Task {
   const { row, question, expected, choices, task_type = origin.task_type, output_type, tolerance } = given;
   if (!given.grader && !expected?.trim()) throw invalid('task: give "expected", or a "grader"');
+  checkKey(given);
   const own = Object.entries({ question, expected, choices, task_type, output_type, tolerance });
   const columns = Object.fromEntries(own.filter(([, value]) => value !== undefined));
   const task = taskOf(given, origin, { ...row, ...columns });
   checkGrader(task.grader, expected, choices);
   return task;
-}
-
-function graderOf(problem: Problem): Grader {
-  const { grader, tolerance } = problem;
-  if ((grader?.type === "numeric" || grader?.type === "math") && tolerance) {
-    return { ...grader, tolerance: grader.tolerance ?? tolerance };
-  }
-  return grader ?? (problem.choices ? CHOICE : defaultGrader(problem));
-}
-
-function defaultGrader({ expected = "", output_type, tolerance }: Problem): Grader {
-  if (output_type === "string") return FUZZY;
-  if (tolerance) return { type: "math", tolerance };
-  return output_type === "number" || isMathematics(expected) ? MATH : FUZZY;
 }
 
 function typeOf(grader: Grader): TaskType {

@@ -58,7 +58,7 @@ export const PUBLISHED: Readonly<
 
 /** Where a role is in any layout that does not say. The first path that holds something is taken. */
 export const USUAL_PATHS: Readonly<Partial<Record<Role, readonly string[]>>> = {
-  context: ["context", "passage"],
+  context: ["context", "passage", "body"],
   choices: ["choices", "options"],
   starter: ["starter_code", "starter"],
   entry: ["entry_point"],
@@ -74,3 +74,7 @@ export const TASK_PARTS: readonly (readonly [Role, RegExp])[] = [
   ["unit", /^unit$/],
   ["images", /^(?:decoded_)?(?:images?|figures?|pictures?|videos?|audio)(?:_?\d+|_urls?|_paths?|_num)?$/],
 ];
+
+/** Names of columns whose prose is about the answer, or about the row, and so is no part of the task. */
+export const NOT_THE_TASK =
+  /(?:^|_)(?:solutions?|answers?|rationales?|explanations?|reasoning|cot|responses?|completions?|generations?|references?|rubrics?|criteria|source|url|license|formula|equation)(?:_|\d*$)/;

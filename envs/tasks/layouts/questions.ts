@@ -3,6 +3,9 @@ import { validate } from "../../core/validate.js";
 import { lastMark } from "../../graders/answers/marks.js";
 import { checkGrader, graderSchema } from "../../graders/grader.js";
 import { isNumber } from "../../graders/text/number.js";
+import { overridesIn } from "../settle/columns.js";
+import { withoutBracketedUnits } from "../settle/key.js";
+import { checkKey } from "../settle/settle.js";
 import { type Standing, standingOf } from "../splits.js";
 import { Cells, fault } from "./cells.js";
 import { fold, type Layout, QUESTIONS, STAND_INS } from "./columns.js";
@@ -71,8 +74,15 @@ function standingOfRow({ columns }: Cells, roles: Roles): Standing {
 }
 
 function warnOfLeftOut(row: Cells, named: Paths | undefined, external: boolean): void {
+  const { columns } = row;
+  const question = String(columns.get("question"));
+  const chat = (columns.get("messages") ?? []) as readonly { content: string }[];
+  const shown = [...chat.map(({ content }) => content), question, columns.get("expected")].join("\n");
+  const { unit } = overridesIn(Object.fromEntries(row.extras), question);
   // The caller's own grader gets the whole row, so it can run the tests.
-  const parts = leftOut(row.extras, named).filter(([, role]) => !(external && role === "tests"));
+  const parts = leftOut(row.extras, shown, named).filter(
+    ([, role]) => !(external && role === "tests") && !(unit && role === "unit"),
+  );
   const role = parts[0]?.[1];
   if (!role) return;
   const names = parts.map(([name]) => JSON.stringify(name)).join(", ");
@@ -199,10 +209,15 @@ function checkTolerance(row: Cells): void {
 function checkGradable(row: Cells, expected = ""): void {
   const { columns } = row;
   const [type, tolerance] = [columns.get("output_type"), columns.get("tolerance")];
+  const choices = columns.get("choices") as string[] | undefined;
   if (columns.has("grader")) {
     const grader = validate(graderSchema, row.nested("grader"), "INVALID_OPTIONS", "grader");
-    checkGrader(grader, expected, columns.get("choices") as string[] | undefined);
-  } else if ((type === "number" || tolerance !== undefined) && !isNumber(expected)) {
+    checkGrader(grader, expected, choices);
+    checkKey({ expected, grader });
+  } else if (
+    (type === "number" || tolerance !== undefined) &&
+    !isNumber(withoutBracketedUnits(expected).value)
+  ) {
     throw fault("the answer is not a number, though output_type or tolerance says that it is");
-  }
+  } else checkKey({ expected, choices, output_type: type === "string" ? type : undefined });
 }

@@ -2,7 +2,15 @@ import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
 import { parseValue } from "../formats/json-value.js";
 import { fault } from "./cells.js";
 import { fold } from "./columns.js";
-import { type Paths, PUBLISHED, ROLES, type Role, TASK_PARTS, USUAL_PATHS } from "./published.js";
+import {
+  NOT_THE_TASK,
+  type Paths,
+  PUBLISHED,
+  ROLES,
+  type Role,
+  TASK_PARTS,
+  USUAL_PATHS,
+} from "./published.js";
 
 /** The cell of a role, and the row's own columns that it comes from. */
 export type Found = { readonly value: Json; readonly path: string; readonly columns: readonly string[] };
@@ -88,12 +96,30 @@ export function isBlank(cell: Json | undefined): boolean {
 }
 
 /** The columns among `extras` that look like a part of the task, each with its likely role. */
-export function leftOut(extras: ReadonlyMap<string, Json>, named: Paths = {}): [string, Role][] {
+export function leftOut(
+  extras: ReadonlyMap<string, Json>,
+  shown: string,
+  named: Paths = {},
+): [string, Role][] {
   const found: [string, Role][] = [];
   for (const [name, cell] of extras) {
-    const role = TASK_PARTS.find(([, names]) => names.test(fold(name)))?.[0];
+    const known = TASK_PARTS.find(([, names]) => names.test(fold(name)))?.[0];
+    const isDropped =
+      !known && name !== named.solution && !NOT_THE_TASK.test(fold(name)) && dropsProse(cell, shown);
+    const role = isDropped ? "context" : known;
     if (!role || named[role] !== undefined || isBlank(cell)) continue;
     if (role !== "images" || String(cell) !== "0") found.push([name, role]);
   }
   return found;
+}
+
+/** Whether a cell holds a sentence, or a list of them, that the model is not shown. A title or a label is none. */
+function dropsProse(cell: Json, shown: string): boolean {
+  return [cell].flat().some((part: Json) => {
+    if (typeof part !== "string" || /^\s*[[{]\s*["{[]/.test(part)) return false;
+    const start = part.slice(0, 400).trim();
+    const words = start.match(/\p{Script=Han}{1,2}|(?<!\S)[^\s\p{L}]?\p{L}+/gu)?.length ?? 0;
+    const isSentence = words >= 7 || (words >= 3 && /[.?!。？]$|\s\$?\d+\s/.test(start));
+    return isSentence && !shown.includes(start.replace(/\r\n?/g, "\n"));
+  });
 }

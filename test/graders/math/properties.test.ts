@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { gradeMath } from "../../../envs/graders/math/index.js";
 
 const SEEDED = { seed: 14, numRuns: 300 };
-const verdictOf = (answer, expected, form = "any") => gradeMath({ type: "math", form }, answer, expected, "");
+const verdictOf = (answer, expected, form = "any") => gradeMath({ form }, answer, expected);
 
 /** Formulas that are positive wherever their letters are real, so that each rewriting below is defined. */
 const { positive } = fc.letrec((tie) => ({

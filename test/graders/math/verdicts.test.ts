@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { gradeMath, holdsSeveral, isMathematics } from "../../../envs/graders/math/index.js";
+import { gradeMath, isMathematics } from "../../../envs/graders/math/index.js";
+import { settle } from "../../../envs/tasks/settle/settle.js";
 
 const { raw } = String;
 
@@ -16,7 +17,11 @@ function casesOf(table) {
 }
 
 function verdictOf({ expected, answer, question = "" }, grader = {}) {
-  return gradeMath({ type: "math", ...grader }, answer, expected, question);
+  return gradeMath(
+    settle({ question, expected, grader: { type: "math", ...grader } }).grader,
+    answer,
+    expected,
+  );
 }
 
 function misjudged(table, score, grader = {}) {
@@ -93,7 +98,7 @@ const RIGHT = {
     f(n)=n ¦ f(n)=n\qquad(n\in\mathbb N) ¦ f(n)=n\ \ (\forall n\in\mathbb N) ¦ f(n)=n\quad\forall n\in\mathbb{Z}_{>0} ¦ f(n)=n, n\in\mathbb{Q}^+
     f(x)=x, f(x)=2-x ¦ f(x)=x\text{ for all }x,\quad\text{or}\quad f(x)=2-x\text{ for all }x ¦ f(x)=x\ (x>0); f(x)=2-x\ (x>0)
     2x+4y-3=0 ¦ y=-\frac12x+\frac34 ¦ 4x+8y=6
-    y=2x+3 ¦ 2x-y+3=0 ¦ 3+2x
+    y=2x+3 ¦ 2x-y+3=0 ¦ 3+2x ?? Find the equation of the line.
     a+b>c ¦ c<a+b ¦ a>c-b
     1:2:\sqrt3 ¦ 2:4:2\sqrt3`,
   "as the same numbers on the line": raw`
@@ -330,11 +335,4 @@ test("words, names, dates and clock times are not mathematics", () => {
   const others = raw`Paris|\text{even}|Ann, Bob|Jean-Luc|2024-01-05|5 March|1/2/2024|12:30|4:30 p.m.|yes|B|(B)|H2O|Apollo 11|TCP/IP|C++|1.2.3|x-ray|3 Musketeers|R2-D2|4x4`;
   expect(mathematics.split("|").filter((text) => !isMathematics(text))).toEqual([]);
   expect(others.split("|").filter(isMathematics)).toEqual([]);
-});
-
-test("only a bare list or a set holds several values", () => {
-  expect(
-    ["1, -2", "x=1 or x=2", "1\\pm\\sqrt2", "(1,2),(3,4)"].filter((text) => !holdsSeveral(text)),
-  ).toEqual([]);
-  expect(["1,000", "(1,2)", "[0,1)", "42", "x=1"].filter(holdsSeveral)).toEqual([]);
 });

@@ -6,6 +6,7 @@ import {
   holds,
   isScalar,
   isVariable,
+  leaf,
   renamed,
   spelling,
   type Tree,
@@ -37,20 +38,26 @@ function sameItems(expected: Answer, candidate: Answer, comparison: Comparison):
     if (shared > 0 && shared < wantedNames.length) return false;
     // Labels of the policy's own choosing are paired by their order.
     const order = (names: string[]): readonly string[] =>
-      shared > 0 ? wantedNames : inOrderAsked(names, comparison.question);
+      shared > 0 ? wantedNames : inOrderAsked(names, comparison.grader.unknowns);
     return sameTuples(tuplesOf(wanted, order(wantedNames)), tuplesOf(given, order(givenNames)));
   }
   if (wantedNames && areTuples(given)) return sameTuples(tuplesOf(wanted, wantedNames), valuesOf(given));
   if (givenNames && areTuples(wanted)) {
-    return sameTuples(valuesOf(wanted), tuplesOf(given, inOrderAsked(givenNames, comparison.question)));
+    return sameTuples(
+      valuesOf(wanted),
+      tuplesOf(given, inOrderAsked(givenNames, comparison.grader.unknowns)),
+    );
   }
   const hasUnknowns = new Set(wantedNames?.map((name) => name.split("_")[0])).size > 1;
   const isOrdered = hasUnknowns || (comparison.grader.ordered === true && expected.whole.op !== "set");
   const same = (a: Item, b: Item): boolean => sameItem(a, b, comparison);
   if (wanted.length !== given.length && sameSequence(expected.whole, candidate.whole, comparison))
     return true;
-  if (isOrdered)
-    return wanted.length === given.length && wanted.every((item, at) => same(item, given[at] as Item));
+  if (isOrdered) {
+    const order = givenNames?.length === given.length && orderOf(givenNames, comparison.grader.unknowns);
+    const placed = order ? order.map((name) => given[givenNames.indexOf(name)] as Item) : given;
+    return wanted.length === placed.length && wanted.every((item, at) => same(item, placed[at] as Item));
+  }
   const mayRepeat = !comparison.finished && wanted.length > 1 && given.length > wanted.length;
   return comparison.inAnyOrder(sorted(wanted), sorted(mayRepeat ? distinct(given) : given), same);
 }
@@ -66,6 +73,7 @@ function agreesWithItself({ label, value, steps = [], rounding }: Item, comparis
 }
 
 function sameItem(expected: Item, candidate: Item, comparison: Comparison): boolean {
+  if (!keepsSides(expected, candidate, comparison)) return false;
   if (labelsAgree(expected.label, candidate.label)) {
     if (comparison.same(expected.value, candidate.value)) return true;
     const { value, rounding } = candidate;
@@ -78,6 +86,19 @@ function sameItem(expected: Item, candidate: Item, comparison: Comparison): bool
   return (
     areEquations && !(isSolved && comparison.finished) && comparison.same(expected.written, candidate.written)
   );
+}
+
+/** Whether an equation is not rearranged: one side is the expected left, or a multiple where that is no label. */
+function keepsSides({ label, written }: Item, candidate: Item, comparison: Comparison): boolean {
+  const isBound = comparison.finished && comparison.grader.written_as?.includes("same_sides");
+  if (!isBound || written.text !== "=" || candidate.written.text !== "=") return true;
+  const isZero = (side: Tree): Tree => tree("relation", [side, leaf("number", "0")], "=");
+  if (!label)
+    return candidate.written.args.some((side) => comparison.same(isZero(arg(written)), isZero(side)));
+  const { args } = candidate.written;
+  const isLabel = (part: Tree): boolean => spelling(part) === spelling(label);
+  if (candidate.label && labelsAgree(label, candidate.label)) return true;
+  return args.some(isLabel) && args.filter((side) => holds(side, isLabel)).length === 1;
 }
 
 /** `y = 5` is not `x = 5`. A label in words, or a function's name against a letter, says nothing of the kind. */
@@ -131,11 +152,16 @@ function tuplesOf(items: readonly Item[], order: readonly string[]): Tree[] {
   });
 }
 
-/** The order of a tuple such as `(r, s)` in the question, or else of the alphabet. */
-function inOrderAsked(names: readonly string[], question: string): readonly string[] {
+/** The order that the task gives these letters, if it gives one. */
+function orderOf(names: readonly string[], unknowns: readonly string[] = []): string[] | undefined {
+  const rows = unknowns.map((row) => row.split(/, ?/).filter((name) => names.includes(name)));
+  return rows.findLast((row) => row.toSorted().join() === names.toSorted().join());
+}
+
+/** The task's order, or else that of the alphabet. */
+function inOrderAsked(names: readonly string[], unknowns?: readonly string[]): readonly string[] {
   if (!names.every((name) => /^[a-zA-Z](?:_\d)?$/.test(name))) return names;
-  const tuples = question.match(/(?<=\()[a-zA-Z](?:, ?[a-zA-Z])+(?=\))/g)?.map((tuple) => tuple.split(/, ?/));
-  return tuples?.findLast((tuple) => tuple.toSorted().join() === names.toSorted().join()) ?? names.toSorted();
+  return orderOf(names, unknowns) ?? names.toSorted();
 }
 
 /** `[3, 1, 2]` against `3, 1, 2`. Two numbers in brackets may be an interval, so they need `ordered`. */

@@ -4,17 +4,11 @@ import { gcd } from "../evaluate/arithmetic.js";
 import { type Answer, answerOf } from "../parse/answer.js";
 import { plainLatex } from "../parse/markup.js";
 import { parse } from "../parse/statements.js";
+import { asksForNotation, type MathFields } from "../schema.js";
 import { arg, isScalar, partsOf, spelling, type Tree, Unreadable, withoutUnit } from "../tree.js";
 
-/** Formulas between `$`, `\(` or `\[`. */
-const DELIMITED = /\$([^$]+)\$|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\]/gs;
-const ENVIRONMENT = /\\(?:begin|end)\{(?:align|equation|gather|eqnarray)\*?\}/g;
-/** What parts the formulas of a question in plain text. */
-const PROSE =
-  /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)\p{L}{3,}|\b(?:is|of|as|to|in|if|by|at|or)\b|[?:$\n]|\\[()[\]]|[.,](?!\d)|\p{Lo}/u;
 /** The spelling of a fraction of π. */
 const RADIANS = /^-?(?:π|multiply\((?:(\d+) )?(?:over\((\d+)\) )?π\))$/;
-export const ASKS_FOR_FORM = /\b(?:as|to|into) an? (?:\w+ )?(?:fraction|decimal|percent|mixed number)/i;
 /** This bounds the work on a long question. */
 const MAX_FORMULA_CHARS = 1000;
 
@@ -76,7 +70,7 @@ export function leavesWork(expected: Answer, candidate: Answer): boolean {
   const isMatrix = expected.items[0]?.value.op === "matrix";
   const isWanted = (entry: Tree): boolean => wanted.some((own) => spelling(own) === spelling(entry));
   const isDone = (entry: Tree): boolean =>
-    (entry.op === "based" && arg(entry).args.length === 0) ||
+    (unsigned(entry).op === "based" && arg(unsigned(entry)).args.length === 0) ||
     isPlain(entry, true) ||
     ((isMatrix || isPlain(entry, false)) && isWanted(entry)) ||
     (isAngle && isInRadians(entry));
@@ -94,10 +88,12 @@ function isInRadians(angle: Tree): boolean {
 }
 
 /** Whether the candidate is a formula of the question, in any order of its terms. */
-export function echoes(question: string, expected: Answer, candidate: Answer): boolean {
+export function echoes(grader: MathFields, expected: Answer, candidate: Answer): boolean {
+  if (!grader.formulas) return false;
   const own = new Set(expected.items.map(({ value }) => echoKey(value)));
-  const numerals = (text: string): number => text.match(/\d+(?:\.\d+)?/g)?.length ?? 0;
+  const numerals = grader.formulas?.join(" ").match(/\d+(?:\.\d+)?/g)?.length ?? 0;
   const sent = candidate.items
+    .filter(({ rounding }) => !(rounding && own.has(echoKey(rounding))))
     .map(({ value }) => withoutUnit(value))
     .filter((value) => {
       if (own.has(echoKey(value)) || unsigned(value).op === "name") return false;
@@ -107,13 +103,11 @@ export function echoes(question: string, expected: Answer, candidate: Answer): b
       // 360 is the task where its prime factors or its scientific form are expected.
       if (isWhole(unsigned(value))) return /^-?(?:multiply|power)/.test(spelling(expected.whole));
       if (unsigned(value).op === "degrees" && !spelling(expected.whole).includes("π")) return false;
-      if (ASKS_FOR_FORM.test(question)) return true;
-      return (
-        numerals(question) <= partsOf(value).filter(({ op }) => op === "number" || op === "repeating").length
-      );
+      if (asksForNotation(grader.written_as)) return true;
+      return numerals <= partsOf(value).filter(({ op }) => op === "number" || op === "repeating").length;
     })
     .map(echoKey);
-  return sent.length > 0 && formulasOf(question, sent).some((formula) => sent.includes(echoKey(formula)));
+  return sent.length > 0 && formulasOf(grader, sent).some((formula) => sent.includes(echoKey(formula)));
 }
 
 function echoKey(node: Tree): string {
@@ -125,21 +119,18 @@ function echoKey(node: Tree): string {
 }
 
 /** The question's formulas and their sides. With `keys`, only those that have the digits of one are parsed. */
-export function formulasOf(question: string, keys: readonly string[] = [""]): Tree[] {
-  const text = question.replaceAll("\\$", "").replace(ENVIRONMENT, "$$");
-  const delimited = [...text.matchAll(DELIMITED)].map((match) => match[1] ?? match[2] ?? match[3] ?? "");
+export function formulasOf({ formulas: texts = [] }: MathFields, keys: readonly string[] = [""]): Tree[] {
   const wanted = [...new Set(keys.map((key) => [...new Set(key.match(/[3-9]/g))].join("")))];
   const formulas: Tree[] = [];
   let chars = 0;
-  // Two prices look like delimiters, so the whole text is also read as prose.
-  for (const piece of new Set([...text.split(PROSE), ...delimited].reverse())) {
+  for (const piece of texts) {
     const digits = piece.normalize("NFKC");
-    if (piece.trim().length < 2 || !wanted.some((all) => [...all].every((digit) => digits.includes(digit))))
+    if (piece.length < 2 || !wanted.some((all) => [...all].every((digit) => digits.includes(digit))))
       continue;
     chars += piece.length + 10;
     if (chars > MAX_FORMULA_CHARS) break;
     try {
-      const { items } = answerOf(parse(plainLatex(piece.replace(/[=,?]\s*$/, "")), { question: "" }), false);
+      const { items } = answerOf(parse(plainLatex(piece), {}), false);
       formulas.push(
         ...items.flatMap(({ written }) =>
           written.op === "relation" ? [written, ...written.args] : [written],

@@ -11,12 +11,12 @@ import type { Comparison } from "./values.js";
 export function stopsShort(expected: Answer, candidate: Answer, comparison: Comparison): boolean {
   const [wanted, given] = [onlyValue(expected), onlyValue(candidate)];
   if (!wanted || !given || spelling(wanted) === spelling(given)) return false;
-  const lacksForm = missesForm(wanted, given, comparison.question);
+  const lacksForm = missesForm(wanted, given, comparison.grader.written_as);
   if (!lacksForm && isPlain(wanted, false)) return false;
   const isTask = (formula: Tree): boolean =>
     (lacksForm || pads(formula, given)) && comparison.equal(wanted, formula);
   try {
-    return formulasOf(comparison.question).filter(isScalar).some(isTask);
+    return formulasOf(comparison.grader).filter(isScalar).some(isTask);
   } catch (error) {
     // A costly question is not the answer's fault.
     if (error instanceof TooLarge) return false;

@@ -5,23 +5,24 @@ import { decimal } from "../evaluate/evaluate.js";
 import { abs } from "../evaluate/functions.js";
 import { Sampler } from "../evaluate/sampler.js";
 import { membersOf } from "../parse/answer.js";
-import { asksForOther, sameUnit } from "../parse/units.js";
-import { BASE_NAMES } from "../parse/words.js";
-import type { MathGrader } from "../schema.js";
+import { fitsAsked, sameUnit, signOf } from "../parse/units.js";
+import type { MathFields } from "../schema.js";
 import { arg, holds, isScalar, isVariable, leaf, spelling, type Tree, tree } from "../tree.js";
-import { isPlain } from "./finished.js";
+import { isPlain, isWhole, unsigned } from "./finished.js";
 import { isRegion, sameRegion } from "./regions.js";
+
+/** The spelling of a decimal, which may have a power of ten. */
+const ROUNDED = /^-?(?:multiply\()?([\d.]+)(?:$| power<>\(10 (-?\d{1,3})\)\)$)/;
 
 /** The comparisons of one verdict. In every method the expected value comes first. */
 export class Comparison {
   readonly sampler = new Sampler();
   readonly finished: boolean;
-  private readonly asks = new Map<string, boolean>();
+  /** The sign of the unit that the task asks for. */
+  private readonly sign: ReturnType<typeof signOf>;
 
-  constructor(
-    readonly grader: MathGrader,
-    readonly question: string,
-  ) {
+  constructor(readonly grader: MathFields) {
+    this.sign = signOf(grader.unit);
     this.finished = grader.form !== "any";
   }
 
@@ -79,7 +80,7 @@ export class Comparison {
   roundsTo(exact: Tree, rounding: Tree, converted = false): boolean {
     const own = converted ? { number: exact } : marked(exact);
     const rounded = marked(rounding);
-    const numeral = /^-?[\d.]+$/.exec(spelling(rounded.number))?.[0].replace("-", "");
+    const [, numeral, power = "0"] = ROUNDED.exec(spelling(rounded.number)) ?? [];
     const isPercent = rounded.mark === "percent" && !own.mark;
     if (!numeral || (rounded.mark && rounded.mark !== own.mark && !isPercent)) return false;
     if (converted && !numeral.includes(".")) return false;
@@ -87,7 +88,7 @@ export class Comparison {
     return this.sampler.holds([value], [rounded.number], (samples, math) =>
       samples.every(({ expected, candidate }) => {
         const gap = abs(math, math.subtract(expected[0] as Value, candidate[0] as Value));
-        return math.compare(gap, { ...decimal(numeral), re: 1n }) < 0;
+        return math.compare(gap, decimal(`1e${Number(power) - (numeral.split(".")[1]?.length ?? 0)}`)) < 0;
       }),
     );
   }
@@ -104,18 +105,6 @@ export class Comparison {
     return allowed.some((limit) => math.compare(gap, limit) <= 0);
   }
 
-  /** The question is searched once for each thing, however many values are compared. */
-  private once(key: string, search: () => boolean): boolean {
-    if (!this.asks.has(key)) this.sampler.work.spend(this.question.length / 100);
-    const found = this.asks.get(key) ?? search();
-    this.asks.set(key, found);
-    return found;
-  }
-
-  private says(pattern: RegExp): boolean {
-    return this.once(pattern.source, () => pattern.test(this.question));
-  }
-
   private sameQuantity(expected: Tree, candidate: Tree): boolean {
     if (candidate.op !== "unit") {
       const { mark } = marked(candidate);
@@ -127,14 +116,20 @@ export class Comparison {
     if (expected.op === "percent") return false;
     if (expected.op === "degrees")
       return candidate.text === "rad" && !this.finished && this.equal(expected, arg(candidate));
-    return (
-      !this.once(candidate.text, () => asksForOther(this.question, candidate.text)) &&
-      this.same(expected, arg(candidate))
-    );
+    return fitsAsked(this.grader.unit, candidate.text) && this.same(expected, arg(candidate));
   }
 
   private sameNumber(expected: Tree, candidate: Tree): boolean {
     if (expected.op === "based" || candidate.op === "based") return this.sameDigits(expected, candidate);
+    if (
+      expected.op === "negate" &&
+      candidate.op === "negate" &&
+      [expected, candidate].some((one) => arg(one).op === "based")
+    ) {
+      return this.sameDigits(arg(expected), arg(candidate));
+    }
+    const isCount = isWhole(unsigned(expected)) && !this.grader.written_as?.includes("ratio");
+    if (isCount && candidate.op === "ratio") return false;
     const [wanted, given] = [marked(expected), marked(candidate)];
     if (wanted.mark !== given.mark) return this.sameUnderMark(expected, candidate);
     if (this.finished && isPlain(wanted.number, false) && !isPlain(given.number, true)) return false;
@@ -148,16 +143,18 @@ export class Comparison {
     if (wanted.mark && given.mark) return false;
     if ((wanted.mark ?? given.mark) === "degrees") {
       const inRadians = holds(wanted.mark ? candidate : expected, ({ text }) => text === "π");
-      const asked = wanted.mark ? /(?:in|to|many) degrees/i : /(?:in|to|many) radians/i;
-      if (inRadians && !(this.finished && this.says(asked)) && this.equal(expected, candidate)) return true;
-      return (
-        (wanted.mark !== undefined || !(inRadians || this.says(asked))) &&
-        this.same(wanted.number, given.number)
-      );
+      const isAsked = this.sign === (wanted.mark ? "degrees" : "radians");
+      if (inRadians && !(this.finished && isAsked) && this.equal(expected, candidate)) return true;
+      const fits =
+        !this.grader.unit ||
+        this.sign === "degrees" ||
+        fitsAsked(this.grader.unit, "c") ||
+        fitsAsked(this.grader.unit, "f");
+      return (wanted.mark !== undefined || (fits && !inRadians)) && this.same(wanted.number, given.number);
     }
-    // A number under 1 may be the share itself, so a mere % somewhere in the question is not enough.
-    const cue = /^-?0\./.test(spelling(expected)) ? /per ?cent|百分|in \\?%/i : /%|per ?cent|百分/i;
-    if ((wanted.mark || this.says(cue)) && this.same(wanted.number, given.number)) return true;
+    if ((wanted.mark || this.sign === "percent") && this.same(wanted.number, given.number)) return true;
+    // `1200%` is no way to write a count of 12.
+    if (!wanted.mark && isWhole(expected) && Number(expected.text) > 1) return false;
     return (
       !(this.finished && isPlain(expected, false) && !isPlain(candidate, true)) &&
       this.equal(expected, candidate)
@@ -168,12 +165,7 @@ export class Comparison {
   private sameDigits(expected: Tree, candidate: Tree): boolean {
     if (expected.text === candidate.text) {
       if (candidate.op === "number") return true;
-      if (expected.op === "number" && this.says(/base|binary|ternary|octal|进制/i)) {
-        const base = spelling(arg(candidate));
-        const name = BASE_NAMES[Number(base) - 2];
-        if (/^\d+$/.test(base) && this.says(new RegExp(`\\b(?:${base}|${name ?? base})\\b`, "i")))
-          return true;
-      }
+      if (expected.op === "number" && spelling(arg(candidate)) === String(this.grader.base)) return true;
     }
     const isDecimal = (node: Tree): boolean =>
       node.op === "number" || (node.op === "based" && spelling(arg(node)) === "10");

@@ -6,6 +6,13 @@ const SUBSCRIPTS = /[₀-₉ₙ]+/g;
 /** Most answers are of this kind, which no rewrite touches. */
 const ALREADY_PLAIN = /^(?:[\d{}+-]|\\(?:frac|sqrt)\{|\\pi|(?<=[\d}]) [+-] (?=[\d\\])|\.(?=\d))+$/;
 
+const inWords = (phrases: string): RegExp =>
+  new RegExp(String.raw`^ ?(?:\\mathrm\{ ?)?(?:${phrases})\.?(?: ?\})?\.? ?$`, "i");
+const NO_NUMBERS = inWords(
+  "(?:there (?:is|are) )?no (?:real )?(?:solutions?|roots?)(?: exists?)?|(?:the )?empty set|无解",
+);
+const ALL_NUMBERS = inWords("(?:all|any|every) real(?:s| numbers?| values?(?: of [a-z])?| [a-z])|全体实数");
+
 /** Applied in order. */
 const REWRITES: readonly (readonly [RegExp, string])[] = [
   // Data sets that were escaped once too often, or once too seldom.
@@ -31,6 +38,11 @@ const REWRITES: readonly (readonly [RegExp, string])[] = [
   // A system of equations is a list of them. A function in pieces has an `&` before its conditions, and stays.
   [/&(?= ?=)/g, ""],
   [/^ ?\\begin\{(cases|aligned)\}([^&]*)\\end\{\1\}/, "$2"],
+  // The two sets that have a name in words.
+  [NO_NUMBERS, "\\emptyset"],
+  [ALL_NUMBERS, "ℝ"],
+  // A derivative as a label.
+  [/^ ?(?:\\frac\{d([a-zA-Z])\}\{d[a-z]\}|d([a-zA-Z]) ?\/ ?d[a-z]) ?(?==)/, "$1$2'"],
   // One spelling for each sign.
   [/[−–‐‑]/g, "-"],
   [/、/g, ","],

@@ -1,15 +1,16 @@
 // The grammar around expressions: lists, labels, relations, sets, ratios and units.
 
+import type { MathFields } from "../schema.js";
 import { arg, holds, isScalar, isVariable, leaf, type Tree, tree } from "../tree.js";
 import { Expressions } from "./expressions.js";
 import { withoutRanges } from "./ranges.js";
 import { type Token, tokensOf } from "./tokens.js";
-import { isMeasure, spellsOut, unitOf } from "./units.js";
+import { isMeasure, scaleOf, spellsOut, unitOf, wordsOf } from "./units.js";
 import { withThousands, withWords } from "./words.js";
 
 /** What settles the readings that a text leaves open. */
 export interface Setting {
-  readonly question: string;
+  readonly asked?: Pick<MathFields, "unit" | "counted" | "variables">;
   /** When this is given, the text is a policy's, and its units must come from the closed list or the task. */
   readonly expected?: string;
   /** Letters that are variables, although they may also be units. */
@@ -24,7 +25,6 @@ const SCALES = new Map([
   ["billion", 9],
   ["trillion", 12],
 ]);
-const COUNTED_IN = /^(dozen|hundred|thousand|[mb]illion|trillion)s?$/;
 /** A numeral with letters for digits, which would else be a product. */
 const LETTERED_NUMERAL = /^(?:\\mathrm\{)?((?=\d*[A-F])[\dA-F]{2,}|\d+[a-f][\da-f]*)\}?(?:_\{(1[1-6])\})?$/;
 
@@ -147,19 +147,24 @@ class Statements extends Expressions {
       else if (this.take("^")) words.push(`^${this.groupText()}`);
       else break;
     }
-    const { question, expected } = this.setting;
+    const { expected } = this.setting;
     const isSound = isScalar(value) && words.every((word) => /^(?:\p{L}+|\/|\^-?[123])$/u.test(word));
     const unit = isSound
-      ? unitOf(words, expected === undefined ? undefined : `${question} ${expected}`)
+      ? unitOf(words, expected === undefined ? undefined : `${this.taskWords().join(" ")} ${expected}`)
       : undefined;
     return unit ? tree("unit", [value], unit) : this.fail();
   }
 
-  /** "2 million" is a number, unless the question counts in millions. Dozens are read only then. */
+  private taskWords(): string[] {
+    const { unit, counted = [] } = this.setting.asked ?? {};
+    return [...wordsOf(unit), ...counted];
+  }
+
+  /** "2 million" is a number, unless the task counts in millions. Dozens are read only then. */
   private scaled(value: Tree): Tree {
-    const [, word] = COUNTED_IN.exec(this.peek()?.text ?? "") ?? [];
+    const word = scaleOf(this.peek()?.text);
     if (!word || value.op !== "number") return value;
-    const isAsked = new RegExp(`\\b(?:in|many) ${word}`, "i").test(this.setting.question);
+    const isAsked = word === scaleOf(this.setting.asked?.unit);
     const zeros = SCALES.get(word);
     if (isAsked || zeros) this.next();
     if (isAsked || !zeros) return value;
@@ -176,11 +181,15 @@ class Statements extends Expressions {
     const before = this.peek(-1);
     if (token.upright || before?.text === "°") return true;
     if (this.at > 2 || before?.kind !== "number" || !"mgshL".includes(token.text)) return false;
-    const { question, variables } = this.setting;
+    const { asked, expected, variables } = this.setting;
     const isLast = this.tokens.slice(this.at + 1).every(({ text }) => /^[/^{}23sh]$/.test(text));
-    const asVariable = new RegExp(`(?<![\\w\\\\'’/]|\\d )${token.text}(?![a-zA-Z])`);
-    if (!isLast || variables?.has(token.text) || asVariable.test(question)) return false;
-    return token.spaced || spellsOut(question, token.text);
+    if (!isLast || variables?.has(token.text) || asked?.variables?.includes(token.text)) return false;
+    // Where a number is expected, `24m` can only be a length.
+    return (
+      token.spaced ||
+      (expected !== undefined && variables?.size === 0) ||
+      spellsOut(this.taskWords(), token.text)
+    );
   }
 
   protected set(): Tree {

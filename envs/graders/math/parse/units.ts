@@ -41,6 +41,7 @@ const NO_UNIT = new RegExp(
     "thousand(?:th)?|[mb]illion|trillion|zero|one|two|three|four|five|six|seven|eight|nine|ten(?:th)?)(?:(?<=..)s)?$",
   "i",
 );
+const SCALE = /^(dozen|hundred|thousand|[mb]illion|trillion)s?\b/i;
 /** The case of a lone letter counts: `k` and `M` are scales, and `n` is a variable. */
 const LETTERS = "smhglLCFKJWNV";
 const MAX_WORDS = 4;
@@ -57,6 +58,19 @@ function measureOf(word: string): { name: string; dimension: number } | undefine
 /** Whether a word is on the closed list. */
 export function isMeasure(word: string): boolean {
   return measureOf(word) !== undefined;
+}
+
+export function isScale(word: string): boolean {
+  return SCALE.test(word);
+}
+
+/** `million` for "millions of dollars". */
+export function scaleOf(unit = ""): string | undefined {
+  return SCALE.exec(unit)?.[1]?.toLowerCase();
+}
+
+export function mayBeUnit(word: string): boolean {
+  return !NO_UNIT.test(word);
 }
 
 /**
@@ -89,10 +103,22 @@ function mentions(source: string, word: string): boolean {
   );
 }
 
-/** Whether a question spells out the unit that a letter stands for. */
-export function spellsOut(question: string, letter: string): boolean {
+/** Whether one of some words is the unit that a letter stands for. */
+export function spellsOut(words: readonly string[], letter: string): boolean {
   const name = measureOf(letter)?.name;
-  return question.match(/[a-z]{4,}/gi)?.some((word) => measureOf(word)?.name === name) ?? false;
+  return words.some((word) => measureOf(word)?.name === name);
+}
+
+/** The words of a unit as a task gives it, without its markup. */
+export function wordsOf(unit = ""): string[] {
+  return unit.replace(/\\[a-zA-Z]+/g, " ").match(/\p{L}+/gu) ?? [];
+}
+
+/** The sign that stands for a unit, if one does. */
+export function signOf(unit = ""): "percent" | "degrees" | "radians" | undefined {
+  if (/%|^per ?cent/i.test(unit)) return "percent";
+  if (/°|\\circ|^deg/i.test(unit)) return "degrees";
+  return /^rad(?:ians?)?$/i.test(unit) ? "radians" : undefined;
 }
 
 /** Whether two units agree. One may say more, as "km per hour" and "red apples" do. */
@@ -112,14 +138,32 @@ export function currencyOf(text: string): string | undefined {
   return sign && (CURRENCIES.get(sign) ?? "dollar");
 }
 
-/** Whether the question asks for another unit of the same dimension, as "How many hours" does against seconds. */
-export function asksForOther(question: string, unit: string): boolean {
-  const given = MEASURES.get(unit.split(/[ ^]/)[0] ?? "");
-  if (!given) return false;
-  const asked = [
-    ...question.matchAll(/\b(?:how many(?: more)?|in|to|into|number of) (?=(?:square |cubic )?(\w+))/gi),
-  ]
-    .map((match) => measureOf(match[1] ?? ""))
-    .filter((measure) => measure?.dimension === given.dimension);
-  return asked.length > 0 && asked.every((measure) => measure?.name !== given.name);
+/** The name of the first measure among some words, such as `km` for "kilometres an hour". */
+export function leadingMeasure(words: readonly string[]): string | undefined {
+  const name = words.map((word) => measureOf(word.split("^")[0] ?? "")).find(Boolean)?.name;
+  return name === "mph" ? "mi" : name === "kph" ? "km" : name;
+}
+
+/** Whether a unit, as `unitOf` spells it, agrees with the one that the task asks for. */
+export function fitsAsked(asked: string | undefined, given: string): boolean {
+  if (!asked || scaleOf(asked) || given === "unit") return true;
+  const [wanted, own] = [wordsOf(asked), given.split(" ")];
+  const measure = leadingMeasure(wanted);
+  if (measure) return measure === leadingMeasure(own);
+  // Degrees may be of any scale.
+  if (signOf(asked) === "degrees") return /^[cf]$/.test(given);
+  return own.some((word) => mentions(asked, word.split("^")[0] ?? ""));
+}
+
+/** A text less the unit that the task asks for, in whatever markup and brackets it ends with that. */
+export function withoutAsked(latex: string, asked: string): string {
+  const bare = (text: string): string => text.replace(/\\mathrm|\\cdot|[\s{}()]/g, "");
+  const unit = bare(asked);
+  if (!unit || !bare(latex).endsWith(unit)) return latex;
+  for (let end = Math.max(1, latex.length - 120); end < latex.length; end++) {
+    const value = latex.slice(0, end);
+    const isWhole = value.split(/[{(]/).length === value.split(/[})]/).length && /[\d})]$|\\pi$/.test(value);
+    if (isWhole && bare(latex.slice(end)) === unit) return value;
+  }
+  return latex;
 }

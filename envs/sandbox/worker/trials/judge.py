@@ -57,6 +57,10 @@ class Judge:
         facts = self.suite.source.facts
         if "Solution" in facts.read:
             names["Solution"] = type("Solution", (), {self.entry: staticmethod(candidate)})
+        # Met only after a call, such a name would fail every program.
+        unknown = facts.read - facts.written - names.keys() - vars(builtins).keys() - {"__annotations__"}
+        if unknown and "import *" not in self.suite.source.text:
+            raise NameError(f"name {min(unknown)!r} is not defined")
         exec(self.suite.source.code, names)
         uncalled = facts.written - facts.read
         for name, test in list(names.items()):

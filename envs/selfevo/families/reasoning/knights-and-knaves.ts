@@ -88,7 +88,7 @@ export const knightsAndKnaves = levelled({
   },
   check(answer, { expected = "", hidden }) {
     const [given, knights] = [answer, expected].map((text) =>
-      namesIn(text, hidden as string[])
+      namesIn(text, hidden as string[], ["knight", "knights"])
         ?.sort()
         .join(),
     );

@@ -80,7 +80,7 @@ export const lineup = levelled({
   },
   check(answer, { hidden }) {
     const { names, clues } = hidden as Hidden;
-    const order = namesIn(answer, names);
+    const order = namesIn(answer, names, ["order", "line", "lineup", "queue"]);
     if (order?.length !== names.length) {
       return { score: 0, unreadable: true, reason: "List each of the names once, and nothing else." };
     }

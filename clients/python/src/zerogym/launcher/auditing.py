@@ -28,6 +28,12 @@ class Finding(TypedDict):
     examples: list[Example]
 
 
+class Setting(TypedDict):
+    setting: str
+    count: int
+    where: str
+
+
 class Commonest(TypedDict):
     answer: str
     solves: int
@@ -43,6 +49,8 @@ class Audit:
     rows: int
     findings: list[Finding]
     warnings: list[Finding]
+    #: What the rows were settled to ask, such as `ordered: true`.
+    settled: list[Setting]
     text: str = field(repr=False)
     commonest: Commonest | None = None
 
