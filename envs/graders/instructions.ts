@@ -17,6 +17,10 @@ function leavesOf(grader: Grader): Grader[] {
   return grader.type === "composite" ? grader.parts.flatMap((part) => leavesOf(part.grader)) : [grader];
 }
 
+export function runsCode(grader: Grader): boolean {
+  return leavesOf(grader).some(isCodeGrader);
+}
+
 /** The question as the model sees it: with its choices, or with what its code must fit. */
 export function shownQuestion(question: string, grader: Grader, choices?: readonly string[]): string {
   if (choices) return `${question}\n\n${listChoices(choices)}`;

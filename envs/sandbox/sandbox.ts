@@ -56,6 +56,8 @@ export interface SandboxInfo {
   readonly limits: RunLimits;
   /** Every module that a task's program may import. */
   readonly allowedImports: readonly string[];
+  /** What a notebook can import besides the standard library. */
+  readonly libraries: readonly string[];
 }
 
 /** Runs a Python program in fresh globals and calls one of its functions once. */

@@ -5,6 +5,7 @@ import { findInterpreter } from "./interpreter.js";
 import type { ParentSettings } from "./lanes/fork-parent.js";
 import { Pool } from "./lanes/pool.js";
 import { WorkerSource } from "./lanes/worker-source.js";
+import { findLibraries, installedLibraries } from "./libraries.js";
 import { DEFAULT_RUN_LIMITS, type Sandbox, type SandboxSettings } from "./sandbox.js";
 
 export { DEFAULT_IMPORTS };
@@ -49,9 +50,15 @@ export async function startSandbox(settings: SandboxSettings = {}): Promise<Sand
   const sources = [new WorkerSource(parent, 0, parents), new WorkerSource(parent, 1, parents)] as const;
   let pool: Pool | undefined;
   try {
-    const confinement = await sources[0].parent().ready;
-    const info = { python: interpreter.version, confinement, limits, allowedImports };
-    pool = new Pool(info, sources, { workers, maxJobs, lanes: settings.lanes ?? "both" });
+    const [confinement, origins] = await Promise.all([
+      sources[0].parent().ready,
+      findLibraries(interpreter.path),
+    ]);
+    const extra = extraImports.filter((name) => !DEFAULT_IMPORTS.includes(name));
+    const libraries = [...new Set([...installedLibraries(origins), ...extra])];
+    const info = { python: interpreter.version, confinement, limits, allowedImports, libraries };
+    const notebooks = { parent, maxParents: parents, origins };
+    pool = new Pool(info, sources, { workers, maxJobs, lanes: settings.lanes ?? "both", notebooks });
     await selfTest(pool);
     return pool;
   } catch (error) {

@@ -34,7 +34,7 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
   const { sandbox, taskSets = new Map(), documents = [], tools: registry = new ToolRegistry() } = parts;
   const sources = new TaskSources(parts.families ?? [], taskSets);
   const families = sources.generated;
-  const toolbox = new Toolbox(registry, families);
+  const toolbox = new Toolbox(registry, families, sandbox.info.libraries);
   const library =
     documents.length > 0 ? { index: new SearchIndex(documents), digest: digest(documents) } : undefined;
   const prompts = new Prompts(toolbox);
@@ -60,20 +60,22 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
       action: actionSchema,
       observation: observationSchema,
     },
-    catalog: catalogOf(families.families, registry),
+    catalog: catalogOf(families.families, toolbox.served),
 
     reset(random, options, outside) {
       checkRewardOptions(options);
       const canSearch =
-        options.interface !== "single_turn" && (options.tools?.includes("search_tool") ?? true);
+        options.interface !== "single_turn" &&
+        (options.tools?.includes("search_tool") ?? options.interface !== "code_fence");
       // Drawn first, so that it is the same whether the family is drawn or named.
       const toolSeed = random.int(0, 2 ** 30 - 1);
       return andThen(sources.choose(random, options, canSearch, outside), (chosen) => {
         const tools = toolbox.resolve(options, chosen.task);
+        const libraries = toolbox.librariesOf(options, tools, outside.task !== undefined);
         const searchesDocuments =
           tools.includes("search_tool") && (options.documents ?? library !== undefined);
         return andThen(searchesDocuments ? embedDocuments(outside) : undefined, (documentsDigest) =>
-          start(services, chosen, options, { tools, toolSeed, documentsDigest }),
+          start(services, chosen, options, { tools, libraries, toolSeed, documentsDigest }),
         );
       });
     },
@@ -84,6 +86,8 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
       }
       return step(state, action, last.services, outside);
     },
+
+    liveOf: ({ notebook }) => notebook && { kind: sandbox.notebooks, log: notebook },
 
     describe: (state) => ({
       question: state.task.question,
@@ -97,7 +101,7 @@ export function createSelfEvo(parts: SelfEvoParts): Environment<Options, Action,
   };
 }
 
-function catalogOf(families: readonly AnyFamily[], registry: ToolRegistry): JsonObject {
+function catalogOf(families: readonly AnyFamily[], served: readonly RegisteredTool[]): JsonObject {
   const priced = (tool: RegisteredTool): JsonObject => ({ ...definitionOf(tool), cost: tool.cost });
   return {
     families: families.map((family) => ({
@@ -116,6 +120,6 @@ function catalogOf(families: readonly AnyFamily[], registry: ToolRegistry): Json
       task_type,
       question,
     })),
-    tools: registry.names.map((name) => priced(registry.named(name))),
+    tools: served.map(priced),
   };
 }

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { rating } from "../core/environment.js";
 import type { Verdict } from "../graders/grader.js";
-import { answerInstruction, isWhole } from "../graders/instructions.js";
+import { answerInstruction, isWhole, runsCode } from "../graders/instructions.js";
+import { HOW_TO_FENCE } from "../tools/code-fence.js";
+import { PYTHON } from "../tools/executors/python.js";
 import type { RegisteredTool } from "../tools/registry.js";
 import { CALL_FORMAT, describeCalls } from "../tools/tool-call.js";
 import { DEFAULT_DEPTH } from "./defaults.js";
@@ -57,6 +59,11 @@ export class Prompts {
     return this.#hasPrices(state) ? `${output}\nBudget left: ${remaining(state)}.` : output;
   }
 
+  /** Where Python is free, its result comes alone. */
+  fence(state: State, result: string, cost: number): string {
+    return cost > 0 ? this.tool(state, result) : result;
+  }
+
   refusal(state: State, reason: string): string {
     return `${reason} ${markInstruction(state)}`;
   }
@@ -93,7 +100,7 @@ export class Prompts {
     const { options, strategy } = state;
     if (options.interface === "single_turn" && options.thinking_cost === 0) return "";
     const tools = options.tools.map((tool) => (typeof tool === "string" ? tool : JSON.stringify(tool)));
-    const key = `${options.interface} ${options.budget} ${options.max_submissions > 1} ${options.thinking_cost} ${strategy.use_tools} ${options.thinking_unit} ${options.prices && JSON.stringify(options.prices)} ${options.family} ${tools}`;
+    const key = `${options.interface} ${options.budget} ${options.max_submissions > 1} ${options.thinking_cost} ${strategy.use_tools} ${options.thinking_unit} ${options.prices && JSON.stringify(options.prices)} ${options.family} ${tools} ${options.libraries}`;
     let text = this.#offers.get(key);
     if (text === undefined) {
       const offered = this.#toolbox.offered(state);
@@ -136,6 +143,7 @@ function terms(state: State, tools: readonly RegisteredTool[]): string {
 }
 
 function howToCall({ options }: State, tools: readonly RegisteredTool[]): string {
+  if (options.interface === "code_fence") return howToFence(tools);
   const pricesThinking = options.thinking_cost > 0;
   if (options.interface !== "text" || (tools.length === 0 && !pricesThinking)) return "";
   // A strategy matters only to a later try, or to what thinking may cost.
@@ -148,12 +156,23 @@ function howToCall({ options }: State, tools: readonly RegisteredTool[]): string
   return `${describeCalls(unpriced, lead)}\n${free}`;
 }
 
+function howToFence(tools: readonly RegisteredTool[]): string {
+  const python = tools.find(({ name }) => name === PYTHON);
+  if (!python) return "";
+  const others = tools.filter((tool) => tool !== python).map((tool) => ({ ...tool, cost: 0 }));
+  const calls =
+    others.length > 0 ? describeCalls(others, "To use another tool, reply with one call and stop") : "";
+  return lines(`${HOW_TO_FENCE} ${python.description.replace(/^Runs Python and/, "It")}`, calls);
+}
+
 function unitOf({ options }: State): string {
   return options.thinking_unit ?? "characters";
 }
 
 function markInstruction({ options, task }: State): string {
-  return answerInstruction(task.grader, options.answer_format);
+  const instruction = answerInstruction(task.grader, options.answer_format);
+  if (options.interface !== "code_fence" || !runsCode(task.grader)) return instruction;
+  return `${instruction} Put that fence in <answer></answer> tags, or it is only run.`;
 }
 
 function lengthInstruction(state: State): string {

@@ -107,10 +107,10 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
     index: z.int().nonnegative().optional().describe("A row of `task_set`, from 0; by default it is drawn"),
     task: z.preprocess(withChoiceLetters, taskSchema).optional().describe("A task of your own"),
     interface: z
-      .enum(["text", "native_tools", "single_turn"])
+      .enum(["text", "native_tools", "code_fence", "single_turn"])
       .default("text")
       .describe(
-        "Whether the model writes tool calls as text, is given function definitions, or answers once with no tools",
+        "Whether the model writes tool calls as text, is given function definitions, runs Python by ending a reply with a fence, or answers once with no tools",
       ),
     answer_format: answerFormatSchema.optional().meta({
       default: "marked",
@@ -164,6 +164,13 @@ export const optionsSchemaOf = (tools: readonly string[]) =>
       .optional()
       .describe(
         "The tools on offer, by name or as your own; by default the family's, or else the calculator, search and Python",
+      ),
+    libraries: z
+      .array(z.string())
+      .max(200)
+      .optional()
+      .describe(
+        "What the Python tool can import besides the standard library; by default all that the server has for it",
       ),
     documents: z
       .boolean()

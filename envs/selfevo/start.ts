@@ -1,7 +1,7 @@
 import type { Observation, Start } from "../core/environment.js";
 import { canonicalJson } from "../core/json.js";
-import { isCodeGrader } from "../graders/code/index.js";
-import { formatOf, type Grader } from "../graders/grader.js";
+import { formatOf } from "../graders/grader.js";
+import { runsCode } from "../graders/instructions.js";
 import { definitionOf } from "../tools/registry.js";
 import {
   BUDGETS,
@@ -26,6 +26,7 @@ const UNCAPPED: Strategy = { ...DEFAULT_STRATEGY, reasoning_depth: undefined };
 /** What a reset has settled besides the task. */
 export type Setting = {
   readonly tools: ResolvedOptions["tools"];
+  readonly libraries: Options["libraries"];
   readonly toolSeed: number;
   readonly documentsDigest?: string;
 };
@@ -61,6 +62,7 @@ export function start(
     best: 0,
     earned: 0,
     attempts: [],
+    notebook: undefined,
   };
   const digests: Record<string, string> = {};
   if (task.set_digest) digests.task_set = task.set_digest;
@@ -90,21 +92,16 @@ function resolve(chosen: Chosen, given: Options, setting: Setting): ResolvedOpti
     answer_format: given.answer_format ?? formatOf(task.grader),
     thinking: given.thinking ?? "optional",
     thinking_cost: given.thinking_cost ?? 0,
+    // A program that does none of the work still passes some tests.
     partial_credit: given.partial_credit ?? !(plain || runsCode(task.grader)),
     strategy: given.strategy ? withChange(strategy, given.strategy) : strategy,
   };
+  if (setting.libraries) options.libraries = setting.libraries;
   if (given.reward === "net") options.credit_value = given.credit_value ?? DEFAULT_CREDIT_VALUE;
   for (const name of OPTIONAL) {
     if (given[name] !== undefined) (options as Record<string, unknown>)[name] = given[name];
   }
   return Object.assign(options, source);
-}
-
-/** A program that does none of the work still passes some tests. */
-function runsCode(grader: Grader): boolean {
-  return grader.type === "composite"
-    ? grader.parts.some((part) => runsCode(part.grader))
-    : isCodeGrader(grader);
 }
 
 export function withChange(strategy: Strategy, change: Partial<Strategy>): Strategy {

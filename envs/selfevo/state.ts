@@ -1,4 +1,6 @@
 import type { Json, JsonObject } from "../core/json.js";
+import type { LiveLog } from "../core/live/kind.js";
+import type { NotebookCall } from "../core/scripts.js";
 import type { Grader } from "../graders/grader.js";
 import type { Document } from "../tools/search/documents.js";
 import { RETRY_FIFTHS, type Strategy } from "./defaults.js";
@@ -63,12 +65,14 @@ export type State = {
   /** What the shaped reward has paid so far, before costs. */
   readonly earned: number;
   readonly attempts: readonly Attempt[];
+  /** The calls of the Python tool, from which its variables follow. */
+  readonly notebook: LiveLog<NotebookCall> | undefined;
 };
 
 /** Written out, since a spread here is a twentieth of a step's time. */
 export function advanced(state: State, steps: number, spent: number, earned = state.earned): State {
-  const { task, options, toolSeed, strategy, best, attempts } = state;
-  return { task, options, toolSeed, strategy, steps, spent, best, earned, attempts };
+  const { task, options, toolSeed, strategy, best, attempts, notebook } = state;
+  return { task, options, toolSeed, strategy, steps, spent, best, earned, attempts, notebook };
 }
 
 /** Fifths of a budget are not exact in binary; nine decimals hide that. */

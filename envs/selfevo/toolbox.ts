@@ -1,4 +1,5 @@
 import { callerTool } from "../tools/caller-tools.js";
+import { PYTHON, pythonExecutorWith } from "../tools/executors/python.js";
 import type { RegisteredTool, ToolRegistry } from "../tools/registry.js";
 import { DEFAULT_TOOLS } from "./defaults.js";
 import type { AnyFamily } from "./family.js";
@@ -16,8 +17,11 @@ export function playedWith(family: AnyFamily | undefined): string[] {
 export class Toolbox {
   readonly #registry: ToolRegistry;
   readonly #families: FamilySource;
+  readonly #libraries: string[];
 
-  constructor(registry: ToolRegistry, families: FamilySource) {
+  /** `libraries` are those that this server's Python tool can have. */
+  constructor(registry: ToolRegistry, families: FamilySource, libraries: readonly string[]) {
+    this.#libraries = [...libraries];
     this.#registry = registry;
     this.#families = families;
     for (const { name, played_with, needs_search } of families.families) {
@@ -31,12 +35,37 @@ export class Toolbox {
     }
   }
 
+  /** The server's own tools, as an episode has them by default. */
+  get served(): RegisteredTool[] {
+    return this.#registry.names.map((name) => this.#named(name, this.#libraries));
+  }
+
   /** The option `tools` as a specification holds it. */
-  resolve({ interface: mode, tools }: Options, task: Task): ResolvedOptions["tools"] {
+  resolve({ interface: mode, tools: given }: Options, task: Task): ResolvedOptions["tools"] {
     if (mode === "single_turn") return [];
+    const tools = mode === "code_fence" ? [PYTHON, ...(given ?? [])] : given;
     if (!tools) return playedWith(this.#families.of(task));
     const served = this.#registry.names.filter((name) => tools.includes(name));
     return [...served, ...tools.filter((tool) => typeof tool !== "string")];
+  }
+
+  /**
+   * The option `libraries` as a specification holds it. A record is played with those that it names, whatever is
+   * installed here, and only a call that needs a missing one is an error.
+   */
+  librariesOf(
+    { libraries }: Options,
+    tools: ResolvedOptions["tools"],
+    isRecorded: boolean,
+  ): Options["libraries"] {
+    if (!tools.includes(PYTHON)) return undefined;
+    if (isRecorded) return libraries;
+    const missing = libraries?.find((name) => !this.#libraries.includes(name));
+    if (missing === undefined) return libraries ?? (this.#libraries.length > 0 ? this.#libraries : undefined);
+    const fix = 'pip install "zerogym[science]", or name another package with --allow-import';
+    throw invalid(
+      `libraries: this server's Python tool lacks ${JSON.stringify(missing.slice(0, 80))}; ${fix}`,
+    );
   }
 
   /** Throws when two of an episode's tools have one name, a caller's tool cannot be read, or a price is of nothing. */
@@ -57,17 +86,23 @@ export class Toolbox {
 
   all(options: ResolvedOptions): RegisteredTool[] {
     const listed = options.tools.map((tool) =>
-      typeof tool === "string" ? this.#registry.named(tool) : callerTool(tool),
+      typeof tool === "string" ? this.#named(tool, options.libraries) : callerTool(tool),
     );
     const own = this.#families.of(options)?.tools;
     const tools = own ? [...own, ...listed] : listed;
-    if (!options.prices) return tools;
-    const prices = new Map(Object.entries(options.prices));
+    // The recipes that write fences charge nothing, and show nothing but the result.
+    const free = options.interface === "code_fence" ? { [PYTHON]: 0 } : undefined;
+    if (!options.prices && !free) return tools;
+    const prices = new Map(Object.entries({ ...free, ...options.prices }));
     return tools.map((tool) => ({ ...tool, cost: prices.get(tool.name) ?? tool.cost }));
   }
 
   /** Those that the current strategy allows. */
   offered({ options, strategy }: State): RegisteredTool[] {
     return strategy.use_tools ? this.all(options) : [];
+  }
+
+  #named(name: string, libraries: Options["libraries"]): RegisteredTool {
+    return name === PYTHON ? pythonExecutorWith(libraries) : this.#registry.named(name);
   }
 }

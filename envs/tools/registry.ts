@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Caller } from "../core/environment.js";
 import { GymError } from "../core/errors.js";
 import type { Json } from "../core/json.js";
 import { validate } from "../core/validate.js";
@@ -15,8 +14,6 @@ import type { Tool, ToolResult } from "./tool.js";
 export interface ToolContext extends SearchContext, ExecutorContext {
   /** What a family's own tools answer from. */
   readonly hidden: Json | undefined;
-  /** Who waits for the step. */
-  readonly caller?: Caller;
   askCaller(tool: string, input: Json): Promise<string>;
 }
 

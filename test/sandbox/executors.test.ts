@@ -31,7 +31,8 @@ describe.each([
     check: "console.log(Math.PI.toString())",
   },
 ])("$tool.name", ({ tool, ...code }) => {
-  const run = (source: string, seed = 0) => tool.run({ code: source }, { sandbox: sandbox(), seed });
+  const run = (source: string, seed = 0) =>
+    tool.run({ code: source }, { sandbox: sandbox(), seed }).then(({ ok, output }) => ({ ok, output }));
 
   test("gives what the code prints, with or without a fence around it", async () => {
     expect(await run(code.show)).toEqual({ ok: true, output: code.shown });
@@ -50,7 +51,7 @@ describe.each([
     expect(a.output.split(/\s/).filter((word) => others.includes(word))).toEqual([]);
   });
 
-  test("keeps nothing from one call to the next, and says when nothing was printed", async () => {
+  test("keeps nothing from one episode to the next, and says when nothing was printed", async () => {
     expect((await run(code.change)).output).toMatch(/printed nothing/);
     expect((await run(code.check)).output).toBe("3.141592653589793");
   });

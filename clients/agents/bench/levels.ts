@@ -46,7 +46,9 @@ export function planSearches(
     const group = groups.find((candidate) => candidate.env === env);
     if (!group || ["task", "task_id", "task_set", "level"].some((name) => name in group.options)) return [];
     const { difficulty: _, ...options } = group.options;
-    const canSearch = !Array.isArray(options.tools) || options.tools.includes("search_tool");
+    const canSearch = Array.isArray(options.tools)
+      ? options.tools.includes("search_tool")
+      : options.interface !== "code_fence";
     const playable = ({ name, needs_search, tools }: Family): boolean =>
       name === (options.family ?? name) &&
       (options.interface === "single_turn" ? !needs_search && !tools : canSearch || !needs_search);

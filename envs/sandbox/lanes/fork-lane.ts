@@ -143,6 +143,7 @@ export class ForkLane {
       this.#taken.slow++;
       run.lowerPriority();
     } else {
+      if (run.pause?.()) this.#runs.delete(entry);
       this.#leave(entry);
       this.#waiting.slow.push(entry);
     }

@@ -5,10 +5,11 @@ import { constants } from "node:os";
 import { createInterface } from "node:readline";
 import { GymError } from "../../core/errors.js";
 import { packagePath } from "../../core/package-root.js";
+import type { Origins } from "../libraries.js";
 import type { RunLimits, SandboxInfo } from "../sandbox.js";
 import { nodeCommand } from "./node-command.js";
 import type { Grant, WorkerKind } from "./protocol.js";
-import { type ExitCode, type Reaper, WorkerProcess } from "./worker-process.js";
+import { type Clones, type ExitCode, type Reaper, WorkerProcess } from "./worker-process.js";
 
 export interface ParentSettings {
   readonly python: string;
@@ -18,10 +19,18 @@ export interface ParentSettings {
   readonly limits: RunLimits;
   readonly allowedImports: readonly string[];
   readonly extraImports: readonly string[];
+  /** Installed modules that can be imported even where `packages` is off. */
+  readonly libraries?: Origins;
+  /** Those of them that the parent loads, for all its workers to share. */
+  readonly preload?: readonly string[];
+  /** Whether its workers are notebooks. */
+  readonly notebooks?: boolean;
 }
 
 /** The CPU time that a job may take in the reused worker before it moves to a fork. */
 const SLICE_SECONDS = 0.02;
+/** A notebook that has not copied itself by then is ended, and built again from its log. */
+const CLONE_MS = 5000;
 const KILLED: ExitCode = -constants.signals.SIGKILL;
 /** An abstract socket's name at full length, since releases of Node differ in how they pad a shorter one. */
 const ADDRESS_CHARS = 107;
@@ -39,6 +48,7 @@ export class ForkParent implements Reaper {
   readonly exited: Promise<void>;
   alive = true;
   started = false;
+  canClone = false;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #secret = randomBytes(16).toString("hex");
   readonly #listener = createServer((socket) => this.#greet(socket));
@@ -74,10 +84,21 @@ export class ForkParent implements Reaper {
   async fork(kind: WorkerKind, grant?: Grant): Promise<WorkerProcess> {
     if (!this.started) await this.ready;
     if (!this.alive) throw parentGone();
-    return new Promise((resolve, reject) => {
-      this.#forks.set(++this.#lastTicket, { resolve, reject });
-      this.#command(`fork ${kind} ${this.#lastTicket} ${grant?.room ?? 0} ${grant?.seconds ?? 0}`);
-    });
+    const worker = this.#expect();
+    this.#command(`fork ${kind} ${this.#lastTicket} ${grant?.room ?? 0} ${grant?.seconds ?? 0}`);
+    return worker;
+  }
+
+  async clone(pid: number): Promise<Clones> {
+    if (!this.alive) return [undefined, undefined];
+    const both = [this.#expect(), this.#expect()].map((worker) => worker.catch(() => undefined));
+    this.#command(`clone ${pid} ${this.#lastTicket - 1} ${this.#lastTicket}`);
+    const timer = setTimeout(() => this.#command(`abort ${pid}`), CLONE_MS);
+    const [own, copy] = await Promise.all(both);
+    clearTimeout(timer);
+    if (!own || !copy) this.#command(`abort ${pid}`);
+    if (!own) this.drop(pid);
+    return [own, copy];
   }
 
   drop(pid: number): void {
@@ -99,6 +120,11 @@ export class ForkParent implements Reaper {
     return this.exited;
   }
 
+  /** The worker that calls back with the next ticket. */
+  #expect(): Promise<WorkerProcess> {
+    return new Promise((resolve, reject) => this.#forks.set(++this.#lastTicket, { resolve, reject }));
+  }
+
   #describe(settings: ParentSettings, address: string): object {
     const node = nodeCommand(settings.limits.memory_bytes);
     return {
@@ -111,6 +137,9 @@ export class ForkParent implements Reaper {
       output_bytes: settings.limits.output_bytes,
       allowed_imports: settings.allowedImports,
       extra_imports: settings.extraImports,
+      libraries: settings.libraries ?? {},
+      preload: settings.preload ?? [],
+      notebooks: settings.notebooks ?? false,
       node_command: node.command,
       node_paths: node.paths,
       node_reserved_bytes: node.reservedBytes,
@@ -139,7 +168,7 @@ export class ForkParent implements Reaper {
     });
     createInterface(this.#child.stdout).on("line", (line) => {
       const [event, subject, detail] = parseEvent(line);
-      if (event === "ready") this.started = true;
+      if (event === "ready") [this.started, this.canClone] = [true, detail];
       if (event === "ready") start.resolve(subject);
       if (event === "refused") start.reject(new GymError("INVALID_OPTIONS", subject));
       if (event === "ended") take(this.#examined, subject)?.(detail);

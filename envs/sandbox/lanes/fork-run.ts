@@ -1,7 +1,8 @@
 import { constants } from "node:os";
 import type { RunLimits } from "../sandbox.js";
 import type { Ending, Job, Run } from "./job.js";
-import { type Reply, wellFormed } from "./protocol.js";
+import { Printed } from "./printed.js";
+import type { Reply } from "./protocol.js";
 import { crash, GRACE_SECONDS, isFromOutside, isOverdue, timeout, usageOf } from "./usage.js";
 import type { ExitCode, WorkerProcess } from "./worker-process.js";
 
@@ -17,14 +18,14 @@ export class ForkRun implements Run {
   readonly #limits: RunLimits;
   readonly #onEnd: (ending: Ending) => void;
   readonly #cpuAtStart: number;
-  #stdout = "";
-  #stdoutBytes = 0;
+  readonly #printed: Printed;
 
   constructor(worker: WorkerProcess, job: Job, limits: RunLimits, onEnd: (ending: Ending) => void) {
     this.#worker = worker;
     this.#job = job;
     this.#limits = limits;
     this.#onEnd = onEnd;
+    this.#printed = new Printed(limits.output_bytes);
     this.#cpuAtStart = job.language === "javascript" ? (usageOf(worker.pid)?.cpuSeconds ?? 0) : 0;
     worker.onReply = (reply) => this.#heard(reply);
     worker.onDeath = (code) => this.#died(code);
@@ -57,18 +58,8 @@ export class ForkRun implements Run {
   }
 
   #heard(reply: Reply): void {
-    if (reply.kind === "output") this.#printed(reply.text);
-    else this.#finish(reply);
-  }
-
-  #printed(text: string): void {
-    const limit = this.#limits.output_bytes;
-    this.#stdout += text;
-    this.#stdoutBytes += Buffer.byteLength(text);
-    if (this.#stdoutBytes <= limit) return;
-    // A streaming decoder holds back a character that the cut has split.
-    this.#stdout = new TextDecoder().decode(Buffer.from(this.#stdout).subarray(0, limit), { stream: true });
-    this.#finish({ kind: "too_large", text: `The code printed more than ${limit} bytes.` });
+    const end = reply.kind === "output" ? this.#printed.add(reply.text) : reply;
+    if (end) this.#finish(end);
   }
 
   #died(code: ExitCode): void {
@@ -84,7 +75,7 @@ export class ForkRun implements Run {
   }
 
   #deliver(reply: Reply): void {
-    this.#job.resolve({ ...reply, stdout: wellFormed(this.#stdout) });
+    this.#job.resolve({ ...reply, stdout: this.#printed.text });
   }
 
   #finish(reply: Reply): void {

@@ -23,6 +23,8 @@ export interface Run {
   /** Looks at the run, `seconds` after the last look, and holds it to its limits. */
   sample(seconds: number): void;
   lowerPriority(): void;
+  /** Stops the run until its work is next started, if it can. */
+  pause?(): boolean;
   /** Ends the run without an ending. */
   abandon(): void;
 }
@@ -47,6 +49,10 @@ export interface Counters {
   reused_runs: number;
   fork_runs: number;
   trials: number;
+  notebook_calls: number;
+  /** Calls that ran again, to rebuild a notebook. */
+  replayed_calls: number;
+  notebook_clones: number;
   slow_runs: number;
   timeouts: number;
   worker_deaths: number;

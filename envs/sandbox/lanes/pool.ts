@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { detached } from "../../core/detached.js";
 import { GymError } from "../../core/errors.js";
+import { type NotebookSettings, Notebooks } from "../notebooks/notebooks.js";
 import {
   ANYONE,
   type Caller,
@@ -20,7 +21,7 @@ import { ForkLane } from "./fork-lane.js";
 import { ForkRun } from "./fork-run.js";
 import type { Counters, Job, Work } from "./job.js";
 import { NodeSpares } from "./node-spares.js";
-import { failureOf, type Request, type Result } from "./protocol.js";
+import { failureOf, type Request, type Result, scriptOutcome } from "./protocol.js";
 import { type Referral, ReusedLane } from "./reused-lane.js";
 import { sandboxClosed, type WorkerSource } from "./worker-source.js";
 
@@ -28,6 +29,7 @@ export interface PoolSettings {
   readonly workers: number;
   readonly lanes: "both" | "fork";
   readonly maxJobs: number;
+  readonly notebooks: NotebookSettings;
 }
 
 /** A longer job would spend its slice in the reused worker on being compiled. */
@@ -38,6 +40,7 @@ const MAX_PENDING_CHARS = 256 << 20;
 /** Admits jobs and sends each to its lane. */
 export class Pool implements Sandbox {
   readonly info: SandboxInfo;
+  readonly notebooks: Notebooks;
   readonly #settings: PoolSettings;
   readonly #sources: readonly [WorkerSource, WorkerSource];
   readonly #reused: readonly [ReusedLane, ReusedLane];
@@ -52,6 +55,9 @@ export class Pool implements Sandbox {
     reused_runs: 0,
     fork_runs: 0,
     trials: 0,
+    notebook_calls: 0,
+    replayed_calls: 0,
+    notebook_clones: 0,
     slow_runs: 0,
     timeouts: 0,
     worker_deaths: 0,
@@ -74,10 +80,17 @@ export class Pool implements Sandbox {
     this.#nodes = new NodeSpares(sources[0]);
     this.#trialWorkers = new TrialWorkers(sources[0], 2 * settings.workers, settings.lanes === "both");
     this.#forks = new ForkLane(settings.workers, this.#counters);
+    this.notebooks = new Notebooks(settings.notebooks, {
+      counters: this.#counters,
+      schedule: (chars, caller, prepare) =>
+        this.#admit(chars, (resolve, reject) =>
+          this.#forks.add({ prepare: prepare(resolve), reject }, "quick", caller ?? ANYONE),
+        ),
+    });
   }
 
   get working(): boolean {
-    return this.#sources.every((source) => source.working);
+    return [...this.#sources, this.notebooks].every((source) => source.working);
   }
 
   for(caller: Caller | undefined): Sandbox {
@@ -85,6 +98,7 @@ export class Pool implements Sandbox {
     const pool = this;
     const view = this.#views.get(caller) ?? {
       info: this.info,
+      notebooks: this.notebooks,
       caller,
       get working(): boolean {
         return pool.working;
@@ -116,10 +130,7 @@ export class Pool implements Sandbox {
       );
     }
     const result = await this.#run(["script", source, seed >>> 0], source.length, language, 0, caller);
-    return {
-      stdout: result.stdout ?? "",
-      end: result.kind === "done" ? { kind: "done" } : failureOf(result),
-    };
+    return scriptOutcome(result);
   }
 
   async inspect(program: string, caller = ANYONE): Promise<Inspection> {
@@ -137,13 +148,18 @@ export class Pool implements Sandbox {
 
   stats(): Readonly<Record<string, number>> {
     const workers = this.#reused[0].workers + this.#reused[1].workers + this.#forks.workers;
-    return { ...this.#counters, pending_jobs: this.#pendingJobs, workers };
+    return {
+      ...this.#counters,
+      pending_jobs: this.#pendingJobs,
+      workers,
+      notebooks: this.notebooks.processes,
+    };
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     for (const lane of [...this.#reused, this.#forks]) lane.close(sandboxClosed());
-    await Promise.all(this.#sources.map((source) => source.close()));
+    await Promise.all([...this.#sources, this.notebooks].map((source) => source.close()));
   }
 
   #run(

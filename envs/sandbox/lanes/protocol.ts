@@ -1,4 +1,4 @@
-import type { Failure } from "../../core/scripts.js";
+import type { Failure, ScriptOutcome } from "../../core/scripts.js";
 
 /** A job as a worker reads it. */
 export type Request =
@@ -6,7 +6,7 @@ export type Request =
   | readonly ["inspect", program: string]
   | readonly ["script", source: string, seed: number];
 
-export type WorkerKind = "reused" | "fresh" | "trial" | "javascript";
+export type WorkerKind = "reused" | "fresh" | "trial" | "notebook" | "javascript";
 
 /** What a trial's worker gets. */
 export interface Grant {
@@ -75,6 +75,10 @@ export function parseReply(line: string): Reply {
 export function failureOf(reply: Reply): Failure {
   const { kind, text } = failureKinds.has(reply.kind) ? reply : GARBLED;
   return { kind: kind as Failure["kind"], message: wellFormed(text.slice(0, MAX_MESSAGE_CHARS)) };
+}
+
+export function scriptOutcome(result: Result): ScriptOutcome {
+  return { stdout: result.stdout ?? "", end: result.kind === "done" ? { kind: "done" } : failureOf(result) };
 }
 
 /** Replaces lone surrogates, which the wire formats would each carry differently. */

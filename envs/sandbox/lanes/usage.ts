@@ -7,6 +7,9 @@ export interface Usage {
   readonly cpuSeconds: number;
   /** Waiting for something other than a core or the disk. */
   readonly asleep: boolean;
+  /** Page faults that read no disk. */
+  readonly faults: number;
+  readonly residentPages: number;
 }
 
 /** The kernel reports CPU time to user space in hundredths of a second. */
@@ -26,7 +29,12 @@ export function usageOf(pid: number): Usage | undefined {
     const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     const ticks = Number(fields[11]) + Number(fields[12]);
-    return { cpuSeconds: ticks / TICKS_PER_SECOND, asleep: fields[0] === "S" };
+    return {
+      cpuSeconds: ticks / TICKS_PER_SECOND,
+      asleep: fields[0] === "S",
+      faults: Number(fields[7]),
+      residentPages: Number(fields[21]),
+    };
   } catch {
     return undefined;
   }

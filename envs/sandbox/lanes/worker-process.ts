@@ -9,6 +9,8 @@ const { SIGABRT, SIGSEGV, SIGILL, SIGTRAP } = constants.signals;
 /** How compiled code gives up, besides with an exit status. */
 const ABORTS = new Set([-SIGABRT, -SIGSEGV, -SIGILL, -SIGTRAP]);
 
+export type Clones = readonly [own: WorkerProcess | undefined, copy: WorkerProcess | undefined];
+
 /** What a worker needs from the process that forked it. */
 export interface Reaper {
   /** Kills the worker and forgets it. */
@@ -17,6 +19,10 @@ export interface Reaper {
   lowerPriority(pid: number): void;
   /** Kills the worker unless it has ended already, and tells how it ended. */
   examine(pid: number): Promise<ExitCode>;
+  /** Whether the kernel lets a notebook's process be copied. */
+  readonly canClone: boolean;
+  /** Lets a stopped worker go on and copy itself once. It and its copy come back on new sockets, or not at all. */
+  clone(pid: number): Promise<Clones>;
 }
 
 /** One confined process, and the socket that only it holds. */
@@ -54,6 +60,26 @@ export class WorkerProcess {
 
   send(requests: readonly (readonly unknown[])[]): void {
     this.#socket.write(`${JSON.stringify(requests)}\n`);
+  }
+
+  /** The process is reaped only on command, so while it counts as running its id is its own. */
+  signal(name: "SIGSTOP" | "SIGCONT"): void {
+    try {
+      if (this.running) process.kill(this.pid, name);
+    } catch {
+      // It has ended with its parent, and its socket is about to say so.
+    }
+  }
+
+  get canClone(): boolean {
+    return this.running && this.#reaper.canClone;
+  }
+
+  /** Copies a stopped notebook. This object then stands for neither process. */
+  clone(): Promise<Clones> {
+    this.send([["clone"]]);
+    this.#state = "ended";
+    return this.#reaper.clone(this.pid).finally(() => this.#socket.destroy());
   }
 
   lowerPriority(): void {

@@ -48,6 +48,12 @@ export class WorkerSource {
     return quietest;
   }
 
+  /** Waits until a parent has loaded what it needs, or has failed to. A `fork` then says why. */
+  async started(): Promise<void> {
+    if (!this.#parents.some(({ alive, started }) => alive && started))
+      await this.parent().ready.catch(() => {});
+  }
+
   async fork(kind: WorkerKind, grant?: Grant): Promise<WorkerProcess> {
     for (let tries = 1; ; tries++) {
       try {

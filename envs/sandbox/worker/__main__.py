@@ -14,12 +14,14 @@ import os
 import select
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from . import interpreter, late_imports, serve
 from .confinement.confine import Confinement, choose
 from .confinement.landlock import checked
 from .determinism import leftovers
+from .notebooks import notebook
+from .notebooks.cloning import Cloning
 from .settings import Grant, Settings, StartError
 from .trials import conversation as trials
 
@@ -48,6 +50,7 @@ class Parent:
         self.dying: dict[int, bool] = {}
         # What Python does after a fork matters only when there are other threads, and it copies many pages.
         self.fork_process = os.fork if _thread._count() else ctypes.PyDLL(None, use_errno=True).fork
+        self.cloning = None if confinement.listener is None else Cloning(confinement.listener, self)
 
     def run(self) -> None:
         for verb, subject, *rest in self.commands():
@@ -55,6 +58,10 @@ class Parent:
                 self.fork(subject, rest[0], Grant(int(rest[1]), float(rest[2])))
             elif verb == "lower":
                 lower_priority(int(subject))
+            elif self.cloning and verb == "clone":
+                self.cloning.permit(int(subject), *rest)
+            elif self.cloning and verb == "abort":
+                self.cloning.abort(int(subject))
             else:
                 # A worker is reaped only on command, so its id cannot have passed to another process.
                 if verb == "examine":
@@ -68,7 +75,10 @@ class Parent:
         while True:
             self.reap()
             wait = REAP_POLL_SECONDS if any(self.dying.values()) else 0.1 if self.dying else None
-            if not select.select([0], [], [], wait)[0]:
+            ready = select.select([0, self.cloning.listener] if self.cloning else [0], [], [], wait)[0]
+            if self.cloning and self.cloning.listener in ready:
+                self.cloning.answer()
+            if 0 not in ready:
                 continue
             chunk = os.read(0, 4096)
             if not chunk:
@@ -79,22 +89,35 @@ class Parent:
     def reap(self) -> None:
         for pid in list(self.dying):
             ended, status = os.waitpid(pid, os.WNOHANG)
+            if ended and self.cloning:
+                self.cloning.reaped(pid)
             if ended and self.dying.pop(pid):
                 report("ended", pid, os.waitstatus_to_exitcode(status))
 
     def fork(self, kind: str, ticket: str, grant: Grant) -> None:
+        def start(channel: int) -> int:
+            pid = checked(self.fork_process())
+            if pid == 0:
+                self.become_worker(kind, channel, grant)
+            return pid
+
+        self.connect(ticket, start)
+
+    def connect(self, ticket: str, hand_over: Callable[[int], int]) -> None:
+        """Calls the server for a worker. `hand_over` gives it the socket, and tells its id."""
         try:
             channel = _socket.socket(_socket.AF_UNIX)
             try:
                 channel.connect("\0" + self.settings.address)
-                pid = checked(self.fork_process())
-                if pid == 0:
-                    self.become_worker(kind, channel.fileno(), grant)
+                pid = hand_over(channel.fileno())
                 channel.send(f"{self.settings.secret} {ticket} {pid}\n".encode())
             finally:
                 channel.close()
         except OSError as error:
-            report("unforked", int(ticket), str(error))
+            self.refuse(ticket, str(error))
+
+    def refuse(self, ticket: str, reason: str) -> None:
+        report("unforked", int(ticket), reason)
 
     def become_worker(self, kind: str, channel: int, grant: Grant) -> None:
         try:
@@ -105,6 +128,8 @@ class Parent:
                 serve.serve_many(self.settings.slice_seconds)
             elif kind == "trial":
                 trials.serve()
+            elif kind == "notebook":
+                notebook.serve()
             else:
                 serve.serve_one()
         finally:
@@ -130,7 +155,7 @@ def main() -> None:
     leftovers.remember()
     gc.collect()
     gc.freeze()
-    report("ready", confinement.name)
+    report("ready", confinement.name, confinement.listener is not None)
     Parent(settings, confinement).run()
 
 

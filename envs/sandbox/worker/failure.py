@@ -3,19 +3,29 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 
 PROGRAM_FILE = "<program>"
 INPUT_FILE = "<input>"
 MAX_MESSAGE_CHARS = 1000
 
 # The folders that code is loaded from. Any other path in a message is one that the program wrote itself.
-_roots = {sys.executable, os.path.dirname(__file__), *sys.path} - {"", "/"}
-_any_root = "|".join(map(re.escape, sorted(_roots, key=len, reverse=True)))
-HOST_PATH = re.compile(rf"(?:{_any_root})(?![\w-])")
+_roots: set[str] = set()
+_host_path: re.Pattern[str]
+
+
+def hide_paths(folders: Iterable[str]) -> None:
+    global _host_path
+    _roots.update(set(folders) - {"", "/"})
+    any_root = "|".join(map(re.escape, sorted(_roots, key=len, reverse=True)))
+    _host_path = re.compile(rf"(?:{any_root})(?![\w-])")
+
+
+hide_paths([sys.executable, os.path.dirname(__file__), *sys.path])
 
 
 def without_host_paths(text: str) -> str:
-    return HOST_PATH.sub("<python>", text) if "/" in text else text
+    return _host_path.sub("<python>", text) if "/" in text else text
 
 
 class Failure(BaseException):
@@ -36,7 +46,7 @@ def syntax_failure(error: BaseException, subject: str) -> Failure:
     return Failure("syntax", f"The {subject} does not parse: {cause}.")
 
 
-def exception_failure(error: BaseException) -> Failure:
+def exception_failure(error: BaseException, filename: str = PROGRAM_FILE) -> Failure:
     if isinstance(error, Failure):
         return error
     if isinstance(error, MemoryError):
@@ -49,14 +59,14 @@ def exception_failure(error: BaseException) -> Failure:
     except BaseException:
         text = ""
     name = type(error).__name__[:MAX_MESSAGE_CHARS]
-    return Failure("exception", (f"{name}: {text}" if text else name) + last_line(error))
+    return Failure("exception", (f"{name}: {text}" if text else name) + last_line(error, filename))
 
 
-def last_line(error: BaseException) -> str:
+def last_line(error: BaseException, filename: str) -> str:
     place = ""
     step = error.__traceback__
     while step is not None:
-        if step.tb_frame.f_code.co_filename == PROGRAM_FILE:
+        if step.tb_frame.f_code.co_filename == filename:
             place = f" (line {step.tb_lineno})"
         step = step.tb_next
     return place

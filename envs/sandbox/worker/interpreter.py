@@ -10,6 +10,7 @@ import sys
 import types
 import warnings
 
+from . import libraries
 from .analysis import facts
 from .analysis.sharing import MEMBERS
 from .determinism import addresses, clock_and_random, leftovers
@@ -27,8 +28,6 @@ SUBMODULES = [
     "urllib.parse",
     "xml.etree.ElementTree",
 ]
-# Parts that numpy loads on first use.
-NUMPY_PARTS = ["numpy.random", "numpy.linalg", "numpy.fft", "numpy.ma", "numpy.polynomial"]
 
 
 class Discard(io.TextIOBase):
@@ -54,8 +53,9 @@ def prepare(settings: Settings) -> None:
         importlib.import_module(name)
     for name in settings.extra_imports:
         load_extra(name)
-    if "numpy" in sys.modules:
-        load_if_present(NUMPY_PARTS)
+    libraries.install(settings.libraries)
+    for name in [*settings.preload, *({"numpy"} & sys.modules.keys())]:
+        libraries.load(name)
     addresses.install()
     threads = {name: count for name, count in os.environ.items() if name.endswith("_NUM_THREADS")}
     os.environ.clear()
@@ -80,6 +80,8 @@ def load_everything(settings: Settings) -> None:
     load_if_present(
         [*settings.allowed_imports, *library, *SUBMODULES, *(f"encodings.{name}" for name in codecs)]
     )
+    for name in sorted(settings.libraries.keys() & sys.modules.keys()):
+        libraries.load_whole(name, settings.libraries[name])
 
 
 def load_if_present(names: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import builtins
 import codecs
+import contextlib
 import io
 import sys
 import types
@@ -29,18 +30,28 @@ class Output(io.RawIOBase):
         return len(piece)
 
 
+def open_stdout(send: Callable[[str, str], None]) -> io.TextIOWrapper:
+    stdout = io.TextIOWrapper(io.BufferedWriter(Output(send)), "utf-8", "replace", line_buffering=True)
+    vars(sys).update(stdout=stdout, __stdout__=stdout)
+    return stdout
+
+
+def flush(stream: Any) -> None:
+    """The code may have closed the stream, or put something else in its place."""
+    with contextlib.suppress(ValueError, AttributeError):
+        stream.flush()
+
+
 def run_script(text: str, seed: int, send: Callable[[str, str], None]) -> None:
     code = compile_program(text).code
     clock_and_random.begin(seed)
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     vars(main)["__builtins__"] = builtins
-    stdout = io.TextIOWrapper(io.BufferedWriter(Output(send)), "utf-8", "replace", line_buffering=True)
-    vars(sys).update(stdout=stdout, __stdout__=stdout)
+    stdout = open_stdout(send)
     try:
         exec(code, vars(main))
     except SystemExit as request:
         if request.code not in (None, 0):
             raise
     finally:
-        if not stdout.closed:
-            stdout.flush()
+        flush(stdout)

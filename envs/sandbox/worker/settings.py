@@ -13,6 +13,9 @@ class Settings(NamedTuple):
     output_bytes: int
     allowed_imports: list[str]
     extra_imports: list[str]
+    libraries: dict[str, str]
+    preload: list[str]
+    notebooks: bool
     node_command: list[str]
     node_paths: list[str]
     node_reserved_bytes: int

@@ -7,6 +7,8 @@ import type { Json } from "../../core/json.js";
 import { type GradeContext, grade, type Verdict } from "../../graders/grader.js";
 import { shortened } from "../../graders/verdict.js";
 import type { NeededResult } from "../../tools/caller-tools.js";
+import { type FenceStyle, fenceResult } from "../../tools/code-fence.js";
+import { PYTHON } from "../../tools/executors/python.js";
 import type { ToolContext } from "../../tools/registry.js";
 import { checkCall } from "../../tools/tool-call.js";
 import { withChange } from "../start.js";
@@ -50,6 +52,8 @@ export function effectOf(state: State, intent: Intent, services: Services, place
     }
     case "use_tool":
       return useTool(state, intent.tool, intent.input, services, place);
+    case "fence":
+      return useTool(state, PYTHON, { code: intent.code }, services, place, intent.style);
     case "submit":
       return submit(state, intent.answer, true, services, place.outside);
     case "reply":
@@ -67,6 +71,7 @@ function useTool(
   input: unknown,
   services: Services,
   place: Place,
+  style?: FenceStyle,
 ): Awaitable<Effect> {
   const { prompts, toolbox } = services;
   const refuse = (reason: string): Effect => ({
@@ -79,11 +84,17 @@ function useTool(
   if (call.kind === "refused") return refuse(call.reason);
   const { cost } = call.tool;
   if (!canPay(state, cost)) return refuse(tooDear(state, name, cost));
-  return andThen(call.tool.run(call.input, toolContext(state, services, place)), ({ output, refused }) => {
-    if (refused) return refuse(output);
-    const next = advanced(state, state.steps, state.spent + cost);
-    return { state: next, prompt: prompts.tool(next, output), toolOutput: output };
-  });
+  return andThen(
+    call.tool.run(call.input, toolContext(state, services, place)),
+    ({ output, refused, notebook }) => {
+      if (refused) return refuse(output);
+      const next = advanced(notebook ? { ...state, notebook } : state, state.steps, state.spent + cost);
+      const prompt = style
+        ? prompts.fence(next, fenceResult(style, output), cost)
+        : prompts.tool(next, output);
+      return { state: next, prompt, toolOutput: output };
+    },
+  );
 }
 
 function toolContext(
@@ -95,6 +106,8 @@ function toolContext(
   return {
     sandbox,
     caller: sandbox.caller,
+    live: outside.live,
+    notebook: state.notebook,
     library,
     seed,
     facts: task.facts ?? [],

@@ -5,6 +5,7 @@ import { answerText } from "../../core/validate.js";
 import { ownMarks, withoutThinking } from "../../graders/answers/thinking.js";
 import type { Verdict } from "../../graders/grader.js";
 import { type ListedCall, listCalls, MAX_CALLS, typedArguments } from "../../tools/call-list.js";
+import { type FenceStyle, fencedCall } from "../../tools/code-fence.js";
 import { checkInput, taggedAnswers } from "../../tools/tool-call.js";
 import { type Action, strategyChangeSchema } from "../schemas.js";
 import type { State } from "../state.js";
@@ -13,6 +14,8 @@ import type { Services } from "./services.js";
 /** One thing that a policy asks for, whichever way it wrote it. */
 export type Intent =
   | Action
+  /** Python that a completion ends with. */
+  | { readonly type: "fence"; readonly code: string; readonly style: FenceStyle }
   /** A completion in which the grader is to find the marked answer. */
   | { readonly type: "reply"; readonly text: string }
   /** A completion that cannot hold an answer. */
@@ -43,21 +46,31 @@ export function intentsOf(action: TextAction, state: State, services: Services):
   if (isCutOff(action)) return [CUT_SHORT];
   const { interface: mode, thinking } = state.options;
   const { text, open } = withoutThinking(action.text, thinking === "prefilled", ownMarks(thinking));
+  // Models that think run their code in the middle of it.
+  const fence =
+    mode === "code_fence" && state.strategy.use_tools ? fencedCall(open ? action.text : text) : undefined;
+  if (fence)
+    return afterAnswer(open ? "" : text.slice(0, fence.start), [
+      { type: "fence", code: fence.code, style: fence.style },
+    ]);
   if (open) return [STILL_THINKING];
   if (mode === "single_turn") return [{ type: "reply", text }];
   const { calls, start } = listCalls(text);
   if (calls.length === 0) return [{ type: "reply", text }];
-  const before = text.slice(0, start);
-  // A box before a call is working that is still to be checked. Closed tags are an answer.
-  const answered = /<\/answer>/i.test(before) && taggedAnswers(before).some(Boolean);
   const played = calls.map((call, place) => (place < MAX_CALLS ? ofListed(call, state, services) : TOO_MANY));
-  return answered ? [{ type: "reply", text: before }, ...played] : played;
+  return afterAnswer(text.slice(0, start), played);
+}
+
+/** A box before a call is working that is still to be checked. Closed tags are an answer. */
+function afterAnswer(before: string, calls: Intent[]): Intent[] {
+  const answered = /<\/answer>/i.test(before) && taggedAnswers(before).some(Boolean);
+  return answered ? [{ type: "reply", text: before }, ...calls] : calls;
 }
 
 function malformed(reason: string, { options }: State): Intent {
   return {
     type: "unparsed",
-    reason: options.interface === "text" ? reason : "The tool call is not valid JSON.",
+    reason: options.interface === "native_tools" ? "The tool call is not valid JSON." : reason,
   };
 }
 

@@ -8,7 +8,8 @@ import signal
 import sys
 
 from ..settings import Grant, Settings, StartError
-from . import landlock, readable, seccomp, view
+from . import landlock, readable, seccomp, supervisor, view
+from .seccomp import PR_SET_PDEATHSIG
 
 # The worker's socket to the server: the only descriptor that it keeps.
 CHANNEL = 3
@@ -17,7 +18,7 @@ STANDARD_FILES = (4, 5, 6)
 # A trial's usual room for one input or output. Each further byte brings this many of memory.
 USUAL_ROOM, MEMORY_PER_BYTE = 16 << 20, 8
 TRIAL_STACK_BYTES = 512 << 20
-PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
+PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 22, 38
 SECCOMP_MODE_FILTER = 2
 SIGKILL = int(signal.SIGKILL)
 CAPABILITY_VERSION_3 = 0x20080522
@@ -27,6 +28,8 @@ CAP_SYS_CHROOT = 1 << 18
 # What Node needs for itself, thread stacks included, and the CPU time that its start may take.
 NODE_BYTES = 160 << 20
 NODE_START_SECONDS = 5
+# The kernel ends a notebook, whatever the server does, after the CPU time of this many calls.
+NOTEBOOK_CALLS = 2000
 
 libc = ctypes.CDLL(None, use_errno=True)
 prctl = libc.prctl
@@ -51,6 +54,8 @@ class Confinement:
         self.rulesets: dict[str, int] = {}
         self.views: dict[str, view.View] = {}
         self.name = name
+        # Where the kernel asks whether a notebook may be copied.
+        self.listener: int | None = None
         if settings.confined:
             self.prepare()
         with open("/proc/self/statm") as statm:
@@ -75,10 +80,14 @@ class Confinement:
             except OSError:
                 # A container may allow the namespace and refuse the mounts.
                 self.name = "seccomp"
-        for kind in ("reused", "fresh", "trial", "javascript"):
-            self.filters[kind] = seccomp.compile_filter(kind, files=self.name != "seccomp")
         keep_capabilities(KEPT_CAPABILITIES | (CAP_SYS_CHROOT if self.views else 0))
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        if self.settings.notebooks:
+            self.listener = supervisor.listen()
+        for kind in ("reused", "fresh", "trial", "notebook", "javascript"):
+            self.filters[kind] = seccomp.compile_filter(
+                kind, files=self.name != "seccomp", supervised=self.listener is not None
+            )
         self.try_out()
 
     def try_out(self) -> None:
@@ -112,6 +121,9 @@ class Confinement:
         if kind == "trial":
             lower_limit(resource.RLIMIT_FSIZE, grant.room)
             lower_limit(resource.RLIMIT_STACK, TRIAL_STACK_BYTES)
+        if kind == "notebook":
+            os.setpgid(0, 0)
+            lower_limit(resource.RLIMIT_CPU, math.ceil(NOTEBOOK_CALLS * self.settings.cpu_seconds))
         if kind in ("fresh", "trial"):
             # With no handler the kernel ends the process, also in the middle of a loop in C.
             signal.setitimer(signal.ITIMER_PROF, grant.seconds or self.settings.cpu_seconds)

@@ -6,6 +6,7 @@ import site
 import sys
 from collections.abc import Iterator
 
+from .. import libraries
 from ..settings import Settings
 from .landlock import EXECUTE, READ_DIR, READ_FILE
 
@@ -24,6 +25,7 @@ def python_rules(settings: Settings) -> Iterator[tuple[str, int]]:
         # Not all of sys.path: an editable install puts a whole project there.
         yield from ((path, READ) for path in [*site.getsitepackages(), site.getusersitepackages()])
         yield from ((path, READ) for path in sys.path if os.path.basename(path) in PACKAGE_FOLDERS)
+    yield from ((path, READ) for path in libraries.paths(settings.libraries))
     for name in settings.extra_imports:
         yield from ((path, READ) for path in getattr(sys.modules[name], "__path__", []))
     yield from shared_libraries(sys.base_prefix)

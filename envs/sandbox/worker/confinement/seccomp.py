@@ -3,7 +3,9 @@
 import ctypes
 import errno
 import fcntl
+import mmap
 import os
+import signal
 
 from ..settings import StartError
 
@@ -14,10 +16,12 @@ MASKED_EQUAL = 7
 OPTIMIZE, AS_TREE = 8, 2
 ALL_BITS = 2**64 - 1
 CLONE_THREAD = 0x10000
-PR_SET_NAME = 15
+# A new process that has the same parent as the caller.
+CLONE_SIBLING = 0x8000 | signal.SIGCHLD
+PR_SET_PDEATHSIG, PR_SET_NAME = 1, 15
 
 COMMON = """
-    read readv pread64 write writev lseek close fstat brk mmap munmap mremap mprotect madvise futex
+    read readv pread64 write writev lseek close fstat brk munmap mremap mprotect madvise futex
     clock_gettime clock_getres gettimeofday time getrandom getpid gettid getuid geteuid getgid getegid getcwd
     sched_yield sched_getaffinity rt_sigreturn restart_syscall exit exit_group
 """
@@ -48,7 +52,7 @@ class Program(ctypes.Structure):
 
 
 class Filter:
-    def __init__(self) -> None:
+    def __init__(self, default: int = ERRNO | errno.EPERM) -> None:
         try:
             self.library = ctypes.CDLL("libseccomp.so.2")
         except OSError as error:
@@ -57,14 +61,22 @@ class Filter:
                 "libseccomp2, dnf install libseccomp), or pass --sandbox none to run code unconfined."
             ) from error
         self.library.seccomp_init.restype = ctypes.c_void_p
-        self.context = ctypes.c_void_p(self.library.seccomp_init(ERRNO | errno.EPERM))
+        self.context = ctypes.c_void_p(self.library.seccomp_init(default))
         self.library.seccomp_attr_set(self.context, OPTIMIZE, AS_TREE)
+
+    def number_of(self, name: str) -> int:
+        return int(self.library.seccomp_syscall_resolve_name(name.encode()))
+
+    def add_cloning(self, action: int) -> None:
+        """The calls by which a notebook is copied."""
+        self.add("clone", action, where=((0, ALL_BITS, CLONE_SIBLING),))
+        self.add("accept", action)
 
     def add(self, names: str, action: int = ALLOW, where: tuple[tuple[int, int, int], ...] = ()) -> None:
         """`where` holds (argument, mask, value): the rule applies when each masked argument has its value."""
         tests = (Comparison * len(where))(*(Comparison(at, MASKED_EQUAL, *test) for at, *test in where))
         for name in names.split():
-            number = self.library.seccomp_syscall_resolve_name(name.encode())
+            number = self.number_of(name)
             # A negative number is a call that this architecture or this libseccomp does not have.
             if number >= 0 and self.library.seccomp_rule_add_array(
                 self.context, action, number, len(where), tests
@@ -81,7 +93,8 @@ class Filter:
         return Program(len(instructions) // 8, instructions)
 
 
-def compile_filter(kind: str, *, files: bool) -> Program:
+def compile_filter(kind: str, *, files: bool, supervised: bool = False) -> Program:
+    """`supervised` says that the fork parent is asked about each call that copies a notebook."""
     rules = Filter()
     rules.add(COMMON)
     rules.add(METADATA)
@@ -92,8 +105,17 @@ def compile_filter(kind: str, *, files: bool) -> Program:
         rules.add("getdents64")
         rules.add("open", where=((1, WRITE_FLAGS, 0),))
         rules.add("openat", where=((2, WRITE_FLAGS, 0),))
-    if kind == "reused":
+    if kind in ("reused", "notebook"):
         rules.add("setitimer")
+    if kind == "notebook":
+        # Memory that is both would stay shared between a notebook and its copies.
+        for flag in (mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
+            rules.add("mmap", where=((3, flag, 0),))
+        if supervised:
+            rules.add_cloning(ALLOW)
+            rules.add("prctl", where=((0, ALL_BITS, PR_SET_PDEATHSIG), (1, ALL_BITS, signal.SIGKILL)))
+    else:
+        rules.add("mmap")
     if kind == "trial":
         # Its only writable files are the two in memory that stand for its standard input and output.
         rules.add("ftruncate")

@@ -30,8 +30,9 @@ def begin(seed: int) -> None:
     start_ns, elapsed_ns = (EPOCH_SECONDS + seed % YEAR_SECONDS) * 10**9, 0
     random.seed(seed)
     entropy.seed(seed + 2**32)
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(seed)
+    for name in ("numpy.random", "sympy.core.random"):
+        if name in sys.modules:
+            sys.modules[name].seed(seed)
 
 
 def counter_ns() -> int:

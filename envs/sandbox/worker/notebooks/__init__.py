@@ -1,0 +1,1 @@
+"""Workers that keep their variables from one call to the next."""
