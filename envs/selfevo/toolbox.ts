@@ -59,9 +59,8 @@ export class Toolbox {
     isRecorded: boolean,
   ): Options["libraries"] {
     if (!tools.includes(PYTHON)) return undefined;
-    if (isRecorded) return libraries;
-    const missing = libraries?.find((name) => !this.#libraries.includes(name));
-    if (missing === undefined) return libraries ?? (this.#libraries.length > 0 ? this.#libraries : undefined);
+    const missing = isRecorded ? undefined : libraries?.find((name) => !this.#libraries.includes(name));
+    if (missing === undefined) return libraries ?? this.#libraries;
     const fix = 'pip install "zerogym[science]", or name another package with --allow-import';
     throw invalid(
       `libraries: this server's Python tool lacks ${JSON.stringify(missing.slice(0, 80))}; ${fix}`,
