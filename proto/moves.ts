@@ -25,6 +25,8 @@ export type Move = {
   readonly action?: JsonObject;
   readonly verdict?: ExternalVerdict;
   readonly tool_results?: JsonObject;
+  /** When an episode is rebuilt, the observation that the step gave before. */
+  readonly shown?: JsonObject;
   readonly notes?: JsonObject;
   readonly tokens?: TokenCounts;
 };

@@ -137,7 +137,7 @@ const moves: z.ZodType<Moves> = z.strictObject({
 /** The shape of each call's request. */
 export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>> } = {
   reset,
-  step: z.strictObject({ episode_id: id, index: count.optional(), ...move }),
+  step: z.strictObject({ episode_id: id, index: count.optional(), ...move, shown: object.optional() }),
   state: z.strictObject({ episode_id: id }),
   fork: z.strictObject({
     parent_id: id,

@@ -173,7 +173,8 @@ export class Episode {
     const start = await connection.call("reset", { episode_id, started_at, spec, ...this.#kept });
     check(0, this.#start.outcome, start.outcome);
     for (const [index, { move, outcome }] of this.#turns.entries()) {
-      check(index + 1, outcome, (await connection.call("step", { episode_id, index, ...move })).outcome);
+      const shown = "tool_output" in outcome.observation ? outcome.observation : undefined;
+      check(index + 1, outcome, (await connection.call("step", { episode_id, index, ...move, shown })).outcome);
     }
     this.#current = connection;
   }

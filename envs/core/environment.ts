@@ -80,6 +80,8 @@ export interface Outside {
   readonly completionTokens?: number;
   /** Who waits for this step. Code run through `sandbox.for(caller)` stops when they have gone. */
   readonly caller?: Caller;
+  /** When a client rebuilds the episode, the observation that this step gave before, if it had a `tool_output`. */
+  readonly shown?: JsonObject;
   /** Where the episode keeps its live thing, for `advance`. */
   readonly live?: Live;
 }

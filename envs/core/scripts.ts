@@ -41,8 +41,15 @@ export interface NotebookJob {
   readonly libraries: readonly string[];
 }
 
-/** An entry of a notebook's log. `digest` is of what the call showed. */
-export type NotebookCall = { readonly code: string; readonly digest: string; readonly undone?: boolean };
+/** An entry of a notebook's log. */
+export type NotebookCall = {
+  readonly code: string;
+  /** Of what the call showed. */
+  readonly digest: string;
+  readonly undone?: boolean;
+  /** Set on an entry that is no call, and says that the model has yet to be told of a difference. */
+  readonly diverged?: boolean;
+};
 
 export interface NotebookOutcome extends ScriptOutcome {
   /** Set when the call met a limit or ended its process. The variables are then as they were before it. */

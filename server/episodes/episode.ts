@@ -124,7 +124,7 @@ export class Episode implements History {
 
   /** Works out the next turn and leaves the episode as it is, so that a failure changes nothing. */
   next(
-    { action, verdict, toolResults, notes, tokens, caller }: Action,
+    { action, verdict, toolResults, shown, notes, tokens, caller }: Action,
     recorded = toolResults,
   ): Awaitable<Turn> {
     const { environment, spec } = this.opening;
@@ -138,6 +138,7 @@ export class Episode implements History {
       ? action
       : validate(environment.schemas.action, action, "INVALID_ACTION", `action of ${spec.env}`);
     const outside = new StepOutside(this.live, recorded, verdict, caller, tokens?.completion);
+    outside.shown = shown;
     return andThen(this.live.during(environment.step(this.state, parsed, outside)), (transition) => ({
       action,
       verdict: outside.usedVerdict,

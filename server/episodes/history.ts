@@ -40,6 +40,7 @@ export type Action = {
   readonly verdict?: ExternalVerdict;
   /** What the caller's own tools gave, by the keys that the environment asked for. */
   readonly toolResults?: JsonObject;
+  readonly shown?: JsonObject;
   readonly notes?: JsonObject;
   readonly tokens?: TokenCounts;
   /** Whoever waits for the step. A turn does not keep it. */

@@ -12,6 +12,7 @@ export class StepOutside implements Outside {
   readonly completionTokens: number | undefined;
   readonly live: Live | undefined;
   task: JsonObject | undefined;
+  shown: JsonObject | undefined;
   readonly #recorded: JsonObject | undefined;
   readonly #verdict: ExternalVerdict | undefined;
 

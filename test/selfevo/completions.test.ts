@@ -277,7 +277,7 @@ test("a query that an inquiry's tool turns down is not charged", async () => {
 test("what a seed yields is pinned, and its resolved options give the same episode", async () => {
   const starts = [];
   for (let seed = 0; seed < 90; seed++) {
-    const options = { interface: ["text", "native_tools", "single_turn"][seed % 3] };
+    const options = { interface: ["text", "native_tools", "single_turn"][seed % 3], libraries: [] };
     const { spec, outcome } = await server.gym.call("reset", { env: "selfevo-v2", seed, options });
     expect((await server.gym.call("reset", { spec })).outcome).toEqual(outcome);
     starts.push([spec.options, outcome.observation]);

@@ -10,13 +10,15 @@ import zerogym
 ROWS = [{"question": f"Name a multiple of {n}.", "factor": n} for n in range(2, 50)]
 
 WORKERS, HOSTS = 2, 2
-#: A fork parent and reused workers for each hash seed, twice the workers for each role of a trial, and hosts.
-MOST_KEPT_PROCESSES = 2 * (1 + WORKERS) + 2 * 2 * WORKERS + HOSTS
+#: A fork parent and reused workers for each hash seed, twice the workers for each role of a trial, hosts, and
+#: the fork parents of notebooks with and without sympy.
+MOST_KEPT_PROCESSES = 2 * (1 + WORKERS) + 2 * 2 * WORKERS + HOSTS + 2
 
-#: Limits so small that old turns go to the spool.
+#: Limits so small that old turns go to the spool, and notebooks are dropped.
 SETTINGS = {
     "load": Path(__file__).parents[2] / "clients/cli/templates/guessing_env.py",
     "episode_bytes": 2**22,
+    "live_bytes": 2**23,
     "hosts": HOSTS,
     "workers": WORKERS,
 }
@@ -43,11 +45,31 @@ async def generated(envs, n):
 
 async def coded(envs, n):
     episode = await envs["selfevo"].reset(n, task={"question": f"Square {n}.", "expected": n * n})
-    # The second program takes the fork lane.
     program = f"print({n} ** 2)" if n % 3 else f"class A: pass\nA.x = {n}\nprint(vars(A)['x'] ** 2)"
     outcome = await episode.step(tool("python_code_executor", program))
     await episode.step(f"<answer>{outcome.observation['tool_output']}</answer>")
     return [episode]
+
+
+async def fenced(envs, n):
+    """Mathematics with Python, forked in the middle."""
+
+    async def run(episode, code):
+        return (await episode.step(f"```python\n{code}\n```")).observation["tool_output"]
+
+    task = {"question": f"What is the sum of the squares below {n}?", "expected": sum(k * k for k in range(n))}
+    parent = await envs["selfevo"].reset(n, task=task, interface="code_fence")
+    await run(parent, f"import random\nsquares = [k * k for k in range({n})]\nrandom.random()")
+    [copy] = await parent.fork()
+    await run(copy, "squares.append(1)\n1 / 0")
+    for episode in (parent, copy):
+        await run(episode, "random.random()")
+        total = await run(episode, "sum(squares)" if n % 5 else "import sympy\nsympy.Integer(sum(squares))")
+        await episode.step(f"\\boxed{{{total}}}")
+        if not episode.done:
+            await episode.step({"type": "give_up"})
+    assert [each.outcomes[-1].solved for each in (parent, copy)] == [True, False], f"notebook {n} went wrong"
+    return [parent, copy]
 
 
 async def judged(envs, n):
@@ -144,6 +166,7 @@ KINDS = [
     solved,
     guessed,
     in_python,
+    fenced,
 ]
 
 

@@ -1,9 +1,10 @@
 import { andThen } from "../../core/and-then.js";
 import type { Awaitable, Outside, TextAction, Transition } from "../../core/environment.js";
 import { GymError } from "../../core/errors.js";
-import type { Json } from "../../core/json.js";
+import type { Json, JsonObject } from "../../core/json.js";
 import { countCharacters } from "../../graders/text/sentences.js";
 import { type NeededResult, resultsNeeded } from "../../tools/caller-tools.js";
+import { afterDifference } from "../../tools/executors/python.js";
 import { definitionOf } from "../../tools/registry.js";
 import type { Action } from "../schemas.js";
 import { advanced, canPay, lengthLimit, remaining, type State } from "../state.js";
@@ -27,8 +28,18 @@ export function step(
   return andThen(effect, (whole) => {
     // A result changes no later call, so the caller is asked for all of them at once.
     if (needed.length > 0) throw resultsNeeded(needed);
-    return settle(state, whole, services);
+    const transition = settle(state, whole, services);
+    return outside.shown ? asShown(outside.shown, state, transition) : transition;
   });
+}
+
+/** The policy's Python may show something else in a rebuild. That is no error, and its next call says so. */
+function asShown({ prompt, tool_output }: JsonObject, before: State, now: Transition<State>): Transition<State> {
+  const { state, observation } = now;
+  if (!state.notebook || state.notebook === before.notebook || observation.tool_output === tool_output) return now;
+  if (typeof prompt !== "string" || typeof tool_output !== "string") return now;
+  const notebook = afterDifference(state.notebook, tool_output, String(observation.tool_output));
+  return { ...now, state: { ...state, notebook }, observation: { ...observation, prompt, tool_output } };
 }
 
 /** Charges a completion for its length, where thinking has a price, and then plays it. */

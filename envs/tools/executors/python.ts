@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { advance } from "../../core/live/live.js";
-import type { NotebookOutcome } from "../../core/scripts.js";
+import type { LiveLog } from "../../core/live/kind.js";
+import type { NotebookCall, NotebookOutcome } from "../../core/scripts.js";
 import { codeInput, EXECUTOR_COST, type Executor, show, withoutFence } from "./executor.js";
 
 export const PYTHON = "python_code_executor";
@@ -37,12 +38,19 @@ function build(libraries: readonly string[]): Executor {
       const next = await advance(context, { kind: sandbox.notebooks, log }, (notebook) =>
         notebook.run(job, caller),
       );
-      return { ok: next.result.end.kind === "done", output: told(next.result), notebook: next.log };
+      return { ok: next.result.end.kind === "done", output: told(next.result, log.at(-1)?.diverged), notebook: next.log };
     },
   };
 }
 
-function told(outcome: NotebookOutcome): string {
-  const lines = [outcome.diverged && DIVERGED, show(outcome, "print()"), outcome.undone && UNDONE];
+/** The log after a step of a rebuild gave `output`, where the model had been `shown` something else. */
+export function afterDifference(log: LiveLog<NotebookCall>, shown: string, output: string): LiveLog<NotebookCall> {
+  // What a call printed before its time ran out says nothing of the variables.
+  const leftNothing = [shown, output].every((text) => text.endsWith(UNDONE) && !text.includes(DIVERGED));
+  return leftNothing ? log : [...log, { code: "", digest: "", undone: true, diverged: true }];
+}
+
+function told(outcome: NotebookOutcome, divergedBefore = false): string {
+  const lines = [(divergedBefore || outcome.diverged) && DIVERGED, show(outcome, "print()"), outcome.undone && UNDONE];
   return lines.filter(Boolean).join("\n");
 }

@@ -95,7 +95,7 @@ async def rebuild(pool: Pool, sessions: Sequence[Session]) -> dict[Session, GymE
                 going.append(session)
             else:
                 session._built_on = session._home
-        requests = [step_request(each, position, each._moves[position]) for each in going]
+        requests = [step_request(each, position, _move_again(each, position)) for each in going]
         sessions, position = going, position + 1
     # What was built wrong must not be played on.
     wrong = [session for session, error in failures.items() if not error.retryable]
@@ -105,6 +105,12 @@ async def rebuild(pool: Pool, sessions: Sequence[Session]) -> dict[Session, GymE
 
 def step_request(session: Session, index: int, move: Move) -> Request:
     return {"step": {"episode_id": session._id, "index": index, **move}}
+
+
+def _move_again(session: Session, index: int) -> Move:
+    shown = session._outcomes[index + 1].observation
+    move = session._moves[index]
+    return {**move, "shown_json": to_json(shown)} if "tool_output" in shown else move
 
 
 def _reset_fields(session: Session) -> dict[str, Any]:
