@@ -26,7 +26,9 @@ STEP_EPISODES, STEP_CALLS = 8192, 8
 LIVE_BYTES = 2 * 2**30
 #: The episodes that are played at a time where none may be dropped.
 UNLIMITED_AT_ONCE = 512
-ONE_SECOND = "import ctypes\nclock = ctypes.CDLL(None).clock\nend = clock() + 10**6\nwhile clock() < end: pass"
+ONE_SECOND = (
+    "import ctypes\nclock = ctypes.CDLL(None).clock\nend = clock() + 10**6\nwhile clock() < end: pass"
+)
 
 Call = Callable[[str], str]
 
@@ -45,8 +47,13 @@ def megabytes(pid: int) -> float:
     """Of a process and its descendants, with their page tables. A page that several share counts once."""
     total = 0
     for process in [root := psutil.Process(pid), *root.children(recursive=True)]:
-        with contextlib.suppress(psutil.Error, OSError, IndexError), open(f"/proc/{process.pid}/status") as file:
-            total += process.memory_full_info().pss + 1024 * int(file.read().partition("VmPTE:")[2].split()[0])
+        with (
+            contextlib.suppress(psutil.Error, OSError, IndexError),
+            open(f"/proc/{process.pid}/status") as file,
+        ):
+            total += process.memory_full_info().pss + 1024 * int(
+                file.read().partition("VmPTE:")[2].split()[0]
+            )
     return total / 1e6
 
 
@@ -87,7 +94,9 @@ def jupyter_costs() -> Costs:
 
             def call(code: str) -> str:
                 texts: list[str] = []
-                kernel.execute_interactive(code, output_hook=lambda said: texts.append(said["content"].get("text", "")))
+                kernel.execute_interactive(
+                    code, output_hook=lambda said: texts.append(said["content"].get("text", ""))
+                )
                 return "".join(texts).strip()
 
             return call
@@ -111,18 +120,29 @@ def beside_jupyter(rounds: int) -> Iterator[Row]:
         ours, theirs = in_turn(rounds, lambda: our_costs(client), jupyter_costs)
         forks = [fork_milliseconds(client) for _ in range(rounds)]
     for place, (measure, times) in enumerate(
-        [("An episode's first call of Python, ms", 50), ("A later call, ms", 5), ("Memory of an episode, MB", 20)]
+        [
+            ("An episode's first call of Python, ms", 50),
+            ("A later call, ms", 5),
+            ("Memory of an episode, MB", 20),
+        ]
     ):
         sides = [[each[place] for each in side] for side in (ours, theirs)]
         yield Row(measure, sides[0], "a Jupyter kernel for each", sides[1], Goal("at most", 1 / times))
-    yield Row("A fork after 2 s of computing, and its first call, ms", forks, goal=Goal("at most", 50, "ours"))
+    yield Row(
+        "A fork after 2 s of computing, and its first call, ms", forks, goal=Goal("at most", 50, "ours")
+    )
 
 
 def play(client: zerogym.Client, seeds: Sequence[int]) -> list[tuple[str, ...]]:
     """Gives what each episode showed."""
     episodes = client.env("selfevo", **OPTIONS).reset_many(seeds)
-    codes = ["import numpy as np, random\nxs = []", *["xs.append(np.random.rand() + random.random())\nprint(xs)"] * (STEP_CALLS - 1)]
-    turns = [[each.prompt for each in client.step_many(episodes, [fence(code)] * len(seeds))] for code in codes]
+    codes = [
+        "import numpy as np, random\nxs = []",
+        *["xs.append(np.random.rand() + random.random())\nprint(xs)"] * (STEP_CALLS - 1),
+    ]
+    turns = [
+        [each.prompt for each in client.step_many(episodes, [fence(code)] * len(seeds))] for code in codes
+    ]
     client.close_many(episodes)
     assert all(prompt.count(",") == STEP_CALLS - 2 for prompt in turns[-1])
     return list(zip(*turns, strict=True))
@@ -139,7 +159,10 @@ def lockstep(_rounds: int) -> Iterator[Row]:
     """One round, since it is long."""
     seeds = range(int(os.environ.get("NOTEBOOK_EPISODES", STEP_EPISODES)))
     share = len(seeds) / STEP_EPISODES
-    with servers.ours(live_bytes=int(LIVE_BYTES * share)) as (client, server), ThreadPoolExecutor(1) as watcher:
+    with (
+        servers.ours(live_bytes=int(LIVE_BYTES * share)) as (client, server),
+        ThreadPoolExecutor(1) as watcher,
+    ):
         done = Event()
         peak = watcher.submit(peak_megabytes, server.pid, done)
         began = time.perf_counter()

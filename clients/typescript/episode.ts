@@ -174,7 +174,11 @@ export class Episode {
     check(0, this.#start.outcome, start.outcome);
     for (const [index, { move, outcome }] of this.#turns.entries()) {
       const shown = "tool_output" in outcome.observation ? outcome.observation : undefined;
-      check(index + 1, outcome, (await connection.call("step", { episode_id, index, ...move, shown })).outcome);
+      check(
+        index + 1,
+        outcome,
+        (await connection.call("step", { episode_id, index, ...move, shown })).outcome,
+      );
     }
     this.#current = connection;
   }

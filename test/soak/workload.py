@@ -57,7 +57,10 @@ async def fenced(envs, n):
     async def run(episode, code):
         return (await episode.step(f"```python\n{code}\n```")).observation["tool_output"]
 
-    task = {"question": f"What is the sum of the squares below {n}?", "expected": sum(k * k for k in range(n))}
+    task = {
+        "question": f"What is the sum of the squares below {n}?",
+        "expected": sum(k * k for k in range(n)),
+    }
     parent = await envs["selfevo"].reset(n, task=task, interface="code_fence")
     await run(parent, f"import random\nsquares = [k * k for k in range({n})]\nrandom.random()")
     [copy] = await parent.fork()

@@ -34,9 +34,14 @@ export function step(
 }
 
 /** The policy's Python may show something else in a rebuild. That is no error, and its next call says so. */
-function asShown({ prompt, tool_output }: JsonObject, before: State, now: Transition<State>): Transition<State> {
+function asShown(
+  { prompt, tool_output }: JsonObject,
+  before: State,
+  now: Transition<State>,
+): Transition<State> {
   const { state, observation } = now;
-  if (!state.notebook || state.notebook === before.notebook || observation.tool_output === tool_output) return now;
+  if (!state.notebook || state.notebook === before.notebook || observation.tool_output === tool_output)
+    return now;
   if (typeof prompt !== "string" || typeof tool_output !== "string") return now;
   const notebook = afterDifference(state.notebook, tool_output, String(observation.tool_output));
   return { ...now, state: { ...state, notebook }, observation: { ...observation, prompt, tool_output } };

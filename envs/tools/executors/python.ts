@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { advance } from "../../core/live/live.js";
 import type { LiveLog } from "../../core/live/kind.js";
+import { advance } from "../../core/live/live.js";
 import type { NotebookCall, NotebookOutcome } from "../../core/scripts.js";
 import { codeInput, EXECUTOR_COST, type Executor, show, withoutFence } from "./executor.js";
 
@@ -38,19 +38,31 @@ function build(libraries: readonly string[]): Executor {
       const next = await advance(context, { kind: sandbox.notebooks, log }, (notebook) =>
         notebook.run(job, caller),
       );
-      return { ok: next.result.end.kind === "done", output: told(next.result, log.at(-1)?.diverged), notebook: next.log };
+      return {
+        ok: next.result.end.kind === "done",
+        output: told(next.result, log.at(-1)?.diverged),
+        notebook: next.log,
+      };
     },
   };
 }
 
 /** The log after a step of a rebuild gave `output`, where the model had been `shown` something else. */
-export function afterDifference(log: LiveLog<NotebookCall>, shown: string, output: string): LiveLog<NotebookCall> {
+export function afterDifference(
+  log: LiveLog<NotebookCall>,
+  shown: string,
+  output: string,
+): LiveLog<NotebookCall> {
   // What a call printed before its time ran out says nothing of the variables.
   const leftNothing = [shown, output].every((text) => text.endsWith(UNDONE) && !text.includes(DIVERGED));
   return leftNothing ? log : [...log, { code: "", digest: "", undone: true, diverged: true }];
 }
 
 function told(outcome: NotebookOutcome, divergedBefore = false): string {
-  const lines = [(divergedBefore || outcome.diverged) && DIVERGED, show(outcome, "print()"), outcome.undone && UNDONE];
+  const lines = [
+    (divergedBefore || outcome.diverged) && DIVERGED,
+    show(outcome, "print()"),
+    outcome.undone && UNDONE,
+  ];
   return lines.filter(Boolean).join("\n");
 }
