@@ -647,6 +647,7 @@ class StepRequest(_message.Message):
     FINISH_REASON_FIELD_NUMBER: _builtins.int
     TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
     TOKENS_FIELD_NUMBER: _builtins.int
+    SHOWN_JSON_FIELD_NUMBER: _builtins.int
     episode_id: _builtins.str
     index: _builtins.int
     """How many steps came before this one. It makes a retry safe: a repeat gives the first result, and
@@ -663,6 +664,10 @@ class StepRequest(_message.Message):
     tool_results_json: _builtins.str
     """What the caller's own tools gave. A step that needs this fails with TOOL_RESULT_NEEDED, whose details hold
     `calls`, each a {key, tool, input}. It is an object with each call's output, as text, under its key.
+    """
+    shown_json: _builtins.str
+    """When an episode is rebuilt: the observation that this step gave before. Where the policy's own code now shows
+    something else, as one that prints until it times out does, the step gives this observation again.
     """
     @_builtins.property
     def verdict(self) -> Global___Verdict: ...
@@ -682,10 +687,11 @@ class StepRequest(_message.Message):
         finish_reason: _builtins.str = ...,
         tool_results_json: _builtins.str = ...,
         tokens: Global___TokenCounts | None = ...,
+        shown_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "index", b"index", "move", b"move", "text", b"text", "tokens", b"tokens", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "shown_json", b"shown_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__index: _TypeAlias = _typing.Literal["index"]  # noqa: Y015
     _WhichOneofArgType__index: _TypeAlias = _typing.Literal["_index", b"_index"]  # noqa: Y015
