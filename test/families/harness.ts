@@ -7,13 +7,15 @@ import { Random } from "../../envs/core/random.js";
 import { drawProblem } from "../../envs/selfevo/sources/draw.js";
 import { selfevo, submit, useTool } from "../selfevo/play.js";
 
-/** `FAMILY_SCALE=10` multiplies each sample, and `FAMILY_LEVELS=all` tries every level. */
+/** `FAMILY_SCALE=10` multiplies each sample, and `FAMILY_LEVELS` lists the levels to try, or is `all`. */
 const SCALE = Number(process.env.FAMILY_SCALE ?? 1);
 const seeds = (count) => [...Array(count).keys()];
 const splitAt = (seed) => (seed % 4 === 3 ? "test" : "train");
 const draw = (family, level, seed) => drawProblem(family, new Random(seed), splitAt(seed), level);
-const levelsOf = ({ max_level }) =>
-  process.env.FAMILY_LEVELS === "all" ? seeds(max_level + 1) : [0, 10, max_level];
+function levelsOf({ max_level }) {
+  const given = process.env.FAMILY_LEVELS;
+  return given === "all" ? seeds(max_level + 1) : (given?.split(",").map(Number) ?? [0, 10, max_level]);
+}
 const textSize = ({ question, expected, hidden, facts, grader }) =>
   JSON.stringify([question, expected, hidden, facts, grader]).length;
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
@@ -23,6 +25,7 @@ const mean = (values) => values.reduce((a, b) => a + b) / values.length;
  * - `solve`: the policy. It gets the question and `call(tool, input)`, and returns the answer.
  * - `shortcuts`: policies for the named shortcuts that the generator has no `guesses` for.
  * - `chance`: the share that a blind guess may solve at level 0, where that has few answers.
+ * - `chanceBelow`: the level below which `chance` holds, if not 1.
  * - `size(problem)`: what grows with the level, if not the problem's length.
  * - `reach`: the highest level at which `solve` ends soon. Above it, the answer that is built in is played.
  * - `episodes`: how many are played at each level.
@@ -48,7 +51,7 @@ export function describeFamilies(folder, families, solvers) {
     const given = typeof entry === "function" ? { solve: entry } : entry;
     const { solve, shortcuts = {}, chance = 0, size = textSize, episodes = 4, reach = Infinity } = given;
     const played = seeds(episodes * SCALE);
-    const allowed = (level) => Math.max(0.1, level === 0 ? chance : 0);
+    const allowed = (level) => Math.max(0.1, level < (given.chanceBelow ?? 1) ? chance : 0);
     const samples = new Map();
     const sample = (level) => {
       if (!samples.has(level)) {

@@ -52,6 +52,18 @@ describe.each(INQUIRY_FAMILIES)("the inquiry $name", (family) => {
     }
   });
 
+  test("needs a few queries at level 0, and at most twice as many as at the level before", () => {
+    const queries = Array.from({ length: 13 }, (_, level) => {
+      const counts = drawn(level, 12).map(({ budget }) => Math.floor(budget / tool.cost));
+      return counts.reduce((a, b) => a + b) / counts.length;
+    });
+    expect(queries[0]).toBeLessThan(5);
+    expect(
+      queries.slice(1).filter((count, below) => count > 2 * queries[below]),
+      String(queries),
+    ).toEqual([]);
+  });
+
   test("pays no one answer more than half the time at level 0", () => {
     const answers = drawn(0, 100).map(({ expected }) => expected);
     expect(

@@ -22,17 +22,20 @@ test.each([
   ]);
 });
 
-test("copying a number or an expression from a generated question rarely solves it", async () => {
-  for (const { name: family, task_type } of kit.environment.catalog.families) {
-    if (task_type === "coding") continue;
-    let solved = 0;
-    for (let seed = 0; seed < 60; seed++) {
-      const episode = await kit.reset({ family, level: 5 }, seed);
-      const spans = [...new Set(episode.observation.question.match(/\d+(?:[.:]\d+)?(?: ?[-+*/] ?\d+)*/g))];
-      const right = (await scores(episode, spans)).filter((score) => score === 1).length;
-      // With one submission a policy must pick among the spans.
-      if (right > 0) solved += episode.options.max_submissions === 1 ? right / spans.length : 1;
+test.each([{}, { difficulty: "easy" }])(
+  "copying a number or an expression from a generated question rarely solves it: %j",
+  async (levels) => {
+    for (const { name: family, task_type } of kit.environment.catalog.families) {
+      if (task_type === "coding") continue;
+      let solved = 0;
+      for (let seed = 0; seed < 60; seed++) {
+        const episode = await kit.reset({ family, ...levels }, seed);
+        const spans = [...new Set(episode.observation.question.match(/\d+(?:[.:]\d+)?(?: ?[-+*/] ?\d+)*/g))];
+        const right = (await scores(episode, spans)).filter((score) => score === 1).length;
+        // With one submission a policy must pick among the spans.
+        if (right > 0) solved += episode.options.max_submissions === 1 ? right / spans.length : 1;
+      }
+      expect(solved, family).toBeLessThanOrEqual(3);
     }
-    expect(solved, family).toBeLessThanOrEqual(3);
-  }
-});
+  },
+);

@@ -16,7 +16,10 @@ type RunOptions = AgentOptions & ConnectionOptions & { seed?: number; record?: s
 /** Most of the scripted agent's methods are programs, so a plain run of it asks for Python. */
 const FOR_SCRIPT = { tools: ["calculator", "search_tool", "python_code_executor"] };
 /** A task on which the scripted agent's quick try fails, so that a first run shows a change of strategy. */
-const FIRST_SIGHT = { seed: 1, options: { family: "power_tower", level: 1, ...FOR_SCRIPT } };
+const FIRST_SIGHT = {
+  seed: 1,
+  options: { task: { question: "What is the remainder when 7^7 is divided by 77?", expected: "28" } },
+};
 
 export function define(command: Command): void {
   command

@@ -11,6 +11,8 @@ export type Draft<Shortcut extends string = string> = Problem & {
 export interface BuiltInFamily<Shortcut extends string = string> extends LevelledFamily {
   /** What each shortcut does, in a few words. */
   readonly shortcuts: Readonly<Record<Shortcut, string>>;
+  /** Below this level three blind guesses would pay, so a problem has one submission. By default 1, and 0 for code. */
+  readonly retries_from?: number;
   generate(random: Random, level: number): Draft<NoInfer<Shortcut>> | undefined;
   check?(answer: string, problem: CheckedProblem): CheckResult;
 }
@@ -20,6 +22,7 @@ export interface BuiltInFamily<Shortcut extends string = string> extends Levelle
  * or is judged by `check`. A program is not run here: its family adds the tests that catch it.
  */
 export function levelled<Shortcut extends string>(family: BuiltInFamily<Shortcut>): BuiltInFamily {
+  const { retries_from = family.task_type === "coding" ? 0 : 1 } = family;
   const solves = (guess: string, draft: Draft): boolean =>
     family.check ? isFullMarks(family.check(guess, draft)) : guess === draft.expected;
   return {
@@ -28,7 +31,8 @@ export function levelled<Shortcut extends string>(family: BuiltInFamily<Shortcut
       const draft: Draft | undefined = family.generate(random, level);
       if (!draft) return undefined;
       const guesses = Object.values(draft.guesses ?? {});
-      return guesses.some((guess) => guess !== undefined && solves(String(guess), draft)) ? undefined : draft;
+      if (guesses.some((guess) => guess !== undefined && solves(String(guess), draft))) return undefined;
+      return level < retries_from ? { ...draft, single_submission: true } : draft;
     },
   };
 }

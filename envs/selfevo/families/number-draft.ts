@@ -16,7 +16,7 @@ export function numberDraft<Shortcut extends string = never>(
   guesses?: Draft<Shortcut>["guesses"],
 ): Draft<Shortcut | "copy"> {
   const expected = String(answer);
-  const numbers: readonly string[] = question.match(/\d+/g) ?? [];
+  const numbers: readonly string[] = question.match(expected.startsWith("-") ? /-?\d+/g : /\d+/g) ?? [];
   const copy = numbers.includes(expected) ? expected : numbers.at(-1);
   const all = { ...guesses, copy } as Draft<Shortcut | "copy">["guesses"];
   return { question, expected, output_type: "number", key: keyOf(givens), guesses: all };

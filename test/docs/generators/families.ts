@@ -40,6 +40,7 @@ A shortcut is a cheap way to skip the thinking, such as a greedy choice. Tests h
 - A second solver, which sees only what a model sees, is paid. Where its search would take too long, the generator's
   own answer is played.
 - Each shortcut, and the commonest answer, solves under 10%, or no more than chance where level 0 has few answers.
+  A family with a tool of its own starts so small that a plain search may do, up to level 7.
 - A constant, a copy from the question, a random plausible answer or a trivial program returns at most 0.1 from
   level 3 up, and below that no more than one blind pick would.
 - \`train\` and \`test\` share no problem.

@@ -363,10 +363,10 @@ async function firstLit(count, isLit) {
   return count;
 }
 
-/** At level 0 the budget covers most of the few answers, so shortcuts are held to a share from level 1 on. */
+/** In a small problem a plain search needs hardly more queries than the best, so shortcuts count from level 8. */
 const FEW = Number.POSITIVE_INFINITY;
 const budgetOf = ({ budget }) => budget;
-const inquiry = (solve, shortcuts) => ({ solve, shortcuts, chance: FEW, size: budgetOf });
+const inquiry = (solve, shortcuts) => ({ solve, shortcuts, chance: FEW, chanceBelow: 8, size: budgetOf });
 
 export const INQUIRY_SOLVERS = {
   // Halving and a guess find about one fake in twenty, so a fair share takes more episodes.

@@ -54,7 +54,6 @@ export const graphColouring = levelled({
       expected: colours.join(", "),
       hidden: { count, edges },
       key: graphKey(neighbours),
-      single_submission: level === 0,
       // A graph as small as level 0's has hardly a colouring that these miss.
       guesses:
         level === 0

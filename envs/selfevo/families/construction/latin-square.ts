@@ -49,6 +49,7 @@ export const latinSquare = levelled({
   task_type: "reasoning",
   description: "Fill a grid's blanks so that no row or column repeats a number.",
   max_level: 30,
+  retries_from: 3,
   shortcuts: {
     first_fit: "fill each blank with the least number that fits, and never go back",
     rows_only: "ignore the columns",
@@ -70,15 +71,12 @@ export const latinSquare = levelled({
   generate(random, level) {
     const size = level === 0 ? 3 : 4 + Math.floor(level * 0.6);
     // Completion is hardest near 1.6 * size ** 1.55 blanks (Achlioptas, Gomes, Kautz and Selman, 2000).
-    const blanks = level === 0 ? 1 : Math.round(Math.min(1.6, 0.9 + 0.06 * level) * size ** 1.55);
+    const blanks = level === 0 ? 2 : Math.round(Math.min(1.6, 0.9 + 0.06 * level) * size ** 1.55);
     const solution = drawSquare(random, size);
     const holes = new Set(random.sample(range(size * size), blanks));
     const square: Square = { size, cells: solution.map((number, place) => (holes.has(place) ? 0 : number)) };
     const rows = range(size).map((row) => square.cells.slice(row * size, (row + 1) * size));
-    const form =
-      level === 0
-        ? "Answer with the number that goes in the blank."
-        : `Answer with only the numbers that go in the ${blanks} blanks, row by row from the top left, separated by commas.`;
+    const form = `Answer with only the numbers that go in the ${blanks} blanks, row by row from the top left, separated by commas.`;
     return {
       question:
         `Fill each blank (_) so that every row and every column holds each number from 1 to ${size} once.\n` +
@@ -86,7 +84,6 @@ export const latinSquare = levelled({
       expected: solution.filter((_, place) => holes.has(place)).join(", "),
       hidden: square,
       key: square.cells,
-      single_submission: level === 0,
       guesses: level === 0 ? {} : { first_fit: firstFit(square, true), rows_only: firstFit(square, false) },
     };
   },

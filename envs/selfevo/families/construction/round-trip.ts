@@ -59,7 +59,6 @@ export const roundTrip = levelled({
       hidden: { neighbours },
       // Nearly every town has three roads, so degrees would not tell maps apart.
       key: edgesText(edges),
-      single_submission: level === 0,
       guesses:
         level === 0
           ? {}

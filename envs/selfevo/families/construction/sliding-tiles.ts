@@ -77,6 +77,7 @@ export const slidingTiles = levelled({
   task_type: "reasoning",
   description: "Plan the moves of a sliding puzzle, within a limit on their number.",
   max_level: 30,
+  retries_from: 2,
   shortcuts: { greedy: "slide a tile toward its place whenever one can" },
   check(answer, { hidden }) {
     const { width, start, goal, limit } = hidden as Puzzle;
@@ -93,14 +94,11 @@ export const slidingTiles = levelled({
   },
   generate(random, level) {
     const width = level === 0 ? 2 : 3 + Math.floor(level / 11);
-    const limit = level === 0 ? 1 : 4 + 2 * level + Math.floor(level ** 2 / 30);
+    const limit = level === 0 ? 2 : 4 + 2 * level + Math.floor(level ** 2 / 30);
     const goal = random.shuffle(range(width * width));
     const { board: start, moves } = scrambled(random, goal, width, limit);
     const puzzle: Puzzle = { width, start, goal, limit };
-    const form =
-      level === 0
-        ? "Which one tile must slide to turn the start into the goal? Answer with its number."
-        : `Turn the start into the goal in at most ${limit} moves. Answer with the tiles that you slide, in order, separated by commas.`;
+    const form = `Turn the start into the goal in at most ${limit} moves. Answer with the tiles that you slide, in order, separated by commas.`;
     return {
       question:
         "In a sliding puzzle, a move slides a tile that is beside, above or below the gap (_) into the gap.\n" +
@@ -109,7 +107,6 @@ export const slidingTiles = levelled({
       hidden: puzzle,
       // Renaming the tiles makes no new puzzle, but short plans are too few to split without the names.
       key: level < 3 ? [start, goal] : [goal.indexOf(0), start.map((tile) => goal.indexOf(tile))],
-      single_submission: level === 0,
       guesses: level === 0 ? {} : { greedy: greedyPlan(puzzle) },
     };
   },

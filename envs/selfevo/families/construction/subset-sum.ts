@@ -57,7 +57,6 @@ export const subsetSum = levelled({
       expected: chosen.join(", "),
       hidden: { numbers: numbers.map(String), target: String(target) },
       key: [keyOf(numbers), String(target)],
-      single_submission: level === 0,
       guesses: level === 0 ? {} : { largest_first: fill(falling, target), as_listed: fill(numbers, target) },
     };
   },

@@ -41,8 +41,8 @@ export const codeBreaking = levelled({
     return unreadable(counted(expected.length, "letter"));
   },
   generate(random, level) {
-    const length = level === 0 ? 1 : 5 + level;
-    const letters = level === 0 ? random.int(2, 4) : 16;
+    const length = Math.min(Math.max(1 + level, 2 * level - 4), 5 + level);
+    const letters = level === 0 ? random.int(2, 4) : Math.min(Math.max(2 + level, 2 * level - 2), 16);
     // A run that starts anywhere gives the one-letter codes of level 0 enough variety for two splits.
     const first = random.int(0, 26 - letters);
     const code = range(length)

@@ -93,7 +93,7 @@ export const firstBadCommit = levelled({
   generate(random, level) {
     const branches =
       level < BRANCHES_FROM
-        ? drawBranches(random, 1, level === 0 ? 2 : 140 + 20 * level, level === 0 ? 8 : 160 + 20 * level)
+        ? drawBranches(random, 1, 6 * 2 ** level, 8 * 2 ** level)
         : drawBranches(random, 3 + 2 * level, 1, 3 + Math.ceil(140 / level));
     const count = (branches.at(-1) as Branch).last + 1;
     const rows = ancestries(branches, count);

@@ -2,10 +2,14 @@ import { z } from "zod";
 import { levelled } from "../levelled.js";
 import { ascending } from "../list-answer.js";
 import { range } from "../numbers.js";
-import { allowance, checkNumbers, halvings, queryTool } from "./inquiry.js";
+import { allowance, checkNumbers, FULL_SIZE_FROM, halvings, queryTool } from "./inquiry.js";
 import { badSelection, holds, type Selection, selectionSchema, spansOf } from "./selection.js";
 
 type Samples = { count: number; infected: number[] };
+
+/** The infected samples and the most samples of levels 0 to 9. */
+const FIRST_SICK = [1, 1, 1, 2, 2, 3, 3, 4, 4, 5];
+const FIRST_COUNTS = [8, 16, 64, 32, 128, 64, 256, 128, 256, 256];
 
 const testPool = queryTool<{ samples: Selection }, Samples>({
   name: "test_pool",
@@ -20,7 +24,7 @@ const testPool = queryTool<{ samples: Selection }, Samples>({
 
 /** A binary search for each is enough below level 10. From there it is the worst case of Hwang's splitting. */
 function testsFor(count: number, infected: number, level: number): number {
-  if (level < 10) return infected * halvings(count);
+  if (level < FULL_SIZE_FROM) return infected * halvings(count);
   const rest = count - infected + 1;
   const power = halvings(Math.floor(rest / infected) + 1) - 1;
   return (power + 2) * infected + Math.floor(rest / 2 ** power) - infected - 1;
@@ -35,8 +39,9 @@ export const groupTesting = levelled({
   shortcuts: { one_by_one: "test single samples, then guess" },
   check: checkNumbers("any order", "sample"),
   generate(random, level) {
-    const sick = level === 0 ? 1 : 2 + Math.floor((level - 1) / 2);
-    const count = level === 0 ? random.int(2, 8) : random.int(40, 60) + 30 * level;
+    const sick = FIRST_SICK[level] ?? 2 + Math.floor((level - 1) / 2);
+    const most = FIRST_COUNTS[level];
+    const count = most ? random.int(level === 0 ? 2 : 0.75 * most, most) : random.int(40, 60) + 30 * level;
     const infected = ascending(random.sample(range(count), sick)).map((index) => index + 1);
     const [amount, form] =
       sick === 1

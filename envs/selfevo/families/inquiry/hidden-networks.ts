@@ -8,6 +8,10 @@ import { badSelection, holds, type Selection, selectionSchema, spansOf } from ".
 
 type Networks = { count: number; networks: number[][] };
 
+/** The networks and the least machines of levels 0 to 9. */
+const FIRST_PARTS = [2, 2, 2, 3, 3, 4, 5, 6, 8, 8];
+const FIRST_COUNTS = [3, 5, 7, 7, 9, 11, 14, 17, 20, 24];
+
 const FORM = "the machines of each network, with commas between machines and semicolons between networks";
 
 const probe = queryTool<{ machines: Selection }, Networks>({
@@ -44,8 +48,8 @@ export const hiddenNetworks = levelled({
     return networks ? written(networks) === expected : unreadable(FORM);
   },
   generate(random, level) {
-    const parts = level === 0 ? 2 : level < 10 ? 8 : 12 + Math.floor((level - 10) / 5);
-    const count = level === 0 ? random.int(3, 5) : 16 + level + random.int(0, 1);
+    const parts = FIRST_PARTS[level] ?? 12 + Math.floor((level - 10) / 5);
+    const count = level === 0 ? random.int(3, 5) : (FIRST_COUNTS[level] ?? 16 + level) + random.int(0, 1);
     const homes = random.shuffle(
       range(count).map((index) => (index < parts ? index : random.int(0, parts - 1))),
     );

@@ -12,6 +12,9 @@ const SPARE_BUDGET = 6;
 /** For the other tools, for replies that do not parse, and for the answer. */
 const SPARE_STEPS = 20;
 
+/** Below this level problems start from a few queries and grow by a few at a time. */
+export const FULL_SIZE_FROM = 10;
+
 /** `queries` must follow from the question alone, or the budget would tell of the secret. */
 export function allowance(queries: number): Pick<Problem, "budget" | "max_steps" | "single_submission"> {
   return {

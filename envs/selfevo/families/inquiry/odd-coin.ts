@@ -24,10 +24,9 @@ const weigh = queryTool<{ left: Selection; right: Selection }, Coins>({
   },
 });
 
-/** With fewer weighings, halving and then guessing would pay more than one time in ten. */
+/** From nine weighings, halving and then guessing pays less than one time in ten. */
 function weighingsAt(level: number): number {
-  if (level === 0) return 2;
-  return level < UNTOLD_FROM ? 8 + Math.floor(level / 3) : 9 + Math.floor((level - UNTOLD_FROM) / 9);
+  return level < UNTOLD_FROM ? 2 + level : 9 + Math.floor((level - UNTOLD_FROM) / 9);
 }
 
 export const oddCoin = levelled({

@@ -31,7 +31,8 @@ export const ranking = levelled({
   shortcuts: { all_pairs: "compare pair after pair, then order by wins" },
   check: checkNumbers("in order", "box"),
   generate(random, level) {
-    const count = level === 0 ? random.int(3, 4) : 9 + level;
+    const count =
+      level === 0 ? random.int(3, 4) : Math.min(3 + level + Math.floor(level ** 2 / 16), 9 + level);
     const boxes = range(count).map((index) => index + 1);
     const order = random.shuffle(boxes);
     const costs = boxes.map((place) => halvings(level < TIGHT_FROM ? place : Math.ceil(0.75 * place)));

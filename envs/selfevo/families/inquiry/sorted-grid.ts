@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { levelled } from "../levelled.js";
 import { range } from "../numbers.js";
-import { allowance, checkNumbers, queryTool, refusal } from "./inquiry.js";
+import { allowance, checkNumbers, FULL_SIZE_FROM, queryTool, refusal } from "./inquiry.js";
 
 /** `wet` is the number of flooded cells in each row. */
 type Field = { columns: number; wet: number[] };
@@ -41,9 +41,9 @@ export const sortedGrid = levelled({
   },
   check: checkNumbers("in order", "cell"),
   generate(random, level) {
-    const rows = level === 0 ? 1 : 7 + level;
-    // From level 10 the field is so wide that a walk along the shore costs too much.
-    const stretch = level < 10 ? 1 : Math.floor(level / 2);
+    const rows = Math.min(Math.max(1 + level, 2 * level - 2), 7 + level);
+    // From level 8 the field widens, until a walk along the shore costs too much.
+    const stretch = level < FULL_SIZE_FROM ? Math.max(1, level - 6) : Math.floor(level / 2);
     const columns = level === 0 ? random.int(2, 7) : rows * stretch + random.int(0, 3);
     const places = random.sample(range(rows + columns), rows).sort((a, b) => a - b);
     const wet = places.map((place, index) => place - index).reverse();

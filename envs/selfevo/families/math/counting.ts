@@ -28,6 +28,7 @@ export const counting = levelled({
   task_type: "math",
   description: "Count the ways to share out sweets within limits. Levels add people and conditions.",
   max_level: 40,
+  retries_from: 7,
   shortcuts: { no_most: "ignore the upper limits", no_multiples: "ignore the multiples", ...COPY },
   generate(random, level) {
     if (level === 0) {

@@ -39,6 +39,7 @@ export const geometry = levelled({
   task_type: "math",
   description: "Find the area of the smallest convex shape around some points. Levels add points and digits.",
   max_level: 40,
+  retries_from: 3,
   shortcuts: {
     as_listed: "join the points in the order given",
     all_corners: "take every point as a corner",

@@ -12,6 +12,7 @@ export const numberTheory = levelled({
   task_type: "math",
   description: "Find the least number with given remainders. Levels add divisors, which may share factors.",
   max_level: 40,
+  retries_from: 4,
   shortcuts: { drop_one: "ignore one of the conditions", not_least: "give a larger solution", ...COPY },
   generate(random, level) {
     if (level === 0) {

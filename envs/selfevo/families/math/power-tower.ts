@@ -34,6 +34,7 @@ export const powerTower = levelled({
   task_type: "math",
   description: "Find the remainder of a tower of powers. Levels add height, and digits to the divisor.",
   max_level: 40,
+  retries_from: 6,
   shortcuts: {
     from_below: "work the tower from the bottom up",
     same_divisor: "reduce the exponent by the divisor itself",

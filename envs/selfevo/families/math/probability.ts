@@ -32,6 +32,7 @@ export const probability = levelled({
   task_type: "math",
   description: "Draw from a bag that each draw changes. Levels add draws, and then a condition.",
   max_level: 40,
+  retries_from: 3,
   shortcuts: {
     fixed_bag: "treat the bag as unchanging",
     no_condition: "ignore what is known of the last draw",

@@ -38,6 +38,7 @@ export const rates = levelled({
   task_type: "math",
   description: "Find when a tank is full, while taps and drains open and shut. Levels add pipes.",
   max_level: 40,
+  retries_from: 3,
   shortcuts: { no_drains: "ignore the drains", below_empty: "let an empty tank go on draining", ...COPY },
   generate(random, level) {
     if (level === 0) {

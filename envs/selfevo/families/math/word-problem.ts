@@ -51,6 +51,7 @@ export const wordProblem = levelled({
   description:
     "Untangle shuffled statements of who has how many, past some that do not matter. Higher levels run backward.",
   max_level: 40,
+  retries_from: 3,
   shortcuts: { neighbour: "stop one statement early", ...COPY },
   generate(random, level) {
     const length = 2 + level;

@@ -37,6 +37,7 @@ export const elapsedTime = levelled({
   task_type: "reasoning",
   description: "Time a journey through timetables, nights and time zones. Levels add changes of train.",
   max_level: 40,
+  retries_from: 2,
   shortcuts: { no_waits: "add up the rides alone", no_zones: "ignore the time zones", ...COPY },
   generate(random, level) {
     if (level === 0) {

@@ -17,6 +17,7 @@ export const floodFill = levelled({
   task_type: "reasoning",
   description: "Count the cells of a map that can be reached from a start. Levels enlarge the map.",
   max_level: 40,
+  retries_from: 13,
   shortcuts: { all_open: "count every open cell", diagonal: "slip between walls that touch at a corner" },
   generate(random, level) {
     if (level === 0) {

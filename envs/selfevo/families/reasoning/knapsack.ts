@@ -56,6 +56,7 @@ export const knapsack = levelled({
   task_type: "reasoning",
   description: "Pack the most value into a bag, where some items bar each other. Levels add items and rules.",
   max_level: 40,
+  retries_from: 4,
   shortcuts: {
     by_ratio: "take the best value for its weight first",
     by_value: "take the most valuable first",

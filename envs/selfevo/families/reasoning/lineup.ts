@@ -13,7 +13,7 @@ type Clue =
 type Hidden = { names: string[]; clues: Clue[] };
 
 /** Up to this many people, a blind guess is right too often for retries. */
-const FEW = 4;
+const FEW = 5;
 
 function holds(clue: Clue, order: readonly number[]): boolean {
   const [a, b] = [order.indexOf(clue.a), order.indexOf(clue.b)];
@@ -48,7 +48,8 @@ export const lineup = levelled({
   max_level: 40,
   shortcuts: { as_listed: "keep the order of the question", only_before: "sort by the clues of one kind" },
   generate(random, level) {
-    const size = 2 + Math.ceil(level / 2);
+    // Four people have so few orders that a blind one fits one time in fifteen.
+    const size = Math.max(2 + Math.ceil(level / 2), level < 3 ? 2 : 5);
     const names = people(random, size);
     const drawn = range(level === 0 ? 1 : 2 * size - 2 - (level % 2)).map((at) =>
       clueAbout(random, at % size, size),
@@ -73,9 +74,9 @@ export const lineup = levelled({
       hidden: { names, clues } satisfies Hidden,
       // Short lines have too few shapes to split, so there the names count too.
       key: keyOf(size <= 3 ? names : clues.map((clue) => Object.values(clue).join())),
-      single_submission: size <= FEW + 1,
+      single_submission: size <= FEW,
       // Among few orders, barring these would point to the answer.
-      guesses: size < FEW ? undefined : guesses,
+      guesses: size <= 3 ? undefined : guesses,
     };
   },
   check(answer, { hidden }) {

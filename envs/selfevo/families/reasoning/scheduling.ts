@@ -47,6 +47,7 @@ export const scheduling = levelled({
   task_type: "reasoning",
   description: "Order jobs so that the fines for missed deadlines are least. Levels add jobs.",
   max_level: 40,
+  retries_from: 7,
   shortcuts: {
     by_deadline: "do the jobs in order of their deadlines",
     by_fine: "save the largest fines first",

@@ -36,6 +36,7 @@ export const shortestPath = levelled({
   task_type: "reasoning",
   description: "Find the shortest route that visits some stops in any order. Levels add towns and stops.",
   max_level: 40,
+  retries_from: 21,
   shortcuts: {
     fewest_roads: "take the fewest roads",
     skip_stop: "leave out one stop",

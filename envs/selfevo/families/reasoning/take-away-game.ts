@@ -23,6 +23,7 @@ export const takeAwayGame = levelled({
   task_type: "reasoning",
   description: "Find the lost positions of a game of taking stones. Levels add piles, moves and stones.",
   max_level: 40,
+  retries_from: 6,
   shortcuts: { one_pile: "ignore the other piles", as_nim: "value the other piles by their sizes", ...COPY },
   generate(random, level) {
     if (level === 0) {

@@ -75,6 +75,8 @@ export const inequality = levelled({
       question: `For which real x is ${text}? Give an interval, or a union of intervals.`,
       expected: solution(roots, wantsPositive, isStrict),
       grader: { type: "math" },
+      // Once the roots are found, only a few forms are left to try.
+      single_submission: true,
       key: keyOf(roots.map(({ at }) => at)),
       guesses: {
         sent_back: text,

@@ -12,6 +12,7 @@ export const linearEquations = levelled({
   task_type: "math",
   description: "Solve a system with one solution in whole numbers. Levels add unknowns.",
   max_level: 40,
+  retries_from: 2,
   shortcuts: {
     one_off: "get all but one unknown right",
     reversed: "give the values in another order",

@@ -8,6 +8,7 @@ export const polynomialRemainder = levelled({
   task_type: "math",
   description: "Divide one polynomial by another, and give the remainder. Levels raise both degrees.",
   max_level: 40,
+  retries_from: 2,
   shortcuts: {
     low_terms: "copy the dividend's lowest terms",
     dividend: "send the dividend back",
