@@ -283,6 +283,6 @@ test("what a seed yields is pinned, and its resolved options give the same episo
     starts.push([spec.options, outcome.observation]);
   }
   expect(digest(starts)).toMatchInlineSnapshot(
-    `"f0d33335ab97487141d23e51dac31a935f3c53135a9e0913181258caf1a08bce"`,
+    `"6991495973aba3fb809a1cac132d30e73828347e5111a7dd359cd8be0003efb3"`,
   );
 });

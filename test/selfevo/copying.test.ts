@@ -35,7 +35,7 @@ test.each([{}, { difficulty: "easy" }])(
         // With one submission a policy must pick among the spans.
         if (right > 0) solved += episode.options.max_submissions === 1 ? right / spans.length : 1;
       }
-      expect(solved, family).toBeLessThanOrEqual(3);
+      expect.soft(solved, family).toBeLessThanOrEqual(3);
     }
   },
 );

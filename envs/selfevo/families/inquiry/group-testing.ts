@@ -41,7 +41,7 @@ export const groupTesting = levelled({
   generate(random, level) {
     const sick = FIRST_SICK[level] ?? 2 + Math.floor((level - 1) / 2);
     const most = FIRST_COUNTS[level];
-    const count = most ? random.int(level === 0 ? 2 : 0.75 * most, most) : random.int(40, 60) + 30 * level;
+    const count = most ? random.int(0.75 * most, most) : random.int(40, 60) + 30 * level;
     const infected = ascending(random.sample(range(count), sick)).map((index) => index + 1);
     const [amount, form] =
       sick === 1
