@@ -283,6 +283,6 @@ test("what a seed yields is pinned, and its resolved options give the same episo
     starts.push([spec.options, outcome.observation]);
   }
   expect(digest(starts)).toMatchInlineSnapshot(
-    `"6991495973aba3fb809a1cac132d30e73828347e5111a7dd359cd8be0003efb3"`,
+    `"026bdd461e3e236ea6ab5c7bff85fbc928628c69e72c5547d4bddcde6297eacd"`,
   );
 });

@@ -98,6 +98,8 @@ export const firstBadCommit = levelled({
     const count = (branches.at(-1) as Branch).last + 1;
     const rows = ancestries(branches, count);
     const culprit = random.int(0, count - 1);
+    // These stand in the question. Among level 0's few commits, barring them would point to the answer.
+    if (level > 0 && level < BRANCHES_FROM && (culprit === 0 || culprit === count - 1)) return undefined;
     const fails = rows.map((row) => row[culprit] === 1);
     return {
       question:

@@ -43,6 +43,8 @@ export const groupTesting = levelled({
     const most = FIRST_COUNTS[level];
     const count = most ? random.int(0.75 * most, most) : random.int(40, 60) + 30 * level;
     const infected = ascending(random.sample(range(count), sick)).map((index) => index + 1);
+    // These stand in the question. Among level 0's few samples, barring them would point to the answer.
+    if (level > 0 && sick === 1 && (infected[0] === 1 || infected[0] === count)) return undefined;
     const [amount, form] =
       sick === 1
         ? ["one is", "the number of the infected sample"]
