@@ -139,3 +139,17 @@ test("episodes with no step or no group can be reached from their run", async ()
   await open(page, "List the episodes");
   await shows(page.getByRole("main"), /Episodes 1 Finished 1 /);
 });
+
+test("under a cap a run's figures cover every step, and the views say that records are missing", async () => {
+  const { url, client } = await serve({ limits: { record_bytes: 40_000 } });
+  await playRuns(client, 3);
+  const missing = `${(await client.runSummary("base")).dropped} records are missing`;
+  const page = await visit(`${url}/#/runs?run=base`);
+  await page.getByText(missing).waitFor();
+  await page.getByText("The store holds").waitFor();
+  await shows(page.getByRole("main"), /Episodes 24 Training steps 3/);
+  await page.goto(`${url}/#/runs?run=base&step=1`);
+  await page.getByText("8 records are missing").waitFor();
+  await page.goto(`${url}/#/episodes?run=base`);
+  await page.getByText(missing).waitFor();
+});
