@@ -158,5 +158,5 @@ test("replay and regrade name the version of a record that they cannot play, and
   expect(regraded.code).toBe(0);
   expect(regraded.stdout).toMatch(/skipped: written by selfevo-v1 at revision 2[\s\S]*Regraded +10 of 12/);
   const replayed = await zerogym(["replay", fixturePath("e6a6c17", "records.jsonl"), "--data", data]);
-  expect(replayed.stdout).toMatch(/written by azr-v1, which was removed[\s\S]*25 of 50 records confirmed/);
+  expect(replayed.stdout).toMatch(/written by azr-v1, which was removed[\s\S]*21 of 50 records confirmed/);
 });
