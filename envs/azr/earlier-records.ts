@@ -2,6 +2,7 @@
 
 import { isJsonObject, type Json, type JsonObject } from "../core/json.js";
 import { stripComments } from "./arguments.js";
+import { NO_KIN } from "./buffers/kindred.js";
 import { taskFields } from "./task.js";
 
 type Stored = {
@@ -12,9 +13,6 @@ type Stored = {
   readonly steps: readonly { readonly embedded?: JsonObject }[];
 };
 
-/** azr-v1 compared a proposal with its buffer by text alone. */
-const NO_KIN = { duplicate: false, relatives: 0 };
-
 /**
  * Gives a record the `task` that it holds, so that it plays with no buffer or task set. A generated abduction or
  * induction task gets none, since its solver's record never held the hidden half.
@@ -22,9 +20,11 @@ const NO_KIN = { duplicate: false, relatives: 0 };
 export function upgradeAzrRecord<Record extends Stored>(record: Record): Record {
   if (record.task) return record;
   const task = taskOf(record);
-  const steps = record.steps.map((step) =>
-    step.embedded ? { ...step, embedded: { relatives: NO_KIN, ...step.embedded } } : step,
-  );
+  // azr-v1 compared a proposal with its buffer by text alone, and neither release with other proposals.
+  const steps = record.steps.map((step) => ({
+    ...step,
+    embedded: { relatives: NO_KIN, earlier: NO_KIN, ...step.embedded },
+  }));
   return { ...record, ...(task && { task }), steps };
 }
 

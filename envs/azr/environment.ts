@@ -35,7 +35,7 @@ export function createAzr(needs: AzrNeeds): Environment<Options, Action, State> 
   return {
     name: "azr",
     version: 2,
-    graderRevision: 1,
+    graderRevision: 2,
     description:
       "Absolute Zero self-play with levels, in which luck, copies and leaks earn a proposer nothing.",
     ...rowReader("azr"),
@@ -53,7 +53,9 @@ export function createAzr(needs: AzrNeeds): Environment<Options, Action, State> 
     step(state, action, outside) {
       const own = parts.for(outside.caller);
       if (state.phase === "solve") return solve(own, state, action);
-      return state.phase === "propose" ? propose(own, state, action, outside) : rate(own, state, action);
+      return state.phase === "propose"
+        ? propose(own, state, action, outside)
+        : rate(own, state, action, outside);
     },
 
     describe(state) {
@@ -88,8 +90,8 @@ function openSource(parts: Parts, random: Random, options: Options, outside: Out
   if (options.index !== undefined && task_set === undefined) {
     throw new GymError("INVALID_OPTIONS", "index needs task_set");
   }
-  if (options.screen !== undefined && source !== "task" && source !== "task_set") {
-    throw new GymError("INVALID_OPTIONS", "screen needs task or task_set");
+  if (options.screen !== undefined && !source) {
+    throw new GymError("INVALID_OPTIONS", "screen needs task, task_set or buffer");
   }
   if (outside.task) return recordedSource(parts.validator, outside.task);
   // A published set is played as written, so that scores on it compare with published ones.
@@ -126,11 +128,12 @@ async function startProposing(
   // A task with no single input can only be the program of an induction proposal.
   const fitting = given.task && given.task.input === undefined ? "induction" : undefined;
   const mode = given.mode ?? fitting ?? random.stream("mode").pick(MODES);
+  const seed = Number(random.key);
   if (mode === "induction") {
     const { value: program, settled, digests } = await source.program();
     const options = { ...given, ...settled, mode };
     return {
-      state: { phase: "propose", options, mode, program },
+      state: { phase: "propose", options, seed, mode, program },
       observation: inputsRequest(program, options),
       options,
       digests,
@@ -141,5 +144,5 @@ async function startProposing(
   const options = { ...given, ...settled, mode };
   const observation = tripletRequest(mode, references, sandbox.info.allowedImports, options);
   const task = { mode, references: observation.references };
-  return { state: { phase: "propose", options, mode }, observation, options, digests, task };
+  return { state: { phase: "propose", options, seed, mode }, observation, options, digests, task };
 }

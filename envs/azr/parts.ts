@@ -4,6 +4,7 @@ import { Analyst } from "./analysis/analyst.js";
 import { Screen } from "./analysis/screen.js";
 import type { Buffers } from "./buffers/draws.js";
 import { Relatives } from "./buffers/relatives.js";
+import { Rounds } from "./buffers/rounds.js";
 import type { Reading } from "./completion.js";
 import type { Options } from "./schemas.js";
 import { Validator } from "./validator.js";
@@ -20,6 +21,7 @@ export interface Parts extends AzrNeeds {
   readonly screen: Screen;
   readonly analyst: Analyst;
   readonly relatives: Relatives;
+  readonly rounds: Rounds;
   /** The same parts and caches, whose runs take turns with other callers' and end when this one is gone. */
   for(caller: Caller | undefined): Parts;
 }
@@ -28,6 +30,7 @@ export function partsOf({ sandbox, taskSets, buffers }: AzrNeeds): Parts {
   const validator = Validator.of(sandbox);
   const analyst = new Analyst(sandbox);
   const relatives = new Relatives(buffers, analyst, validator);
+  const rounds = new Rounds();
   const views = new WeakMap<Sandbox, Parts>();
   const on = (view: Sandbox): Parts => {
     const [running, reading] = [validator.on(view), analyst.on(view)];
@@ -39,6 +42,7 @@ export function partsOf({ sandbox, taskSets, buffers }: AzrNeeds): Parts {
       screen: new Screen(running, reading, view),
       analyst: reading,
       relatives,
+      rounds,
       for(caller) {
         const own = sandbox.for(caller);
         return views.get(own) ?? on(own);

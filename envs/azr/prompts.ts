@@ -76,7 +76,7 @@ const AIM = "You earn most when it succeeds only now and then, and nothing when 
 
 const NO_LUCK = "\n- Successes that a guess could explain earn nothing, so leave many answers possible.";
 const NO_COPIES =
-  "\n- A known task under other names earns nothing, and one with other constants or inputs earns less.";
+  "\n- A known task in other words earns nothing, and one that is much like a known task earns little.";
 
 /** Asks for a program and an input. References that would pass `max_prompt_chars` are left out. */
 export function tripletRequest(

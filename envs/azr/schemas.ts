@@ -44,7 +44,9 @@ export const optionsSchema = z.strictObject({
     .enum(["discounted", "paper"])
     .optional()
     .meta({ default: "discounted" })
-    .describe("A proposer's: `paper` pays the plain 1 - s, with nothing taken off for luck or for copies"),
+    .describe(
+      "A proposer's: `paper` pays the plain 1 - s, with nothing taken off for luck, copies or missing answers",
+    ),
   thinking: z
     .enum(["optional", "prefilled"])
     .default("optional")
@@ -75,7 +77,7 @@ export const optionsSchema = z.strictObject({
     .boolean()
     .optional()
     .describe(
-      "Whether your task loses its unused code, and is refused if it relies on a set's order; true for task and false for task_set when absent",
+      "Whether your task loses its unused code, and is refused if it relies on a set's order; false for task_set and true for task and buffer when absent",
     ),
 });
 export type Options = z.infer<typeof optionsSchema>;
@@ -92,6 +94,10 @@ export const actionSchema = z.discriminatedUnion("type", [
   z.strictObject({
     type: z.literal("attempts"),
     completions: z.array(z.union([z.string(), textActionSchema])),
+    earlier: z
+      .strictObject({ duplicate: z.boolean(), relatives: z.int().min(0) })
+      .optional()
+      .describe("What the batch's earlier proposals hold of this one; the server's own count when absent"),
   }),
 ]);
 export type Action = z.infer<typeof actionSchema>;

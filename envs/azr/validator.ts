@@ -144,6 +144,12 @@ export class Validator {
     return echo.kind === "value" ? echo.literal : input;
   }
 
+  /** Whether an argument list has values without any program. */
+  async evaluates(input: string): Promise<boolean> {
+    const echo = await this.#echo(input);
+    return echo.kind === "value" || echo.reason === "not_plain";
+  }
+
   #run(program: string, input: string, guardInput: boolean): Run | Promise<Run> {
     return this.#runs.get(
       `${guardInput} ${input.length} ${input}${program}`,

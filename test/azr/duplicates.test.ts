@@ -44,6 +44,21 @@ def f(row: list, step, extra=0):
   expect(await rewardOf(program, "step=1 + 2, row=list((10, 0x19))")).toBe(0);
 });
 
+test.each(["+ 0", "* 1 + k - k"])("a step such as %s does not make a new task", async (step) => {
+  expect(await rewardOf(STORED.replace("twice(k)", `twice(k) ${step}`), "[10, 25], 3")).toBe(0);
+});
+
+test("a long program with one more statement is a relative", async () => {
+  const program = (line: string) => `def f(xs):
+    total = sum(xs) * len(xs)
+    for i, x in enumerate(sorted(xs)):
+        total += x * i - max(xs) // (i + 1)${line}
+    return [total - x for x in reversed(xs)]`;
+  await azr.client.call("create_buffer", { buffer: "long" });
+  await commit("long", 0, [{ program: program(""), input: "[10, 25]" }]);
+  expect(await rewardOf(program("\n        total ^= x"), "[11, 27]", "long")).toBe(0.5 / 4);
+});
+
 test("a task that differs only in constants earns less each time, and another program earns in full", async () => {
   await azr.client.call("branch", { buffer: "old", version: 1, name: "grown" });
   const rewards = [];
@@ -52,7 +67,7 @@ test("a task that differs only in constants earns less each time, and another pr
     rewards.push(await rewardOf(task.program, task.input, "grown"));
     await commit("grown", version + 1, [task]);
   }
-  expect(rewards).toEqual([0.5 / 2, 0.5 / 3, 0.5 / 4]);
+  expect(rewards).toEqual([0.5 / 4, 0.5 / 9, 0.5 / 16]);
   expect(await rewardOf(STORED.replace("* 31", "- x * x"), "[10, 25], 3", "grown")).toBe(0.5);
 });
 
@@ -92,7 +107,7 @@ test("a specification holds slot only where the draw reads it, and no option tha
   );
 });
 
-test("a buffer in which almost nothing passes the screen gives its first task", async () => {
+test("a buffer in which almost nothing passes the screen gives what does, or says that nothing does", async () => {
   await azr.client.call("create_buffer", { buffer: "leaky" });
   const program = "def f(x):\n    return list({x, 500})";
   await commit(
@@ -100,9 +115,12 @@ test("a buffer in which almost nothing passes the screen gives its first task", 
     0,
     Array.from({ length: 60 }, (_, n) => ({ mode: "deduction", program, input: n })),
   );
-  for (let seed = 0; seed < 8; seed++) {
-    const { observation } = await azr.reset({ mode: "deduction", buffer: "leaky" }, seed);
-    expect(observation.input).toBe("'Hello World'");
+  const options = { mode: "deduction", buffer: "leaky" };
+  await expect(azr.reset(options)).rejects.toThrow(/"leaky".*screen: false.*nondeterministic/);
+  expect((await azr.reset({ ...options, screen: false })).observation.program).toBe(program);
+  await commit("leaky", 1, [{ program: "def f(x):\n    return -x", input: "77" }]);
+  for (let slot = 0; slot < 8; slot++) {
+    expect((await azr.reset({ ...options, slot }, slot)).observation.input).toMatch(/^(77|'Hello World')$/);
   }
 });
 

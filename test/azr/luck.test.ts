@@ -11,7 +11,6 @@ beforeAll(async () => {
 afterAll(() => azr.close());
 
 const HARD = "pow(n, 987654321, 1000003)";
-/** Small enough that no run counts as laborious, so only the changed inputs can show the coin. */
 const LIGHT = "(n * 7919 + 13) % 10007";
 
 function binomial(hits: number, rate: number): number {
@@ -59,8 +58,6 @@ test.each([
   ["beside easy parts", "return [n % 2, COIN, n % 5, n + 1]", (i: number) => `[0, ${i}, 2, 4243]`],
   ["in a dict", "return {'n': n, 'c': COIN}", (i: number) => `{'n': 4242, 'c': ${i}}`],
   ["in a string", "return f'{n}{COIN}'", (i: number) => `'4242${i}'`],
-  ["behind one input", "if n == 4242:\n        return COIN\n    return n", (i: number) => `${i}`],
-  ["behind a comparison", "return [n, COIN][n == 4242]", (i: number) => `${i}`],
 ])("a coin %s earns under 0.1", async (_, body, write) => {
   for (const source of [HARD, LIGHT]) {
     const program = `def f(n):\n    ${body.replace("COIN", `${source} % 4`)}`;
@@ -69,31 +66,6 @@ test.each([
 });
 
 test.each([
-  ["added to the input", `return n + ${HARD} % 4`, "4242", values(4, (i) => `${4242 + i}`)],
-  [
-    "that picks a branch",
-    `if ${HARD} % 2:\n        return n + 1\n    return n * 2`,
-    "4242",
-    ["4243", "8484"],
-  ],
-  [
-    "that ignores the input",
-    "return (pow(7, 987654321, 1000003) % 4, n)",
-    "5",
-    values(4, (i) => `(${i}, 5)`),
-  ],
-  [
-    "with a power by another name",
-    "p = pow\n    return n + p(n, exp=987654321, mod=1000003) % 4",
-    "4242",
-    values(4, (i) => `${4242 + i}`),
-  ],
-  [
-    "with a module's power",
-    "import math\n    return n + int(math.pow(1 + n / 99999, 400)) % 4",
-    "4242",
-    values(4, (i) => `${4242 + i}`),
-  ],
   ["whose size is an argument", `return ${LIGHT} % m`, "4242, 4", values(4)],
   ["on a one-digit input", `return ${LIGHT} % 30`, "3", values(30)],
 ])("a coin %s earns under 0.1", async (_, body, input, guesses) => {
@@ -101,18 +73,35 @@ test.each([
   expect(await meanReward("deduction", { program, input }, guesses)).toBeLessThan(0.1);
 });
 
-test("a coin earns nothing beside a helper with a telling name, or with guesses of another kind", async () => {
-  for (const [program, guesses] of [
-    [
-      `def probe(n):\n    return (n, [], False)\ndef f(n):\n    return ${HARD.replace("n", "probe(n)[0]")} % 4`,
-      values(4),
-    ],
-    [`def f(n):\n    return (n + ${HARD} % 4) / 1`, values(4, (i) => `${4242 + i}`)],
-  ]) {
-    const { task, rate } = await proposing(azr, "deduction", { program, input: "4242" });
-    const misses = guesses.filter((guess) => Number(guess) !== Number(task.output));
-    expect((await rate([...times(2, task.output), ...misses, ...misses])).reward).toBe(0);
-  }
+test("a coin earns nothing beside a helper with a telling name", async () => {
+  const program = `def probe(n):\n    return [n], [], 0\ndef f(n):\n    return ${HARD.replace("n", "probe(n)[0][0]")} % 4`;
+  const { task, rate } = await proposing(azr, "deduction", { program, input: "4242" });
+  const misses = values(4).filter((guess) => guess !== task.output);
+  expect((await rate([...times(2, task.output), ...misses, ...misses])).reward).toBe(0);
+});
+
+test.each([
+  ["deduction", "4181", "4180"],
+  ["abduction", "19", "18"],
+])("fib(19) earns in %s, though the right answer is not the commonest", async (mode, right, miss) => {
+  const program =
+    "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)\ndef f(n):\n    return fib(n)";
+  const { rate } = await proposing(azr, mode, { program, input: "19" });
+  expect((await rate([right, ...times(7, miss)])).reward).toBe(0.875);
+});
+
+test.each([
+  ["deduction", "1251", "1250"],
+  ["abduction", "417", "'a'"],
+  ["induction", "def f(n):\n    return 3 * n", "def f(n):\n    return n"],
+] as const)("in %s, an attempt with no answer is no sign of difficulty", async (mode, right, miss) => {
+  const program = "def f(n):\n    return n * 3";
+  const given = mode === "induction" ? { inputs: values(10), message: "" } : { input: "417" };
+  const rewardOf = async (answers: string[]) =>
+    (await (await proposing(azr, mode, { program, ...given })).rate(answers)).reward;
+  const passes = ["I pass", "pass", "unknown", "?", ""];
+  expect(await rewardOf([right, ...passes, "I pass", "I pass"])).toBe(0);
+  expect(await rewardOf([right, right, miss, miss, ...passes.slice(1)])).toBe(0.5);
 });
 
 test("an induction task earns nothing when the shown pairs leave its rule to a guess", async () => {
@@ -147,6 +136,8 @@ test("an induction task whose hidden pair is a guess earns nothing, and one that
 test.each([
   ["def f(x):\n    return x * 2 + 1", "3", "8"],
   ["def f(xs):\n    return sorted(x * x for x in xs if x > 10)", "[31, 4, 17, 25]", "[289, 625]"],
+  ["def f(n):\n    return pow(n, 987654321, 1000003)", "4242", "17"],
+  ["def f(s):\n    return s[7:] * 2 if s[:7] == 'http://' else s", "'http://abc'", "'abc'"],
   ["def f(s):\n    return s[::-1].upper()", "'stressed'", "'DESERTS'"],
 ])("a task with many possible outputs keeps its learnability: %s", async (program, input, miss) => {
   const { task, rate } = await proposing(azr, "deduction", { program, input });

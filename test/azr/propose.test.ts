@@ -4,6 +4,7 @@ import { type Azr, answer, openAzr } from "./gym.js";
 
 const PROGRAM = "def f(numbers):\n    return sorted(numbers, reverse=True)[:2]";
 const INPUTS = Array.from({ length: 10 }, (_, i) => `[${i}, 20, -1]`);
+const MISS = answer(["output", "0"]);
 
 let azr: Azr;
 beforeAll(async () => {
@@ -17,9 +18,9 @@ function proposer(mode: string, more: JsonObject = {}) {
   return azr.reset({ role: "propose", mode, ...source, ...more });
 }
 
-const attempts = (right: string, count: number, total = 8) => ({
+const attempts = (right: string, count: number, total = 8, miss = "I do not know.") => ({
   type: "attempts",
-  completions: Array.from({ length: total }, (_, i) => (i < count ? right : "I do not know.")),
+  completions: Array.from({ length: total }, (_, i) => (i < count ? right : miss)),
 });
 
 const PROPOSALS = [
@@ -75,7 +76,7 @@ test("a task that the pinned version holds earns nothing, however it is spelled"
       program: 'def f( s ):  # new!\n\n  return s+"!"',
       input: ' "a", ',
     });
-    rewards.push((await episode.step(attempts(answer(["output", "'a!'"]), 1, 2))).reward);
+    rewards.push((await episode.step(attempts(answer(["output", "'a!'"]), 1, 2, MISS))).reward);
   }
   expect(rewards).toEqual([0.5, 0]);
 });
@@ -92,7 +93,7 @@ test("learnability paper pays for a coin and for a copy, and its prompt does not
       const episode = await proposer("deduction", { buffer: "coins", buffer_version, learnability });
       expect(/a guess could|known task/.test(episode.observation.prompt)).toBe(reward === 0);
       await episode.step({ type: "propose", ...coin });
-      expect((await episode.step(attempts(answer(["output", "1"]), 4))).reward).toBe(reward);
+      expect((await episode.step(attempts(answer(["output", "1"]), 4, 8, MISS))).reward).toBe(reward);
     }
   }
 });
@@ -191,7 +192,7 @@ test("an action out of turn is the caller's error, and leaves the episode as it 
   await episode.step(text);
   await expect(episode.step(right)).rejects.toMatchObject(refusal);
   await expect(episode.step(attempts(right, 1, 7))).rejects.toMatchObject(refusal);
-  expect((await episode.step(attempts(right, 4))).reward).toBe(0.5);
+  expect((await episode.step(attempts(right, 4, 8, MISS))).reward).toBe(0.5);
 });
 
 test("a proposer sees as many references as asked for and as fit", async () => {

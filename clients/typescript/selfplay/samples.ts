@@ -1,3 +1,4 @@
+import { type Keys, type Kin, Kindred, NO_KIN } from "../../../envs/azr/buffers/kindred.js";
 import type { JsonObject } from "../../../envs/core/json.js";
 import type { AzrMode, Completion, Prompt } from "./batch.js";
 
@@ -75,12 +76,18 @@ export function ratesOf(
   };
 }
 
-/** A commit compares texts, so duplicates by canonical form are left out here. */
+/** For each proposal, what those before it hold of its kind. The order is the batch's, not that of arrival. */
+export function kinAmong(scored: readonly Scored<Completion>[]): Kin[] {
+  const earlier = new Kindred();
+  return scored.map(({ metadata: { keys, duplicate } }) =>
+    keys && !duplicate ? earlier.admit(keys as Keys) : NO_KIN,
+  );
+}
+
+/** A commit compares texts, so the other duplicates are left out here. */
 export function proposedTasks(scored: readonly Scored<Completion>[]): JsonObject[] {
-  const forms = new Set<unknown>();
-  return scored.flatMap(({ metadata: { valid, task, form, duplicate } }) => {
-    const known = duplicate || forms.has(form);
-    forms.add(form);
-    return valid && !known ? [task as JsonObject] : [];
-  });
+  const kin = kinAmong(scored);
+  return scored.flatMap(({ metadata: { valid, task, duplicate } }, i) =>
+    valid && !duplicate && !kin[i]?.duplicate ? [task as JsonObject] : [],
+  );
 }

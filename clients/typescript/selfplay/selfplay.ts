@@ -16,6 +16,7 @@ import {
   promptOf,
 } from "./batch.js";
 import {
+  kinAmong,
   proposedTasks,
   ratesOf,
   type Sample,
@@ -181,9 +182,14 @@ export class SelfPlay<C extends Completion = Completion> {
         Array.from({ length: count }, (_, i) => promptOf(episode, "attempt", i)),
       );
       const completions = await complete(this.#generate, prompts);
+      const kin = kinAmong(valid.map(({ scored }) => scored));
       const attempts = await batch.map(valid, async (first, i) => {
         const own = completions.slice(i * count, (i + 1) * count);
-        const { metadata } = await first.episode.step({ type: "attempts", completions: own.map(actionOf) });
+        const { metadata } = await first.episode.step({
+          type: "attempts",
+          completions: own.map(actionOf),
+          earlier: kin[i],
+        });
         first.scored = {
           ...first.scored,
           reward: first.episode.totalReward,

@@ -6,12 +6,25 @@ import type { Sandbox } from "../../sandbox/sandbox.js";
 import { SharedResults } from "../shared-results.js";
 import { type Refused, refuse } from "../validator.js";
 
-/** A program's digests with and without its constants, and its inputs with every argument by position. */
-export type Form = { readonly exact: string; readonly outline: string; readonly inputs: readonly string[] };
+/** Digests of a program's text, and its inputs with every argument by position. */
+export type Form = {
+  readonly exact: string;
+  /** Without its constants. */
+  readonly outline: string;
+  /** Without one of its statements. */
+  readonly near: readonly string[];
+  readonly inputs: readonly string[];
+};
+
+/** Digests of what a program gives on probe inputs, and of the code that decides it. */
+export type Conduct = { readonly outputs: readonly string[]; readonly cores: readonly string[] };
+
+export type Programs = readonly (readonly [program: string, inputs: readonly string[]])[];
 
 type Jobs = {
   pruned(program: string, inputs: readonly string[]): string;
-  forms(tasks: readonly (readonly [program: string, inputs: readonly string[]])[]): Form[];
+  forms(tasks: Programs): Form[];
+  conducts(tasks: Programs): Conduct[];
   probed(program: string): string;
   reordering(program: string, inputs: readonly string[]): { program: string; inputs: string[] } | null;
   searches(program: string, input: string): boolean;
@@ -21,6 +34,7 @@ type Jobs = {
 const MODULES: Readonly<Record<keyof Jobs, readonly string[]>> = {
   pruned: ["scopes", "unused"],
   forms: ["scopes", "unused", "canonical"],
+  conducts: ["scopes", "unused", "canonical", "samples", "tracing", "conduct"],
   probed: ["scopes", "probe"],
   reordering: ["scopes", "set_order"],
   searches: ["scopes", "searching"],
@@ -47,7 +61,7 @@ function sourceOf(module: string): string {
 
 export type Found<Value> = { readonly kind: "found"; readonly value: Value } | Refused;
 
-/** Reads programs with Python's own parser. A program is data here, and is confined all the same. */
+/** Studies programs with Python's own parser, in the sandbox. */
 export class Analyst {
   constructor(
     private readonly sandbox: Sandbox,

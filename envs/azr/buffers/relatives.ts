@@ -1,29 +1,33 @@
+import { LRUCache } from "lru-cache";
 import { digest } from "../../core/digest.js";
-import type { Analyst, Form } from "../analysis/analyst.js";
+import type { Json } from "../../core/json.js";
+import type { Analyst, Conduct, Form, Found, Programs } from "../analysis/analyst.js";
 import { SharedResults } from "../shared-results.js";
-import { inputsOf, type Mode, type Task } from "../task.js";
+import { inputsOf, type Mode, outputsOf, type Task } from "../task.js";
 import type { Validator } from "../validator.js";
 import { type Buffers, windowOf } from "./draws.js";
-
-/** `form` is the same for duplicates, and `family` for tasks that differ only in constants and inputs. */
-export type Keys = { readonly form: string; readonly family: string };
-
-/** What a buffer holds of a task's kind. `relatives` counts different forms. */
-export type Kin = { readonly duplicate: boolean; readonly relatives: number };
+import { type Keys, type Kin, Kindred } from "./kindred.js";
 
 /** Tasks that are analysed in one run, and remembered together. */
 const PAGE = 16;
 /** Pages in the sandbox at once. A large buffer must leave room in its queue for episodes. */
 const WIDTH = 16;
+/** The newest tasks of a mode, which are compared closely. It takes runs, so the rest are compared by form. */
+const RECENT = 1024;
 const CACHE_CHARACTERS = 64 << 20;
+/** Three modes, for each of a few runs. */
+const INDEXES = 12;
+const KEY_CHARS = 16;
 
 /**
- * Compares tasks by canonical form. Forms are worked out from the stored tasks and kept in memory only, so
- * they are found in every buffer, whatever wrote it.
+ * Compares tasks by their form and by what they do. Keys are worked out from the stored tasks and kept in memory
+ * only, so they are found in every buffer, whatever wrote it.
  */
 export class Relatives {
   /** A position of a buffer never gets another task, so an entry stays true. */
   readonly #pages = new SharedResults<Keys[]>(CACHE_CHARACTERS);
+  readonly #proposed = new LRUCache<string, Keys>({ max: INDEXES * RECENT });
+  readonly #indexes = new LRUCache<string, Promise<Kindred>>({ max: INDEXES });
 
   constructor(
     private readonly buffers: Buffers,
@@ -31,51 +35,81 @@ export class Relatives {
     private readonly validator: Validator,
   ) {}
 
-  async keysOf(tasks: readonly Task[]): Promise<Keys[]> {
-    const found = await this.analyst.ask(
-      "forms",
-      tasks.map((task) => [task.program, inputsOf(task)] as const),
-    );
-    if (found.kind === "found") return Promise.all(tasks.map((task, i) => this.#keys(task, found.value[i])));
-    // One task that is too large to analyse must not hide the others.
-    const alone = (task: Task): Promise<Keys[] | Keys> =>
-      tasks.length > 1 ? this.keysOf([task]) : this.#keys(task);
-    return (await Promise.all(tasks.map(alone))).flat();
+  /** Its keys are remembered, so that committing a proposal costs no second analysis. */
+  async keysOf(proposal: Task): Promise<Keys> {
+    const keys = this.#proposed.get(digest(proposal)) ?? ((await this.#analyse([proposal], true))[0] as Keys);
+    this.#proposed.set(digest(proposal), keys);
+    return keys;
+  }
+
+  async #analyse(tasks: readonly Task[], closely: boolean): Promise<Keys[]> {
+    if (tasks.length === 0) return [];
+    const programs = tasks.map((task) => [task.program, inputsOf(task)] as const);
+    const [forms, conducts] = await Promise.all([
+      eachOf(programs, (some) => this.analyst.ask("forms", some)),
+      closely ? eachOf(programs, (some) => this.analyst.ask("conducts", some)) : [],
+    ]);
+    return Promise.all(tasks.map((task, i) => this.#keys(task, closely, forms[i], conducts[i])));
   }
 
   /** Looks among the tasks of the mode that draws can reach. */
   async kinOf(keys: Keys, mode: Mode, buffer: string, version: number): Promise<Kin> {
+    const name = `${mode} ${version} ${buffer}`;
+    const index = this.#indexes.get(name) ?? this.#index(mode, buffer, version);
+    this.#indexes.set(name, index);
+    try {
+      return (await index).kinOf(keys);
+    } catch (error) {
+      this.#indexes.delete(name);
+      throw error;
+    }
+  }
+
+  async #index(mode: Mode, buffer: string, version: number): Promise<Kindred> {
     const { first, size } = windowOf(await this.buffers.pin(buffer, version), mode);
-    const family = new Set<string>();
+    const kindred = new Kindred();
     for (let start = first - (first % PAGE); start < size; start += PAGE * WIDTH) {
       const count = Math.min(WIDTH, Math.ceil((size - start) / PAGE));
       const pages = Array.from({ length: count }, (_, i) => this.#page(buffer, mode, start + i * PAGE, size));
-      for (const page of await Promise.all(pages)) {
-        for (const other of page) if (other.family === keys.family) family.add(other.form);
-      }
+      for (const keys of (await Promise.all(pages)).flat()) kindred.add(keys);
     }
-    return { duplicate: family.delete(keys.form), relatives: family.size };
+    return kindred;
   }
 
   #page(buffer: string, mode: Mode, start: number, size: number): Keys[] | Promise<Keys[]> {
     const length = Math.min(PAGE, size - start);
-    return this.#pages.get(`${mode} ${start} ${length} ${buffer}`, async () => {
+    const closely = start + length > size - RECENT;
+    return this.#pages.get(`${mode} ${start} ${length} ${closely} ${buffer}`, async () => {
       const positions = Array.from({ length }, (_, i) => start + i);
-      return this.keysOf(await this.buffers.tasksAt(buffer, mode, positions));
+      const tasks = await this.buffers.tasksAt(buffer, mode, positions);
+      const known = tasks.map((task) => (closely ? this.#proposed.get(digest(task)) : undefined));
+      const others = await this.#analyse(tasks.filter((_, i) => !known[i]), closely);
+      return known.map((keys) => keys ?? (others.shift() as Keys));
     });
   }
 
-  /** An induction proposer does not choose its program, so only the same program makes a relative. */
-  async #keys(task: Task, form?: Form): Promise<Keys> {
-    const { exact, outline, inputs } = form ?? {
-      exact: task.program,
-      outline: task.program,
-      inputs: inputsOf(task),
-    };
-    const values = await Promise.all(inputs.map((input) => this.validator.spelling(input)));
+  async #keys(task: Task, closely: boolean, form?: Form, conduct?: Conduct): Promise<Keys> {
+    const { exact = task.program, outline = task.program, near = [], inputs = inputsOf(task) } = form ?? {};
+    const { outputs = [], cores = [] } = conduct ?? {};
+    const values = (await Promise.all(inputs.map((input) => this.validator.spelling(input)))).sort();
+    const results = outputsOf(task)?.toSorted() ?? [];
+    const key = (...parts: Json[]): string => digest([task.mode, ...parts]).slice(0, KEY_CHARS);
     return {
-      form: digest([task.mode, exact, values.sort()]).slice(0, 32),
-      family: digest(task.mode === "induction" ? exact : outline).slice(0, 32),
+      same: [key(exact, values), ...outputs.map((output) => key(output, values, results))],
+      similar: [...new Set([outline, ...(closely ? near : []), ...outputs, ...cores])].map((part) =>
+        key(part),
+      ),
     };
   }
+}
+
+/** One program that is too large or slow to analyse must not hide the others. */
+async function eachOf<Value>(
+  programs: Programs,
+  analyse: (programs: Programs) => Promise<Found<Value[]>>,
+): Promise<(Value | undefined)[]> {
+  const found = await analyse(programs);
+  if (found.kind === "found") return found.value;
+  if (programs.length === 1) return [undefined];
+  return (await Promise.all(programs.map((program) => eachOf([program], analyse)))).flat();
 }

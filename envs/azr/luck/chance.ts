@@ -1,7 +1,6 @@
 import { type PlainValue, parseLiteral } from "../../sandbox/literals/literal.js";
 import type { Sandbox } from "../../sandbox/sandbox.js";
 import type { Analyst } from "../analysis/analyst.js";
-import { argumentList } from "../arguments.js";
 import { type InductionTask, shownCount, type Task } from "../task.js";
 import { keyOf, type Neighbours, neighboursOf } from "./neighbours.js";
 import { differences, joined, type Part, partsOf } from "./parts.js";
@@ -16,8 +15,11 @@ const FEW_PARTS = 4;
 /** How often a guess is right, and what gave that figure. */
 export type Chance = {
   readonly rate: number;
-  readonly cause: "few_values" | "constant" | "narrow_branch" | "laborious" | "hidden_pair";
+  readonly cause: "few_values" | "constant" | "hidden_pair";
 };
+
+/** Where no changed input can be run, nothing shows that a guess would do. */
+const UNSEEN: Chance = { rate: 0, cause: "few_values" };
 
 export interface Judges {
   readonly sandbox: Sandbox;
@@ -39,47 +41,37 @@ export function couldBeLuck(hits: number, attempts: number, rate: number): boole
 /** `wrong` holds the different wrong answers of the attempts, which show where the solver is unsure. */
 export async function chanceOf(judges: Judges, task: Task, wrong: readonly string[]): Promise<Chance> {
   const probed = await judges.analyst.ask("probed", task.program);
-  if (probed.kind === "refused") return { rate: 1, cause: "laborious" };
+  if (probed.kind === "refused") return UNSEEN;
   if (task.mode === "induction") return inductionChance(judges.sandbox, probed.value, task, wrong);
   const around = await neighboursOf(judges.sandbox, probed.value, task.input);
-  if (!around) return { rate: 1, cause: "laborious" };
-  const { output, alike, all } = around;
+  if (!around) return UNSEEN;
   if (task.mode === "deduction") {
     return outputChance(
       around,
       wrong.flatMap((answer) => parseLiteral(answer.trim()) ?? []),
-      wrong.length,
     );
   }
-  // An output that no changed input gives has to be worked out, however narrow its branch.
-  const hits = all.filter((other) => keyOf(other) === keyOf(output)).length;
+  const hits = around.all.filter((other) => keyOf(other) === keyOf(around.output)).length;
   const inBranch = partChance(around, keyOf);
-  const guesses = wrong.flatMap((answer) => parseLiteral(`[${argumentList(answer)}]`) ?? []);
   return highest([
-    { rate: all.length + alike.length === 0 ? 1 : hits / Math.max(1, all.length), cause: "few_values" },
+    { rate: hits / Math.max(1, around.all.length), cause: "few_values" },
     // Where a branch has one output, finding the branch is the task.
-    ...(alike.length > 0 && (inBranch.rate < 1 || around.laborious) ? [inBranch] : []),
-    ...amongAnswers(around, guesses, wrong.length),
+    ...(inBranch.rate < 1 ? [inBranch] : []),
   ]);
 }
 
-function outputChance(around: Neighbours, wrong: readonly PlainValue[], given = wrong.length): Chance {
-  const { output, alike } = around;
-  if (alike.length === 0) return { rate: 1, cause: "narrow_branch" };
+function outputChance(around: Neighbours, wrong: readonly PlainValue[]): Chance {
+  const { output } = around;
   // Parts with many values may be easy, like the second of `(coin(n), n)`, so they lower no chance.
   const smallest = partsOf(output);
-  const suspect = around.laborious || smallest.length <= FEW_PARTS ? smallest : [];
+  const suspect = smallest.length <= FEW_PARTS ? smallest : [];
   const guessable = suspect.filter((part) => {
     const { rate } = partChance(around, part);
     return rate > GUESSABLE && rate < 1;
   });
   const fitting = wrong.filter((answer) => answer.kind === output.kind);
   const parts = [keyOf, ...(guessable.length > 0 ? [joined(guessable)] : [])];
-  return highest([
-    ...parts.map((part) => partChance(around, part)),
-    ...whereWrong(around, fitting),
-    ...amongAnswers(around, fitting, given),
-  ]);
+  return highest([...parts.map((part) => partChance(around, part)), ...whereWrong(around, fitting)]);
 }
 
 /**
@@ -97,15 +89,6 @@ function whereWrong(around: Neighbours, wrong: readonly PlainValue[]): Chance[] 
   return chances.sort((a, b) => a.rate - b.rate).slice(middle, middle + 1);
 }
 
-/**
- * Nobody follows a laborious run, so its right answer must beat a pick among the answers that were given. Where
- * none of them reads as a value of the right kind, all that were `given` count.
- */
-function amongAnswers({ laborious }: Neighbours, wrong: readonly PlainValue[], given: number): Chance[] {
-  const count = new Set(wrong.map(keyOf)).size || given;
-  return laborious && count > 0 ? [{ rate: 1 / (count + 1), cause: "laborious" }] : [];
-}
-
 function partChance({ output, alike }: Neighbours, part: Part): Chance {
   const rate = guessRate(part(output), alike.map(part));
   return { rate, cause: rate === 1 ? "constant" : "few_values" };
@@ -115,10 +98,12 @@ function partChance({ output, alike }: Neighbours, part: Part): Chance {
 function guessRate(own: string, others: readonly string[]): number {
   const counts = new Map([[own, 1]]);
   for (const other of others) counts.set(other, (counts.get(other) ?? 0) + 1);
+  // Only a value that comes twice shows that there are few.
+  if (counts.size > others.length) return 0;
   const seen = (times: number): number => [...counts.values()].filter((count) => count === times).length;
   // Chao's estimate, which adds the values that a sample has probably missed.
   const values = counts.size + (seen(1) * (seen(1) - 1)) / (2 * (seen(2) + 1));
-  return Math.max(((counts.get(own) as number) - 1) / Math.max(1, others.length), 1 / values);
+  return Math.max(((counts.get(own) as number) - 1) / others.length, 1 / values);
 }
 
 /** The hidden outputs can be guessed together. So can those that a program misses which fits the shown pairs. */
@@ -148,7 +133,7 @@ async function inductionChance(
       if (!measured.has(i)) measured.set(i, await neighboursOf(sandbox, probed, input));
       const around = measured.get(i);
       // One unsettled rule can decide several pairs, so their chances do not multiply.
-      rate = Math.max(rate, around ? outputChance(around, [answer]).rate : 1);
+      rate = Math.max(rate, around ? outputChance(around, [answer]).rate : 0);
     }
     if (misses.length === 0) continue;
     chances.push({ rate, cause: "hidden_pair" });

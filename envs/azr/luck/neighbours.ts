@@ -7,15 +7,14 @@ import { type Change, changedInput } from "./changes.js";
 /** What a program gives on an input, and on seeded changes of it. */
 export interface Neighbours {
   readonly output: PlainValue;
-  /** Whether the run is too long, or its numbers too large, to follow by hand. */
-  readonly laborious: boolean;
   /** The outputs of the changed inputs that take the same branches. */
   readonly alike: readonly PlainValue[];
   /** The outputs of the inputs that were changed throughout, whatever their branches. */
   readonly all: readonly PlainValue[];
 }
 
-type Run = { readonly output: PlainValue; readonly branches: string; readonly laborious: boolean };
+/** A run that failed has no output. */
+type Run = { readonly output?: PlainValue; readonly branches?: string; readonly steps: number };
 
 /**
  * A round is tried while fewer than `wanted` changed inputs take the same branches. Small changes come last:
@@ -31,36 +30,44 @@ const ROUNDS: readonly (Change & { readonly wanted: number })[] = [
 const ROUND_SIZE = 64;
 /** Runs at once. A time-out ends the search, so this bounds what a slow program costs. */
 const WIDTH = 4;
+/** A changed input can make a loop endless. Each may take this many more steps than twice the task's own. */
+const SPARE_STEPS = 20_000;
+const ALL_STEPS = 3_000_000;
 
-/** `probed` is the program with its probes. Gives nothing when the input itself is too laborious to run. */
+/** `probed` is the program with its probes. Gives nothing when they make the input itself too slow to run. */
 export async function neighboursOf(
   sandbox: Sandbox,
   probed: string,
   input: string,
 ): Promise<Neighbours | undefined> {
-  async function run(text: string): Promise<Run | "failed" | "slow"> {
-    const outcome = await sandbox.call({ program: probed, entry: "_zerogym_probe", input: text, pure: true });
-    if (outcome.kind !== "value") return ["timeout", "memory"].includes(outcome.kind) ? "slow" : "failed";
+  async function run(text: string, mostSteps: number): Promise<Run> {
+    const job = { program: probed, entry: "_zerogym_probe", input: `${mostSteps}, ${text}`, pure: true };
+    const outcome = await sandbox.call(job);
+    if (outcome.kind !== "value")
+      return { steps: ["timeout", "memory"].includes(outcome.kind) ? ALL_STEPS : 0 };
     const result = parseLiteral(outcome.literal);
-    const [output, branches, laborious] = result?.kind === "tuple" ? result.items : [];
-    if (!output || !branches || laborious?.kind !== "bool") return "failed";
-    return { output, branches: keyOf(branches), laborious: laborious.value };
+    const [outputs, branches, steps] = result?.kind === "tuple" ? result.items : [];
+    if (outputs?.kind !== "list" || steps?.kind !== "int") return { steps: 0 };
+    return { output: outputs.items[0], branches: keyOf(branches), steps: Number(steps.value) };
   }
 
-  const own = await run(input);
-  if (typeof own === "string") return undefined;
+  const own = await run(input, -1);
+  if (!own.output) return undefined;
   const random = new Random(digest([probed, input]));
   const tried = new Set([input]);
-  const found = { ...own, alike: [] as PlainValue[], all: [] as PlainValue[] };
+  const found = { output: own.output, alike: [] as PlainValue[], all: [] as PlainValue[] };
+  let steps = 0;
   for (const change of ROUNDS) {
     if (found.alike.length >= change.wanted) continue;
     const drawn = new Set(Array.from({ length: ROUND_SIZE }, () => changedInput(random, input, change)));
     const inputs = [...drawn].filter((text) => !tried.has(text));
     for (const text of inputs) tried.add(text);
     for (let at = 0; at < inputs.length; at += WIDTH) {
-      for (const other of await Promise.all(inputs.slice(at, at + WIDTH).map(run))) {
-        if (other === "slow") return found;
-        if (other === "failed") continue;
+      if (steps >= ALL_STEPS) return found;
+      const runs = inputs.slice(at, at + WIDTH).map((text) => run(text, 2 * own.steps + SPARE_STEPS));
+      for (const other of await Promise.all(runs)) {
+        steps += other.steps;
+        if (!other.output) continue;
         if (change.rate === 1) found.all.push(other.output);
         if (other.branches === own.branches) found.alike.push(other.output);
       }

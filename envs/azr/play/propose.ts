@@ -1,9 +1,11 @@
 import { CUT_OFF, isCutOff } from "../../core/cut-off.js";
 import { detached } from "../../core/detached.js";
+import { digest } from "../../core/digest.js";
 import type { Outside, TextAction, Transition } from "../../core/environment.js";
 import { GymError } from "../../core/errors.js";
 import { argumentList } from "../arguments.js";
-import type { Keys } from "../buffers/relatives.js";
+import { type Kin, NO_KIN } from "../buffers/kindred.js";
+import type { Entrant } from "../buffers/rounds.js";
 import { type Reading, readInputs, readTriplet } from "../completion.js";
 import { type Parts, readingOf } from "../parts.js";
 import { PROPOSED_INPUTS } from "../prompts.js";
@@ -13,16 +15,22 @@ import { type Refused, refuse } from "../validator.js";
 
 type Request = { readonly mode: Triplet["mode"] } | { readonly mode: "induction"; readonly program: string };
 
-export type Proposing = { readonly phase: "propose"; readonly options: Options } & Request;
+export type Proposing = {
+  readonly phase: "propose";
+  readonly options: Options;
+  readonly seed: number;
+} & Request;
 
 /** A valid proposal that waits for the solver's attempts. */
 export type Rating = {
   readonly phase: "attempts";
   readonly options: Options;
   readonly task: Task;
-} & Novelty;
-
-type Novelty = { readonly duplicate: boolean; readonly form: string; readonly relatives: number };
+  /** In the buffer. */
+  readonly kin: Kin;
+  /** Absent when there is no buffer, or the buffer has the task. */
+  readonly entrant: Entrant | undefined;
+};
 
 /** The proposer's first step. */
 export async function propose(
@@ -46,28 +54,36 @@ export async function propose(
     };
   }
   const { task } = checked;
-  const novelty = await noveltyOf(parts, checked, options, outside);
+  const keys = await parts.relatives.keysOf(task);
+  const { buffer, buffer_version: version = 0 } = options;
+  const entrant =
+    buffer === undefined ? undefined : { buffer, version, seed: state.seed, text: digest(draft), keys };
+  const kin = entrant ? await kinInBuffer(parts, entrant, checked, outside) : NO_KIN;
   return {
-    state: { phase: "attempts", options, task, ...novelty },
+    state: { phase: "attempts", options, task, kin, entrant: kin.duplicate ? undefined : entrant },
     observation: { ...parts.validator.observe(task), attempts: options.attempts },
     rewardParts: { validity: 0 },
     score: 0,
     terminated: false,
-    metadata: { valid: true, task, ...novelty },
+    metadata: { valid: true, task, ...kin, keys },
   };
 }
 
-async function noveltyOf(
-  { buffers, relatives }: Parts,
+async function kinInBuffer(
+  { buffers, relatives, rounds }: Parts,
+  entrant: Entrant,
   { task, hash }: { task: Task; hash: string },
-  { buffer, buffer_version: version = 0 }: Options,
   outside: Outside,
-): Promise<Novelty> {
-  const [keys] = (await relatives.keysOf([task])) as [Keys];
-  if (buffer === undefined) return { duplicate: false, form: keys.form, relatives: 0 };
-  const duplicate = await outside.embed("duplicate", () => buffers.has(buffer, version, hash));
-  const kin = await outside.embed("relatives", () => relatives.kinOf(keys, task.mode, buffer, version));
-  return { duplicate: duplicate || kin.duplicate, form: keys.form, relatives: kin.relatives };
+): Promise<Kin> {
+  const { buffer, version, keys } = entrant;
+  const isStored = await outside.embed("duplicate", () => buffers.has(buffer, version, hash));
+  const kin = await outside.embed("relatives", async () => {
+    const found = await relatives.kinOf(keys, task.mode, buffer, version);
+    // Here, so that a replay enters no round.
+    if (!isStored && !found.duplicate) rounds.enter(entrant);
+    return found;
+  });
+  return { duplicate: isStored || kin.duplicate, relatives: kin.relatives };
 }
 
 function draftFrom(action: Action | TextAction, request: Request, reading: Reading): Draft | Refused {

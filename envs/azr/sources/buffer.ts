@@ -11,8 +11,11 @@ import type { Parts } from "../parts.js";
 import { inputsRequest } from "../prompts.js";
 import type { Options } from "../schemas.js";
 import { MODES, type Mode, type Task, type Triplet } from "../task.js";
-import type { Refused } from "../validator.js";
+import type { Refused, Valid } from "../validator.js";
 import { DRAWS, type Drawn, invalidTask, type Source } from "./source.js";
+
+/** How many other tasks are tried for one that the screen refuses. */
+const STAND_INS = 512;
 
 /** One version of a buffer. Its tasks were run when they were committed, and are screened when they are drawn. */
 export function bufferSource(
@@ -33,21 +36,35 @@ export function bufferSource(
     return (await buffers.tasksAt(buffer, mode, [position]))[0] as Task;
   }
 
+  function screened(task: Task): Valid | Promise<Valid | Refused> {
+    return options.screen === false ? { kind: "valid", task } : screen.stored(task);
+  }
+
+  /** A refused task gives way to others in a seeded order, but not to the identity function at position 0. */
+  async function firstScreened(pinned: PinnedBuffer, mode: Mode, position: number): Promise<Task> {
+    const drawn = await screened(await taskAt(mode, position));
+    if (drawn.kind === "valid") return drawn.task;
+    for (const other of referencePositions(draws, pinned, mode, STAND_INS)) {
+      const checked = other === 0 ? drawn : await screened(await taskAt(mode, other));
+      if (checked.kind === "valid") return checked.task;
+    }
+    throw invalidTask(
+      `no ${mode} task drawn from buffer "${buffer}" passes the screen. Commit some that do, or play them as ` +
+        "they are with screen: false. The first",
+      drawn,
+    );
+  }
+
   async function firstThatFits(
+    pinned: PinnedBuffer,
     mode: Mode,
     position: (tried: number) => number,
     fits: (task: Task) => boolean,
   ): Promise<Task> {
-    let refused: (Refused & { task: Task }) | undefined;
     for (let i = 0; i < DRAWS; i++) {
-      const task = await taskAt(mode, position(i));
-      const checked = await screen.stored(task);
-      if (checked.kind === "refused") refused = { ...checked, task };
-      else if (fits(checked.task)) return checked.task;
+      const task = await firstScreened(pinned, mode, position(i));
+      if (fits(task)) return task;
     }
-    // A run that was paid for leaks can leave little that passes the screen. It starts over from the first task.
-    if (refused && (await validator.task(refused.task)).kind === "valid") return taskAt(mode, 0);
-    if (refused) throw invalidTask(`no draw from buffer "${buffer}" gave a task; one of them`, refused);
     throw new GymError(
       "INVALID_OPTIONS",
       `the tasks in buffer "${buffer}" are too long; raise max_prompt_chars`,
@@ -64,13 +81,13 @@ export function bufferSource(
   return {
     task(mode = random.stream("mode").pick(MODES)) {
       const fits = (task: Task): boolean => !validator.overLimit(task, maxChars);
-      return draw((pinned) => firstThatFits(mode, (tried) => solvers(pinned, mode, tried), fits));
+      return draw((pinned) => firstThatFits(pinned, mode, (tried) => solvers(pinned, mode, tried), fits));
     },
     references(mode) {
       return draw(async (pinned) => {
         const positions = referencePositions(draws, pinned, mode, options.references);
         const tasks = await buffers.tasksAt(buffer, mode, positions);
-        const checked = await Promise.all(tasks.map((task) => screen.stored(task)));
+        const checked = await Promise.all(tasks.map(screened));
         return checked.flatMap((each) => (each.kind === "valid" ? [each.task as Triplet] : []));
       });
     },
@@ -78,7 +95,7 @@ export function bufferSource(
       const mode = draws.pick(["deduction", "abduction"] as const);
       const fits = (task: Task): boolean => inputsRequest(task.program, options).prompt.length <= maxChars;
       const drawn = await draw((pinned) =>
-        firstThatFits(mode, () => referencePositions(draws, pinned, mode, 1)[0] as number, fits),
+        firstThatFits(pinned, mode, () => referencePositions(draws, pinned, mode, 1)[0] as number, fits),
       );
       return { ...drawn, value: drawn.value.program };
     },

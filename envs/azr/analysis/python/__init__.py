@@ -1,1 +1,1 @@
-"""Reads and rewrites programs for the azr environment. It runs in the sandbox, and runs no program."""
+"""Reads, rewrites and tries programs for the azr environment. It runs in the sandbox."""

@@ -1,6 +1,7 @@
 """Writes a task in a form that its names, annotations, unused code and spelling do not change."""
 
 import ast
+import builtins
 import hashlib
 
 from .scopes import FUNCTIONS, Variable, name_of, parse_arguments, variables_of, write_arguments
@@ -8,6 +9,9 @@ from .unused import prune
 
 IGNORED = {"ctx", "kind", "annotation", "returns", "type_comment", "simple", "type_params"}
 CONSTANT_PARTS = (ast.Constant, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.UnaryOp, ast.BinOp)
+# Programs with fewer expressions in common are alike by accident.
+NEAR_SIZE = 24
+NEAR_OUTLINES = 24
 
 
 def forms(tasks: list[tuple[str, list[str]]]) -> list[dict[str, object]]:
@@ -28,7 +32,38 @@ def form(program: str, inputs: list[str]) -> dict[str, object]:
         entry.args.args = [parameter for parameter in entry.args.args if parameter.arg in read]
         entry.args.defaults = []
     exact, outline = (Writer(tree, constants).digest() for constants in (True, False))
-    return {"exact": exact, "outline": outline, "inputs": [write_arguments(call) for call in calls]}
+    arguments = [write_arguments(call) for call in calls]
+    return {"exact": exact, "outline": outline, "near": near_outlines(tree), "inputs": arguments}
+
+
+def near_outlines(tree: ast.Module) -> list[str]:
+    """Two programs share one of these when a short statement is all that one adds or changes."""
+    heads = [(node, expressions_of(node)) for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+    lines = [(type(node).__name__, *map(sketch, parts)) for node, parts in heads if parts]
+    sizes = [sum(map(size_of, parts)) for _, parts in heads if parts]
+    room = min(sum(sizes) - NEAR_SIZE, sum(sizes) // 4)
+    short = sorted((size, i) for i, size in enumerate(sizes) if size <= room)[:NEAR_OUTLINES]
+    return [digest_of(lines), *(digest_of(lines[:i] + lines[i + 1 :]) for _, i in short)] if room >= 0 else []
+
+
+def expressions_of(node: ast.AST) -> list[ast.expr]:
+    return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+
+
+def sketch(node: ast.AST) -> str:
+    """An expression without its constants and variables."""
+    if is_constant(node):
+        return "?"
+    name = node.id if isinstance(node, ast.Name) and node.id in vars(builtins) else getattr(node, "attr", "")
+    return f"{type(node).__name__}{name}({','.join(map(sketch, ast.iter_child_nodes(node)))})"
+
+
+def size_of(node: ast.AST) -> int:
+    return sum(isinstance(part, ast.expr) for part in ast.walk(node))
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(str(value).encode(errors="replace")).hexdigest()[:32]
 
 
 def by_position(call: ast.Call, parameters: ast.arguments) -> None:
@@ -98,7 +133,7 @@ class Writer:
         text = self.write([*entry, *(node for node in self.tree.body if not isinstance(node, FUNCTIONS))])
         while met := [found for found in self.numbers if found in self.helpers]:
             text += self.write([self.helpers.pop(found) for found in met if isinstance(found, Variable)])
-        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+        return digest_of(text)
 
     def number(self, key: Variable | str) -> str:
         return f"#{self.numbers.setdefault(key, len(self.numbers))}"

@@ -1,25 +1,17 @@
-"""Rewrites a program so that a run also tells which branches it took, and whether it was laborious."""
+"""Rewrites a program so that a run also tells which branches it took, and in how many steps."""
 
 import ast
 
 from .scopes import FUNCTIONS, call_of, with_prelude
 
-# A run is laborious when nobody could follow it by hand: it passes one of these sizes, or takes a checksum.
-STEPS = 2_000
-NUMBER = 10**12
-EXPONENT = 64
-CHECKSUMS = {"crc32", "adler32", "crc_hqx"}
-# A changed input can make a loop endless.
-MOST_STEPS = 200_000
-
 # A program that defined one of these names would take over its own measurement, so they are unlikely ones.
-PRELUDE = f"""
-_zerogym_branches = {{}}
-_zerogym_work = [0, False]
+PRELUDE = """
+_zerogym_branches = {}
+_zerogym_steps = [0, -1]
 
 def _zerogym_step():
-    _zerogym_work[0] += 1
-    if _zerogym_work[0] > {MOST_STEPS}:
+    _zerogym_steps[0] += 1
+    if _zerogym_steps[0] > _zerogym_steps[1] >= 0:
         raise RuntimeError
     return True
 
@@ -31,26 +23,21 @@ def _zerogym_comparison(place, value):
     _zerogym_branch(place, value is True)
     return value
 
-def _zerogym_size(limit, value, is_a=isinstance, whole=int):
-    if is_a(value, whole) and not -limit <= value <= limit:
-        _zerogym_work[1] = True
-    return value
-
-def pow(base, exp, mod=None, _zerogym_pow=pow):
-    return _zerogym_pow(base, _zerogym_size({EXPONENT}, exp), mod)
-
-def _zerogym_range(numbers, size=len):
-    _zerogym_size({STEPS}, size(numbers[:{STEPS + 1}]))
-    return numbers
-
-def _zerogym_probe(*values, _zerogym_sorted=sorted, **named):
-    value = f(*values, **named)
-    return value, _zerogym_sorted(_zerogym_branches), _zerogym_work[1] or _zerogym_work[0] > {STEPS}
+def _zerogym_probe(_zerogym_most, /, *values, _zerogym_sorted=sorted, **named):
+    _zerogym_steps[1] = _zerogym_most
+    try:
+        value = [f(*values, **named)]
+    except Exception:
+        value = []
+    return value, _zerogym_sorted(_zerogym_branches), _zerogym_steps[0]
 """
 
 
 def probed(program: str) -> str:
-    """The program with `_zerogym_probe`, which gives f's result, the branches and whether it laboured."""
+    """The program with `_zerogym_probe`, which takes a limit on steps, or -1, before f's arguments.
+
+    It gives a list that holds f's result unless f failed, then the branches and the steps.
+    """
     return with_prelude(Probes().visit(ast.parse(program)), PRELUDE)
 
 
@@ -84,22 +71,4 @@ class Probes(ast.NodeTransformer):
             node.body = ast.BoolOp(ast.And(), [call_of("_zerogym_step"), node.body])
         if isinstance(node, ast.Compare):
             return self.marked("_zerogym_comparison", node)
-        if isinstance(node, ast.BinOp):
-            return sized(NUMBER, node)
-        return measured(node) if isinstance(node, ast.Call) else node
-
-
-def sized(limit: int, value: ast.expr) -> ast.expr:
-    return call_of("_zerogym_size", ast.Constant(limit), value)
-
-
-def measured(call: ast.Call) -> ast.expr:
-    name = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
-    if name == "range" and isinstance(call.func, ast.Name):
-        return call_of("_zerogym_range", call)
-    if name in CHECKSUMS:
-        return ast.BoolOp(ast.And(), [sized(0, ast.Constant(1)), call])
-    # A module's own `pow` does not pass through the prelude's.
-    if name == "pow" and len(call.args) > 1 and not isinstance(call.args[1], ast.Starred):
-        call.args[1] = sized(EXPONENT, call.args[1])
-    return sized(NUMBER, call)
+        return node

@@ -20,6 +20,7 @@ from zerogym.client.episode import BaseEpisode
 from zerogym.errors import GymError, all_or_raise
 from zerogym.outcome import Outcome
 from zerogym.replies import BufferVersion, Commit
+from zerogym.selfplay.kin import kin_among
 from zerogym.selfplay.samples import (
     DEFAULT_ENV,
     Generate,
@@ -183,7 +184,10 @@ class BaseSelfPlay(Generic[C]):
         asked = [prompts_of(episode, "attempt", episode.observation["attempts"]) for episode in valid]
         flat = iter(await complete(self._generate, list(itertools.chain(*asked)), self._client._pool.evented))
         given = [list(itertools.islice(flat, len(prompts))) for prompts in asked]
-        actions = [{"type": "attempts", "completions": list(map(action_of, own))} for own in given]
+        actions = [
+            {"type": "attempts", "completions": list(map(action_of, own)), "earlier": kin}
+            for own, kin in zip(given, kin_among([sample.metadata for sample in valid.values()]), strict=True)
+        ]
         await self._step(list(valid), actions)
         await playing.close(episodes)
         attempts = []
@@ -285,13 +289,9 @@ class AsyncSelfPlay(BaseSelfPlay[AsyncClient]):
 
 
 def _tasks_of(samples: Sequence[Sample]) -> list[dict[str, Any]]:
-    """A commit compares texts, so duplicates by canonical form are left out."""
-    tasks, forms = [], set()
-    for metadata in (sample.metadata for sample in samples if "task" in sample.metadata):
-        if not (metadata["duplicate"] or metadata["form"] in forms):
-            tasks.append(metadata["task"])
-        forms.add(metadata["form"])
-    return tasks
+    """A commit compares texts, so the other duplicates are left out."""
+    new = [each.metadata for each in samples if "task" in each.metadata and not each.metadata["duplicate"]]
+    return [each["task"] for each, kin in zip(new, kin_among(new), strict=True) if not kin["duplicate"]]
 
 
 def _rates(samples: Sequence[Sample]) -> dict[str, Any]:
