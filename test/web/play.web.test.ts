@@ -96,6 +96,7 @@ test("azr is played as the proposer, through both of its steps", async () => {
   await field(page, "Input").fill("1");
   await press(page, "Take step");
   await field(page, "Completions 1").fill("<answer>\n```output\n2\n```\n</answer>");
+  await field(page, "Completions 2").fill("3");
   await press(page, "Take step");
   await shows(steps(page).nth(1), /1 of 2 attempts were right.*Learnability \+0.5/);
 });

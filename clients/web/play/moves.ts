@@ -47,7 +47,9 @@ function forAzr({ name, schema }: Move, { spec, steps }: Story): Move[] {
   const proposing = steps.length === 0 ? "propose" : "attempts";
   if (name !== (role === "solve" ? "solve" : proposing)) return [];
   if (name === "solve") return [{ name, schema }];
-  if (name === "attempts") return [{ name, schema: withLength(schema, "completions", Number(attempts)) }];
+  if (name === "attempts") {
+    return [{ name, schema: only(withLength(schema, "completions", Number(attempts)), ["type", "completions"]) }];
+  }
   const required = mode === "induction" ? ["type", "inputs", "message"] : ["type", "program", "input"];
   return [{ name, schema: { ...only(withLength(schema, "inputs", INDUCTION_INPUTS), required), required } }];
 }
