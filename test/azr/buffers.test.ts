@@ -239,7 +239,7 @@ test("solvers draw half from the newest commit and half from the newest 16,384 t
 test("a task that needs an import which this server lacks is not drawn, and its replay is an error", async () => {
   const buffer = await fresh();
   const task = { program: "import colorsys\ndef f(x):\n    return colorsys.rgb_to_hsv(x, x, x)", input: "1" };
-  expect((await commit(buffer, 0, [task], replica)).refused).toEqual([]);
+  expect((await commit(buffer, 0, [task, adding(1)], replica)).refused).toEqual([]);
   const options = { buffer, mode: "abduction" };
   const drawn = await Promise.all([0, 1, 2, 3, 4, 5].map((seed) => replica.reset(options, seed)));
   const episode = drawn.find(({ observation }) => observation.prompt.includes("colorsys"));

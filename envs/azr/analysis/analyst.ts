@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { GymError } from "../../core/errors.js";
 import type { Json } from "../../core/json.js";
 import { packagePath } from "../../core/package-root.js";
 import { parseLiteral, toLiteral } from "../../sandbox/literals/literal.js";
@@ -7,7 +8,7 @@ import { SharedResults } from "../shared-results.js";
 import { type Refused, refuse } from "../validator.js";
 
 /** Digests of a program's text, and its inputs with every argument by position. */
-export type Form = {
+type Form = {
   readonly exact: string;
   /** Without its constants. */
   readonly outline: string;
@@ -16,10 +17,10 @@ export type Form = {
   readonly inputs: readonly string[];
 };
 
-/** Digests of what a program gives on probe inputs, and of the code that decides it. */
-export type Conduct = { readonly outputs: readonly string[]; readonly cores: readonly string[] };
+/** With digests of what the program gives on probe inputs, and of the code that decides it. */
+export type Conduct = Form & { readonly outputs: readonly string[]; readonly cores: readonly string[] };
 
-export type Programs = readonly (readonly [program: string, inputs: readonly string[]])[];
+type Programs = readonly (readonly [program: string, inputs: readonly string[]])[];
 
 type Jobs = {
   pruned(program: string, inputs: readonly string[]): string;
@@ -40,24 +41,21 @@ const MODULES: Readonly<Record<keyof Jobs, readonly string[]>> = {
   searches: ["scopes", "searching"],
 };
 
-const LOADER = `import json, sys, types
+/** Compiling the modules takes longer than most jobs, so it is done once. */
+const COMPILER = `import binascii, marshal
+def f(source):
+    return binascii.b2a_base64(marshal.dumps(compile(source, "", "exec", optimize=2)), newline=False).decode()`;
+
+const LOADER = `import binascii, json, marshal, sys, types
 def f(modules, job, arguments):
     sys.modules["analysis"] = types.ModuleType("analysis")
-    for name, source in modules:
+    for name, code in modules:
         module = sys.modules["analysis." + name] = types.ModuleType("analysis." + name)
         module.__package__ = "analysis"
-        exec(source, vars(module))
+        exec(marshal.loads(binascii.a2b_base64(code)), vars(module))
     return json.dumps(getattr(module, job)(*json.loads(arguments)))`;
 
 const CACHE_CHARACTERS = 16 << 20;
-const sources = new Map<string, string>();
-
-function sourceOf(module: string): string {
-  const source =
-    sources.get(module) ?? readFileSync(packagePath(`envs/azr/analysis/python/${module}.py`), "utf8");
-  sources.set(module, source);
-  return source;
-}
 
 export type Found<Value> = { readonly kind: "found"; readonly value: Value } | Refused;
 
@@ -81,19 +79,30 @@ export class Analyst {
     const found = await this.results.get(
       `${job} ${text}`,
       async () => {
-        const modules = MODULES[job].map((name) => [name, sourceOf(name)]);
+        const modules = await Promise.all(MODULES[job].map(async (name) => [name, await this.#compiled(name)]));
         const input = [modules, job, text].map((part) => toLiteral(part as Json)).join(", ");
         const outcome = await this.sandbox.call({ program: LOADER, input });
         if (outcome.kind !== "value") {
           return refuse(outcome.kind, `the program could not be analysed: ${outcome.message}`);
         }
-        return {
-          kind: "found",
-          value: JSON.parse((parseLiteral(outcome.literal) as { value: string }).value),
-        };
+        return { kind: "found", value: JSON.parse(textOf(outcome.literal)) };
       },
       this.sandbox.caller,
     );
     return found as Found<ReturnType<Jobs[Job]>>;
   }
+
+  async #compiled(module: string): Promise<unknown> {
+    const compile = async (): Promise<Found<string>> => {
+      const source = readFileSync(packagePath(`envs/azr/analysis/python/${module}.py`), "utf8");
+      const outcome = await this.sandbox.call({ program: COMPILER, input: toLiteral(source) });
+      if (outcome.kind === "value") return { kind: "found", value: textOf(outcome.literal) };
+      throw new GymError("INTERNAL", `the sandbox's limits leave no room to analyse programs: ${outcome.message}`);
+    };
+    return ((await this.results.get(module, compile, this.sandbox.caller)) as { value: unknown }).value;
+  }
+}
+
+function textOf(literal: string): string {
+  return (parseLiteral(literal) as { value: string }).value;
 }

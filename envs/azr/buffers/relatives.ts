@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { digest } from "../../core/digest.js";
 import type { Json } from "../../core/json.js";
-import type { Analyst, Conduct, Form, Found, Programs } from "../analysis/analyst.js";
+import type { Analyst, Conduct } from "../analysis/analyst.js";
 import { SharedResults } from "../shared-results.js";
 import { inputsOf, type Mode, outputsOf, type Task } from "../task.js";
 import type { Validator } from "../validator.js";
@@ -42,14 +42,15 @@ export class Relatives {
     return keys;
   }
 
+  /** One program that is too large or slow to analyse must not hide the others. It keeps the keys that can be had. */
   async #analyse(tasks: readonly Task[], closely: boolean): Promise<Keys[]> {
     if (tasks.length === 0) return [];
     const programs = tasks.map((task) => [task.program, inputsOf(task)] as const);
-    const [forms, conducts] = await Promise.all([
-      eachOf(programs, (some) => this.analyst.ask("forms", some)),
-      closely ? eachOf(programs, (some) => this.analyst.ask("conducts", some)) : [],
-    ]);
-    return Promise.all(tasks.map((task, i) => this.#keys(task, closely, forms[i], conducts[i])));
+    const found = await this.analyst.ask(closely ? "conducts" : "forms", programs);
+    if (found.kind === "found") return Promise.all(tasks.map((task, i) => this.#keys(task, closely, found.value[i])));
+    if (tasks.length > 1) return (await Promise.all(tasks.map((task) => this.#analyse([task], closely)))).flat();
+    const form = await this.analyst.ask("forms", programs);
+    return [await this.#keys(tasks[0] as Task, closely, form.kind === "found" ? form.value[0] : undefined)];
   }
 
   /** Looks among the tasks of the mode that draws can reach. */
@@ -88,9 +89,9 @@ export class Relatives {
     });
   }
 
-  async #keys(task: Task, closely: boolean, form?: Form, conduct?: Conduct): Promise<Keys> {
-    const { exact = task.program, outline = task.program, near = [], inputs = inputsOf(task) } = form ?? {};
-    const { outputs = [], cores = [] } = conduct ?? {};
+  async #keys(task: Task, closely: boolean, found: Partial<Conduct> = {}): Promise<Keys> {
+    const { exact = task.program, outline = task.program, near = [], inputs = inputsOf(task) } = found;
+    const { outputs = [], cores = [] } = found;
     const values = (await Promise.all(inputs.map((input) => this.validator.spelling(input)))).sort();
     const results = outputsOf(task)?.toSorted() ?? [];
     const key = (...parts: Json[]): string => digest([task.mode, ...parts]).slice(0, KEY_CHARS);
@@ -101,15 +102,4 @@ export class Relatives {
       ),
     };
   }
-}
-
-/** One program that is too large or slow to analyse must not hide the others. */
-async function eachOf<Value>(
-  programs: Programs,
-  analyse: (programs: Programs) => Promise<Found<Value[]>>,
-): Promise<(Value | undefined)[]> {
-  const found = await analyse(programs);
-  if (found.kind === "found") return found.value;
-  if (programs.length === 1) return [undefined];
-  return (await Promise.all(programs.map((program) => eachOf([program], analyse)))).flat();
 }

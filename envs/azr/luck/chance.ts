@@ -3,14 +3,10 @@ import type { Sandbox } from "../../sandbox/sandbox.js";
 import type { Analyst } from "../analysis/analyst.js";
 import { type InductionTask, shownCount, type Task } from "../task.js";
 import { keyOf, type Neighbours, neighboursOf } from "./neighbours.js";
-import { differences, joined, type Part, partsOf } from "./parts.js";
+import { differences, joined, type Part } from "./parts.js";
 
 /** Learnability is paid when guessing gives so many hits less often than this. */
 const SIGNIFICANCE = 0.05;
-/** A part of an output with a chance above this has few enough values to be worth a guess. */
-const GUESSABLE = 0.005;
-/** A longer output nearly always has a part with few values, so only the wrong answers can point at it. */
-const FEW_PARTS = 4;
 
 /** How often a guess is right, and what gave that figure. */
 export type Chance = {
@@ -61,17 +57,8 @@ export async function chanceOf(judges: Judges, task: Task, wrong: readonly strin
 }
 
 function outputChance(around: Neighbours, wrong: readonly PlainValue[]): Chance {
-  const { output } = around;
-  // Parts with many values may be easy, like the second of `(coin(n), n)`, so they lower no chance.
-  const smallest = partsOf(output);
-  const suspect = smallest.length <= FEW_PARTS ? smallest : [];
-  const guessable = suspect.filter((part) => {
-    const { rate } = partChance(around, part);
-    return rate > GUESSABLE && rate < 1;
-  });
-  const fitting = wrong.filter((answer) => answer.kind === output.kind);
-  const parts = [keyOf, ...(guessable.length > 0 ? [joined(guessable)] : [])];
-  return highest([...parts.map((part) => partChance(around, part)), ...whereWrong(around, fitting)]);
+  const fitting = wrong.filter((answer) => answer.kind === around.output.kind);
+  return highest([partChance(around, keyOf), ...whereWrong(around, fitting)]);
 }
 
 /**

@@ -19,13 +19,6 @@ function within(place: number, parts: readonly Part[]): Part[] {
   return parts.map((part) => (output) => part(membersOf(output)?.[place]));
 }
 
-/** The smallest parts of an output. */
-export function partsOf(output: PlainValue): Part[] {
-  const members = membersOf(output)?.slice(0, MAX_PARTS);
-  if (!members?.length) return [keyOf];
-  return members.flatMap((member, place) => within(place, partsOf(member))).slice(0, MAX_PARTS);
-}
-
 /** The parts in which an answer differs from the output. */
 export function differences(output: PlainValue, answer: PlainValue): Part[] {
   if (keyOf(output) === keyOf(answer)) return [];

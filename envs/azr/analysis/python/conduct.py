@@ -4,7 +4,7 @@ import ast
 from collections import Counter
 from functools import partial
 
-from .canonical import Plainer, Writer, by_position, digest_of, is_constant, size_of
+from .canonical import Plainer, Writer, by_position, digest_of, form, is_constant, size_of
 from .samples import nearby, standard
 from .scopes import call_of, name_of, parse_arguments
 from .tracing import Run, Tracer, numbered, place_of
@@ -26,8 +26,10 @@ TRIVIAL_SIZE = 16
 FIXED, COIN, WITH = "_zerogym_fixed", "_zerogym_coin", "_zerogym_with"
 
 
-def conducts(tasks: list[tuple[str, list[str]]]) -> list[dict[str, list[str]]]:
-    return [conduct(pruned(program, inputs), inputs) for program, inputs in tasks]
+def conducts(tasks: list[tuple[str, list[str]]]) -> list[dict[str, object]]:
+    return [
+        {**form(program, inputs), **conduct(pruned(program, inputs), inputs)} for program, inputs in tasks
+    ]
 
 
 def conduct(program: str, inputs: list[str]) -> dict[str, list[str]]:
@@ -113,8 +115,10 @@ class Measured(ast.NodeTransformer):
 
     def met(self, node: ast.AST) -> list[str | None]:
         """The values of an expression that enough runs have reached, or else none."""
-        found = [value for value in self.values.get(place_of(node), ()) if value is not None]
-        return [*found] if len(found) >= ENOUGH_RUNS else []
+        found: list[str | None] = [
+            value for value in self.values.get(place_of(node), ()) if value is not None
+        ]
+        return found if len(found) >= ENOUGH_RUNS else []
 
 
 class Steadier(Measured):
