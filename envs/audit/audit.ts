@@ -2,10 +2,12 @@ import { GymError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { versionedName } from "../core/names.js";
 import { validate } from "../core/validate.js";
+import type { Sandbox } from "../sandbox/sandbox.js";
 import { type LoadOptions, loadTaskSet } from "../tasks/load.js";
 import type { TaskSet } from "../tasks/task-set.js";
 import { Duplicates } from "./duplicates.js";
 import { ownAnswer } from "./probes.js";
+import { auditPrograms } from "./programs.js";
 import { type AuditReport, FINDINGS, type Kind, Tally, WARNINGS } from "./report.js";
 import { type Note, PlayedRow, quoted, type Selfevo } from "./row.js";
 import { settledLines } from "./settled.js";
@@ -16,6 +18,8 @@ const WIDTH = 32;
 const GUESSABLE = { share: 0.2, rows: 20, deviations: 4 };
 
 export interface AuditSettings extends Pick<LoadOptions, "columns" | "encoding" | "limits" | "progress"> {
+  /** Runs the rows of a set of programs. */
+  readonly sandbox: Sandbox;
   /** The reset options that the set will be played with. */
   readonly options: JsonObject;
   /** How many rows of each kind the report shows. */
@@ -48,14 +52,12 @@ export async function audit(
     throw error;
   });
   try {
-    if (set?.kind === "azr") {
-      throw new GymError(
-        "INVALID_OPTIONS",
-        "the file holds programs for azr; zerogym buffer import checks those",
-      );
-    }
-    const commonest = set && (await new SetAudit(env, set, settings.options, tally, nameOf).run());
-    const report = { env: versionedName(env), rows: set?.size ?? 0, commonest };
+    const isPrograms = set?.kind === "azr";
+    if (isPrograms) await auditPrograms(settings.sandbox, set, tally, nameOf);
+    const questions = isPrograms ? undefined : set;
+    const commonest =
+      questions && (await new SetAudit(env, questions, settings.options, tally, nameOf).run());
+    const report = { env: isPrograms ? "azr" : versionedName(env), rows: set?.size ?? 0, commonest };
     return { ...report, findings: tally.of(FINDINGS), warnings: tally.of(WARNINGS), settled: tally.settled };
   } finally {
     set?.close();

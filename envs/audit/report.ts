@@ -13,6 +13,7 @@ export const FINDINGS = {
   duplicate: "repeat an earlier row",
   duplicate_across_splits: "repeat a row of another split",
   commonest_answer: "are solved by one and the same answer",
+  answer_shown: "show their answer to the solver",
 } as const;
 
 /** What is worth a look, and fails no audit. */
@@ -21,6 +22,8 @@ export const WARNINGS = {
   order_ignored: "pay their parts in another order, which their question does not allow",
   twin_choices: "list the right choice twice",
   not_checked: "are graded by the caller, and were not checked",
+  unused_code: "have unused code, which could hold a hint",
+  fails_screen: "fail the screen of azr",
 } as const;
 
 export type Kind = keyof typeof FINDINGS | keyof typeof WARNINGS;

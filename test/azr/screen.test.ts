@@ -1,5 +1,9 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { type Azr, answer, openAzr } from "./gym.js";
+import { zerogym } from "../cli/zerogym.js";
+import { scratchFolder } from "../scratch.js";
+import { type Azr, answer, jsonLines, openAzr } from "./gym.js";
 import { proposing } from "./proposing.js";
 
 const UNUSED = { program: "def f(x):\n    spare = 7\n    return x + 1", input: "1" };
@@ -162,6 +166,32 @@ test.each([
 ])("%j is screened", async (unused, ordered) => {
   expect((await azr.reset(unused)).observation.program).not.toContain("spare");
   await expect(azr.reset(ordered)).rejects.toMatchObject({ details: { reason: "nondeterministic" } });
+});
+
+test.each([
+  [0, "deduction", ["7", "1", "'2'", "spare", "1 + 1"]],
+  [0, "abduction", ["7", "", "spare", "f(0)", "next(n for n in range(9) if f(n) == 2)"]],
+  [1, "deduction", ["[2, 1]", "{1, 2}", "(1, 2)"]],
+  [1, "abduction", ["[1]", "[1, 2, 3]"]],
+])("unscreened row %i pays no wrong answer in %s", async (index, mode, answers) => {
+  for (const given of answers) {
+    const episode = await azr.reset({ task_set: "rows", index, mode });
+    expect([given, (await episode.step({ type: "solve", answer: given })).score]).toEqual([given, 0]);
+  }
+});
+
+test("an audit names the rows that give their answer away, and those that the screen would change", async () => {
+  const file = join(scratchFolder(), "leaky.jsonl");
+  const leaky = { program: "def f(x):\n    note = 'it gives 1251'\n    return x * 3", input: "417" };
+  const hinted = { program: leaky.program, inputs: ["417", "418"], message: "So f(418) = 1254." };
+  const sound = { program: "def f(x):\n    return -x", input: "417" };
+  writeFileSync(file, jsonLines([leaky, hinted, UNUSED, ORDERED, sound]));
+  const { findings, warnings } = JSON.parse((await zerogym(["audit", file, "--json"])).stdout);
+  expect([...findings, ...warnings].map(({ kind, count }) => [kind, count])).toEqual([
+    ["answer_shown", 2],
+    ["unused_code", 2],
+    ["fails_screen", 1],
+  ]);
 });
 
 test("an induction solver is told which modules it may import", async () => {

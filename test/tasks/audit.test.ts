@@ -21,7 +21,8 @@ function saved(files) {
   });
 }
 
-const report = (files) => audit(createSelfEvo({ sandbox }), saved(files), { options: {}, examples: 5 });
+const report = (files) =>
+  audit(createSelfEvo({ sandbox }), saved(files), { sandbox, options: {}, examples: 5 });
 const places = (entries) =>
   entries.map(({ kind, examples }) => `${kind} ${examples.map(({ where }) => where)}`);
 
@@ -113,7 +114,7 @@ test("the report shows what was settled, and finds a mark that the options do no
       { setting: "ordered: true", count: 1, where: "line 2" },
     ]),
   );
-  const settings = { options: { answer_format: "boxed" }, examples: 5 };
+  const settings = { sandbox, options: { answer_format: "boxed" }, examples: 5 };
   const boxed = await audit(createSelfEvo({ sandbox }), saved({ "a.jsonl": rows }), settings);
   expect(places(boxed.findings)).toEqual(["own_mark_unpaid line 1"]);
 });

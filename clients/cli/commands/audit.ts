@@ -38,6 +38,7 @@ async function run(files: string[], flags: OptionValues): Promise<void> {
       columns,
       encoding,
       limits,
+      sandbox,
       progress: progressBar("audited"),
       options: flags.option,
       examples: flags.examples,

@@ -48,7 +48,9 @@ function forAzr({ name, schema }: Move, { spec, steps }: Story): Move[] {
   if (name !== (role === "solve" ? "solve" : proposing)) return [];
   if (name === "solve") return [{ name, schema }];
   if (name === "attempts") {
-    return [{ name, schema: only(withLength(schema, "completions", Number(attempts)), ["type", "completions"]) }];
+    return [
+      { name, schema: only(withLength(schema, "completions", Number(attempts)), ["type", "completions"]) },
+    ];
   }
   const required = mode === "induction" ? ["type", "inputs", "message"] : ["type", "program", "input"];
   return [{ name, schema: { ...only(withLength(schema, "inputs", INDUCTION_INPUTS), required), required } }];

@@ -35,7 +35,7 @@ type Jobs = {
 const MODULES: Readonly<Record<keyof Jobs, readonly string[]>> = {
   pruned: ["scopes", "unused"],
   forms: ["scopes", "unused", "canonical"],
-  conducts: ["scopes", "unused", "canonical", "samples", "tracing", "conduct"],
+  conducts: ["scopes", "unused", "canonical", "samples", "tracing", "core", "conduct"],
   probed: ["scopes", "probe"],
   reordering: ["scopes", "set_order"],
   searches: ["scopes", "searching"],
@@ -79,7 +79,9 @@ export class Analyst {
     const found = await this.results.get(
       `${job} ${text}`,
       async () => {
-        const modules = await Promise.all(MODULES[job].map(async (name) => [name, await this.#compiled(name)]));
+        const modules = await Promise.all(
+          MODULES[job].map(async (name) => [name, await this.#compiled(name)]),
+        );
         const input = [modules, job, text].map((part) => toLiteral(part as Json)).join(", ");
         const outcome = await this.sandbox.call({ program: LOADER, input });
         if (outcome.kind !== "value") {
@@ -97,7 +99,10 @@ export class Analyst {
       const source = readFileSync(packagePath(`envs/azr/analysis/python/${module}.py`), "utf8");
       const outcome = await this.sandbox.call({ program: COMPILER, input: toLiteral(source) });
       if (outcome.kind === "value") return { kind: "found", value: textOf(outcome.literal) };
-      throw new GymError("INTERNAL", `the sandbox's limits leave no room to analyse programs: ${outcome.message}`);
+      throw new GymError(
+        "INTERNAL",
+        `the sandbox's limits leave no room to analyse programs: ${outcome.message}`,
+      );
     };
     return ((await this.results.get(module, compile, this.sandbox.caller)) as { value: unknown }).value;
   }

@@ -47,8 +47,10 @@ export class Relatives {
     if (tasks.length === 0) return [];
     const programs = tasks.map((task) => [task.program, inputsOf(task)] as const);
     const found = await this.analyst.ask(closely ? "conducts" : "forms", programs);
-    if (found.kind === "found") return Promise.all(tasks.map((task, i) => this.#keys(task, closely, found.value[i])));
-    if (tasks.length > 1) return (await Promise.all(tasks.map((task) => this.#analyse([task], closely)))).flat();
+    if (found.kind === "found")
+      return Promise.all(tasks.map((task, i) => this.#keys(task, closely, found.value[i])));
+    if (tasks.length > 1)
+      return (await Promise.all(tasks.map((task) => this.#analyse([task], closely)))).flat();
     const form = await this.analyst.ask("forms", programs);
     return [await this.#keys(tasks[0] as Task, closely, form.kind === "found" ? form.value[0] : undefined)];
   }
@@ -84,7 +86,10 @@ export class Relatives {
       const positions = Array.from({ length }, (_, i) => start + i);
       const tasks = await this.buffers.tasksAt(buffer, mode, positions);
       const known = tasks.map((task) => (closely ? this.#proposed.get(digest(task)) : undefined));
-      const others = await this.#analyse(tasks.filter((_, i) => !known[i]), closely);
+      const others = await this.#analyse(
+        tasks.filter((_, i) => !known[i]),
+        closely,
+      );
       return known.map((keys) => keys ?? (others.shift() as Keys));
     });
   }

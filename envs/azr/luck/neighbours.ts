@@ -32,7 +32,7 @@ const ROUND_SIZE = 64;
 const WIDTH = 4;
 /** A changed input can make a loop endless. Each may take this many more steps than twice the task's own. */
 const SPARE_STEPS = 20_000;
-const ALL_STEPS = 3_000_000;
+const ALL_STEPS = 1_000_000;
 
 /** `probed` is the program with its probes. Gives nothing when they make the input itself too slow to run. */
 export async function neighboursOf(
