@@ -95,9 +95,10 @@ async function isWrongAnswer(
   judgement: Judgement,
 ): Promise<boolean> {
   if (judgement.verdict !== "wrong" || UNREADABLE.includes(judgement.reason)) return false;
-  return (
-    task.mode !== "abduction" || judgement.reason !== "exception" || validator.evaluates(argumentList(answer))
-  );
+  if (judgement.reason !== "exception") return true;
+  return task.mode === "abduction"
+    ? validator.evaluates(argumentList(answer))
+    : (await validator.program(answer)).kind === "program";
 }
 
 /** Kin in the buffer, and among the proposals that came before this one on the same version of it. */

@@ -38,7 +38,7 @@ def cores_of(tree: ast.Module, inputs: list[str], own: Run, others: list[Run]) -
 
 
 def sliced(tree: ast.Module, inputs: list[str]) -> ast.Module:
-    """Keeps the statements that a result is made from. A core never runs, so this can be bolder than pruning."""
+    """Keeps the statements that a result is made from. A core never runs, so this can be bold."""
     for function in [node for node in ast.walk(tree) if isinstance(node, FUNCTIONS)]:
         if not any(isinstance(node, ast.Return) for node in ast.walk(function)):
             continue
