@@ -48,6 +48,14 @@ const ASKED = {
     What are the eigenvalues of $A$? ⇒ 1, -4 ⇒ -4, 1 ⇒ 4, 1
     For which values of $k$ is it singular? ⇒ 1, -4 ⇒ -4, 1 ⇒ 4, 1
     What values of $x$ satisfy $x^2=x$? ⇒ 0, 1 ⇒ 1, 0 ⇒ 1
+    Find the area and the perimeter. ⇒ 15; 16 ⇒ Perimeter = 16, Area = 15 ⇒ Perimeter = 15, Area = 16 ¦ 15 or 16
+    Find the values of $\sin t$ and $\cos t$. ⇒ \frac35, \frac45 ⇒ 0.6, 0.8 ⇒ \frac45, \frac35
+    Find all three angles A, B and C. ⇒ 30, 60, 90 ⇒ 30, 60, 90 ⇒ 90, 60, 30
+    Solve this: two share 12 sweets. How many does each get? ⇒ 5, 7 ⇒ 5, 7 ⇒ 7, 5
+    Find the vertex and the focus. ⇒ (0,0), (0,1) ⇒ (0,0), (0,1) ⇒ (0,1), (0,0)
+    Find the points where $y=x$ and $y=x^2$ meet. ⇒ (0,0), (1,1) ⇒ (1,1), (0,0) ⇒ (0,0)
+    Find all integers $a$ and $b$ with $ab=1$. ⇒ (1,1), (-1,-1) ⇒ (-1,-1), (1,1) ⇒ (1,1)
+    Find the common factors of 6 and 9. ⇒ 1, 3 ⇒ 3, 1 ⇒ 3
     Name the primary colours, in any order. ⇒ red, green, blue ⇒ blue, red and green ⇒ red, green
     Rank them from oldest to youngest. ⇒ Ann, Bob ⇒ Ann, Bob ⇒ Bob, Ann`,
   rounding: raw`
@@ -57,6 +65,7 @@ const ASKED = {
     Find the exact area. ⇒ 9\pi \approx 28.3 ⇒ 9\pi ⇒ 28.3
     Find the area. ⇒ 9\pi \approx 28.3 ⇒ 9\pi ⇒ 28
     Find the total. ⇒ 2.9999999999999996 ⇒ 3 ¦ 2.9999999999999996 ⇒ 2.9999
+    Find the rest. ⇒ 0.09999999999999432 ⇒ 0.1 ⇒ 0.099
     Find the share. ⇒ 0.3333333333333333 ⇒ \frac13 ⇒ 0.33
     Find the total. ⇒ 1234.5600000000002 ⇒ 1234.56 ⇒ 1234.57
     What does Python print for 0.1 + 0.2? ⇒ 0.30000000000000004 ⇒ 0.30000000000000004 ⇒ 0.3`,
@@ -102,6 +111,10 @@ const ASKED = {
     Find the current. (Unit: A) ⇒ 2 ⇒ 2 A ¦ 2\,\text{A} ⇒ 2 V
     Find the resistance. (Unit: $\Omega$) ⇒ 6 ⇒ 6\,\Omega ⇒ 6 V
     Find the energy. (Unit: kJ/mol) ⇒ -4.5 ⇒ -4.5 \text{ kJ/mol} ⇒ -4.5 J
+    Find the voltage in volts. ⇒ 2 ⇒ 2 V ¦ 2 volts ⇒ 2 W
+    Find the force in N. ⇒ 12 ⇒ 12 N ⇒ 12 J
+    Find the current in amperes. ⇒ 2 ⇒ 2 A ⇒ 2 V
+    How much flour? ⇒ \frac{1}{2} (cup) ⇒ 0.5 ⇒ 2
     Find the mass in kg. ⇒ 4.5e33 ⇒ 4.5\times10^{33}\text{ kg} ⇒ 4.5\times10^{33}\text{ g}
     What is the ratio of cats to dogs? ⇒ 4 ⇒ 4:1 ⇒ 1:4
     Compute $12_8-47_8$ in base 8. ⇒ -35 ⇒ -35_8 ⇒ -35_9 ¦ 35_8`,
@@ -111,6 +124,7 @@ const ASKED = {
     Find x. (A) 6 (B) 7 (C) 8 (D) 9 ⇒ 7 ⇒ 7 ¦ B ¦ (B) 7 ⇒ C ¦ 8
     Find x. a ) 38 , b ) 27.5 , c ) 30 ⇒ b ⇒ b ¦ B ¦ 27.5 ⇒ a
     Which?⏎A) Copper⏎B) Helium⏎⏎Think first. ⇒ B. Helium ⇒ B ¦ helium ⇒ A ¦ B) Copper
+    Which?⏎- **A.** cat⏎- **B.** dog ⇒ A ⇒ A. cat ⇒ B
     下列正确的是 A．铜 B．氦 C．硫 ⇒ B ⇒ B ¦ B. 氦 ⇒ C
     Let $P(A)=0.2$ and $P(B)=0.3$. Which event is likelier? ⇒ B ⇒ B ⇒ A
     (a) Find x. (b) Find 2x. ⇒ 6 ⇒ 6 ⇒ b

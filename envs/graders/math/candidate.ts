@@ -10,7 +10,7 @@ const LABEL =
   /^(?:[^\d=:<>≤≥≠,()_\\]|\\(?!ne|not|[lg]e|pm|mp)|_\{[^{}]*\}|_(?!\{[^{}]*\})|(?<=[\p{L}}] ?)\([^()]*\))*[=:]/u;
 
 /** The working before a result, as in `\frac{d}{dx}(x^2) =`. */
-const DERIVATIVE = /^\\frac\{d(?:\^\{\d\})?[a-z]?\}\{d[a-z](?:\^\{\d\})?\}[^=,]*=/;
+const OPERATION = /^(?:\\frac\{d(?:\^\{\d\})?[a-z]?\}\{d[a-z](?:\^\{\d\})?\}|\\int(?![a-z]))[^=,]*=/;
 
 /** `wanted` and its text `expected` settle the readings that the candidate leaves open. Throws `Unreadable`. */
 export function candidateAnswer(latex: string, wanted: Answer, expected: string, asked: MathFields): Answer {
@@ -21,7 +21,7 @@ export function candidateAnswer(latex: string, wanted: Answer, expected: string,
     wantsList: wanted.items.length > 1,
   };
   try {
-    return answerOf(parse(latex.replace(DERIVATIVE, ""), setting), true);
+    return answerOf(parse(latex.replace(OPERATION, ""), setting), true);
   } catch (error) {
     const label = error instanceof Unreadable ? LABEL.exec(latex.slice(0, 80))?.[0] : undefined;
     if (label === undefined) throw error;

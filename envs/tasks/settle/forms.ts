@@ -7,7 +7,7 @@ const FACTORED = /\bfactored\b|^(?!.*\bsimplif).*\bfactor(?!ial| of\b)/is;
 const NOTATION = /\b(?:as|to|into) an? (?:\w+ )?(?:fraction|decimal|percent|mixed number)/i;
 const NOTATIONS = { fraction: /fraction/i, decimal: /decimal/i, percent: /percent/i, mixed_number: /mixed/i };
 const SOLVED =
-  /\bsolve\b.*\bfor\b|slope[- ]intercept|\bin terms of\b|\bas a function of\b|\bthe subject\b|\bisolate\b|\bform\W{0,4}[a-z] ?=/is;
+  /\bsolve\b.*\bfor\b|slope[- ]intercept|\bin terms of\b|\bas a function of\b|\bthe subject\b|\bisolate\b|\b(?:rearrange|rewrite|transpose)\b|\bform\W{0,4}[a-z] ?=/is;
 const STANDARD = /\b(?:standard|general|vertex|point[- ]slope|intercept) form|\b(?:in|of) the form\b/i;
 const ANY_EQUATION = /\bequations?\b(?! for\b\W{1,4}[a-z]\b)|方程/i;
 
@@ -34,7 +34,8 @@ export function sidesAsked({ text, request }: Question): "asked" | "free" | "ope
 }
 
 /** Whether any function with the key's derivative is right. */
-export function asksForAntiderivative({ text }: Question): boolean {
+export function asksForAntiderivative({ text }: Question, key: string): boolean {
+  if (/general solution|differential equation/i.test(text) && /\+ ?C\W*$/.test(key)) return true;
   const isIndefinite =
     /(?:\\int|∫)(?![a-z]|\s*(?:[_^₀-₉]|\\limits))|antiderivative|indefinite integral|\bintegrate\b|不定积分/i;
   const isPinned =

@@ -5,14 +5,19 @@ import { plainLatex, textKey } from "../../graders/math/parse/markup.js";
 import { holds, isVariable } from "../../graders/math/tree.js";
 import type { Question } from "./request.js";
 
-const BRACKETED =
-  /(?<=(?:^|[,;] | and )[-$\\]{0,3}\d[\d.,/ ]{0,30}) \(((?:\p{L}{2}|[$%°smhgLVNJWK](?![^)/^²³]))[\p{L}\d ./^²³°'-]{0,40})\)(?=$|[,;]| and )/gu;
+const NUMBER = String.raw`(?:^|[,;] | and )[-$\\]{0,3}(?:\d[\d.,/ ]{0,30}|\d{0,9}\\?[dt]?frac\{\d+\}\{\d+\}\$?)`;
+const UNIT = String.raw`(?:\p{L}[-\p{L}]\p{L}|\p{L}{2}|[$%°smhgLVNJWKA](?![^)\]/^²³]))[\p{L}\d ./^²³°'-]{0,40}`;
+/** With no space, only a whole word is a unit, since `2(ab)` is a product. */
+const BRACKETED = new RegExp(
+  String.raw`(?<=${NUMBER})(?: |(?=\([a-z]{4,}\)))[([](${UNIT})[)\]](?=$|[,;]| and )`,
+  "gu",
+);
 const HEDGE = /\b(?:or|not|approx\w*|about|mod|base|rounded)\b|(?<![\^\d])\d/i;
 
 /** `9 (apples)` as 9, with its unit. */
 export function withoutBracketedUnits(key: string): { readonly value: string; readonly units: string[] } {
   const units: string[] = [];
-  if (!key.includes(" (")) return { value: key, units };
+  if (!/[([]/.test(key)) return { value: key, units };
   const value = key.replace(BRACKETED, (whole, unit: string) => {
     if (HEDGE.test(unit) || /^[ap]\.?m\b/i.test(unit)) return whole;
     units.push(unit === "$" ? "dollars" : unit);
@@ -23,7 +28,7 @@ export function withoutBracketedUnits(key: string): { readonly value: string; re
 
 const TWO_SIDES = /^([^≈]*[\d\\√π][^≈]*)≈\s*(-?\d[\d,]*(?:\.(\d+))?[^≈=,;]{0,30})$/;
 const ROUNDS =
-  /\bround|\bnearest\b|\bdecimals?\b|\bapproximat|\bestimate|\bsignificant (?:fig|dig)|\bcalculator\b|\bd\.p\.|精确到|保留/i;
+  /\bround|\bnearest\b|\bdecimals?\b|\bapproximat|\bestimate|\bsignificant (?:fig|dig)|\bcalculator\b|\b\d ?(?:d\.?p|s\.?f)\b|\bplaces\b|\bcorrect to\b|\bsig\w* ?fig|精确到|保留/i;
 
 /** Of a key such as `\sqrt{19} \approx 4.36`, the side that the question asks for, and what the prompt must add. */
 export function sideAsked(key: string, { text }: Question): { value: string; told?: string } | undefined {
@@ -32,7 +37,7 @@ export function sideAsked(key: string, { text }: Question): { value: string; tol
     TWO_SIDES.exec(expectedLatex(key).replace("\\approx", "≈")) ?? [];
   const exact = left?.trim();
   const item = exact ? expectedAnswer(exact)?.items[0] : undefined;
-  if (!exact || !item || holds(item.value, isVariable)) return undefined;
+  if (!exact || (item ? holds(item.value, isVariable) : exact.includes(","))) return undefined;
   if (ROUNDS.test(text)) return { value: rounded.trim() };
   if (!textKey(plainLatex(text)).includes(textKey(exact))) {
     return { value: key, told: /\bexact/i.test(text) ? undefined : "Give the exact value." };
@@ -42,14 +47,16 @@ export function sideAsked(key: string, { text }: Question): { value: string; tol
 }
 
 /** A program's few roundings stay within this share of the true value. */
-const FLOAT_NOISE = 1e-14;
+const FLOAT_NOISE = 1e-12;
 
 /** The slack of a key that a program printed with all the digits of a float, unless those digits are the task. */
 export function noiseOf(key: string, { text }: Question): number | undefined {
-  const isFloat = /^-?\d+\.\d{5,}$/.test(key) && String(Number(key)) === key;
-  const digits = key.replace(/^[-0.]+|\./g, "").length;
+  const isFloat = /^-?\d+\.\d{10,}(?:e[-+]?\d+)?$/.test(key);
+  const digits = key.replace(/^[-0.]+|\.|e.*/g, "").length;
+  // A shorter decimal may be exact, unless it trails off in zeros or nines.
+  const isNoisy = digits > 15 || /0{8}|9{8}/.test(key);
   const isTask = /\.\d{11}|\bfloat|\bIEEE|\bpython|\bjavascript|decimal places|\bdigits\b/i;
-  return isFloat && digits >= 16 && !isTask.test(text) ? FLOAT_NOISE : undefined;
+  return isFloat && isNoisy && digits >= 14 && digits <= 17 && !isTask.test(text) ? FLOAT_NOISE : undefined;
 }
 
 /** Why no answer could be graded against a key. With `isValue`, the task says that it is a number. */

@@ -5,7 +5,7 @@ import { BASE_NAMES } from "../../graders/math/parse/words.js";
 import { lastMatch, type Question } from "./request.js";
 
 const STATED =
-  /\(units?: ?([^\n]{1,60}?)\)(?=\W*$|\s)|\bThe answer's unit is (.{1,60}?)\. Give|\bin (?:the )?units? of (\$[^$]{1,60}\$)/gim;
+  /\(units?: ?([^\n]{1,60}?)\)(?=\W*$|\s)|\bunits?: ?(\S{1,20}?)\.?$|\bThe answer's unit is (.{1,60}?)\. Give|\bin (?:the )?units? of (\$[^$]{1,60}\$)/gim;
 /** "In" and "to" also stand before what is given, so there a unit must be a plural or a symbol. */
 const ASKED =
   /\b(?:how many(?: more| fewer| total)?|number of|(?<loose>in|into|to|nearest))(?: units of)? (?=(?<power>square |cubic )?(?<word>[a-z]+)\b(?! (?:of (?!a\b)|\d))|(?<counted>[a-z]+s) of )/gi;
@@ -14,7 +14,7 @@ const CONDITION =
   /\b(?:if|given that|assuming|when)\b(?:[^,?.]|[,.](?=\d)){1,300}?(?=[,?.](?!\d)|\b(?:what|how|find|by what)\b)/gi;
 const ANGLES = /^(?:degree|radian)s$/i;
 const PERCENTAGE =
-  /(?<![\d}$] ?\\?|\b(?:[b-z]|one|two|five|ten|\w+teen|\w+ty|hundred) )(?:\bper ?cent(?:ages?)?\b|\\?%)|(?:in|_) ?\$?\\?%|百分[之比率数]/i;
+  /(?<![\d}$] ?\\?|\b(?:[b-z]|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty|hundred) )(?:\bper ?cent(?:ages?)?\b|\\?%)|(?:in|_) ?\$?\\?%|百分[之比率数]/i;
 const SHARE =
   /\b(?:what is|what's|what was|find|calculate|compute|determine) (?:\w+ ){1,3}(?:(?:interest|growth|annual|tax) rate|rate of (?:interest|return|growth)|probability|chance|likelihood|concentration|efficiency)\b/i;
 
@@ -26,13 +26,18 @@ export function unitAsked(question: Question, exceedsOne: boolean): string | und
   if (stated) return stated.trim();
   let unit: string | undefined;
   let isCount = false;
-  for (const { groups = {} } of request.matchAll(ASKED)) {
+  for (const { 0: lead, index, groups = {} } of request.matchAll(ASKED)) {
     const { loose, power = "", counted, word = counted ?? "" } = groups;
     const isUnit = isScale(word) || ANGLES.test(word) || (isMeasure(word) && !/^(?:units?|in)$/i.test(word));
-    const isNamed = !loose || (word.length > 1 && /s$|^(?:feet|[^aeiou]+)$/i.test(word));
+    const isNamed =
+      !loose ||
+      (word.length > 1
+        ? /s$|^(?:feet|kelvin|[^aeiou]+)$/i.test(word)
+        : /^\w\s*(?:[).,?/]|$)/.test(request.slice(index + lead.length)));
     // "How many pages does she read in hours that…" asks for pages.
     if (!loose) isCount = !/^per/i.test(word);
-    if (isUnit && isNamed && !(loose && isCount && !isScale(word))) unit = `${power}${word}`.toLowerCase();
+    if (isUnit && isNamed && !(loose && isCount && !isScale(word)))
+      unit = power + (word.length > 1 ? word.toLowerCase() : word);
   }
   if (unit || isCount) return unit;
   return (/%|cent|百分/i.test(request) && PERCENTAGE.test(request)) || (exceedsOne && SHARE.test(request))

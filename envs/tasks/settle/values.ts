@@ -5,7 +5,7 @@ import type { MathFields } from "../../graders/math/schema.js";
 import { holds, isVariable } from "../../graders/math/tree.js";
 import { asksForAntiderivative, formulasIn, sidesAsked, writingsAsked } from "./forms.js";
 import { noiseOf, sideAsked, withoutBracketedUnits } from "./key.js";
-import { lettersIn, orderOfValues, unknownsIn } from "./order.js";
+import { labelsIn, orderOfValues, unknownsIn } from "./order.js";
 import type { Question } from "./request.js";
 import { baseAsked, countedIn, unitAsked, variablesIn } from "./units.js";
 
@@ -45,7 +45,7 @@ export function settleValues(given: MathFields, key: string, question: Question,
     if (fields.ordered && !isOneUnit) fields.unit = given.unit;
   }
   if (answer && (answer.items.length > 1 || answer.items[0]?.value.op === "brackets")) {
-    fields.unknowns = [...(fields.ordered ? lettersIn(question.request) : []), ...unknownsIn(question.text)];
+    fields.unknowns = [...(fields.ordered ? labelsIn(question.request) : []), ...unknownsIn(question.text)];
   }
   const [item] = answer?.items ?? [];
   if (item && holds(item.value, isVariable)) {
@@ -56,7 +56,7 @@ export function settleValues(given: MathFields, key: string, question: Question,
       if (isOpen && !given.written_as)
         told.push(`If the answer is an equation, solve it for ${item.label?.text}.`);
     }
-    if (asksForAntiderivative(question)) fields.up_to_constant = true;
+    if (asksForAntiderivative(question, expected)) fields.up_to_constant = true;
   }
   fields.written_as = writings;
   fields.formulas = formulasIn(question.text, WHOLE.test(expected), given.written_as ?? writings);

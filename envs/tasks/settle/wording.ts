@@ -5,8 +5,8 @@ import { LETTERS } from "../../graders/choice.js";
 import { lastMatch } from "./request.js";
 
 const LABEL =
-  /(?:\\(?:text|math)[a-z]{0,3} ?\{ ?\(([A-Z])\)[ \\]*\}|(?<![^\s${~]|\$\w{1,3}\$)[([（]([A-Za-z])[)\]）]|(?<![^\s,;，；])([A-Za-z])(?: ?\)|[.:](?=\s)|[．、]))/g;
-const LAYOUT = /^(?:[\s~}]|\\[ ,;:]|\\q?quad)+|(?:[\s~,;]|\\[ ,;:\\]|\\q?quad)+$/g;
+  /(?:\\(?:text|math)[a-z]{0,3} ?\{ ?\(([A-Z])\)[ \\]*\}|(?<![^\s${~]|\$\w{1,3}\$)[([（]([A-Za-z])[)\]）]|(?<![^\s,;，；])(?:\*\*)?([A-Za-z])(?: ?\)|[.:](?=[\s*])|(?<=^[A-Z])\.|[．、])(?:\*\*)?)/gm;
+const LAYOUT = /^(?:[\s~}]|\\[ ,;:]|\\q?quad)+|(?:\n ?[-*•]|[\s~,;]|\\[ ,;:\\]|\\q?quad)+$/g;
 const MAX_CHOICE_CHARS = 1000;
 
 /** The texts of the last choices that a question lists, as in `A. Copper` or `(A) 6 (B) 7`. */

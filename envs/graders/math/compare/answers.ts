@@ -54,8 +54,8 @@ function sameItems(expected: Answer, candidate: Answer, comparison: Comparison):
   if (wanted.length !== given.length && sameSequence(expected.whole, candidate.whole, comparison))
     return true;
   if (isOrdered) {
-    const order = givenNames?.length === given.length && orderOf(givenNames, comparison.grader.unknowns);
-    const placed = order ? order.map((name) => given[givenNames.indexOf(name)] as Item) : given;
+    if (!hasUnknowns && (candidate.whole.op === "set" || candidate.whole.text === "or")) return false;
+    const placed = inOrderNamed(given, comparison.grader.unknowns);
     return wanted.length === placed.length && wanted.every((item, at) => same(item, placed[at] as Item));
   }
   const mayRepeat = !comparison.finished && wanted.length > 1 && given.length > wanted.length;
@@ -152,16 +152,26 @@ function tuplesOf(items: readonly Item[], order: readonly string[]): Tree[] {
   });
 }
 
-/** The order that the task gives these letters, if it gives one. */
-function orderOf(names: readonly string[], unknowns: readonly string[] = []): string[] | undefined {
-  const rows = unknowns.map((row) => row.split(/, ?/).filter((name) => names.includes(name)));
-  return rows.findLast((row) => row.toSorted().join() === names.toSorted().join());
+/** Labelled values in the order in which the task names them, or else as they are written. */
+function inOrderNamed(items: readonly Item[], unknowns: readonly string[] = []): readonly Item[] {
+  const isNamed = ({ label }: Item, name: string): boolean =>
+    label?.text === name || (label?.op === "words" && name.length > 3 && label.text.includes(name));
+  for (const row of unknowns.toReversed()) {
+    const names = row.split(/, ?/);
+    const placeOf = (item: Item): number =>
+      names.findIndex(
+        (name) => isNamed(item, name) && items.every((other) => other === item || !isNamed(other, name)),
+      );
+    if (items.every((item) => placeOf(item) >= 0)) return items.toSorted((a, b) => placeOf(a) - placeOf(b));
+  }
+  return items;
 }
 
 /** The task's order, or else that of the alphabet. */
-function inOrderAsked(names: readonly string[], unknowns?: readonly string[]): readonly string[] {
+function inOrderAsked(names: readonly string[], unknowns: readonly string[] = []): readonly string[] {
   if (!names.every((name) => /^[a-zA-Z](?:_\d)?$/.test(name))) return names;
-  return orderOf(names, unknowns) ?? names.toSorted();
+  const rows = unknowns.map((row) => row.split(/, ?/));
+  return rows.findLast((row) => row.toSorted().join() === names.toSorted().join()) ?? names.toSorted();
 }
 
 /** `[3, 1, 2]` against `3, 1, 2`. Two numbers in brackets may be an interval, so they need `ordered`. */

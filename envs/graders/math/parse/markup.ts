@@ -11,7 +11,9 @@ const inWords = (phrases: string): RegExp =>
 const NO_NUMBERS = inWords(
   "(?:there (?:is|are) )?no (?:real )?(?:solutions?|roots?)(?: exists?)?|(?:the )?empty set|无解",
 );
-const ALL_NUMBERS = inWords("(?:all|any|every) real(?:s| numbers?| values?(?: of [a-z])?| [a-z])|全体实数");
+const ALL_NUMBERS = inWords(
+  "(?:all|any|every) real(?:s| numbers?| values?(?: of [a-z])?| \\}? ?[a-z])|全体实数",
+);
 
 /** Applied in order. */
 const REWRITES: readonly (readonly [RegExp, string])[] = [

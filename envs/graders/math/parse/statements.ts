@@ -180,6 +180,8 @@ class Statements extends Expressions {
     if (this.sees("/") || !isMeasure(token.text)) return false;
     const before = this.peek(-1);
     if (token.upright || before?.text === "°") return true;
+    const isAsked = before?.kind === "number" && spellsOut(wordsOf(this.setting.asked?.unit), token.text);
+    if (isAsked && this.setting.variables?.size === 0) return true;
     if (this.at > 2 || before?.kind !== "number" || !"mgshL".includes(token.text)) return false;
     const { asked, expected, variables } = this.setting;
     const isLast = this.tokens.slice(this.at + 1).every(({ text }) => /^[/^{}23sh]$/.test(text));

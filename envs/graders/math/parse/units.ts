@@ -14,7 +14,7 @@ const DIMENSIONS = [
   "rad|radian",
   "j|joule kj cal|calorie kcal ev kwh",
   "w|watt kw",
-  "n|newton v|volt ohm amp|ampere pa|pascal kpa atm hz|hertz mol|mole acre hectare unit",
+  "n|newton v|volt ohm amp|ampere|a pa|pascal kpa atm hz|hertz mol|mole acre hectare unit",
 ];
 
 const MEASURES = new Map(
@@ -43,7 +43,7 @@ const NO_UNIT = new RegExp(
 );
 const SCALE = /^(dozen|hundred|thousand|[mb]illion|trillion)s?\b/i;
 /** The case of a lone letter counts: `k` and `M` are scales, and `n` is a variable. */
-const LETTERS = "smhglLCFKJWNV";
+const LETTERS = "smhglLCFKJWNVA";
 const MAX_WORDS = 4;
 
 function singular(word: string): string {
@@ -149,7 +149,9 @@ export function fitsAsked(asked: string | undefined, given: string): boolean {
   if (!asked || scaleOf(asked) || given === "unit") return true;
   const [wanted, own] = [wordsOf(asked), given.split(" ")];
   const measure = leadingMeasure(wanted);
-  if (measure) return measure === leadingMeasure(own);
+  // A name such as `v` is a measure only as the capital that it was read from.
+  if (measure)
+    return measure === leadingMeasure(own.map((name) => (isMeasure(name) ? name : name.toUpperCase())));
   // Degrees may be of any scale.
   if (signOf(asked) === "degrees") return /^[cf]$/.test(given);
   return own.some((word) => mentions(asked, word.split("^")[0] ?? ""));
