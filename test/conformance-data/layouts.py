@@ -35,9 +35,9 @@ def layouts(client: zerogym.Client, data: Path) -> list[bool]:
 def plays(client: zerogym.Client, loaded: zerogym.Client, name: str, path: Path) -> bool:
     """Every row starts an episode, and has one prompt whichever way it comes."""
     rows = None if path.suffix == ".parquet" else read(path)
-    size = len(blocking(task_set_rows)(loaded._pool, "selfevo", name, None, None))
-    same = rows is None or len(rows) == size
     env = loaded.env("selfevo", task_set=name)
+    size = len(blocking(task_set_rows)(loaded._pool, env._pins, "selfevo", name, None, None))
+    same = rows is None or len(rows) == size
     prompts = [first_prompts(env.with_options(index=index), 1)[0] for index in range(size)]
     if rows is not None:
         same = same and prompts == first_prompts(client.env("selfevo", tasks=rows), size)
