@@ -1,6 +1,7 @@
 """Reduces a program to the code that makes its output take many values."""
 
 import ast
+from typing import Any
 
 from .canonical import Plainer, Writer, is_constant, size_of
 from .scopes import FUNCTIONS, call_of, name_of, names_in
@@ -79,7 +80,7 @@ class Measured(ast.NodeTransformer):
 class Steadier(Measured):
     """Takes out the branches not taken, what is the same in every run, and steps that change no value."""
 
-    def visit(self, node: ast.AST) -> ast.AST | list[ast.AST]:  # type: ignore[override]
+    def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.If | ast.IfExp) and place_of(node.test) in self.values:
             return self.taken(node)
         if is_constant(node) or len(set(self.met(node))) == 1:
@@ -118,6 +119,6 @@ class ConstantMerger(ast.NodeTransformer):
 
 
 class CoinHider(Measured):
-    def visit(self, node: ast.AST) -> ast.AST:
+    def visit(self, node: ast.AST) -> Any:
         met = self.met(node)
         return ast.Name(COIN, ast.Load()) if met and are_few(met) else self.generic_visit(node)
