@@ -90,7 +90,7 @@ class Steadier(Measured):
             node = [part for part in ast.walk(node) if self.values.get(place_of(part)) == own][-1]
         return self.generic_visit(node)
 
-    def taken(self, node: ast.If | ast.IfExp) -> ast.AST | list[ast.AST]:
+    def taken(self, node: ast.If | ast.IfExp) -> Any:
         branch = node.body if self.values[place_of(node.test)][0] == "True" else node.orelse
         is_steady = len(set(self.met(node.test))) <= 1
         if not isinstance(branch, list):
