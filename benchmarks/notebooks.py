@@ -65,11 +65,13 @@ def costs(start: Callable[[], Call], episodes: int) -> Costs:
         calls.append(start())
         assert calls[-1](FIRST) == "0"
         firsts.append(time.perf_counter() - began)
-    for call in calls[:KERNELS]:
-        for count in range(1, LATER_CALLS + 1):
+    for place, call in enumerate(calls):
+        # After two calls an episode is sure to hold its process, and so to count in the memory.
+        for count in range(1, 2 + (LATER_CALLS if place < KERNELS else 0)):
             began = time.perf_counter()
             assert call(LATER) == str(count)
-            laters.append(time.perf_counter() - began)
+            if place < KERNELS:
+                laters.append(time.perf_counter() - began)
     return Costs(1000 * median(firsts), 1000 * median(laters), (megabytes(os.getpid()) - before) / episodes)
 
 
@@ -88,7 +90,9 @@ def jupyter_costs() -> Costs:
     with contextlib.ExitStack() as stack:
 
         def start() -> Call:
-            manager, kernel = start_new_kernel(extra_arguments=["--HistoryManager.enabled=False"])
+            manager, kernel = start_new_kernel(
+                extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"]
+            )
             stack.callback(manager.shutdown_kernel, now=True)
             stack.callback(kernel.stop_channels)
 

@@ -28,6 +28,13 @@ export interface Shared {
   ): Promise<T>;
 }
 
+/**
+ * Many episodes make one quick call and no other. With more processes than this, such a call does not keep its
+ * own, which costs a second call one fork.
+ */
+const MOST_CHEAP = 128;
+const QUICK_SECONDS = 0.02;
+
 type Ran = {
   readonly replayed: LiveLog<NotebookCall>;
   readonly results: readonly Result[];
@@ -78,7 +85,7 @@ export class SandboxNotebook implements Notebook {
         ? { code: detached(code), digest: digestOf(result) }
         : { code: "", digest: "", undone: true };
       if (stands) [this.#calls, this.#named] = [[...this.#calls, entry], named];
-      this.#keepWithinLimit();
+      this.#keepWithinLimit(this.#calls.length === 1 && (this.#process?.cpuSeconds ?? 0) < QUICK_SECONDS);
       return { entry, result: { ...scriptOutcome(result), undone: !stands, diverged } };
     }
   }
@@ -97,8 +104,9 @@ export class SandboxNotebook implements Notebook {
     this.#process?.end();
   }
 
-  #keepWithinLimit(): void {
-    if (this.#shared.processes.size > this.#shared.mostProcesses) this.#process?.end();
+  #keepWithinLimit(isCheap = false): void {
+    const { processes, mostProcesses } = this.#shared;
+    if (processes.size > Math.min(mostProcesses, isCheap ? MOST_CHEAP : mostProcesses)) this.#process?.end();
   }
 
   #play({ code, seed }: NotebookJob, source: WorkerSource, caller: Caller | undefined): Promise<Ran> {

@@ -140,6 +140,8 @@ def main() -> None:
     settings = Settings(**json.loads(sys.stdin.buffer.readline()))
     # A group of its own keeps a terminal's Ctrl-C away while the server drains.
     os.setpgid(0, 0)
+    # Loading makes many objects and little garbage.
+    gc.disable()
     try:
         strongest = choose(settings)
         interpreter.prepare(settings)
@@ -155,6 +157,7 @@ def main() -> None:
     leftovers.remember()
     gc.collect()
     gc.freeze()
+    gc.enable()
     report("ready", confinement.name, confinement.listener is not None)
     Parent(settings, confinement).run()
 
