@@ -189,6 +189,14 @@ describe("a notebook", () => {
     expect(replays).toBe(0);
   });
 
+  test("with one quick call keeps no process when many are held, and keeps it from its second call", async () => {
+    const all = Array.from({ length: 140 }, () => episode(sandbox()));
+    await Promise.all(all.map(({ run }, place) => run(`x = ${place}`)));
+    expect(sandbox().stats().notebooks).toBeLessThan(135);
+    expect(await Promise.all(all.map(({ run }) => run("x")))).toEqual(all.map((_, place) => String(place)));
+    expect(sandbox().stats().notebooks).toBe(140);
+  });
+
   test("loses nothing but the call when its caller leaves", async () => {
     const { run } = episode(sandbox());
     await run("x = 1");

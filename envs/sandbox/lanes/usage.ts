@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { constants } from "node:os";
 import type { Reply } from "./protocol.js";
 import type { ExitCode } from "./worker-process.js";
@@ -20,13 +20,15 @@ export const GRACE_SECONDS = 0.25;
 const PATIENCE = 100;
 const MIN_PATIENCE_SECONDS = 120;
 
+const statBuffer = Buffer.alloc(2048);
+
 const { SIGKILL, SIGTERM, SIGINT, SIGHUP } = constants.signals;
 const FROM_OUTSIDE = new Set([-SIGKILL, -SIGTERM, -SIGINT, -SIGHUP]);
 
 /** What a process has used so far, or `undefined` when it is gone. */
 export function usageOf(pid: number): Usage | undefined {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    const stat = statOf(pid);
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     const ticks = Number(fields[11]) + Number(fields[12]);
     return {
@@ -37,6 +39,16 @@ export function usageOf(pid: number): Usage | undefined {
     };
   } catch {
     return undefined;
+  }
+}
+
+/** Every call of a notebook reads this, and `readFileSync` would make a large buffer each time. */
+function statOf(pid: number): string {
+  const descriptor = openSync(`/proc/${pid}/stat`, "r");
+  try {
+    return statBuffer.toString("latin1", 0, readSync(descriptor, statBuffer));
+  } finally {
+    closeSync(descriptor);
   }
 }
 
