@@ -7,7 +7,7 @@ import { PYTHON } from "../tools/executors/python.js";
 import type { RegisteredTool } from "../tools/registry.js";
 import { CALL_FORMAT, describeCalls } from "../tools/tool-call.js";
 import { DEFAULT_DEPTH } from "./defaults.js";
-import { lengthLimit, remaining, retryCost, rounded, type State } from "./state.js";
+import { lengthLimit, remaining, retryCost, rounded, type State, type Task } from "./state.js";
 import type { Toolbox } from "./toolbox.js";
 
 const APPROACH = { direct: "Answer directly.", chain_of_thought: "Reason step by step." };
@@ -91,8 +91,8 @@ export class Prompts {
       return markInstruction(state) + lengthInstruction(state);
     const { prompt_style, reasoning_depth = DEFAULT_DEPTH } = state.strategy;
     const approach = APPROACH[prompt_style] + CARE[reasoning_depth - 1];
-    const { grader, told, asks_for_mark } = state.task;
-    const answer = answerInstruction(grader, state.options.answer_format, asks_for_mark);
+    const { told, asks_for_mark } = state.task;
+    const answer = markInstruction(state, asks_for_mark);
     return [approach, answer, told].filter(Boolean).join(" ") + lengthInstruction(state);
   }
 
@@ -169,10 +169,10 @@ function unitOf({ options }: State): string {
   return options.thinking_unit ?? "characters";
 }
 
-function markInstruction({ options, task }: State): string {
-  const instruction = answerInstruction(task.grader, options.answer_format);
+function markInstruction({ options, task }: State, asksForMark?: Task["asks_for_mark"]): string {
+  const instruction = answerInstruction(task.grader, options.answer_format, asksForMark);
   if (options.interface !== "code_fence" || !runsCode(task.grader)) return instruction;
-  return `${instruction} Put that fence in <answer></answer> tags, or it is only run.`;
+  return `${instruction} Put that fence in <answer></answer> tags, or it is only run.`.trimStart();
 }
 
 function lengthInstruction(state: State): string {
