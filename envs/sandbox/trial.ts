@@ -25,6 +25,8 @@ export interface Tests {
 }
 
 export interface Comparison {
+  /** Whether printed letters may be in either case. */
+  readonly caseless?: boolean;
   /** How `expected` is written. A result is printed text for `text`, and a literal otherwise. */
   readonly form: "literal" | "json" | "text";
   /** Whether the one item of an expected list is right too. */

@@ -105,7 +105,7 @@ const PUBLISHED = [
       starter_code: "",
       input_output: '{"inputs": [["1", "2"]], "outputs": [["0.5"]]}',
     },
-    { grader: { type: "stdio", cases: [{ input: "1\n2", output: "0.5" }], tolerance: 1e-6 } },
+    { grader: { type: "stdio", cases: [{ input: "1\n2", output: "0.5" }], tolerance: 1e-12 } },
   ],
   [
     "TACO, by function name",

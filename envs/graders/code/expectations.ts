@@ -13,9 +13,12 @@ const USUAL_TOLERANCE = 1e-9;
 const MAX_READ_CHARS = 64 << 10;
 
 export function comparisonOf(grader: TestsGrader | StdioGrader): Comparison {
-  const { tolerance } = grader;
-  if (grader.type === "stdio") return { form: "text", relative: tolerance ?? 0, absolute: tolerance ?? 0 };
-  const slack = { relative: tolerance ?? USUAL_TOLERANCE, absolute: tolerance ?? 0 };
+  const { tolerance, relative_tolerance: relative = tolerance } = grader;
+  if (grader.type === "stdio") {
+    const caseless = grader.case_sensitive === false;
+    return { form: "text", relative: relative ?? 0, absolute: tolerance ?? 0, caseless };
+  }
+  const slack = { relative: relative ?? USUAL_TOLERANCE, absolute: tolerance ?? 0 };
   if (!grader.json) return { form: "literal", ...slack };
   // APPS and TACO put each output in a list of one, but not those of a `class Solution`.
   const wrapped = !grader.starter?.includes("class Solution") && grader.cases.every(isWrapped);

@@ -17,6 +17,15 @@ const tolerance = z
   .nonnegative()
   .optional()
   .describe("How far a number may be from an expected decimal, in itself or as a share of it");
+const relative_tolerance = z
+  .number()
+  .nonnegative()
+  .optional()
+  .describe("The share, where it is not the same as `tolerance`");
+const case_sensitive = z
+  .boolean()
+  .optional()
+  .describe("Whether the case of letters counts, as it does by default");
 const cpu_seconds = z
   .number()
   .positive()
@@ -37,6 +46,7 @@ const tests = z.strictObject({
     .describe("Set when each `input` is a JSON array of arguments and each `output` is JSON, both as text"),
   starter,
   tolerance,
+  relative_tolerance,
   cpu_seconds,
 });
 
@@ -49,7 +59,14 @@ const asserts = z.strictObject({
   cpu_seconds,
 });
 
-const stdio = z.strictObject({ type: z.literal("stdio"), cases, tolerance, cpu_seconds });
+const stdio = z.strictObject({
+  type: z.literal("stdio"),
+  cases,
+  tolerance,
+  relative_tolerance,
+  case_sensitive,
+  cpu_seconds,
+});
 
 export const CODE_SCHEMAS = [tests, asserts, stdio] as const;
 

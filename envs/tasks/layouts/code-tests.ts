@@ -1,11 +1,12 @@
 // Turns the tests of a published row into a grader.
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
+import { allowsAnyCase, FLOAT_NOISE, statedSlack } from "../settle/statement.js";
 import { fault } from "./cells.js";
 import { unpacked } from "./roles.js";
 
-/** What contest judges allow on a decimal. */
-const TOLERANCE = 1e-6;
+/** A function's expected result is often stored rounded. What a program prints is as its statement says. */
+const ROUNDED_RESULT = 1e-6;
 /** For one case, as in the APPS harness. A row's own limit is set for C++, so it can only raise this. */
 const CPU_SECONDS = 4;
 const CASES_TEXT = /^\s*(?:\[\s*)?\{\s*"/;
@@ -16,7 +17,11 @@ const UNUSUAL_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|Infinity)/g;
 const SHAPE = 'write them as assert lines, or as JSON with the lists "inputs" and "outputs"';
 
 type Case = { readonly input: Node; readonly output: Node };
-export type CodeParts = { readonly entry?: string | undefined; readonly starter?: string | undefined };
+export type CodeParts = {
+  readonly question: string;
+  readonly entry?: string | undefined;
+  readonly starter?: string | undefined;
+};
 
 /** Whether a cell that stands as the answer holds test cases, as in verl's code rows. */
 export function holdsCases(cell: Json): boolean {
@@ -31,12 +36,13 @@ export function holdsAssertions(cell: Json): boolean {
 }
 
 /** `seconds` is the row's time limit as published, such as `1 - 2 seconds`. */
-export function codeGrader(tests: Json, { entry, starter }: CodeParts, seconds = ""): JsonObject {
+export function codeGrader(tests: Json, parts: CodeParts, seconds = ""): JsonObject {
+  const { entry, starter } = parts;
   const limits = /ms|milli/i.test(seconds)
     ? []
     : (seconds.match(/\d+(?:\.\d+)?/g) ?? []).slice(0, 2).map(Number);
   const cpu_seconds = Math.min(600, Math.max(CPU_SECONDS, ...limits));
-  if (holdsCases(tests)) return { ...caseGrader(tests, { entry, starter }), cpu_seconds };
+  if (holdsCases(tests)) return { ...caseGrader(tests, parts), cpu_seconds };
   const lines = [tests].flat().flatMap((part: Json) => unpacked(part) ?? []);
   if (!lines.every((line) => typeof line === "string")) throw fault(`the tests cannot be read; ${SHAPE}`);
   const code = lines
@@ -75,7 +81,12 @@ function caseGrader(tests: Json, parts: CodeParts): JsonObject {
     if (cases.every(({ output }) => !output.trim())) throw fault("no test expects any output");
     // With a tolerance `7.0` passes for `7`, which a task of whole numbers must refuse.
     const hasDecimals = cases.some(({ output }) => /\d\.\d/.test(output));
-    return { type: "stdio", cases, ...(hasDecimals && { tolerance: TOLERANCE }) };
+    return {
+      type: "stdio",
+      cases,
+      ...(hasDecimals && statedSlack(parts.question, FLOAT_NOISE)),
+      ...(allowsAnyCase(parts.question) && { case_sensitive: false }),
+    };
   }
   if (typeof tests !== "string" && /"-?\d{16,}"/.test(text)) {
     throw fault(
@@ -97,7 +108,7 @@ function caseGrader(tests: Json, parts: CodeParts): JsonObject {
     entry: String(entry),
     json: true,
     cases,
-    tolerance: TOLERANCE,
+    ...statedSlack(parts.question, ROUNDED_RESULT),
     ...(starter && { starter }),
   };
 }

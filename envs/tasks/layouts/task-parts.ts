@@ -77,16 +77,16 @@ export function readTests(row: Cells, roles: Roles): void {
   // Only where a layout or the user has placed the answer: in a plain column, an assertion may be the answer.
   const isTests = holdsCases(answer) || (roles.get("expected") && holdsAssertions(answer));
   const tests = take(row, roles, "tests")?.value ?? (isTests ? answer : undefined);
+  const question = row.text("question") ?? "";
   if (tests !== undefined) {
     columns.delete("expected");
     // Solutions can be far larger than the task, and no grader needs them.
     take(row, roles, "solution");
     const entry = textOf(take(row, roles, "entry"))?.trim();
     if (!columns.has("grader"))
-      columns.set("grader", codeGrader(tests, { entry, starter }, textOf(roles.get("seconds"))));
+      columns.set("grader", codeGrader(tests, { question, entry, starter }, textOf(roles.get("seconds"))));
   }
   const grader = columns.get("grader");
-  const question = row.text("question") ?? "";
   if (isJsonObject(grader) && grader.type === "stdio" && asksForMethod(starter ?? "")) {
     row.warning ??=
       'the starter asks for a method, but the tests have no "fn_name", so they run the program on standard input';

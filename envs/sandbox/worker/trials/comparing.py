@@ -14,11 +14,14 @@ LITERAL_NAMES = {"set": set, "frozenset": frozenset, "float": float, "inf": math
 
 
 class Comparison:
-    def __init__(self, form: str, relative: float, absolute: float, wrapped: bool = False) -> None:
+    def __init__(
+        self, form: str, relative: float, absolute: float, wrapped: bool = False, caseless: bool = False
+    ) -> None:
         self.form = form
         self.relative = relative
         self.absolute = absolute
         self.wrapped = wrapped
+        self.caseless = caseless
 
     def agrees(self, result: str, expected_text: str) -> bool:
         if self.form == "text":
@@ -66,12 +69,14 @@ class Comparison:
         return exact and abs(value - expected) <= slack < math.inf
 
     def same_lines(self, printed: str, expected: str) -> bool:
+        if self.caseless:
+            printed, expected = printed.lower(), expected.lower()
         ours, theirs = (text.strip().split("\n") for text in (printed, expected))
         return len(ours) == len(theirs) and all(map(self.same_line, ours, theirs))
 
     def same_line(self, printed: str, expected: str) -> bool:
         ours, theirs = printed.split(), expected.split()
-        if ours == theirs or not self.absolute:
+        if ours == theirs or not (self.absolute or self.relative):
             return ours == theirs
         return len(ours) == len(theirs) and all(map(self.same_token, ours, theirs))
 

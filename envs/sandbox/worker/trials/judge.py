@@ -5,20 +5,20 @@ import dis
 import re
 import sys
 from collections import deque
-from types import FrameType, FunctionType
+from types import FrameType
 from typing import Any
 
 from ..channel import receive, send
 from ..determinism import clock_and_random
 from ..failure import Failure, exception_failure
 from . import values
-from .library_values import RESULT_NAMES, ArgumentWriter
+from .collection import run_uncalled
+from .library_values import RESULT_NAMES, ArgumentWriter, read_shared
 from .scope import Scope, compile_starter, missing_imports
 from .suite import GUARD, suite_of
 
 CACHE, POP_TOP = dis.opmap.get("CACHE"), dis.opmap["POP_TOP"]
 MUTABLE = (list, dict, set, deque, bytearray)
-TEST_NAME = re.compile(r"check|test(?:_\w*|\d*)")
 SPEAKS_OF_NAN = re.compile(r"(?:\b|is|_)nan\b", re.IGNORECASE)
 # What a program may raise into the tests. The two that are left out would end a loop of theirs in silence.
 ERRORS = {
@@ -62,11 +62,7 @@ class Judge:
         if unknown and "import *" not in self.suite.source.text:
             raise NameError(f"name {min(unknown)!r} is not defined")
         exec(self.suite.source.code, names)
-        uncalled = facts.written - facts.read
-        for name, test in list(names.items()):
-            if name in uncalled and TEST_NAME.fullmatch(name) and isinstance(test, FunctionType):
-                takes_it = name == "check" or test.__code__.co_argcount > len(test.__defaults__ or ())
-                test(*[candidate] * takes_it)
+        run_uncalled(names, facts.written - facts.read, candidate)
         if self.failure:
             raise self.failure
         return "done", ""
@@ -94,7 +90,7 @@ class Judge:
         try:
             send("call", values.write((arguments, keywords, discarded, watched), sys.maxsize, ArgumentWriter))
             [(_, kind, text)] = receive()
-            reply = values.read(text, self.result_names)
+            reply = read_shared(text, self.result_names)
             if kind != "raised":
                 result, changes = reply
                 for place, changed in zip(watched, changes, strict=True):

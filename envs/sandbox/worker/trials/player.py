@@ -20,7 +20,7 @@ from ..determinism import clock_and_random, leftovers
 from ..failure import PROGRAM_FILE, Failure
 from ..interpreter import PROGRAM_MODULE
 from . import standard_io, values
-from .library_values import ARGUMENT_NAMES, ResultWriter
+from .library_values import ARGUMENT_NAMES, ResultWriter, read_shared
 from .scope import Scope, compile_once, compile_starter
 
 WHOLE_KEY = re.compile(r"0|-?[1-9][0-9]*")
@@ -76,7 +76,7 @@ class Player:
             self.relayed = self.function(self.define())
         elif not self.shared:
             sys.setrecursionlimit(self.recursion_limit)
-        arguments, keywords, discarded, watched = values.read(text, ARGUMENT_NAMES)
+        arguments, keywords, discarded, watched = read_shared(text, ARGUMENT_NAMES)
         given = (*arguments, *keywords.values())
         try:
             result = self.relayed(*arguments, **keywords)

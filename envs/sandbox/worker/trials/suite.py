@@ -8,12 +8,15 @@ from collections.abc import Iterator
 
 from ..analysis.sources import Source
 from ..failure import PROGRAM_FILE
+from .collection import drop_runner, refuse_unrunnable
 from .scope import MAX_CACHED_CHARS, compile_task_code
 
 # Blocks that hold an assertion run inside the context manager of this name.
 GUARD = "_guard_"
 # Bare assert lines, however long, need no tree.
-NEEDS_TREE = re.compile(r"^[ \t]*(?:try\b|with\b|class\b|for\b|[\w, ]+(?::.*)?=[^=])", re.MULTILINE)
+NEEDS_TREE = re.compile(
+    r"^[ \t]*(?:try\b|with\b|class\b|for\b|(?:async )?def test|[\w, ]+(?::.*)?=[^=])", re.MULTILINE
+)
 VIEWS = {"sorted", "list", "set", "tuple", "dict"}
 
 
@@ -24,7 +27,10 @@ class Suite:
         self.inspected: dict[str, int] = {}
         if NEEDS_TREE.search(text):
             tree = ast.parse(text)
+            refuse_unrunnable(tree, self.source.facts.written - self.source.facts.read)
             self.inspected = dict(sorted(Origins(tree, entry).inspections()))
+            if "unittest.main(" in text:
+                drop_runner(tree)
             if guard_assertions(tree):
                 self.source = Source(text, compile(tree, PROGRAM_FILE, "exec", dont_inherit=True))
 
