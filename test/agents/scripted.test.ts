@@ -80,7 +80,8 @@ const FAMILIES = `arithmetic unit_conversion word_problem rates probability coun
 linear_equations polynomial_remainder matrix_inverse sequence state_tracking flood_fill lineup knights_and_knaves
 take_away_game shortest_path knapsack scheduling fact_lookup odd_coin ranking first_bad_commit sorted_grid wiring
 graph_colouring subset_sum round_trip latin_square assembly derivative inequality radicals elapsed_time fact_chain
-group_testing sliding_tiles list_function string_function`;
+group_testing sliding_tiles list_function string_function square_parts remainder_sum coin_ways lattice_paths step_count
+subset_count`;
 
 const tools = ["calculator", "search_tool", "python_code_executor"];
 

@@ -11,10 +11,10 @@ export const useTool = (tool, input) => ({ type: "use_tool", tool, input });
 export const GIVE_UP = { type: "give_up" };
 
 /** The environment on a real sandbox, for the tests of one file, with no server in between. */
-export function selfevo(parts = {}) {
+export function selfevo(parts = {}, sandboxSettings = {}) {
   const kit = { environment: undefined, sandbox: undefined, reset };
   beforeAll(async () => {
-    kit.sandbox = await startSandbox({ workers: 1 });
+    kit.sandbox = await startSandbox({ workers: 1, ...sandboxSettings });
     kit.environment = createSelfEvo({ sandbox: kit.sandbox, ...parts });
   });
   afterAll(() => kit.sandbox.close());

@@ -1,4 +1,5 @@
 import { CODE_FAMILIES } from "./code/index.js";
+import { COMPUTING_FAMILIES } from "./computing/index.js";
 import { CONSTRUCTION_FAMILIES } from "./construction/index.js";
 import { INQUIRY_FAMILIES } from "./inquiry/index.js";
 import type { BuiltInFamily } from "./levelled.js";
@@ -14,10 +15,13 @@ function withTools(family: BuiltInFamily): BuiltInFamily {
 }
 
 /** Seeds draw from this list by position, so a change to it changes what every seed yields. */
-export const BUILT_IN_FAMILIES: readonly BuiltInFamily[] = [
+export const DRAWN_FAMILIES: readonly BuiltInFamily[] = [
   ...MATH_FAMILIES,
   ...REASONING_FAMILIES,
   ...CODE_FAMILIES,
   ...INQUIRY_FAMILIES,
   ...CONSTRUCTION_FAMILIES,
 ].map(withTools);
+
+/** Those that seeds do not draw are played by name. */
+export const BUILT_IN_FAMILIES: readonly BuiltInFamily[] = [...DRAWN_FAMILIES, ...COMPUTING_FAMILIES];

@@ -2,7 +2,7 @@ import { andThen } from "../../core/and-then.js";
 import type { Awaitable } from "../../core/environment.js";
 import type { Random } from "../../core/random.js";
 import type { Grader } from "../../graders/grader.js";
-import { BUILT_IN_FAMILIES } from "../families/index.js";
+import { BUILT_IN_FAMILIES, DRAWN_FAMILIES } from "../families/index.js";
 import { type AnyFamily, DIFFICULTIES, type Difficulty, hasLevels, type LevelledFamily } from "../family.js";
 import type { Options } from "../schemas.js";
 import type { Task } from "../state.js";
@@ -84,12 +84,12 @@ export class FamilySource {
       !misfit(family, options, canSearch) &&
       !(family.tools && options.tools) &&
       !this.#loaded.has(family.name);
-    if (!BUILT_IN_FAMILIES.some(fits)) {
-      const highest = Math.max(0, ...BUILT_IN_FAMILIES.map(({ max_level }) => max_level));
+    if (!DRAWN_FAMILIES.some(fits)) {
+      const highest = Math.max(0, ...DRAWN_FAMILIES.map(({ max_level }) => max_level));
       throw invalid(`level ${options.level} is past the highest level of any family, ${highest}`);
     }
     for (;;) {
-      const family = random.pick(BUILT_IN_FAMILIES);
+      const family = random.pick(DRAWN_FAMILIES);
       if (fits(family)) return family;
     }
   }

@@ -35,6 +35,7 @@ export const familiesPage = () =>
     "# Task families",
     `[selfevo](../selfevo.md) has ${BUILT_IN_FAMILIES.length} families, and its option \`family\` names one. \`level\` sets a problem's size.
 Python is off where one fixed program would solve every level; list it in the option \`tools\` to have it.
+The [families that stay hard with Python](../../guides/python-tool.md#tasks-that-stay-hard-with-python) are played only by name.
 A shortcut is a cheap way to skip the thinking, such as a greedy choice. Tests hold each family to these rules:
 
 - A second solver, which sees only what a model sees, is paid. Where its search would take too long, the generator's

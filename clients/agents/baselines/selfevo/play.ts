@@ -1,6 +1,7 @@
 import type { Observation } from "../../../../envs/core/environment.js";
 import type { Play } from "../../agent.js";
 import { ALGEBRA } from "./algebra.js";
+import { COMPUTING } from "./computing.js";
 import { guessExpression, readExpression } from "./expression.js";
 import { FORMULAS } from "./formulas.js";
 import { FUNCTIONS } from "./functions.js";
@@ -20,7 +21,17 @@ const SYMBOLIC = /=|(?<![a-z])x\b/;
 const CAREFUL = { prompt_style: "chain_of_thought", reasoning_depth: 5, use_tools: true };
 
 /** The first that fits is used, so the looser wordings come last. */
-const METHODS = [FUNCTIONS, FORMULAS, MEASURES, LOOK_UPS, INQUIRIES, PUZZLES, ALGEBRA, MATHEMATICS].flat();
+const METHODS = [
+  COMPUTING,
+  FUNCTIONS,
+  FORMULAS,
+  MEASURES,
+  LOOK_UPS,
+  INQUIRIES,
+  PUZZLES,
+  ALGEBRA,
+  MATHEMATICS,
+].flat();
 
 function calculating(read: (question: string) => string | undefined): Method {
   return {

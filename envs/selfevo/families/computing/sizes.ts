@@ -1,0 +1,13 @@
+import type { Random } from "../../../core/random.js";
+import { withDigits } from "../numbers.js";
+
+/** A whole number from 0 up to, but not including, `bound`, which may be far past what a float holds. */
+export function below(random: Random, bound: bigint): bigint {
+  return withDigits(random, String(bound).length + 4) % bound;
+}
+
+/** A whole number from 2^`bits` up to twice that. A fraction of a bit is dropped. */
+export function ofSize(random: Random, bits: number): bigint {
+  const least = 1n << BigInt(Math.floor(bits));
+  return least + below(random, least);
+}
