@@ -16,6 +16,8 @@ export type ResetRequest = {
   readonly notes?: JsonObject;
   readonly labels?: GivenLabels;
   readonly pins?: Pins;
+  /** When an episode is rebuilt, the `recorded` of the outcome that this gave before. */
+  readonly recorded?: JsonObject;
 };
 
 /** What a policy did: `text` is short for the action `{ text }`. */
@@ -27,6 +29,8 @@ export type Move = {
   readonly tool_results?: JsonObject;
   /** When an episode is rebuilt, the observation that the step gave before. */
   readonly shown?: JsonObject;
+  /** When an episode is rebuilt, the `recorded` of the outcome that this gave before. */
+  readonly recorded?: JsonObject;
   readonly notes?: JsonObject;
   readonly tokens?: TokenCounts;
 };

@@ -29,6 +29,8 @@ export type Outcome = {
   readonly terminated: boolean;
   readonly truncated: boolean;
   readonly metadata: JsonObject;
+  /** What loaded tools and `zerogym.recorded` gave, for a rebuild. A record has it in `embedded`. */
+  readonly recorded?: JsonObject;
 };
 
 /** On the wire the prompt travels apart from the rest of its observation. */

@@ -10,6 +10,7 @@ import { pinsOf } from "./episodes/pins.js";
 import { Gym } from "./gym.js";
 import { Hosts } from "./hosts/hosts.js";
 import type { HostSettings } from "./hosts/python/settings.js";
+import { takesRows } from "./hosts/python/task-rows.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { createLog, type Log } from "./log.js";
 import { openStore } from "./store/open.js";
@@ -25,7 +26,7 @@ export interface GymSettings extends TaskSetSettings {
   readonly documents?: readonly string[];
   /** The encodings of task sets and documents, each as `NAME` for every file or `PATH=NAME` for some. */
   readonly encoding?: string | readonly string[];
-  /** Python files and JavaScript modules that hold environments, task families or tools. */
+  /** Python files, packages and modules' names, and JavaScript modules, that hold environments, task families or tools. */
   readonly load?: readonly string[];
   /** Environments to serve besides the built-in and the loaded ones. */
   readonly environments?: readonly Environment[];
@@ -40,8 +41,13 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
   const limits = { ...DEFAULT_LIMITS, ...settings.limits };
   const log = settings.log ?? createLog();
   const starting = startSandbox(settings.sandbox);
-  const loading = loadTaskSets(settings, (warning) => log.warn(warning));
-  const hosts = new Hosts(settings.hosts);
+  const hosts: Hosts = new Hosts(settings.hosts, () => loading);
+  const loadingCode = starting.then((sandbox) => hosts.load(settings.load ?? [], sandbox));
+  const loading = loadTaskSets(
+    settings,
+    (warning) => log.warn(warning),
+    async () => (await loadingCode).environments.some(takesRows),
+  );
   const opening = openStore({
     data: settings.data,
     url: settings.store,
@@ -50,13 +56,13 @@ export async function openGym(settings: GymSettings = {}): Promise<Gym> {
     warn: (message) => log.warn(message),
   });
   try {
-    const [sandbox, store, taskSets, documents] = await Promise.all([
+    const [sandbox, store, taskSets, documents, { environments, families, tools, code }] = await Promise.all([
       starting,
       opening,
       loading,
       loadDocuments(settings.documents ?? [], settings),
+      loadingCode,
     ]);
-    const { environments, families, tools, code } = await hosts.load(settings.load ?? [], sandbox);
     const buffers = new BufferService(store.buffers, sandbox);
     const { python, allowedImports } = sandbox.info;
     const defaults = new Set<string>(DEFAULT_IMPORTS);

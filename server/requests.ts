@@ -5,6 +5,7 @@ import type { CallName, GradeItem, Move, RequestOf, ResetRequest } from "../prot
 import { BATCH_EPISODES, type Moves, type ResetManyRequest } from "../proto/columns.js";
 import { faultInLabels, type GivenLabels } from "../proto/labels.js";
 import { type EpisodeRecord, RECORD_FORMAT, type Spec } from "../proto/record.js";
+import { ONCE_ONLY } from "./episodes/step-outside.js";
 
 /** The gRPC decoder leaves a `GymError` in place of a field whose text is not JSON. */
 const unreadable = (issue: { input?: unknown }): string | undefined =>
@@ -43,6 +44,9 @@ const labels = object.check(({ value, issues }) => {
 }) as z.ZodType<GivenLabels>;
 
 const pins = z.record(z.string(), z.string()).optional();
+const recorded = (object as z.ZodType)
+  .pipe(z.record(z.string().regex(ONCE_ONLY), z.json()))
+  .optional() as z.ZodType<JsonObject | undefined>;
 
 const reset = z.strictObject({
   env: z.string().optional(),
@@ -54,6 +58,7 @@ const reset = z.strictObject({
   notes: object.optional(),
   labels: labels.optional(),
   pins,
+  recorded,
 });
 
 const move = {
@@ -99,7 +104,12 @@ const page = z.int().min(1).max(1000).optional();
 
 export const GRADE_ITEM: z.ZodType<GradeItem> = z.strictObject({ reset, ...move });
 
-export const SETTING: z.ZodType<ResetRequest> = reset.omit({ seed: true, spec: true, episode_id: true });
+export const SETTING: z.ZodType<ResetRequest> = reset.omit({
+  seed: true,
+  spec: true,
+  recorded: true,
+  episode_id: true,
+});
 export const MOVE: z.ZodType<Move> = z.strictObject(move);
 
 /** Its entries are checked when they are played, so that a bad one fails alone. */
@@ -137,7 +147,13 @@ const moves: z.ZodType<Moves> = z.strictObject({
 /** The shape of each call's request. */
 export const REQUESTS: { readonly [Name in CallName]: z.ZodType<RequestOf<Name>> } = {
   reset,
-  step: z.strictObject({ episode_id: id, index: count.optional(), ...move, shown: object.optional() }),
+  step: z.strictObject({
+    episode_id: id,
+    index: count.optional(),
+    ...move,
+    shown: object.optional(),
+    recorded,
+  }),
   state: z.strictObject({ episode_id: id }),
   fork: z.strictObject({
     parent_id: id,

@@ -14,7 +14,7 @@ export const COMMANDS: readonly (readonly [name: string, summary: string, load: 
   ["selfplay", "run Absolute Zero self-play", () => import("./commands/selfplay.js")],
   ["improve", "let an agent improve its own instructions", () => import("./commands/improve.js")],
   ["buffer", "manage the task buffers of self-play", () => import("./commands/buffer.js")],
-  ["new", "write a Python environment and its test", () => import("./commands/new.js")],
+  ["new", "write a package with an environment and its test", () => import("./commands/new.js")],
   ["check", "test Python environments and families for determinism", () => import("./commands/check.js")],
   ["audit", "check a task set before training on it", () => import("./commands/audit.js")],
   ["doctor", "try the sandbox, the server and the model", () => import("./commands/doctor.js")],

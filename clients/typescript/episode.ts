@@ -170,14 +170,16 @@ export class Episode {
       const message = `episode ${episode_id} could not be rebuilt: step ${step} gave another ${found[0]?.path}`;
       throw new GymError("SPEC_MISMATCH", message, { details: { differences: found } });
     };
-    const start = await connection.call("reset", { episode_id, started_at, spec, ...this.#kept });
+    const { recorded } = this.#start.outcome;
+    const start = await connection.call("reset", { episode_id, started_at, spec, recorded, ...this.#kept });
     check(0, this.#start.outcome, start.outcome);
     for (const [index, { move, outcome }] of this.#turns.entries()) {
       const shown = "tool_output" in outcome.observation ? outcome.observation : undefined;
       check(
         index + 1,
         outcome,
-        (await connection.call("step", { episode_id, index, ...move, shown })).outcome,
+        (await connection.call("step", { episode_id, index, ...move, shown, recorded: outcome.recorded }))
+          .outcome,
       );
     }
     this.#current = connection;

@@ -74,6 +74,8 @@ export interface Outside {
    * without calling `read`. A key is used once in a reset or a step.
    */
   embed<T extends Json>(key: string, read: () => Awaitable<T>): Promise<T>;
+  /** In a replay or a rebuild, what `embed` gave before, by its keys. */
+  readonly recorded?: JsonObject;
   /** The caller's own verdict on `answer`. Throws `VERDICT_NEEDED` until the caller sends one. */
   verdict(answer: string): ExternalVerdict;
   /** How many tokens the step's completion had, where the caller has counted them. */

@@ -13,3 +13,6 @@ export function versionedName({
 export function bareName(env: string): string {
   return env.replace(/-v\d+$/, "");
 }
+
+/** The environments that every server has. */
+export const BUILT_IN = ["selfevo", "azr", "workspace"];

@@ -11,14 +11,14 @@ import { fault } from "./layouts/cells.js";
 import { namedPaths } from "./layouts/roles.js";
 import { loadOnce } from "./load-once.js";
 import { type Progress, progressBar } from "./progress.js";
-import { type BuildOptions, SetBuilder } from "./set-builder.js";
+import { type BuildOptions, NoTasks, SetBuilder } from "./set-builder.js";
 import { mixesSplits, shardsOf } from "./shards.js";
 import { TaskSet } from "./task-set.js";
 
 /** The longest that loading holds the event loop between rows, so that signals are heard. */
 const TURN_MS = 50;
 
-export interface LoadOptions extends Pick<BuildOptions, "skipBadRows" | "onBadRow" | "onDoubt"> {
+export interface LoadOptions extends Pick<BuildOptions, "kind" | "skipBadRows" | "onBadRow" | "onDoubt"> {
   /** The encodings that the user named, each as `NAME` or `PATH=NAME`. */
   readonly encoding?: string | readonly string[] | undefined;
   /** Columns by role, such as `{ expected: "meta.answer" }`. */
@@ -41,10 +41,11 @@ export interface TaskSetSettings {
   readonly encoding?: string | readonly string[];
 }
 
-/** Loads the sets in turn, each with a progress bar if it takes long. */
+/** Loads the sets in turn, each with a progress bar if it takes long. `takesAnyRows` is asked of a set with no question in it. */
 export async function loadTaskSets(
   { taskSets = {}, columns = {}, skipBadRows, taskSetLimits, encoding }: TaskSetSettings,
   warn: (warning: string) => void,
+  takesAnyRows = async (): Promise<boolean> => false,
 ): Promise<Map<string, TaskSet>> {
   const named = Object.entries(columns).map(([key, path]) => {
     const dot = key.lastIndexOf(".");
@@ -71,7 +72,11 @@ export async function loadTaskSets(
         progress: progressBar(name),
         keep: true,
       };
-      sets.set(name, await loadTaskSet(name, source, options));
+      const set = await loadTaskSet(name, source, options).catch(async (error) => {
+        if (!(error instanceof NoTasks && own.length === 0 && (await takesAnyRows()))) throw error;
+        return loadTaskSet(name, source, { ...options, kind: "loaded", keep: false });
+      });
+      sets.set(name, set);
     }
   } catch (error) {
     for (const set of sets.values()) set.close();
@@ -135,7 +140,14 @@ async function readRows(
       reading = subjectOf(name, path);
       const text = { name: reading, encoding: encodingFor(path, options.encoding) };
       const room = limits.task_set_bytes - files.reduce((sum, file) => sum + file.bytes, 0);
-      files.push(await openTaskFile(path, await stat(path), { text, limits, room, named }));
+      files.push(
+        await openTaskFile(path, await stat(path), {
+          text,
+          limits,
+          room,
+          named: options.kind === "loaded" ? "any" : named,
+        }),
+      );
       if ((files.at(-1)?.bytes ?? 0) > room) throw setTooLarge(subject, limits);
       progress(0, 0);
     }

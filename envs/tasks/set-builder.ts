@@ -21,6 +21,8 @@ export interface BuildOptions {
   /** What messages call the set. They start with it. */
   readonly subject: string;
   readonly columns: Paths;
+  /** Where the rows are not to tell it. */
+  readonly kind?: RowKind | undefined;
   readonly limits: SetLimits;
   readonly skipBadRows?: boolean | undefined;
   /** Hears of every row that is refused or skipped. A warning names only the first few. */
@@ -28,6 +30,9 @@ export interface BuildOptions {
   /** Hears of every row that loads with a doubt, such as a column that is left out. */
   readonly onDoubt?: (note: RowNote) => void;
 }
+
+/** No row of a set is a task that a built-in environment can play. */
+export class NoTasks extends GymError {}
 
 /** Makes a task set of rows that come one at a time, and holds none of them. */
 export class SetBuilder {
@@ -42,6 +47,7 @@ export class SetBuilder {
 
   constructor(options: BuildOptions) {
     this.#options = options;
+    this.#kind = options.kind;
     if (Object.keys(options.columns).length > 0) this.#kind = "selfevo";
   }
 
@@ -88,7 +94,7 @@ export class SetBuilder {
   finish(): LoadedRows {
     const { subject, skipBadRows } = this.#options;
     if (this.#bad.count > 0 && (!skipBadRows || this.size === 0)) {
-      throw fault(`${subject} has ${this.#bad}${this.size > 0 ? `\n${HOW_TO_SKIP}` : ""}`);
+      throw this.#refusal(`${subject} has ${this.#bad}${this.size > 0 ? `\n${HOW_TO_SKIP}` : ""}`);
     }
     if (!this.#kind || this.size === 0) {
       throw fault(`${subject} has no tasks; add a row with a question and an answer`);
@@ -110,12 +116,18 @@ export class SetBuilder {
     this.#store.close();
   }
 
+  #refusal(message: string): GymError {
+    return this.size > 0 ? fault(message) : new NoTasks("INVALID_OPTIONS", message);
+  }
+
   #refuse(where: string, cause: string): void {
     const { subject, skipBadRows, onBadRow } = this.#options;
     this.#bad.add(where, cause);
     onBadRow?.({ where, cause });
     if (!skipBadRows && this.#bad.count >= MAX_FAULTS) {
-      throw fault(`${subject} is read only as far as ${where}, since it has ${this.#bad}\n${HOW_TO_SKIP}`);
+      throw this.#refusal(
+        `${subject} is read only as far as ${where}, since it has ${this.#bad}\n${HOW_TO_SKIP}`,
+      );
     }
   }
 }

@@ -44,6 +44,11 @@ export class TaskSet {
     return readRow(store.get(index).written, { kind, columns });
   }
 
+  /** The row as its file has it. */
+  written(index: number): JsonObject {
+    return this.#parts.store.get(index).written;
+  }
+
   /** Such as `line 7`, or `train-01.parquet, row 7` in a set of several files. */
   where(index: number): string {
     return this.#parts.store.get(index).where;

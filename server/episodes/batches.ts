@@ -21,7 +21,7 @@ import { BatchScheduler } from "./batch-scheduler.js";
 import type { Opening } from "./history.js";
 import { heapSize } from "./json-size.js";
 import { openingText } from "./recording/record-text.js";
-import type { EpisodeService, Played } from "./service.js";
+import { type EpisodeService, type Played, sent } from "./service.js";
 
 export class Batches {
   readonly #episodes: EpisodeService;
@@ -155,7 +155,7 @@ function resetResponse(openings: readonly (Opening | GymError)[]): ResetManyResp
     const { spec, details } = openingText(opening);
     specs.push(spec === last ? "" : spec);
     last = spec;
-    return { outcome: opening.outcome, details };
+    return sent({ outcome: opening.outcome, details }, opening.embedded);
   });
   return { outcomes: outcomesOf(played), specs };
 }

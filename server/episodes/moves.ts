@@ -10,7 +10,7 @@ const MARGIN_BYTES = 256;
 
 /** The action that a move stands for. Throws when the move is not one action, or is over a limit. */
 export function actionOf(move: Move, limits: Limits, caller?: Caller): Action {
-  const { text, finish_reason, verdict, tool_results, shown, notes, tokens } = move;
+  const { text, finish_reason, verdict, tool_results, recorded, shown, notes, tokens } = move;
   if ((text === undefined) === (move.action === undefined)) {
     throw new GymError("INVALID_REQUEST", 'a step needs either "text" or "action"');
   }
@@ -20,7 +20,8 @@ export function actionOf(move: Move, limits: Limits, caller?: Caller): Action {
   const action = move.action ?? (finish_reason === undefined ? { text } : { text, finish_reason });
   checkSize(action, limits);
   checkedLength(notes, limits.json_depth, "notes");
-  return { action, verdict, toolResults: tool_results, shown, notes, tokens, caller };
+  const toolResults = recorded ? { ...tool_results, ...recorded } : tool_results;
+  return { action, verdict, toolResults, shown, notes, tokens, caller };
 }
 
 function checkSize(action: Action["action"], { json_depth, action_bytes }: Limits): void {

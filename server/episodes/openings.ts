@@ -10,7 +10,6 @@ import { checkedOptions, open, type Runtime } from "./episode.js";
 import type { Opening } from "./history.js";
 import { heapSize, ownSize } from "./json-size.js";
 import { SHARED_FROM_BYTES, type Share, SharedValues } from "./memory/shared.js";
-import { stateSize } from "./memory/state-size.js";
 import { checkPins, checkRows } from "./pins.js";
 import type { Registry } from "./registry.js";
 import { checkMatch } from "./repeats.js";
@@ -89,7 +88,8 @@ export class Openings {
 
   #open(request: ResetRequest, environment: Environment, options: unknown, live: Live): Awaitable<Opening> {
     const seed = (request.spec ?? request).seed ?? Math.floor(Math.random() * 2 ** 48);
-    return andThen(open(environment, this.#runtime, seed, options, live), (opened) => {
+    const recorded = request.recorded && { embedded: request.recorded };
+    return andThen(open(environment, this.#runtime, seed, options, live, recorded), (opened) => {
       if (request.spec) checkMatch(request.spec, opened.spec);
       if (request.pins) checkPins(opened.spec, request.pins);
       return opened;
@@ -103,14 +103,11 @@ export class Openings {
     shares: readonly Share[],
     live: Live,
   ): SharedOpening {
-    const { environment, spec, outcome, task, embedded, state } = opening;
+    const { spec, outcome, task, embedded } = opening;
     // Large options are the caller's own task, which `task` then points into.
     const taskBytes = shares.length > 0 ? 0 : ownSize(task);
     // A first state mostly holds the task once more, and is not walked, since it may point into shared data.
-    const made =
-      2 * (ownSize(outcome.observation) + ownSize(embedded)) +
-      taskBytes +
-      stateSize(environment, state, state);
+    const made = 2 * (ownSize(outcome.observation) + ownSize(embedded)) + taskBytes;
     const bytes = EPISODE_BYTES + optionBytes;
     // A live thing belongs to the log that its own reset made.
     if (made < 4 * SHARED_FROM_BYTES || live.used) return { opening, origin, bytes: bytes + made, shares };
@@ -138,5 +135,9 @@ export function onceForGroup<T>(open: Opener<T>): Opener<T> {
 function sameStart(a: ResetRequest, b: ResetRequest): boolean {
   const same =
     a.seed !== undefined && a.seed === b.seed && a.env === b.env && a.options === b.options && !b.spec;
-  return same && (a.pins === b.pins || JSON.stringify(a.pins) === JSON.stringify(b.pins));
+  return (
+    same &&
+    a.recorded === b.recorded &&
+    (a.pins === b.pins || JSON.stringify(a.pins) === JSON.stringify(b.pins))
+  );
 }

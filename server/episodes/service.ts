@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { andThen, orUndo } from "../../envs/core/and-then.js";
 import type { Awaitable } from "../../envs/core/environment.js";
 import { GymError } from "../../envs/core/errors.js";
+import { canonicalJson, type JsonObject } from "../../envs/core/json.js";
 import type { LiveState } from "../../envs/core/live/kind.js";
 import { Live } from "../../envs/core/live/live.js";
 import type { LiveMemory } from "../../envs/core/live/memory.js";
@@ -31,6 +32,7 @@ import { detailsOf } from "./recording/record-text.js";
 import type { Recorder } from "./recording/recorder.js";
 import type { Registry } from "./registry.js";
 import { repeated, repeatedStep } from "./repeats.js";
+import { onceOnly } from "./step-outside.js";
 
 /** What a turn takes in memory besides its JSON. */
 const TURN_BYTES = 500;
@@ -49,6 +51,8 @@ export class EpisodeService {
   readonly #limits: Limits;
   readonly #recorder: Recorder;
   readonly #queue = new EpisodeQueue();
+  /** A turn that found no room waits for its retry, since it has changed the live thing. */
+  readonly #refused = new WeakMap<Episode, Turn>();
   readonly #idPrefix = randomBytes(8).toString("hex");
   #idCount = 0;
 
@@ -114,22 +118,29 @@ export class EpisodeService {
       const { episode } = lease;
       const action = actionOf(move, this.#limits, caller);
       if (index !== undefined && index !== episode.turns.length) {
-        return playedOf(repeatedStep(episode, index, action));
+        return sent(playedOf(repeatedStep(episode, index, action)), episode.turns.at(index)?.embedded);
       }
-      return andThen(episode.next(action), (next) => {
-        checkOwn(next);
-        const { environment } = episode.opening;
-        const turn = this.held.keepable(environment, next);
+      return andThen(this.#refusedTurn(episode, action) ?? episode.next(action), (turn) => {
+        checkOwn(turn);
         const played = playedOf(turn.outcome);
         const kept = episode.kept(turn, played.details);
         const last = kept.status !== "open";
-        const bytes = TURN_BYTES + kept.bytes + stateSize(environment, turn.state, episode.state);
+        const bytes = TURN_BYTES + kept.bytes + stateSize(turn.state, episode.state);
+        if (episode.live.used) this.#refused.set(episode, turn);
         this.held.grow(lease, bytes, last);
+        this.#refused.delete(episode);
         episode.turns.add(kept);
         if (last) this.#finish(lease);
-        return played;
+        return sent(played, turn.embedded);
       });
     });
+  }
+
+  #refusedTurn(episode: Episode, { action, verdict }: Action): Turn | undefined {
+    const turn = this.#refused.get(episode);
+    const isSame =
+      turn && canonicalJson(turn.action) === canonicalJson(action) && turn.verdict?.score === verdict?.score;
+    return isSame ? turn : undefined;
   }
 
   state(id: string): Awaitable<StateResponse> {
@@ -284,6 +295,14 @@ function playedOf(outcome: Outcome): Played {
   return { outcome, details: detailsOf(outcome) };
 }
 
+/** Adds what the client must send when it rebuilds the episode. */
+export function sent(played: Played, embedded: JsonObject | undefined): Played {
+  const recorded = onceOnly(embedded);
+  if (!recorded) return played;
+  const details = `${played.details.slice(0, -1)},"recorded":${JSON.stringify(recorded)}}`;
+  return { outcome: { ...played.outcome, recorded }, details };
+}
+
 /** Throws when an environment gave what JSON cannot hold. */
 function checkOwn({ outcome, embedded }: Turn): void {
   ownSize(outcome.observation);
@@ -293,11 +312,13 @@ function checkOwn({ outcome, embedded }: Turn): void {
 
 function beginning({ episode, inherited }: Lease): ResetResponse {
   const { identity, opening } = episode;
+  const outcome = episode.outcomeAfter(inherited);
+  const recorded = inherited === 0 && onceOnly(opening.embedded);
   return {
     episode_id: identity.id,
     started_at: identity.startedAt,
     seed: opening.spec.seed,
     spec: opening.spec,
-    outcome: episode.outcomeAfter(inherited),
+    outcome: recorded ? { ...outcome, recorded } : outcome,
   };
 }

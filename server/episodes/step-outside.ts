@@ -13,7 +13,7 @@ export class StepOutside implements Outside {
   readonly live: Live | undefined;
   task: JsonObject | undefined;
   shown: JsonObject | undefined;
-  readonly #recorded: JsonObject | undefined;
+  readonly recorded: JsonObject | undefined;
   readonly #verdict: ExternalVerdict | undefined;
 
   /** `recorded` is what a record holds for this step, when it is replayed. */
@@ -27,13 +27,13 @@ export class StepOutside implements Outside {
     this.live = live;
     this.completionTokens = completionTokens;
     this.caller = caller;
-    this.#recorded = recorded;
+    this.recorded = recorded;
     this.#verdict = verdict;
   }
 
   async embed<T extends Json>(key: string, read: () => Awaitable<T>): Promise<T> {
     const value =
-      this.#recorded && Object.hasOwn(this.#recorded, key) ? (this.#recorded[key] as T) : await read();
+      this.recorded && Object.hasOwn(this.recorded, key) ? (this.recorded[key] as T) : await read();
     this.embedded ??= {};
     this.embedded[key] = value;
     return value;
@@ -50,4 +50,13 @@ export class StepOutside implements Outside {
     this.usedVerdict = this.#verdict;
     return this.#verdict;
   }
+}
+
+/** The keys under which loaded tools and `zerogym.recorded` keep what cannot be read twice. */
+export const ONCE_ONLY = /^(tool|recorded)(\/\d+)?$/;
+
+/** What a client needs of these values to rebuild the episode. */
+export function onceOnly(embedded: JsonObject | undefined): JsonObject | undefined {
+  const kept = embedded && Object.entries(embedded).filter(([key]) => ONCE_ONLY.test(key));
+  return kept?.length ? Object.fromEntries(kept) : undefined;
 }

@@ -56,6 +56,9 @@ def doctor_passes():
 def a_new_environment_passes_its_test():
     run(ZEROGYM, "new", "word-ladder")
     assert "3 passed" in run(sys.executable, "-m", "pytest", "word-ladder")
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "./word-ladder")
+    played = "import zerogym\nwith zerogym.launch() as gym: print(gym.env('word-ladder').reset(0).prompt)"
+    assert "Find my number" in run(sys.executable, "-c", played)
 
 
 def the_command_serves_the_page_and_clients_until_ctrl_c():

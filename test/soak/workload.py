@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import re
 from pathlib import Path
 
 import zerogym
@@ -14,9 +15,21 @@ WORKERS, HOSTS = 2, 2
 #: the fork parents of notebooks with and without sympy.
 MOST_KEPT_PROCESSES = 2 * (1 + WORKERS) + 2 * 2 * WORKERS + HOSTS + 2
 
+ROOT = Path(__file__).parents[2]
+
+
+def guides_shop():
+    cell = {"__name__": "cell"}
+    exec(
+        re.search(r"```python\n(.*?)```", (ROOT / "docs/guides/customer-service.md").read_text(), re.S)[1],
+        cell,
+    )
+    return cell["Shop"]
+
+
 #: Limits so small that old turns go to the spool, and notebooks are dropped.
 SETTINGS = {
-    "load": Path(__file__).parents[2] / "clients/cli/templates/guessing_env.py",
+    "load": [ROOT / "clients/cli/templates/guessing_env.py", guides_shop()],
     "episode_bytes": 2**22,
     "live_bytes": 2**23,
     "hosts": HOSTS,
@@ -106,7 +119,7 @@ async def written(envs, n):
 
 
 async def despite_kills(call, argument):
-    """A call whose host is killed fails, and leaves its episode as it was."""
+    """A call whose host is killed twice fails, and leaves its episode as it was."""
     for _ in range(3):
         try:
             return await call(argument)
@@ -123,6 +136,17 @@ async def in_python(envs, n):
         outcome = await despite_kills(episode.step, f"<answer>{guess}</answer>")
         low, high = (guess + 1, high) if outcome.prompt.startswith("Higher") else (low, guess - 1)
     return [episode]
+
+
+async def served(envs, n):
+    """A database and a simulated customer, forked in the middle."""
+    parent = await despite_kills(envs["shop"].reset, n)
+    order = re.search(r"\d+", (await despite_kills(parent.step, "Which order?")).prompt)[0]
+    [copy] = await parent.fork()
+    await despite_kills(parent.step, tool("refund", {"order": order}))
+    ends = [await despite_kills(each.step, tool("hang_up", {})) for each in (parent, copy)]
+    assert [each.reward for each in ends] == [1, 0], f"shop {n} went wrong"
+    return [parent, copy]
 
 
 async def long_rollouts(envs, n):
@@ -170,11 +194,12 @@ KINDS = [
     guessed,
     in_python,
     fenced,
+    served,
 ]
 
 
 def handles(client):
-    envs = {name: client.env(name) for name in ("selfevo", "azr", "workspace", "guessing")}
+    envs = {name: client.env(name) for name in ("selfevo", "azr", "workspace", "guessing", "shop")}
     return {**envs, "rows": client.env("selfevo", tasks=ROWS, grader=is_multiple)}
 
 

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { JsonObject } from "../../../envs/core/json.js";
+import { BUILT_IN } from "../../../envs/core/names.js";
 import { type BenchEnding, bench } from "../../agents/bench/bench.js";
-import { GROUP_SEEDS } from "../../agents/bench/cases.js";
+import { findEnvironment, GROUP_SEEDS } from "../../agents/bench/cases.js";
 import { LEVELS_TITLE, levelTable, tablesOf } from "../../agents/bench/figures.js";
 import { DEFAULT_SIZE, FILES, isUnfinished, type Report, readReport } from "../../agents/bench/folder.js";
 import { remarksOf } from "../../agents/bench/remarks.js";
@@ -83,7 +84,8 @@ async function run(options: BenchOptions, command: Command): Promise<void> {
   const progress = new Progress();
   await interruptible((signal) =>
     withClient(options, async (client) => {
-      const given = { ...(await onlyTaskSet(client, options)), ...options.option };
+      const set = await onlyTaskSet(client, options);
+      const given: JsonObject = { ...(set && { task_set: set.name }), ...options.option };
       const isPlain = !options.env && Object.keys(given).length === 0;
       const { levels = earlier ? undefined : Boolean(model) && isPlain } = options;
       const ending = await bench(client, {
@@ -92,7 +94,7 @@ async function run(options: BenchOptions, command: Command): Promise<void> {
         otherModels,
         levelEpisodes: typeof levels === "boolean" ? Number(levels) * LEVEL_EPISODES : levels,
         instructions,
-        envs: options.env ?? (given.task_set ? ["selfevo"] : []),
+        envs: options.env ?? (given.task_set ? [set?.player ?? "selfevo"] : []),
         options: given,
         episodes: isGiven("episodes") ? options.episodes : undefined,
         runs: isGiven("runs") ? options.runs : undefined,
@@ -132,12 +134,25 @@ function limitsOfRun(
   );
 }
 
-/** A task set that is loaded only for this command is there to be played. */
-async function onlyTaskSet(client: Client, { taskSet, env, option }: BenchOptions): Promise<JsonObject> {
-  if (taskSet?.length !== 1 || env || ["task", "task_id", "family", "buffer"].some((name) => name in option))
-    return {};
-  const [only] = (await client.call("list_environments", {})).task_sets;
-  return only ? { task_set: only.name } : {};
+/** A task set that is loaded only for this command is there to be played, by a loaded environment if one takes rows. */
+async function onlyTaskSet(
+  client: Client,
+  { taskSet, env, option, load }: BenchOptions,
+): Promise<{ name: string; player?: string } | undefined> {
+  if (taskSet?.length !== 1 || ["task", "task_id", "family", "buffer"].some((name) => name in option))
+    return undefined;
+  const listing = await client.call("list_environments", {});
+  const candidates = env
+    ? env.map((name) => findEnvironment(listing, name))
+    : load
+      ? listing.environments
+      : [];
+  const player = candidates.find(
+    ({ name, options_schema }) =>
+      !BUILT_IN.includes(name) && "task_set" in ((options_schema.properties ?? {}) as JsonObject),
+  );
+  const [only] = listing.task_sets;
+  return only && (player || !env) ? { name: only.name, player: player?.name } : undefined;
 }
 
 function printEnding({ folder, report, kept, closed }: BenchEnding): void {

@@ -9,7 +9,7 @@ import { print } from "../terminal/output.js";
 
 export function define(command: Command): void {
   command
-    .argument("<file...>", "Python files with environments or task families")
+    .argument("<file...>", "Python files, packages or modules' names, with environments or task families")
     .option("--options <json>", "the options to reset with", jsonObject)
     .option(
       "--action <json>",

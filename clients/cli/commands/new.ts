@@ -2,11 +2,11 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { messageOf } from "../../../envs/core/errors.js";
+import { BUILT_IN } from "../../../envs/core/names.js";
 import { packagePath } from "../../../envs/core/package-root.js";
 import { print } from "../terminal/output.js";
 
-const TEMPLATES = ["guessing_env.py", "test_guessing_env.py"];
-const BUILT_IN = ["selfevo", "azr", "workspace"];
+const TEMPLATES = ["pyproject.toml", "guessing_env.py", "test_guessing_env.py"];
 
 export function define(command: Command): void {
   command.argument("<name>", "of the environment and its new folder, such as word-ladder").action(create);
@@ -36,6 +36,7 @@ async function create(name: string): Promise<void> {
   }
   print(`\nTest it:   pip install pytest && pytest ${name}`);
   print(`Serve it:  zerogym serve --load ${join(name, module)}.py`);
+  print(`Share it:  pip install ./${name}, and every server has it`);
 }
 
 function requireName(name: string): void {

@@ -63,8 +63,8 @@ export const GYM_SETTINGS: readonly Setting[] = [
     many: true,
   },
   {
-    flags: "--load <file>",
-    help: "a Python or JavaScript file with your own environments, task families or tools",
+    flags: "--load <source>",
+    help: "a Python or JavaScript file, a package or a module's name, with your own environments, task families or tools",
     many: true,
   },
   {

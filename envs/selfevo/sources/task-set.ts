@@ -38,6 +38,8 @@ export async function chooseRow(
 
 function drawRow(taskSets: TaskSets, random: Random, name: string, options: Options): DrawnRow {
   const set = findTaskSet(taskSets, name);
+  if (set.kind === "loaded")
+    throw invalid(`task set ${name} has no question with an answer; play it in your own environment`);
   if (set.kind !== "selfevo") throw invalid(`task set ${name} holds programs, not questions; play it in azr`);
   let { index } = options;
   if (index === undefined) {

@@ -4,7 +4,7 @@ import { parse } from "csv-parse/sync";
 import { columnOf, fold } from "../layouts/columns.js";
 import { AnswerNumbers } from "./csv-numbers.js";
 import { DEFAULT_SET_LIMITS, rowTooLarge, type SetLimits } from "./limits.js";
-import type { Row } from "./row.js";
+import type { NamedColumns, Row } from "./row.js";
 import { type Pieces, peek } from "./stream.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -18,11 +18,7 @@ type Header = { readonly index: number; readonly delimiter: string; readonly nam
 type Cells = { readonly kind: "cells"; readonly line: number; readonly cells: readonly string[] };
 
 /** `named` holds the columns that the user names, by which a header is known too. */
-export async function* readCsv(
-  text: Pieces,
-  named: readonly string[],
-  limits: SetLimits,
-): AsyncGenerator<Row[]> {
+export async function* readCsv(text: Pieces, named: NamedColumns, limits: SetLimits): AsyncGenerator<Row[]> {
   const topOf = (start: string): string[] => start.slice(0, MAX_TITLE_CHARS).split("\n", MAX_TITLE_LINES + 1);
   const { start, all } = await peek(
     text,
@@ -117,10 +113,10 @@ function unpadded(cell: string): string {
 }
 
 /** The line and delimiter that give the most known column names; what stands above is a title. */
-function findHeader(lines: readonly string[], named: readonly string[]): Header | undefined {
+function findHeader(lines: readonly string[], named: NamedColumns): Header | undefined {
   let best: Header | undefined;
   let most = 0;
-  const others = new Set([...named.map(fold), ...LAYOUT_COLUMNS]);
+  const others = new Set([...(named === "any" ? [] : named.map(fold)), ...LAYOUT_COLUMNS]);
   for (const [index, line] of lines.slice(0, MAX_TITLE_LINES).entries()) {
     for (const delimiter of DELIMITERS) {
       const names = line.split(delimiter).map((name) =>
@@ -129,11 +125,13 @@ function findHeader(lines: readonly string[], named: readonly string[]): Header 
           .replace(/^"(.*)"$/, "$1")
           .trim(),
       );
-      const known = names.filter((name) => columnOf(name) || others.has(fold(name))).length;
+      const known = names.filter((name) =>
+        named === "any" ? name : columnOf(name) || others.has(fold(name)),
+      ).length;
       if (known <= most) continue;
       [best, most] = [{ index, delimiter, names: quotedNames(line, delimiter) ?? names }, known];
     }
-    if (most >= 2) break;
+    if (most >= (named === "any" ? 1 : 2)) break;
   }
   return best;
 }

@@ -2,7 +2,7 @@ import { createReadStream, type Stats } from "node:fs";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { type SetLimits, setTooLarge } from "./limits.js";
-import type { TaskFile } from "./row.js";
+import type { NamedColumns, TaskFile } from "./row.js";
 import { formatOf, streamRows } from "./rows.js";
 import { decodeStream, type TextSource } from "./text.js";
 
@@ -14,7 +14,7 @@ export interface FileOptions {
   /** How many of the set's bytes are left for this file. */
   readonly room: number;
   /** The columns that the user names. */
-  readonly named: readonly string[];
+  readonly named: NamedColumns;
 }
 
 /** Measures a file, so that a set over its limit is refused before any row is read. */

@@ -41,3 +41,6 @@ export interface TaskFile {
   readonly unit: "line" | "row";
   batches(): AsyncIterable<Batch>;
 }
+
+/** The columns that the user names. With `any`, a table's first line is its header, whatever it holds. */
+export type NamedColumns = readonly string[] | "any";

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { readJson } from "./json.js";
 import { DEFAULT_SET_LIMITS, type SetLimits } from "./limits.js";
-import type { Row } from "./row.js";
+import type { NamedColumns, Row } from "./row.js";
 import { type Pieces, peek, whole, withPlainLineEnds } from "./stream.js";
 
 export type { Row } from "./row.js";
@@ -25,7 +25,7 @@ export interface RowOptions {
   readonly format?: Format | undefined;
   readonly limits?: SetLimits;
   /** The columns that the user names, by which a header is known too. */
-  readonly named?: readonly string[];
+  readonly named?: NamedColumns;
 }
 
 /** The format that a file's name stands for, if any. */

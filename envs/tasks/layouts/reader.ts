@@ -12,7 +12,7 @@ const KINDS = {
 };
 
 /** The environment that plays a row. */
-export type RowKind = keyof typeof KINDS;
+export type RowKind = keyof typeof KINDS | "loaded";
 
 export interface Reading {
   /** The options of an episode that plays the row. */
@@ -34,6 +34,7 @@ export interface RowContext {
 
 /** Reads one row, from a file or from a caller. A row that cannot be played throws `INVALID_OPTIONS`. */
 export function readRow(written: JsonObject, { kind, external, columns }: RowContext): Reading {
+  if (kind === "loaded") return { options: { task: written }, fields: written };
   const row = KINDS[kind].read(written, external, columns);
   const fields = Object.fromEntries([...row.extras, ...row.columns]);
   return { options: KINDS[kind].options(row), fields, warning: row.warning, standing: row.standing };

@@ -1,13 +1,10 @@
-import type { Environment } from "../../../envs/core/environment.js";
 import { GymError } from "../../../envs/core/errors.js";
 import { ANYONE, type Caller } from "../../../envs/sandbox/sandbox.js";
 import type { ForkRequest, ResetRequest } from "../../../proto/calls.js";
 import type { Limits } from "../../limits.js";
 import type { Episode } from "../episode.js";
-import type { Turn } from "../history.js";
 import type { Share } from "./shared.js";
 import type { Spool } from "./spool.js";
-import type { SizesStates } from "./state-size.js";
 
 /** New episodes may fill this share of the memory limit. The rest is for the steps of those under way. */
 const ADMITTED_SHARE = 0.7;
@@ -138,12 +135,6 @@ export class OpenEpisodes {
     const isHeld = this.#leases.get(lease.episode.identity.id) === lease;
     if (isHeld && this.#isCrowded(lease.bytes)) this.#spoolTurns(lease);
     return lease;
-  }
-
-  /** A turn as it is to be kept. Where memory is short, a large state goes to the spool at once. */
-  keepable(environment: Environment & Partial<SizesStates>, turn: Turn): Turn {
-    if (!environment.spooled || !this.#isCrowded(environment.sizeOf?.(turn.state) ?? 0)) return turn;
-    return { ...turn, state: environment.spooled(turn.state, this.#neighbours.spool) };
   }
 
   #isCrowded(moreBytes: number): boolean {

@@ -1,13 +1,4 @@
-import type { Environment } from "../../../envs/core/environment.js";
 import { heapBytes } from "../json-size.js";
-import type { Spool } from "./spool.js";
-
-/** An environment whose states are large and share nothing, as snapshots are. */
-export interface SizesStates {
-  sizeOf(state: unknown): number;
-  /** The same state, with its bulk out of memory. */
-  spooled(state: unknown, spool: Spool): unknown;
-}
 
 const SLOT_BYTES = 8;
 /** A state is plain data, but nothing enforces that, so a walk must also end on a cycle. */
@@ -19,13 +10,9 @@ let objectsLeft = 0;
  * What a state takes in the heap beyond the one before it. Every state of an episode is kept, for forks, and may
  * hold a completion long after the turn's own text has gone to the spool.
  */
-export function stateSize(
-  environment: Environment & Partial<SizesStates>,
-  state: unknown,
-  before: unknown,
-): number {
+export function stateSize(state: unknown, before: unknown): number {
   objectsLeft = MOST.objects;
-  return environment.sizeOf?.(state) ?? growth(state, before, 0);
+  return growth(state, before, 0);
 }
 
 function growth(value: unknown, before: unknown, depth: number): number {

@@ -6,6 +6,8 @@ import { exampleOf, STRAY_TEXTS } from "../../../envs/core/check/sample-actions.
 import type { Environment } from "../../../envs/core/environment.js";
 import { messageOf } from "../../../envs/core/errors.js";
 import { differences, type JsonObject } from "../../../envs/core/json.js";
+import { Live } from "../../../envs/core/live/live.js";
+import { LiveMemory } from "../../../envs/core/live/memory.js";
 import { Random } from "../../../envs/core/random.js";
 import { validate } from "../../../envs/core/validate.js";
 import { userVerdict } from "../../../envs/graders/script.js";
@@ -14,8 +16,9 @@ import type { LevelledFamily } from "../../../envs/selfevo/family.js";
 import { checkedFamily } from "../../../envs/selfevo/sources/loaded-family.js";
 import { checkedTask } from "../../../envs/selfevo/sources/task.js";
 import type { AboutEnvironment } from "./environment.js";
+import { HOW_TO_REPEAT } from "./episode-object.js";
 import { type Description, loadedFrom, readSources } from "./load.js";
-import { HostPool, type Runner } from "./pool.js";
+import { HostPool, type Place, type Runner } from "./pool.js";
 import { servicesOf } from "./services.js";
 import type { HostSettings } from "./settings.js";
 
@@ -24,8 +27,7 @@ const FAMILY_SEEDS = 200;
 /** The levels that difficulties draw from end at 30. */
 const LEVELS = [0, 1, 2, 4, 12, 30];
 const FIX =
-  "draw only from the `random` argument (keep it on self for later steps), never from the random module, " +
-  "the clock, a class attribute or a global that changes";
+  "draw only from the `random` argument, never from the random module, the clock or a global that changes";
 
 /** Gives the faults of each environment and family, by its name. */
 export async function checkPython(
@@ -57,7 +59,7 @@ export async function checkPython(
 function comparing(one: Runner, other: Runner): Runner {
   async function difference(first: JsonObject | null, again: JsonObject | null): Promise<string | undefined> {
     for (const { path, expected, actual } of differences(first, again)) {
-      if (path !== "snapshot" && path !== "hidden") return path || "their results";
+      if (path !== "hidden") return path.replace(/^attributes\./, "") || "their results";
       // Equal objects can have different pickles.
       const part = await one.call<string | null>("", {
         method: "first_difference",
@@ -68,17 +70,49 @@ function comparing(one: Runner, other: Runner): Runner {
     }
     return undefined;
   }
+  async function agreed<T>(
+    subject: string,
+    [first = null, ...repeats]: (JsonObject | null)[],
+    fix: string,
+  ): Promise<T> {
+    for (const again of repeats) {
+      const place = await difference(first, again);
+      if (place) throw new Error(`${subject} is not deterministic: two runs differ in ${place}; ${fix}`);
+    }
+    return first as T;
+  }
   return {
     async call<T>(subject: string, request: JsonObject): Promise<T> {
       // A tool that is no method may read anything, since the record keeps its result.
-      if (request.method === "run" && !request.snapshot) return one.call(subject, request);
+      if (request.method === "run" && !request.hidden) return one.call(subject, request);
       const calls = [one, one, other].map((runner) => runner.call<JsonObject | null>(subject, request));
-      const [first = null, ...repeats] = await Promise.all(calls);
-      for (const again of repeats) {
-        const place = await difference(first, again);
-        if (place) throw new Error(`${subject} is not deterministic: two runs differ in ${place}; ${FIX}`);
-      }
-      return first as T;
+      return agreed(subject, await Promise.all(calls), FIX);
+    },
+    place() {
+      const places = [one, one, other].map((runner) => runner.place());
+      const [first, ...copies] = places as [Place, ...Place[]];
+      return {
+        async call(subject, request, caller, onRecorded) {
+          const all = (sent: JsonObject, among = places): Promise<JsonObject[]> =>
+            Promise.all(among.map((place) => place.call<JsonObject>(subject, sent)));
+          if (request.method === "close") return agreed(subject, await all(request), FIX);
+          const recorded: Record<string, string> = { ...(request.recorded as Record<string, string>) };
+          const reply = await first.call<JsonObject>(subject, request, caller, (key, text) => {
+            recorded[key] = text;
+            onRecorded?.(key, text);
+          });
+          await agreed(
+            subject,
+            [reply, ...(await all({ ...request, recorded, again: true }, copies))],
+            HOW_TO_REPEAT,
+          );
+          await agreed(subject, await all({ method: "attributes", of: request.of }), HOW_TO_REPEAT);
+          return reply as never;
+        },
+        leave() {
+          for (const place of places) place.leave();
+        },
+      };
     },
   };
 }
@@ -91,9 +125,13 @@ class Faults {
     try {
       await attempt();
     } catch (error) {
-      const kind = messageOf(error).split(":", 2).join();
-      if (!this.#found.has(kind)) this.#found.set(kind, `${place}: ${messageOf(error)}`);
+      this.add(place, error);
     }
+  }
+
+  add(place: string, error: unknown): void {
+    const kind = messageOf(error).split(":", 2).join();
+    if (!this.#found.has(kind)) this.#found.set(kind, `${place}: ${messageOf(error)}`);
   }
 
   get list(): string[] {
@@ -115,13 +153,15 @@ async function environmentFaults(
     ...STRAY_TEXTS.map((text) => ({ text })),
   ];
   const faults = new Faults();
+  const memory = new LiveMemory(undefined, (error) => faults.add("at the end", error));
   for (let seed = 0; seed < episodes; seed++) {
+    const outside = { ...OUTSIDE, live: new Live(memory) };
     await faults.note(`seed ${seed}`, async () => {
-      const start = await environment.reset(new Random(seed), parsed, OUTSIDE);
+      const start = await environment.reset(new Random(seed), parsed, outside);
       const play = (state: unknown, steps: readonly unknown[]): Promise<void> => {
         const [action, ...rest] = steps;
         return faults.note(`seed ${seed}, on ${JSON.stringify(action).slice(0, 100)}`, async () => {
-          const next = await environment.step(state, action, OUTSIDE);
+          const next = await environment.step(state, action, outside);
           if (rest.length > 0 && !next.terminated && !next.truncated) await play(next.state, rest);
         });
       };
@@ -133,6 +173,7 @@ async function environmentFaults(
       );
       for (const action of candidates) await play(start.state, [action]);
     });
+    await outside.live.release();
   }
   return faults.list;
 }

@@ -2,14 +2,14 @@ import { z } from "zod";
 import { CUT_OFF, isCutOff } from "../../../envs/core/cut-off.js";
 import type { Environment, Outside, TextAction, Transition } from "../../../envs/core/environment.js";
 import type { JsonObject } from "../../../envs/core/json.js";
+import type { LiveLog } from "../../../envs/core/live/kind.js";
 import { withoutThinking } from "../../../envs/graders/answers/thinking.js";
 import { type ListedCall, listCalls, MAX_CALLS, typedArguments } from "../../../envs/tools/call-list.js";
-import { definitionOf, type RegisteredTool, type ToolContext } from "../../../envs/tools/registry.js";
+import { definitionOf, type RegisteredTool } from "../../../envs/tools/registry.js";
 import { checkCall, describeCalls } from "../../../envs/tools/tool-call.js";
-import type { SizesStates } from "../../episodes/memory/state-size.js";
+import { type Entry, EpisodeObjects } from "./episode-object.js";
 import type { Runner } from "./pool.js";
-import { type Snapshot, snapshotSize, snapshotText, spooledIfLarge } from "./snapshots.js";
-import { type AboutTool, pythonTool, type ToolReply } from "./tool.js";
+import { type AboutTool, pythonTool, type Stepped, type ToolReply } from "./tool.js";
 
 export interface AboutEnvironment {
   readonly of: number;
@@ -24,7 +24,7 @@ export interface AboutEnvironment {
 }
 
 type State = {
-  readonly snapshot: Snapshot;
+  readonly log: LiveLog<Entry>;
   readonly offersTools: boolean;
   readonly steps: number;
   /** Replies in a row that have not reached the author's `step`. */
@@ -32,15 +32,10 @@ type State = {
   readonly best: number;
 };
 
-type Stepped = {
-  readonly prompt: string;
-  readonly snapshot: string;
-  readonly rewards: Readonly<Record<string, number>>;
-  readonly score: number;
-  readonly done: boolean;
-  readonly truncated: boolean;
-  readonly metadata: JsonObject | null;
-};
+/** `earlier` are the messages before the prompt, when `reset` gives a chat. */
+type Opened = { readonly prompt: string; readonly earlier?: readonly JsonObject[] };
+
+const UNPAID = { rewards: {}, score: 0, done: false, truncated: false, metadata: null };
 
 /** The author's `step` cannot end an episode that never reaches it. */
 const MAX_UNSEEN = 32;
@@ -52,6 +47,7 @@ const actionSchema = z.discriminatedUnion("type", [
 ]);
 const observationSchema = z.strictObject({
   prompt: z.string(),
+  messages: z.array(z.record(z.string(), z.json())).optional().describe("The chat that reset gave"),
   tools: z
     .array(z.record(z.string(), z.json()))
     .optional()
@@ -64,27 +60,27 @@ type Action = z.output<typeof actionSchema>;
 export function pythonEnvironment(
   about: AboutEnvironment,
   runner: Runner,
-): Environment<JsonObject, Action, State> & SizesStates {
+): Environment<JsonObject, Action, State> {
   const { of, name, version, description } = about;
   // Only selfevo has a budget, so no price is shown.
   const tools = about.tools.map((tool) => pythonTool({ ...tool, cost: 0 }, runner));
-  const methods = new Set(about.tools.filter(({ subject }) => subject).map((tool) => tool.name));
+  const objects = new EpisodeObjects(name, of, runner);
   const own = z.fromJSONSchema(about.options as never) as z.ZodObject;
   const addsInterface = tools.length > 0 && !("interface" in own.shape);
   const definitions = tools.map(definitionOf);
 
   const transition = (
     before: State,
-    after: Omit<Stepped, "snapshot"> & Pick<State, "snapshot">,
+    log: LiveLog<Entry>,
+    after: Stepped,
     unseen: number,
     more?: JsonObject,
   ): Transition<State> => {
-    const { snapshot, done } = after;
+    const { done } = after;
     const [steps, best] = [before.steps + 1, Math.max(before.best, after.score)];
     const outOfSteps = about.max_steps === null ? unseen >= MAX_UNSEEN : steps >= about.max_steps;
     return {
-      // No step follows the last.
-      state: { snapshot: done ? "" : snapshot, offersTools: before.offersTools, steps, unseen, best },
+      state: { log, offersTools: before.offersTools, steps, unseen, best },
       observation: { prompt: after.prompt, ...more },
       rewardParts: after.rewards,
       score: best,
@@ -94,32 +90,53 @@ export function pythonEnvironment(
     };
   };
 
-  const unpaid = (state: State, prompt: string, snapshot: Snapshot, more?: JsonObject): Transition<State> => {
-    const after = { prompt, snapshot, rewards: {}, score: 0, done: false, truncated: false, metadata: null };
-    return transition(state, after, state.unseen + 1, more);
-  };
+  async function useTool(
+    log: LiveLog<Entry>,
+    tool: number,
+    input: JsonObject,
+    place: number,
+    outside: Outside,
+  ): Promise<{ log: LiveLog<Entry>; result: Omit<ToolReply, "ok"> }> {
+    const { of, name, subject } = about.tools[tool] as AboutTool;
+    // A method changes the object, so a replay runs it again.
+    if (subject)
+      return objects.call<ToolReply>(
+        log,
+        `tool ${name}`,
+        { method: "use", tool, input },
+        outside,
+        `recorded/${place}`,
+      );
+    const kept = await outside.embed(`tool/${place}`, async () => {
+      const reply = await runner.call<ToolReply>(
+        `tool ${name}`,
+        { method: "run", of, input },
+        outside.caller,
+      );
+      return reply.step ?? reply.output;
+    });
+    return { log, result: typeof kept === "string" ? { output: kept } : { output: kept.prompt, step: kept } };
+  }
 
   async function useTools(state: State, calls: ListedCall[], outside: Outside): Promise<Transition<State>> {
     const offered = state.offersTools ? tools : [];
     const outputs: string[] = [];
-    let { snapshot } = state;
+    let { log } = state;
+    let paid: Omit<Stepped, "prompt"> = UNPAID;
     for (const [place, listed] of calls.slice(0, MAX_CALLS).entries()) {
       const call = checked(listed, offered);
       if (call.kind !== "ready") {
         outputs.push(call.reason);
         continue;
       }
-      const run = () =>
-        call.tool.run(call.input, { hidden: snapshotText(snapshot), caller: outside.caller } as ToolContext);
-      if (methods.has(call.tool.name)) {
-        // A method changes the object, so a replay runs it again: no snapshot is ever read from a record.
-        const reply: ToolReply = await run();
-        snapshot = reply.snapshot ?? snapshot;
-        outputs.push(reply.output);
-      } else outputs.push(await outside.embed(`tool/${place}`, async () => (await run()).output));
+      const used = await useTool(log, tools.indexOf(call.tool), call.input as JsonObject, place, outside);
+      log = used.log;
+      outputs.push(used.result.output);
+      if (used.result.step) paid = added(paid, used.result.step);
+      if (paid.done || paid.truncated) break;
     }
     const output = outputs.join("\n\n").toWellFormed();
-    return unpaid(state, output, snapshot, { tool_output: output });
+    return transition(state, log, { ...paid, prompt: output }, state.unseen + 1, { tool_output: output });
   }
 
   return {
@@ -133,17 +150,23 @@ export function pythonEnvironment(
     },
     catalog: { tools: definitions },
 
-    async reset(random, given) {
+    async reset(random, given, outside) {
       const mode = addsInterface ? given.interface : "text";
       const options = addsInterface ? { ...given, interface: undefined } : given;
-      const request = { method: "reset", of, seed: random.key, options };
-      const { prompt, snapshot } = await runner.call<Stepped>(`${name}.reset`, request);
+      const request = { method: "reset", seed: random.key, options };
+      const { log, result } = await objects.call<Opened>([], `${name}.reset`, request, outside);
       const offersTools = tools.length > 0 && mode !== "single_turn";
-      const state = { snapshot, offersTools, steps: 0, unseen: 0, best: 0 };
-      if (mode === "native_tools") return { state, observation: { prompt, tools: definitions } };
+      const isNative = mode === "native_tools";
+      const prompt = offersTools && !isNative ? `${result.prompt}\n\n${describeCalls(tools)}` : result.prompt;
       return {
-        state,
-        observation: { prompt: offersTools ? `${prompt}\n\n${describeCalls(tools)}` : prompt },
+        state: { log, offersTools, steps: 0, unseen: 0, best: 0 },
+        observation: {
+          prompt,
+          ...(result.earlier && {
+            messages: [...result.earlier, { role: "user", content: prompt.toWellFormed() }],
+          }),
+          ...(isNative && { tools: definitions }),
+        },
       };
     },
 
@@ -152,22 +175,29 @@ export function pythonEnvironment(
         return useTools(state, [{ kind: "call", name: action.tool, input: action.input as never }], outside);
       }
       const cutOff = isCutOff(action);
-      if (cutOff && !about.takes_cut_off) return unpaid(state, CUT_OFF, state.snapshot);
+      if (cutOff && !about.takes_cut_off) {
+        return transition(state, state.log, { ...UNPAID, prompt: CUT_OFF }, state.unseen + 1);
+      }
       if (state.offersTools && !cutOff && !("type" in action)) {
         const { calls } = listCalls(withoutThinking(action.text).text);
         if (calls.length > 0) return useTools(state, calls, outside);
       }
       const { text, finish_reason } = action as TextAction;
-      const request = { method: "step", of, snapshot: snapshotText(state.snapshot), text, finish_reason };
-      return transition(state, await runner.call<Stepped>(`${name}.step`, request, outside.caller), 0);
+      const request = { method: "step", text, finish_reason };
+      const { log, result } = await objects.call<Stepped>(state.log, `${name}.step`, request, outside);
+      return transition(state, log, result, 0);
     },
 
-    sizeOf: (state) => snapshotSize((state as State).snapshot),
-    spooled: (state, spool) => ({
-      ...(state as State),
-      snapshot: spooledIfLarge((state as State).snapshot, spool),
-    }),
+    liveOf: ({ log }) => ({ kind: objects, log }),
   };
+}
+
+/** What two tools of one reply pay together. */
+function added(before: Omit<Stepped, "prompt">, step: Stepped): Stepped {
+  const rewards = { ...before.rewards };
+  for (const [part, reward] of Object.entries(step.rewards)) rewards[part] = (rewards[part] ?? 0) + reward;
+  const metadata = before.metadata ? { ...before.metadata, ...step.metadata } : step.metadata;
+  return { ...step, rewards, score: Math.max(before.score, step.score), metadata };
 }
 
 function checked(call: ListedCall, tools: readonly RegisteredTool[]) {

@@ -18,7 +18,7 @@ export interface AboutFamily {
 /** Each draw from a stream has a seed of its own, which Python can work out without the server. */
 const draws = new WeakMap<Random, number>();
 
-/** A problem's `hidden` is its snapshot, which stays in the episode's state and is in no record. */
+/** A problem's `hidden` is the whole problem, packed, which stays in the episode's state and is in no record. */
 export function pythonFamily({ of, tools = [], ...about }: AboutFamily, runner: Runner): LevelledFamily {
   return {
     ...about,
@@ -35,7 +35,7 @@ export function pythonFamily({ of, tools = [], ...about }: AboutFamily, runner: 
 
     async check(answer, { hidden }, sandbox) {
       try {
-        const request = { method: "check", of, snapshot: hidden, answer };
+        const request = { method: "check", of, hidden, answer };
         return await runner.call<CheckResult>(`the checker of family ${about.name}`, request, sandbox.caller);
       } catch (error) {
         const { code, message } = GymError.from(error);

@@ -6,22 +6,34 @@ import { GymError } from "../../../envs/core/errors.js";
 import { FairQueue } from "../../../envs/core/fair-queue.js";
 import type { JsonObject } from "../../../envs/core/json.js";
 import { ANYONE, type Caller } from "../../../envs/sandbox/sandbox.js";
-import { type Call, cancelled, Host, type HostOwner } from "./host.js";
+import { type Call, cancelled, Host, type HostOwner, lost, type OnRecorded } from "./host.js";
 import type { HostSettings } from "./settings.js";
 
-/** A file as the server read it, in base64, or with no content the name of a module. */
+/** A file as the server read it, in base64, or with no content a package's folder or the name of a module. */
 export type Source = { readonly path: string; readonly content?: string };
 
 /** Runs calls of loaded Python. A failure is a `GymError` that starts with `subject`. */
 export interface Runner {
   call<T>(subject: string, request: JsonObject, caller?: Caller): Promise<T>;
+  place(): Place;
 }
+
+/** Where one episode's object lies. Once its host has ended, each call fails with `LiveLost`. */
+export interface Place {
+  call<T>(subject: string, request: JsonObject, caller?: Caller, onRecorded?: OnRecorded): Promise<T>;
+  leave(): void;
+}
+
+/** How many objects a host holds, and the calls that only it can run. */
+type Share = { objects: number; readonly queue: FairQueue<Call> };
 
 const DEFAULT_SECONDS = 30;
 const LOAD_SECONDS = 110;
 const LARGEST_BATCH = 256;
 /** Calls that have waited this long start more hosts. */
 const WAIT_MS = 50;
+/** An object cannot move, so more hosts start as soon as each holds this many. */
+const OBJECTS_TO_GROW = 2;
 const CHANGED = "a new Python process has loaded other code than the first did; start the server again";
 const HOW_TO_INSTALL =
   "Loaded Python needs an interpreter that has the zerogym package; name one with --host-python";
@@ -36,9 +48,12 @@ export class HostPool implements Runner {
   readonly #folder = process.env.ZEROGYM_CODE_FOLDER || join(tmpdir(), `zerogym-code-${randomUUID()}`);
   #digest: string | undefined;
   readonly #owner: HostOwner;
-  readonly #all = new Set<Host>();
+  readonly #all = new Map<Host, Share>();
   readonly #idle: Host[] = [];
   #starting = 0;
+  #places = 0;
+  /** Set when a host has failed to load. The others then take all objects. */
+  #cannotGrow = false;
   readonly #queue = new FairQueue<Call>();
   /** Shrinks when hosts give calls back, so that slow calls are not sent to and fro. */
   #batch = LARGEST_BATCH;
@@ -63,10 +78,11 @@ export class HostPool implements Runner {
       },
       returned: (calls) => {
         this.#batch = Math.max(1, this.#batch >> 2);
-        for (const call of calls.toReversed()) this.#queue.restore(call);
+        for (const call of calls.toReversed()) this.#queueOf(call)?.restore(call);
         this.#schedule();
       },
       ended: (host) => {
+        for (const call of this.#all.get(host)?.queue.remove(() => true) ?? []) call.reject(lost());
         this.#all.delete(host);
         if (this.#idle.includes(host)) this.#idle.splice(this.#idle.indexOf(host), 1);
         this.#schedule();
@@ -75,13 +91,19 @@ export class HostPool implements Runner {
   }
 
   /** Starts one host, and gives its description of what it has loaded. */
-  start<T>(): Promise<T> {
-    const host = new Host(this.#python, this.#owner);
-    this.#all.add(host);
+  start<T>(host = new Host(this.#python, this.#owner)): Promise<T> {
+    if (this.#closed) {
+      host.stop();
+      return Promise.reject(stopping());
+    }
+    this.#all.set(host, { objects: 0, queue: new FairQueue() });
     this.#starting++;
     return new Promise<T>((resolve, reject) => {
       const fail = (error: GymError): void => {
         this.#starting--;
+        this.#cannotGrow = true;
+        const waiting = this.#all.size === 1 ? this.#all.get(host)?.queue.remove(() => true) : [];
+        for (const call of waiting ?? []) call.reject(error);
         host.stop();
         const missing = /No module named '?zerogym|cannot be started/.test(error.message);
         reject(missing ? new GymError("INTERNAL", `${error.message}\n${HOW_TO_INSTALL}`) : error);
@@ -97,6 +119,7 @@ export class HostPool implements Runner {
             this.#digest ??= digest;
             if (digest !== this.#digest) return fail(new GymError("SPEC_MISMATCH", CHANGED));
             this.#starting--;
+            this.#cannotGrow = false;
             resolve(description as T);
           },
           reject: fail,
@@ -112,30 +135,73 @@ export class HostPool implements Runner {
     });
   }
 
+  place(): Place {
+    const [host, share] = this.#emptiest();
+    const episode = this.#places++;
+    share.objects++;
+    return {
+      call: (subject, given, caller = ANYONE, onRecorded) =>
+        new Promise((resolve, reject) => {
+          const request = { episode, ...given };
+          const call = {
+            subject,
+            request,
+            seconds: this.#seconds,
+            caller,
+            host,
+            onRecorded,
+            resolve,
+            reject,
+          };
+          this.#queueOf(call)?.push(call);
+          this.#schedule();
+        }),
+      leave: () => void share.objects--,
+    };
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#growth);
-    for (const host of this.#all) host.stop();
+    for (const host of this.#all.keys()) host.stop();
     this.#schedule();
     if (!process.env.ZEROGYM_CODE_FOLDER)
       await rm(this.#folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
+  #emptiest(): [Host, Share] {
+    if (this.#closed) throw stopping();
+    let best: [Host, Share] | undefined;
+    for (const each of this.#all) if (!best || each[1].objects < best[1].objects) best = each;
+    const isFull = this.#all.size >= this.#most || this.#cannotGrow;
+    if (best && (isFull || best[1].objects < OBJECTS_TO_GROW)) return best;
+    const host = new Host(this.#python, this.#owner);
+    this.#startMore(host);
+    return [host, this.#all.get(host) as Share];
+  }
+
+  /** Fails a call whose object has gone with its host. */
+  #queueOf(call: Call): FairQueue<Call> | undefined {
+    const queue = call.host ? this.#all.get(call.host)?.queue : this.#queue;
+    if (!queue) call.reject(lost());
+    return queue;
+  }
+
   #schedule(): void {
-    if (this.#scheduled || this.#queue.isEmpty) return;
+    if (this.#scheduled) return;
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
-      if (this.#closed) this.#failAll(new GymError("UNAVAILABLE", "the server is stopping; try again"));
+      if (this.#closed) this.#failAll(stopping());
       else this.#dispatch();
     });
   }
 
   #dispatch(): void {
-    for (const call of this.#queue.remove((caller) => caller.gone)) call.reject(cancelled());
-    while (!this.#queue.isEmpty && this.#idle.length > 0) {
-      const length = Math.min(this.#batch, this.#queue.length);
-      (this.#idle.pop() as Host).run(Array.from({ length }, () => this.#queue.shift() as Call));
+    for (const host of this.#idle.splice(0).reverse()) {
+      const calls = [this.#queue, (this.#all.get(host) as Share).queue].flatMap((queue) => this.#take(queue));
+      if (calls.length > 0) host.run(calls);
+      else this.#idle.unshift(host);
     }
     if (this.#queue.isEmpty) this.#backlog = false;
     else if (this.#all.size === 0) this.#grow();
@@ -149,18 +215,31 @@ export class HostPool implements Runner {
     }
   }
 
+  #take(queue: FairQueue<Call>): Call[] {
+    for (const call of queue.remove((caller) => caller.gone)) call.reject(cancelled());
+    return Array.from({ length: Math.min(this.#batch, queue.length) }, () => queue.shift() as Call);
+  }
+
   /** Doubles the hosts, as far as calls wait for them. */
   #grow(): void {
     const { size } = this.#all;
     for (let more = Math.min(size || 1, this.#most - size, this.#queue.length); more > 0; more--) {
-      this.start().catch((error: GymError) => {
-        // With a working host left the calls can wait for it.
-        if (this.#all.size === 0) this.#failAll(error);
-      });
+      this.#startMore();
     }
+  }
+
+  #startMore(host?: Host): void {
+    this.start(host).catch((error: GymError) => {
+      // With a working host left the calls can wait for it.
+      if (this.#all.size === 0) this.#failAll(error);
+    });
   }
 
   #failAll(error: GymError): void {
     for (const call of this.#queue.remove(() => true)) call.reject(error);
   }
+}
+
+function stopping(): GymError {
+  return new GymError("UNAVAILABLE", "the server is stopping; try again");
 }

@@ -1,4 +1,4 @@
-/** How loaded Python runs. A host is a process that runs it, one call at a time. */
+/** How loaded Python runs. A host is a process that runs it, and holds the objects of its episodes. */
 export interface HostSettings {
   /** The interpreter. `ZEROGYM_HOST_PYTHON`, or else `python3` on the PATH, by default. */
   readonly python?: string;

@@ -1,6 +1,6 @@
 """The Python client of zerogym, an environment server for language-model agents."""
 
-from zerogym.authoring import Environment, Step, family, find_answer, grade, run_code
+from zerogym.authoring import Environment, Step, family, find_answer, grade, recorded, run_code
 from zerogym.client import AsyncClient, AsyncEnv, Client, Env, connect, connect_async
 from zerogym.client.calls.actions import Action
 from zerogym.client.env import ADAPTERS
@@ -62,6 +62,7 @@ __all__ = [
     "find_answer",
     "grade",
     "launch",
+    "recorded",
     "regrade",
     "rollout",
     "run_code",

@@ -4,7 +4,6 @@ import asyncio
 import os
 import random as shared_random
 import signal
-import threading
 import time
 from pathlib import Path
 
@@ -59,12 +58,6 @@ class Probe(Base):
         print('{"value": 1}\n\ud800')
         os.write(1, b"\xff\n")
 
-    def do_lock(self, _):
-        self.guard = threading.Lock()
-
-    def do_grow(self, size):
-        self.ballast = bytes(int(size))
-
     def do_nan(self, _):
         return zerogym.Step("", reward=float("nan"))
 
@@ -75,7 +68,7 @@ class Probe(Base):
         return zerogym.Step("paid", {"accuracy": 1, "length": -0.25}, True, metadata={"total": self.total})
 
     def do_pid(self, _):
-        return zerogym.Step(str(os.getpid()))
+        return zerogym.Step(str(zerogym.recorded(os.getpid)))
 
     def do_draw(self, _):
         return zerogym.Step(f"{self.random.random()} {list(set('abcdefghij'))}")
@@ -95,7 +88,7 @@ class Reasons(zerogym.Environment):
         return "go"
 
     async def step(self, text, finish_reason):
-        await asyncio.sleep(0)
+        await asyncio.sleep(1000 if text == "wait" else 0)
         return zerogym.Step(f"{text} {finish_reason}")
 
 

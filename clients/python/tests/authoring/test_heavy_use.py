@@ -13,12 +13,15 @@ import zerogym
 class Chat(zerogym.Environment):
     name = "chat"
 
-    def reset(self, random):
-        self.history = []
+    def reset(self, random, log: str | None = None):
+        self.history, self.log = [], log
         return "Go."
 
     def step(self, text):
         self.history.append(text)
+        if self.log:
+            with open(self.log, "a") as file:
+                file.write(".")
         return zerogym.Step(f"{sum(map(len, self.history))} so far.", done=len(self.history) == 8)
 
     @zerogym.tool
@@ -55,7 +58,7 @@ def loaded(tmp_path_factory):
 
 def metric(client, name):
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{client.url}/metrics") as reply:
-        return float(re.search(rf"^zerogym_\S*{name}\S* (\S+)", reply.read().decode(), re.MULTILINE)[1])
+        return sum(map(float, re.findall(rf"^zerogym_\S*{name}\S* (\S+)", reply.read().decode(), re.M)))
 
 
 def wait_for_rise(client, name, before):
@@ -66,13 +69,27 @@ def wait_for_rise(client, name, before):
     raise AssertionError(f"{name} never rose")
 
 
-def test_rollouts_whose_snapshots_outgrow_the_memory_limit_finish_and_fork(loaded):
-    played = loaded.env("chat").rollout(lambda chats: ["word " * 6000] * len(chats), range(4), group_size=8)
-    assert [each.outcomes[-1].prompt for each in played] == ["240000 so far."] * 32
-    episode = loaded.env("chat").reset(seed=0)
-    for _ in range(3):
-        episode.step("word " * 6000)
-    assert episode.fork(step_count=1)[0].step("!").prompt == "30001 so far."
+def test_a_step_that_waits_for_memory_runs_once(loaded, tmp_path):
+    log = tmp_path / "log"
+    before = {"OVERLOADED": 0}
+    # Together these are past the limit, and stay open until some have been refused.
+    texts = ["word " * 40_000] * 16
+
+    async def play():
+        client = loaded.aio()
+        episodes = await client.env("chat", log=str(log)).reset_many(range(16))
+
+        async def step(episode, text):
+            outcome = await episode.step(text)
+            await refused
+            await episode.close()
+            return outcome.prompt
+
+        refused = asyncio.ensure_future(asyncio.to_thread(wait_for_rise, loaded, "OVERLOADED", before))
+        return await asyncio.gather(*map(step, episodes, texts))
+
+    assert asyncio.run(play()) == ["200000 so far."] * 16
+    assert log.read_text() == "." * 16
 
 
 @pytest.mark.parametrize(

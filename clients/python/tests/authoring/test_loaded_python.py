@@ -46,8 +46,6 @@ def test_a_step_gives_reward_parts_a_score_and_metadata(client):
     [
         ("raise", r"(?s)probe.step: KeyError.*probes.py.*raise KeyError"),
         ("exit", "SystemExit: 3"),
-        ("lock", "self.guard cannot be snapshotted"),
-        ("grow 20000000", "most of them in self.ballast"),
         ("nan", "a reward is a finite number"),
         ("text", "must return zerogym.Step"),
     ],
@@ -61,14 +59,19 @@ def test_a_fault_of_the_author_is_an_error_that_leaves_the_episode_as_it_was(cli
 
 @pytest.mark.parametrize(("order", "said"), [("crash", "SIGKILL"), ("hang", "(?s)host-seconds.*do_hang")])
 def test_a_lost_host_fails_one_step_and_its_neighbours_run_once(tmp_path, order, said):
-    with zerogym.launch(data=tmp_path, load=PROBES, workers=1, hosts=2, host_seconds=3) as client:
+    with zerogym.launch(data=tmp_path, load=PROBES, workers=1, hosts=1, host_seconds=3) as client:
         episodes = client.env("probe", log=str(tmp_path / "log")).reset_many(range(9))
         orders = [order if place == 4 else f"count {place}" for place in range(9)]
         with pytest.raises(zerogym.BatchError, match=said) as raised:
             client.step_many(episodes, orders)
         assert [getattr(each, "prompt", None) for each in raised.value.results] == [*"1111", None, *"1111"]
-        assert sorted((tmp_path / "log").read_text().splitlines()) == sorted(orders)
-        assert episodes[4].step("count").prompt == "1"
+        # A kill may have come from outside, so that step is tried once more.
+        again = [order] * (order == "crash")
+        assert sorted((tmp_path / "log").read_text().splitlines()) == sorted(orders + again)
+        assert [each.step("count").prompt for each in episodes[3:6]] == ["2", "1", "2"]
+        if order == "hang":
+            with pytest.raises(zerogym.GymError, match="waited for over 3 s"):
+                client.env("reasons").reset(0).step("wait")
 
 
 def test_another_host_goes_on_with_the_same_draws_and_the_same_order_of_sets(client):
@@ -83,14 +86,6 @@ def test_another_host_goes_on_with_the_same_draws_and_the_same_order_of_sets(cli
 
 def test_what_the_author_prints_does_no_harm(client):
     assert client.env("probe").reset(0).step("print").prompt == "1"
-
-
-def test_snapshots_count_toward_the_memory_of_episodes(client):
-    with client.env("probe").reset(0) as episode:
-        episode.step("grow 1000000")
-        with urllib.request.urlopen(f"{client.url}/metrics") as page:
-            held = re.search(r"^zerogym_episode_bytes (\d+)", page.read().decode(), re.M)
-    assert int(held[1]) > 1_000_000
 
 
 def test_a_cut_off_reply_reaches_only_a_step_that_asks_for_the_reason(client):

@@ -101,7 +101,22 @@ def test_the_check_names_each_broken_rule_and_passes_what_is_sound():
     found = str(raised.value)
     assert "unseeded.reset is not deterministic: two runs differ in self.secret" in found
     assert "brittle.step is not deterministic: two runs differ in prompt" in found
+    assert "zerogym.recorded" in found
     assert "brittle.step: ValueError" in found
     assert "family clocked is not deterministic: two runs differ in question" in found
     assert "gave only 1 different problems" in found
     assert "probe: ok" in found and "judged: ok" in found
+
+
+def test_a_module_loads_by_its_name_and_an_installed_package_by_its_entry_point(tmp_path, monkeypatch):
+    source = re.search(r"```python\n(.*?)```", GUIDE.read_text(), re.S)[1]
+    for name in ("named", "offered"):
+        (tmp_path / f"{name}_env.py").write_text(source.replace('"guess"', f'"{name}"'))
+    (tmp_path / "offer-1.dist-info").mkdir()
+    (tmp_path / "offer-1.dist-info/METADATA").write_text("Name: offer\nVersion: 1\n")
+    points = "[zerogym.environments]\na = offered_env:Guess\nb = named_env\nc = no_such_module\n"
+    (tmp_path / "offer-1.dist-info/entry_points.txt").write_text(points)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    with zerogym.launch(load="named_env", data=tmp_path, workers=1) as client:
+        assert all("Guess my number" in client.env(name).reset(0).prompt for name in ("named", "offered"))

@@ -28,11 +28,13 @@ class Step:
 class Environment:
     """One episode, in ordinary attributes. Give it a `name`, `reset` and `step`; either may be async.
 
-    `reset(self, random, **options)` returns the first prompt. `random` is a seeded `random.Random`, and the
-    other parameters are the episode's options. `step(self, text)` is given the model's whole reply and
-    returns a `Step`. A reply that was cut off reaches `step` only if it has a `finish_reason` parameter.
+    `reset(self, random, **options)` returns the first prompt, or a chat. `random` is a seeded
+    `random.Random`, and the other parameters are the episode's options. `step(self, text)` is given the
+    model's whole reply and returns a `Step`, as a tool may. A reply that was cut off reaches `step` only if
+    it has a `finish_reason` parameter.
 
-    The object is pickled after each step, and the next may run in another process.
+    The object stays in one process. A fork plays the episode again in a new one, so whatever the seed and the
+    replies do not settle must come from `zerogym.recorded`.
     """
 
     name: ClassVar[str]
@@ -45,3 +47,6 @@ class Environment:
 
     reset: Callable[..., Any]
     step: Callable[..., Any]
+
+    def close(self) -> Any:
+        """Frees what `reset` made, when the episode ends or is closed. It may be async."""

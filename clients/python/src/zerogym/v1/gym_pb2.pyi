@@ -438,6 +438,7 @@ class Outcome(_message.Message):
     TERMINATED_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
     METADATA_JSON_FIELD_NUMBER: _builtins.int
+    RECORDED_JSON_FIELD_NUMBER: _builtins.int
     prompt: _builtins.str
     """The next message for the model: the whole task at reset, then only what is new."""
     observation_json: _builtins.str
@@ -451,6 +452,10 @@ class Outcome(_message.Message):
     """The episode ran out of steps."""
     metadata_json: _builtins.str
     """For the caller, not for the model."""
+    recorded_json: _builtins.str
+    """What loaded tools and `zerogym.recorded` gave. A client that rebuilds the episode sends it back with the same
+    reset or step, and they do not run again.
+    """
     @_builtins.property
     def reward_parts(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """These sum to the reward."""
@@ -466,10 +471,11 @@ class Outcome(_message.Message):
         terminated: _builtins.bool = ...,
         truncated: _builtins.bool = ...,
         metadata_json: _builtins.str = ...,
+        recorded_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata_json", b"metadata_json", "observation_json", b"observation_json", "prompt", b"prompt", "reward", b"reward", "reward_parts", b"reward_parts", "score", b"score", "terminated", b"terminated", "truncated", b"truncated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata_json", b"metadata_json", "observation_json", b"observation_json", "prompt", b"prompt", "recorded_json", b"recorded_json", "reward", b"reward", "reward_parts", b"reward_parts", "score", b"score", "terminated", b"terminated", "truncated", b"truncated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -488,6 +494,7 @@ class ResetRequest(_message.Message):
     NOTES_JSON_FIELD_NUMBER: _builtins.int
     LABELS_JSON_FIELD_NUMBER: _builtins.int
     PINS_JSON_FIELD_NUMBER: _builtins.int
+    RECORDED_JSON_FIELD_NUMBER: _builtins.int
     env: _builtins.str
     """A bare name such as `selfevo`, or a versioned one such as `selfevo-v1`."""
     seed: _builtins.int
@@ -515,6 +522,8 @@ class ResetRequest(_message.Message):
     """The `pins_json` that ListEnvironments gave. If the task set, the documents or the loaded code that the episode
     rests on now has another digest, the error is SPEC_MISMATCH.
     """
+    recorded_json: _builtins.str
+    """When an episode is rebuilt: the `recorded_json` of the outcome that this reset gave before."""
     def __init__(
         self,
         *,
@@ -527,10 +536,11 @@ class ResetRequest(_message.Message):
         notes_json: _builtins.str = ...,
         labels_json: _builtins.str = ...,
         pins_json: _builtins.str = ...,
+        recorded_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "seed", b"seed", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "env", b"env", "episode_id", b"episode_id", "labels_json", b"labels_json", "notes_json", b"notes_json", "options_json", b"options_json", "pins_json", b"pins_json", "seed", b"seed", "spec_json", b"spec_json", "started_at", b"started_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "_started_at", b"_started_at", "env", b"env", "episode_id", b"episode_id", "labels_json", b"labels_json", "notes_json", b"notes_json", "options_json", b"options_json", "pins_json", b"pins_json", "recorded_json", b"recorded_json", "seed", b"seed", "spec_json", b"spec_json", "started_at", b"started_at"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -648,6 +658,7 @@ class StepRequest(_message.Message):
     TOOL_RESULTS_JSON_FIELD_NUMBER: _builtins.int
     TOKENS_FIELD_NUMBER: _builtins.int
     SHOWN_JSON_FIELD_NUMBER: _builtins.int
+    RECORDED_JSON_FIELD_NUMBER: _builtins.int
     episode_id: _builtins.str
     index: _builtins.int
     """How many steps came before this one. It makes a retry safe: a repeat gives the first result, and
@@ -669,6 +680,8 @@ class StepRequest(_message.Message):
     """When an episode is rebuilt: the observation that this step gave before. Where the policy's own code now shows
     something else, as one that prints until it times out does, the step gives this observation again.
     """
+    recorded_json: _builtins.str
+    """When an episode is rebuilt: the `recorded_json` of the outcome that this step gave before."""
     @_builtins.property
     def verdict(self) -> Global___Verdict: ...
     @_builtins.property
@@ -688,10 +701,11 @@ class StepRequest(_message.Message):
         tool_results_json: _builtins.str = ...,
         tokens: Global___TokenCounts | None = ...,
         shown_json: _builtins.str = ...,
+        recorded_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "index", b"index", "move", b"move", "text", b"text", "tokens", b"tokens", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "shown_json", b"shown_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "action_json", b"action_json", "episode_id", b"episode_id", "finish_reason", b"finish_reason", "index", b"index", "move", b"move", "notes_json", b"notes_json", "recorded_json", b"recorded_json", "shown_json", b"shown_json", "text", b"text", "tokens", b"tokens", "tool_results_json", b"tool_results_json", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__index: _TypeAlias = _typing.Literal["index"]  # noqa: Y015
     _WhichOneofArgType__index: _TypeAlias = _typing.Literal["_index", b"_index"]  # noqa: Y015
@@ -1166,7 +1180,7 @@ class Outcomes(_message.Message):
     @_builtins.property
     def details(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """JSON text on every transport, so that a reader parses only what it needs. It is an object with `observation`
-        (less the prompt), `metadata` and, after a step, `reward_parts`.
+        (less the prompt), `metadata` and, after a step, `reward_parts`. It may have `recorded`.
         """
 
     @_builtins.property

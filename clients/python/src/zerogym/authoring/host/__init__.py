@@ -1,1 +1,1 @@
-"""The process that runs loaded Python for a server. It keeps nothing between calls."""
+"""The process that runs loaded Python for a server. It holds the objects of open episodes."""

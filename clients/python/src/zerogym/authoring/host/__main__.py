@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import faulthandler
+import functools
 import os
 import signal
 import sys
@@ -11,10 +12,10 @@ from typing import Any
 
 from zerogym.authoring import services
 from zerogym.authoring.host.channel import Channel
-from zerogym.authoring.host.faults import error_of
 from zerogym.authoring.host.loading import Loaded
+from zerogym.authoring.host.running import Running
 
-CHANNEL = 3
+CHANNEL, ANSWERS = 3, 4
 PR_SET_PDEATHSIG = 1
 
 
@@ -27,16 +28,9 @@ def main() -> None:
     faulthandler.register(signal.SIGTERM, all_threads=False, chain=True)
     # It is set for this process alone, and would change what the author's own scripts can import.
     os.environ.pop("PYTHONSAFEPATH", None)
-    os.set_inheritable(CHANNEL, False)
-    channel = Channel(CHANNEL)
-    services.ask = channel.ask
-    loaded = Loaded()
-    for call in channel.calls():
-        try:
-            reply = channel.encode({"value": _serve(loaded, **call)})
-        except BaseException as error:
-            reply = channel.encode({"error": error_of(error)})
-        channel.write(reply)
+    running = Running(Channel(CHANNEL, ANSWERS), functools.partial(_serve, Loaded()))
+    services.ask = running.ask
+    running.serve()
 
 
 def _serve(loaded: Loaded, method: str, of: int | None = None, **arguments: Any) -> Any:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import asyncio
 import functools
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Any
 
 from zerogym.tools import Tool
@@ -13,14 +12,13 @@ from zerogym.tools import Tool
 Given = tuple[tuple[Any, ...], dict[str, Any]]
 
 
-@functools.cache
-def _loop() -> asyncio.AbstractEventLoop:
-    """One for all calls, since an async client stays tied to the loop that first used it."""
-    return asyncio.new_event_loop()
+def then(result: Any, read: Callable[[Any], Any]) -> Any:
+    """Reads what a function returned. For an async function it gives a coroutine that does."""
+    return _later(result, read) if inspect.isawaitable(result) else read(result)
 
 
-def finished(result: Any) -> Any:
-    return _loop().run_until_complete(result) if inspect.isawaitable(result) else result
+async def _later(result: Awaitable[Any], read: Callable[[Any], Any]) -> Any:
+    return read(await result)
 
 
 def parameter_names(function: Callable[..., Any]) -> list[str]:

@@ -8,7 +8,7 @@ import json
 import os
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from zerogym.authoring.host.faults import Fault
@@ -16,6 +16,9 @@ from zerogym.errors import GymError
 
 #: How long calls wait behind others of their batch before another host may have them.
 PATIENCE_SECONDS = 0.025
+
+#: Its number, how long it may take, and what to do.
+Call = tuple[int, float, dict[str, Any]]
 
 
 def _plain(value: Any) -> Any:
@@ -26,25 +29,32 @@ def _plain(value: Any) -> Any:
     raise Fault(f"JSON cannot hold a {type(value).__name__}; use text, numbers, lists and dicts")
 
 
-_ENCODER = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain)
+ENCODER = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=_plain)
 
 
 class Channel:
     """Each reply is written before the next call starts, so the server knows which call a host died in."""
 
-    def __init__(self, descriptor: int) -> None:
-        os.set_blocking(descriptor, True)
+    def __init__(self, descriptor: int, answers: int) -> None:
+        for each in (descriptor, answers):
+            os.set_blocking(each, True)
+            os.set_inheritable(each, False)
+        self._answers = os.fdopen(answers, "rb")
         self._reader = os.fdopen(descriptor, "rb")
         self._writer = os.fdopen(descriptor, "wb", closefd=False)
         self._writing = threading.RLock()
         self._asking = threading.Lock()
-        self._waiting: collections.deque[dict[str, Any]] = collections.deque()
+        self._waiting: collections.deque[Call] = collections.deque()
         self._began = 0.0
         self._crowded = threading.Event()
         threading.Thread(target=self._give_back, daemon=True).start()
 
-    def calls(self) -> Iterator[dict[str, Any]]:
-        for line in self._reader:
+    def calls(self, wait: Callable[[int], None]) -> Iterator[Call]:
+        """The server sends a batch only when it has heard of all the last, so none lies in the buffer."""
+        while True:
+            wait(self._reader.fileno())
+            if not (line := self._reader.readline()):
+                return
             self.write(b'{"began":true}\n')
             first, *rest = json.loads(line)
             self._began = time.monotonic()
@@ -60,17 +70,20 @@ class Channel:
 
     @staticmethod
     def encode(message: Mapping[str, Any]) -> bytes:
-        return _ENCODER.encode(message).encode() + b"\n"
+        return ENCODER.encode(message).encode() + b"\n"
+
+    def send(self, message: Mapping[str, Any]) -> None:
+        self.write(self.encode(message))
 
     def write(self, line: bytes) -> None:
         with self._writing:
             self._writer.write(line)
             self._writer.flush()
 
-    def ask(self, service: str, request: Mapping[str, Any]) -> Any:
+    def ask(self, service: str, request: Mapping[str, Any], call: int | None) -> Any:
         with self._asking:
-            self.write(self.encode({"ask": service, "request": request}))
-            answer = json.loads(self._reader.readline())
+            self.send({"ask": service, "request": request, "id": call})
+            answer = json.loads(self._answers.readline())
         if error := answer.get("error"):
             raise GymError(error["code"], error["message"], error["retryable"])
         return answer["value"]
@@ -83,5 +96,5 @@ class Channel:
                 time.sleep(PATIENCE_SECONDS)
                 with self._writing:
                     if self._waiting and time.monotonic() - self._began > PATIENCE_SECONDS:
-                        self.write(self.encode({"returned": len(self._waiting)}))
+                        self.send({"returned": len(self._waiting)})
                         self._waiting.clear()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import importlib
+import pkgutil
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -12,7 +13,7 @@ from typing import Any
 from zerogym.authoring import packing
 from zerogym.authoring.environment import Environment
 from zerogym.authoring.families import Family
-from zerogym.authoring.host import snapshots
+from zerogym.authoring.host import problems
 from zerogym.authoring.host.faults import Fault, error_of
 from zerogym.authoring.host.pinned_code import PinnedCode
 from zerogym.authoring.host.served_environment import ServedEnvironment
@@ -48,7 +49,7 @@ class Loaded:
         return {**found, "digest": pinned.settle()}
 
     def first_difference(self, one: str, other: str) -> str | None:
-        return snapshots.first_difference(one, other)
+        return problems.first_difference(one, other)
 
     def _add(self, served: Served) -> dict[str, Any]:
         self.served.append(served)
@@ -67,17 +68,32 @@ def _served(item: Any) -> tuple[str, Served]:
 
 
 def _objects(pinned: PinnedCode, path: str, content: str | None = None) -> list[Any]:
-    """A source with no content names a module of ours that lists its `FAMILIES`."""
     if content is None:
-        return list(importlib.import_module(path).FAMILIES)
+        return _named(path)
     data = base64.b64decode(content)
     if not path.endswith(packing.SUFFIX):
         return _exported(_run(pinned, Path(path), data))
     unpacked = packing.unpack(data)
-    snapshots.know(unpacked.classes)
+    problems.know(unpacked.classes)
     if unpacked.codes:
         pinned.note(unpacked.digest, unpacked.codes)
     return unpacked.objects
+
+
+def _named(path: str) -> list[Any]:
+    """What a package's folder holds, or a `module`, or a `module:member` that is one object or a list."""
+    if Path(path).is_absolute():
+        sys.path.insert(0, str(Path(path).parent))
+        return _exported(importlib.import_module(Path(path).name))
+    # As with `python -m`, but an installed module comes first.
+    sys.path.append(str(Path.cwd()))
+    found = pkgutil.resolve_name(path if ":" in path else f"{path}:")
+    if isinstance(found, ModuleType):
+        return _exported(found)
+    items = list(found) if isinstance(found, list | tuple) else [found]
+    if not all(map(packing.is_loadable, items)):
+        raise Fault("it is no zerogym.Environment class, @zerogym.family or @zerogym.tool")
+    return items
 
 
 def _run(pinned: PinnedCode, path: Path, data: bytes) -> ModuleType:

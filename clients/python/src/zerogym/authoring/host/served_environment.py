@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import inspect
 import json
-import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any
 
-from zerogym.authoring.environment import Environment, Step
-from zerogym.authoring.host import snapshots
-from zerogym.authoring.host.calling import Arguments, finished, parameter_names
+from zerogym.authoring.environment import Environment
+from zerogym.authoring.host.calling import Arguments, parameter_names, then
 from zerogym.authoring.host.faults import Fault
+from zerogym.authoring.host.fingerprints import attributes_of
 from zerogym.authoring.host.served_tool import ServedTool
+from zerogym.authoring.host.steps import fields_of, opening_of
 from zerogym.tools import Tool
 
 NEEDS = {"reset": "reset(self, random)", "step": "step(self, text)"}
@@ -41,7 +43,9 @@ class ServedEnvironment:
         methods = [member for _, member in inspect.getmembers(kind, lambda each: isinstance(each, Tool))]
         self.tools = [ServedTool(each) for each in kind.tools if each not in methods]
         self.tools += [ServedTool(each, "self") for each in methods]
-        snapshots.know([kind])
+        self._episodes: dict[int, Environment] = {}
+        #: Those whose reset has failed, or has yet to end.
+        self._unready: set[int] = set()
 
     def describe(self) -> dict[str, Any]:
         kind = self._kind
@@ -54,7 +58,7 @@ class ServedEnvironment:
             "takes_cut_off": self._takes_reason,
         }
 
-    def reset(self, seed: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    def reset(self, episode: int, seed: str, options: Mapping[str, Any]) -> Any:
         # A default stays the author's own object, and not its copy from JSON.
         chosen = {
             name: each for name, each in options.items() if json.dumps(each) != self._defaults.get(name)
@@ -62,39 +66,39 @@ class ServedEnvironment:
         given = self._options.read(chosen)
         if isinstance(given, str):
             raise Fault(given, "INVALID_OPTIONS")
-        episode = self._kind()
-        first = finished(episode.reset(Random(int(seed)), *given[0], **given[1]))
-        if not isinstance(prompt := first.prompt if isinstance(first, Step) else first, str):
-            raise Fault(f"it must return the first prompt, as text, and not {first!r:.100}")
-        return {"prompt": prompt, "snapshot": snapshots.take(episode, read_back=True)}
+        own = self._episodes[episode] = self._kind()
+        self._unready.add(episode)
 
-    def step(self, snapshot: str, text: str, finish_reason: str | None = None) -> dict[str, Any]:
-        episode = snapshots.restore(snapshot)
+        def opened(first: Any) -> dict[str, Any]:
+            self._unready.discard(episode)
+            # A secret that is drawn anew shows in no prompt.
+            return {**opening_of(first), "attributes": attributes_of(own)}
+
+        return then(own.reset(Random(int(seed)), *given[0], **given[1]), opened)
+
+    def step(self, episode: int, text: str, finish_reason: str | None = None) -> Any:
         reason = {"finish_reason": finish_reason} if self._takes_reason else {}
-        step = finished(episode.step(text, **reason))
-        if not isinstance(step, Step) or not isinstance(step.prompt, str):
-            raise Fault(f'it must return zerogym.Step("text", reward=0, done=False), and not {step!r:.100}')
-        parts = step.reward if isinstance(step.reward, Mapping) else {"reward": step.reward}
-        rewards = {name: _number(part, "a reward") for name, part in parts.items()}
-        score = (
-            min(max(sum(rewards.values()), 0), 1) if step.score is None else _number(step.score, "a score")
-        )
-        if not 0 <= score <= 1:
-            raise Fault(f"a score is from 0 to 1, and not {score}")
-        if not isinstance(step.metadata, Mapping | None):
-            raise Fault(f"metadata is a dict, and not {step.metadata!r:.100}")
-        return {
-            "prompt": step.prompt,
-            "rewards": rewards,
-            "score": score,
-            "done": bool(step.done),
-            "truncated": bool(step.truncated),
-            "metadata": step.metadata,
-            "snapshot": snapshots.take(episode),
-        }
+        return then(self._episodes[episode].step(text, **reason), fields_of)
+
+    def use(self, episode: int, tool: int, input: Mapping[str, Any]) -> Any:
+        return self.tools[tool].run(input, episode=self._episodes[episode])
+
+    def attributes(self, episode: int) -> dict[str, int]:
+        return attributes_of(self._episodes[episode])
+
+    def close(self, episode: int) -> Any:
+        own = self._episodes.pop(episode, None)
+        # After a failed reset, `close` may miss what it is to free.
+        excused = [AttributeError] if episode in self._unready else []
+        self._unready.discard(episode)
+        method = getattr(type(own), "close", None)
+        # A tool or a helper may have this name.
+        if inspect.isfunction(method) and _needs_only_self(method):
+            with contextlib.suppress(*excused):
+                return then(method(own), lambda _: None)
+        return None
 
 
-def _number(value: Any, what: str) -> float:
-    if not hasattr(value, "__float__") or not math.isfinite(value):
-        raise Fault(f"{what} is a finite number, and not {value!r:.100}")
-    return float(value)
+@functools.cache
+def _needs_only_self(method: Callable[..., Any]) -> bool:
+    return len(parameter_names(method)) == 1

@@ -7,8 +7,8 @@ from random import Random
 from typing import Any
 
 from zerogym.authoring.families import Family
-from zerogym.authoring.host import snapshots
-from zerogym.authoring.host.calling import finished, parameter_names
+from zerogym.authoring.host import problems
+from zerogym.authoring.host.calling import parameter_names, then
 from zerogym.authoring.host.faults import Fault
 from zerogym.authoring.host.served_tool import ServedTool
 from zerogym.outcome import Verdict
@@ -44,9 +44,11 @@ class ServedFamily:
             about["played_with"] = family.played_with
         return about
 
-    def generate(self, seed: str, level: int) -> dict[str, Any] | None:
+    def generate(self, seed: str, level: int) -> Any:
         levels = [level] if self._takes_level else []
-        problem = finished(self._family.generate(Random(seed), *levels))
+        return then(self._family.generate(Random(seed), *levels), self._task_of)
+
+    def _task_of(self, problem: Any) -> dict[str, Any] | None:
         if problem is None:
             return None
         if not isinstance(problem, Mapping):
@@ -62,18 +64,21 @@ class ServedFamily:
             task["choices"] = [str(choice) for choice in task["choices"]]
         if self.tools or task.get("grader") == BY_CHECKER:
             # A checker and the tools get the problem as it was made, with its tuples and long numbers.
-            task["hidden"] = snapshots.take(dict(problem), read_back=True)
+            task["hidden"] = problems.packed(dict(problem))
         return task
 
-    def check(self, snapshot: str, answer: str) -> Any:
-        problem = snapshots.restore(snapshot)
+    def check(self, hidden: str, answer: str) -> Any:
+        problem = problems.unpacked(hidden)
         own = problem.get("grader")
         checker: Callable[..., Any] | None = own if callable(own) else self._family.check
         if checker is None:
             raise Fault("an external grader needs a checker: use @zerogym.family(check=...)")
         takes_problem = len(parameter_names(checker)) > 1
-        result = finished(checker(answer, problem) if takes_problem else checker(answer))
-        return {"score": result.score, "reason": result.reason} if isinstance(result, Verdict) else result
+        return then(checker(answer, problem) if takes_problem else checker(answer), _verdict_of)
+
+
+def _verdict_of(result: Any) -> Any:
+    return {"score": result.score, "reason": result.reason} if isinstance(result, Verdict) else result
 
 
 def _exact(key: Any) -> Any:

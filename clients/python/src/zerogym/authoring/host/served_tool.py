@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
-from zerogym.authoring.host import snapshots
-from zerogym.authoring.host.calling import Arguments, finished, parameter_names
+from zerogym.authoring.environment import Step
+from zerogym.authoring.host import problems
+from zerogym.authoring.host.calling import Arguments, parameter_names, then
+from zerogym.authoring.host.steps import fields_of
 from zerogym.tools import Tool, output_text
 
 #: What a tool is given besides the model's arguments: its environment, or its family's problem.
@@ -31,15 +33,19 @@ class ServedTool:
             "subject": self._subject,
         }
 
-    def run(self, input: Mapping[str, Any], snapshot: str | None = None) -> dict[str, Any]:
+    def run(self, input: Mapping[str, Any], hidden: str | None = None, episode: object = None) -> Any:
         given = self._arguments.read(input)
         if isinstance(given, str):
             return {"ok": False, "output": given}
         placed, named = given
-        subject = snapshot and snapshots.restore(snapshot)
         if self._subject == "self":
-            placed = (subject, *placed)
+            placed = (episode, *placed)
         elif self._subject == "problem":
-            named["problem"] = subject
-        result = {"ok": True, "output": output_text(finished(self._tool.function(*placed, **named)))}
-        return result | {"snapshot": snapshots.take(subject)} if self._subject == "self" else result
+            named["problem"] = hidden and problems.unpacked(hidden)
+        return then(self._tool.function(*placed, **named), _result_of)
+
+
+def _result_of(result: Any) -> dict[str, Any]:
+    if isinstance(result, Step):
+        return {"ok": True, "output": result.prompt, "step": fields_of(result)}
+    return {"ok": True, "output": output_text(result)}

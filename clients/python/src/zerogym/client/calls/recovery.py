@@ -108,9 +108,15 @@ def step_request(session: Session, index: int, move: Move) -> Request:
 
 
 def _move_again(session: Session, index: int) -> Move:
-    shown = session._outcomes[index + 1].observation
-    move = session._moves[index]
+    outcome = session._outcomes[index + 1]
+    move = {**session._moves[index], **_recorded(outcome)}
+    shown = outcome.observation
     return {**move, "shown_json": to_json(shown)} if "tool_output" in shown else move
+
+
+def _recorded(outcome: Outcome) -> dict[str, Any]:
+    recorded = outcome._detail("recorded")
+    return {"recorded_json": to_json(recorded)} if recorded else {}
 
 
 def _reset_fields(session: Session) -> dict[str, Any]:
@@ -120,6 +126,7 @@ def _reset_fields(session: Session) -> dict[str, Any]:
         "started_at": session._started_at,
         "notes_json": session._notes,
         "labels_json": session._labels,
+        **_recorded(session._outcomes[0]),
     }
 
 

@@ -1,4 +1,4 @@
-"""An object as text that only the server holds. A snapshot is a pickle, so none may come from outside."""
+"""A family's problem as text, for its checker and tools. It is a pickle, so only the server holds it."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _places: dict[int, int] = {}
 
 
 def know(classes: Iterable[type]) -> None:
-    """Every host loads the same classes in the same order, so a snapshot names one by its place."""
+    """Every host loads the same classes in the same order, so a pickle names one by its place."""
     for each in classes:
         if _places.setdefault(id(each), len(_classes)) == len(_classes):
             _classes.append(each)
@@ -43,36 +43,33 @@ def _pickled(value: Any) -> bytes:
     return file.getvalue()
 
 
-def take(value: Any, *, read_back: bool = False) -> str:
+def packed(problem: dict[str, Any]) -> str:
     try:
-        data = _pickled(value)
-        if read_back:
-            pickle.loads(data)
+        data = _pickled(problem)
+        pickle.loads(data)
     except Exception as error:
         raise Fault(
-            f"{_culprit(value)} cannot be snapshotted ({type(error).__name__}: {error}). Keep only what "
+            f"the problem cannot be kept for its checker ({type(error).__name__}: {error}). Keep only what "
             "pickle can save, and make files, locks, generators and connections where they are used"
         ) from None
     if len(data) > MAX_BYTES:
-        parts = _parts(value)
-        largest = max(parts, key=lambda name: len(_pickled(parts[name])), default="the object")
         raise Fault(
-            f"the snapshot has {len(data):,} bytes, over the limit of {MAX_BYTES:,}, most of them in "
-            f"{largest}. Keep data that never changes in the module or the class"
+            f"the problem has {len(data):,} bytes, over the limit of {MAX_BYTES:,}. "
+            "Keep data that never changes in the module"
         )
     return base64.b64encode(data).decode()
 
 
-def restore(snapshot: str) -> Any:
-    return pickle.loads(base64.b64decode(snapshot))
+def unpacked(text: str) -> Any:
+    return pickle.loads(base64.b64decode(text))
 
 
 def first_difference(one: str, other: str) -> str | None:
-    """Names a part in which two snapshots differ."""
-    ours, theirs = _parts(restore(one)), _parts(restore(other))
+    """Names a part in which two packed problems differ."""
+    ours, theirs = unpacked(one), unpacked(other)
     for name in sorted(ours.keys() | theirs.keys()):
         if not _same(ours.get(name), theirs.get(name)):
-            return name
+            return f"problem[{name!r}]"
     return None
 
 
@@ -82,21 +79,3 @@ def _same(one: Any, other: Any) -> bool:
     except ValueError:
         # Arrays that differ have no single truth value.
         return False
-
-
-def _parts(value: Any) -> dict[str, Any]:
-    if isinstance(value, dict):
-        return {f"problem[{key!r}]": part for key, part in value.items()}
-    slots = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
-    attributes = {name: getattr(value, name, None) for name in slots} | getattr(value, "__dict__", {})
-    return {f"self.{name}": part for name, part in attributes.items()}
-
-
-def _culprit(value: Any) -> str:
-    names = []
-    for name, part in _parts(value).items():
-        try:
-            pickle.loads(_pickled(part))
-        except Exception:
-            names.append(name)
-    return " and ".join(names) or "the object"
