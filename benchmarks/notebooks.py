@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from threading import Event
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 from jupyter_client.manager import start_new_kernel
@@ -16,7 +16,10 @@ import zerogym
 from benchmarks import servers
 from benchmarks.rows import Goal, Row, in_turn
 
-OPTIONS = {"task": {"question": "What is 6 times 7?", "expected": 42}, "interface": "code_fence"}
+OPTIONS: dict[str, Any] = {
+    "task": {"question": "What is 6 times 7?", "expected": 42},
+    "interface": "code_fence",
+}
 FIRST = "import numpy, sympy\nx = 0\nprint(x)"
 LATER = "x += 1\nprint(x)"
 LATER_CALLS = 50

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Live } from "../../envs/core/live/live.js";
+import { LiveMemory } from "../../envs/core/live/memory.js";
 import { packagePath } from "../../envs/core/package-root.js";
 import { startSandbox } from "../../envs/sandbox/start.js";
 import { pythonExecutorWith } from "../../envs/tools/executors/python.js";
@@ -11,8 +12,11 @@ import { isRunning } from "./processes.js";
 import { SHORT_LIMITS, useSandbox } from "./sandboxes.js";
 
 /** The Python tool of one episode. */
-function episode(sandbox, { seed = 0, libraries = sandbox.info.libraries, log = [] } = {}) {
-  const live = new Live();
+function episode(
+  sandbox,
+  { seed = 0, libraries = sandbox.info.libraries, log = [], memory = undefined } = {},
+) {
+  const live = new Live(memory);
   onTestFinished(() => live.release());
   const self = {
     live,
@@ -190,11 +194,21 @@ describe("a notebook", () => {
   });
 
   test("with one quick call keeps no process when many are held, and keeps it from its second call", async () => {
-    const all = Array.from({ length: 140 }, () => episode(sandbox()));
+    const all = Array.from({ length: 80 }, () => episode(sandbox()));
     await Promise.all(all.map(({ run }, place) => run(`x = ${place}`)));
-    expect(sandbox().stats().notebooks).toBeLessThan(135);
+    expect(sandbox().stats().notebooks).toBeLessThan(75);
     expect(await Promise.all(all.map(({ run }) => run("x")))).toEqual(all.map((_, place) => String(place)));
-    expect(sandbox().stats().notebooks).toBe(140);
+    expect(sandbox().stats().notebooks).toBe(80);
+  });
+
+  test("counts its data toward the limit, and shows the same once it has been dropped for room", async () => {
+    const memory = new LiveMemory(30 << 20);
+    const [first, second] = [episode(sandbox(), { memory }), episode(sandbox(), { memory })];
+    for (const { run } of [first, second]) await run("data = b'x' * 20_000_000");
+    expect([memory.dropped, memory.bytes > 20e6]).toEqual([1, true]);
+    await first.run("del data");
+    expect(memory.bytes).toBeLessThan(20e6);
+    expect(await second.run("len(data)")).toBe("20000000");
   });
 
   test("loses nothing but the call when its caller leaves", async () => {

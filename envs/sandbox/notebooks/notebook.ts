@@ -32,7 +32,7 @@ export interface Shared {
  * Many episodes make one quick call and no other. With more processes than this, such a call does not keep its
  * own, which costs a second call one fork.
  */
-const MOST_CHEAP = 128;
+const MOST_CHEAP = 64;
 const QUICK_SECONDS = 0.02;
 
 type Ran = {

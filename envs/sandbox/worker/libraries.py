@@ -35,7 +35,7 @@ class Finder:
 def install(origins: dict[str, str]) -> None:
     """Takes the file of each top-level module."""
     if origins:
-        sys.meta_path.append(Finder(origins))  # type: ignore[arg-type]
+        sys.meta_path.append(Finder(origins))
         hide_paths(os.path.dirname(place_of(origin)) for origin in origins.values())
 
 
