@@ -29,6 +29,9 @@ export type ModelInfo = {
   readonly sampling: Sampling;
 };
 
+export const THINK_LEVELS = ["low", "medium", "high"] as const;
+export type ThinkLevel = (typeof THINK_LEVELS)[number];
+
 export type Sampling = {
   /** The most tokens in one completion. A request can only ask for fewer. */
   readonly max_tokens: number;
@@ -36,6 +39,8 @@ export type Sampling = {
   readonly temperature?: number;
   /** Set when thinking is switched on or off for every request. */
   readonly think?: boolean;
+  /** How much a model thinks, where it takes a level in place of a switch. */
+  readonly think_level?: ThinkLevel;
   /** The context window in tokens, where the client sets it. */
   readonly context?: number;
 };

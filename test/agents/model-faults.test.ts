@@ -35,11 +35,35 @@ describe("Ollama", () => {
       "invalid character ']' after object key:value pair",
       "expected element type <function> but have <parameter>",
       "empty function name",
+      'llama-server returned invalid tool call arguments for "calc": unexpected end of JSON input',
+      "llama-server chat error: Failed to parse input at pos 47: context window",
+      "llama-server chat error: map[code:500 message:Failed to parse input at pos 4 type:server_error]",
     ].map((error) => [error, () => failure(500, error), "malformed_call"]),
   ])("%s is the model's mistake, and is not retried", async (_, reply, mistake) => {
     const { server, model } = await connected({ reply });
     expect(await model.chat({ messages })).toMatchObject({ mistake });
     expect(server.chats()).toHaveLength(1);
+  });
+
+  test("a crash that Ollama passes on from llama.cpp is never the model's mistake", async () => {
+    const reply = () => failure(500, "llama-server chat error: Compute error");
+    const { model } = await connected({ reply }, { retryDelaysMs: [] });
+    await expect(model.chat({ messages })).rejects.toMatchObject({ kind: "crashed" });
+  });
+
+  test("gpt-oss always thinks, at the level that its record states", async () => {
+    const routes = { "/api/show": () => ({ capabilities: ["thinking"], details: { family: "gptoss" } }) };
+    for (const [think, level] of [
+      ["auto", "medium"],
+      ["low", "low"],
+    ]) {
+      const { server, model } = await connected({ routes }, { think });
+      await model.chat({ messages, think: false });
+      expect(server.chats()[0].think).toBe(level);
+      expect(model.info.sampling).toMatchObject({ think: true, think_level: level });
+    }
+    await expect(connected({ routes }, { think: "off" })).rejects.toThrow(/--think low/);
+    await expect(connected({ capabilities: ["thinking"] }, { think: "low" })).rejects.toThrow(/no level/);
   });
 
   test("a crash during a loop is still the server's", async () => {
@@ -240,6 +264,25 @@ describe("an OpenAI-style server", () => {
       max_tokens: 4096,
       chat_template_kwargs: { enable_thinking: false },
     });
+  });
+
+  test.each([
+    ["enable_thinking", "off", "low"],
+    ["thinking", "on", "high"],
+    ["reasoning_effort", "low", "off"],
+  ])("a template that reads %s takes --think %s, and %s is refused", async (read, taken, ignored) => {
+    const routes = {
+      "/v1/models": () => ({ data: [{ id: "served", max_model_len: 8192 }] }),
+      "/tokenize": ({ chat_template_kwargs }) => ({
+        tokens: [...Buffer.from(`${chat_template_kwargs[read]}`)],
+      }),
+    };
+    const server = await standIn({ routes });
+    onTestFinished(() => server.close());
+    const opened = (think) =>
+      openModel({ model: "openai:served", url: `${server.url}/v1`, variables: {}, think });
+    expect((await opened(taken)).info.sampling.think).toBe(taken !== "off");
+    await expect(opened(ignored)).rejects.toThrow(/ignores .* Leave --think out/);
   });
 
   test("a retry waits as long as Retry-After asks", async () => {

@@ -67,10 +67,11 @@ export async function open({ name, url, key, sampling, signal }: ProviderSetting
 /** Each model takes only some kinds of thinking. Gives the setting for a request's token limit. */
 function thinkingFor(
   id: string,
-  { think, max_tokens }: Sampling,
+  { think, think_level, max_tokens }: Sampling,
   kinds: Anthropic.ThinkingTypes | undefined,
 ): (limit: number) => Anthropic.ThinkingConfigParam | undefined {
   const takes = (kind: keyof Anthropic.ThinkingTypes): boolean => kinds?.[kind]?.supported ?? !kinds;
+  if (think_level) throw new ModelError("refused", `${id} takes --think on or off, and no level.`);
   if (think === undefined) return () => undefined;
   if (!think) {
     const type = (["disabled", "between_tools"] as const).find(takes);

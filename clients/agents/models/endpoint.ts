@@ -74,7 +74,7 @@ export function classify(status: number, reason: string): ModelErrorKind {
   if (status === 404) return "missing";
   if (status === 408 || status === 429 || status === 503 || status === 529) return "busy";
   // Such an error quotes the completion, whose words say nothing of the server.
-  if (status >= 500 && UNPARSED.some((wording) => wording.test(reason))) return "crashed";
+  if (status >= 500 && isUnparsed(reason)) return "crashed";
   if (/context (length|window|size)|prompt is too long/i.test(reason)) return "context";
   // Ollama answers 500 to some bad requests and to a model that does not fit in memory, and llama.cpp to tools.
   if (status < 500 || /invalid format|must be of type|requires (more|--jinja)/i.test(reason))
@@ -86,14 +86,22 @@ export function classify(status: number, reason: string): ModelErrorKind {
 const UNPARSED = [
   /^error parsing tool call|^invalid tool call|^empty function name|XML syntax error|^expected element type </,
   /^Failed to parse input at pos|model produced output that does not match|^Invalid diff:/,
+  /^llama-server returned invalid tool call arguments/,
 ];
+
+/** Ollama passes llama.cpp's errors on after these words, its crashes too. */
+const PASSED_ON = /^llama-server chat error: (map\[code:\d+ message:)?/;
+
+function isUnparsed(said: string, ownWordings: readonly RegExp[] = []): boolean {
+  return [...UNPARSED, ...ownWordings].some((wording) => wording.test(said.replace(PASSED_ON, "")));
+}
 
 /** The model's own mistakes that a server reports as an error. A request that it refuses can have the same words. */
 export function mistakeIn(error: unknown, ...ownWordings: RegExp[]): Mistake | undefined {
   if (error instanceof ModelError && error.kind !== "crashed") return undefined;
   const said = error instanceof ServerError ? error.said : messageOf(error);
   if (/token repeat limit/i.test(said)) return "repetition";
-  return [...UNPARSED, ...ownWordings].some((wording) => wording.test(said)) ? "malformed_call" : undefined;
+  return isUnparsed(said, ownWordings) ? "malformed_call" : undefined;
 }
 
 function reasonIn(body: string): string {

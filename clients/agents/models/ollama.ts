@@ -45,6 +45,14 @@ export async function open({ name, url, sampling, signal }: ProviderSettings): P
   if (sampling.think && !thinking) {
     throw new ModelError("refused", `${name} has no thinking mode. Leave out --think on.`);
   }
+  // gpt-oss ignores a switch. It always thinks, at a level.
+  const level = shown.details?.family === "gptoss" ? (sampling.think_level ?? "medium") : undefined;
+  if (level && sampling.think === false) {
+    throw new ModelError("refused", `${name} always thinks. Pass --think low in place of off.`);
+  }
+  if (sampling.think_level && !level) {
+    throw new ModelError("refused", `${name} takes --think on or off, and no level.`);
+  }
   // A proxy may not pass this path on, and a build from source calls itself 0.0.0.
   const { version } = await call(signal, (client) => client.version()).catch(() => ({ version: "0.0.0" }));
   const old = version !== "0.0.0" && version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0;
@@ -61,7 +69,7 @@ export async function open({ name, url, sampling, signal }: ProviderSettings): P
       digest: digest ?? "",
       tools,
       thinking,
-      sampling: { ...sampling, context },
+      sampling: { ...sampling, context, ...(level && { think: true, think_level: level }) },
     },
 
     chat: (request, signal, onText) =>
@@ -71,7 +79,7 @@ export async function open({ name, url, sampling, signal }: ProviderSettings): P
           model: name,
           messages: request.messages.map(toOllama),
           tools: request.tools as Tool[] | undefined,
-          think: thinking ? request.think : undefined,
+          think: level ?? (thinking ? request.think : undefined),
           options: {
             num_ctx: context,
             num_predict: request.max_tokens,

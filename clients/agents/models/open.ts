@@ -3,7 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseEnv } from "node:util";
 import { messageOf } from "../../../envs/core/errors.js";
 import { decodeText } from "../../../envs/tasks/formats/text.js";
-import { type Model, ModelError, type ModelReply, type OnText } from "../model.js";
+import {
+  type Model,
+  ModelError,
+  type ModelReply,
+  type OnText,
+  THINK_LEVELS,
+  type ThinkLevel,
+} from "../model.js";
 import type { Placement, Provider } from "./provider.js";
 
 export const DEFAULT_MODEL = "qwen3:8b";
@@ -37,7 +44,7 @@ export type ModelSettings = {
   /** Ollama's context window, in tokens. */
   readonly context?: number;
   /** `auto` leaves thinking to each request. */
-  readonly think?: "on" | "off" | "auto";
+  readonly think?: "on" | "off" | "auto" | ThinkLevel;
   /** `text` sends no tool definitions, even to a model that takes them. */
   readonly interface?: "text" | "auto";
   /** For one completion. Its wait behind this model's other calls does not count. */
@@ -120,8 +127,9 @@ export async function openModel(settings: ModelSettings = {}): Promise<Connected
   }
 
   const { open } = await source.load();
-  const think = { on: true, off: false, auto: undefined }[settings.think ?? "auto"];
-  const sampling = { max_tokens: maxTokens, temperature, think, context };
+  const think_level = THINK_LEVELS.find((level) => level === settings.think);
+  const think = (settings.think ?? "auto") === "auto" ? undefined : settings.think !== "off";
+  const sampling = { max_tokens: maxTokens, temperature, think, think_level, context };
   const check = (): Promise<Provider> =>
     limited(CHECK_SECONDS, `Check --model-url or ${source.url}.`, (signal) =>
       open({ name, url, key, sampling, defaultLimit: maxTokens === DEFAULT_MAX_TOKENS, signal }),

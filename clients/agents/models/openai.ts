@@ -5,6 +5,7 @@ import { type Message, ModelError } from "../model.js";
 import { cardSampling } from "./card.js";
 import { Endpoint, mistakeIn } from "./endpoint.js";
 import { readReply } from "./openai-reply.js";
+import { checkThinking, templateSettings } from "./openai-thinking.js";
 import type { Provider, ProviderSettings } from "./provider.js";
 
 /** vLLM tells a model's context in `max_model_len`. */
@@ -43,10 +44,14 @@ export async function open({
   }
   // OpenAI's own service has dropped max_tokens, and several compatible servers know only that.
   const isOpenAi = new URL(url).hostname === "api.openai.com";
-  const { temperature, think } = sampling;
-  if (isOpenAi && think !== undefined) {
-    throw new ModelError("refused", "OpenAI's API has no switch for thinking. Leave --think out.");
+  const { temperature, think, think_level } = sampling;
+  if (isOpenAi && think !== undefined && !think_level) {
+    throw new ModelError(
+      "refused",
+      "OpenAI's API has no switch for thinking. Leave --think out, or give a level.",
+    );
   }
+  if (listed.max_model_len) await checkThinking(endpoint, name, sampling, signal);
   // Such a server refuses a limit that leaves no room for the prompt.
   const room = defaultLimit && listed.max_model_len ? Math.floor(listed.max_model_len / 2) : Infinity;
 
@@ -57,7 +62,7 @@ export async function open({
       digest: "",
       tools: true,
       thinking: think !== undefined,
-      sampling: { max_tokens: Math.min(sampling.max_tokens, room), temperature, think },
+      sampling: { max_tokens: Math.min(sampling.max_tokens, room), temperature, think, think_level },
     },
 
     async chat(request, signal, onText) {
@@ -72,7 +77,8 @@ export async function open({
         ...card,
         temperature: temperature ?? card.temperature,
         seed: request.seed,
-        ...(think !== undefined && { chat_template_kwargs: { enable_thinking: think } }),
+        reasoning_effort: think_level,
+        chat_template_kwargs: isOpenAi ? undefined : templateSettings(sampling),
         ...(onText && { stream: true, stream_options: { include_usage: true } }),
       });
       try {

@@ -32,8 +32,8 @@ export const MODEL_SETTINGS: readonly Setting[] = [
   },
   {
     flags: "--think <mode>",
-    help: "on, off or auto (default: auto, as the agent chooses)",
-    parse: oneOf("on", "off", "auto"),
+    help: "on, off or auto (default: auto, as the agent chooses); for gpt-oss low, medium or high",
+    parse: oneOf("on", "off", "auto", "low", "medium", "high"),
   },
   {
     flags: "--interface <format>",
