@@ -141,13 +141,16 @@ node_modules/.installed: package-lock.json
 
 # verl's other requirements serve its loggers and Ray's dashboard.
 .venv-verl/.installed: PACKAGES = transformers==5.10.4 ray==2.61.0 tensordict==0.10.0 hydra-core==1.3.8 peft==0.22.0 \
-	torchdata==0.11.0 codetiming==1.4.0 aiohttp==3.14.5 'kernels==0.12.*'
+	torchdata==0.11.0 codetiming==1.4.0 aiohttp==3.14.5 'kernels==0.12.*' renderers==0.1.12
 .venv-verl/.installed: private BARE = verl==0.9.1
-.venv-skyrl_gym/.installed: PACKAGES = skyrl-gym==0.4.0
+# SkyRL's other requirements serve its GPU workers. It asks for Python 3.12, and what the tests run of it works on 3.11.
+.venv-skyrl_gym/.installed: PACKAGES = skyrl-gym==0.4.0 renderers==0.1.12 ray==2.61.0 aiohttp==3.14.5 peft==0.22.0 \
+	torchdata==0.11.0 cloudpathlib==0.26.0 jaxtyping==0.3.11 loguru==0.8.0 orjson==3.13.0 pybase64==1.6.0 zstandard==0.26.0
+.venv-skyrl_gym/.installed: private BARE = --ignore-requires-python skyrl==0.5.0
 # verifiers' other requirements serve its command line and tunnels. It needs MCP 2, and so a FastMCP past OpenEnv's bound.
 .venv-verifiers/.installed: PACKAGES = aiohttp==3.14.5 anthropic==2.25.0 openai==2.54.0 math-verify==0.9.0 \
-	prime-sandboxes==0.5.18 prime-pydantic-config==0.4.3 tenacity==9.2.1 mcp==2.0.0 fastmcp==4.1.1
-.venv-verifiers/.installed: private BARE = verifiers==0.4.0 renderers==0.1.12
+	prime-sandboxes==0.5.18 prime-pydantic-config==0.4.3 tenacity==9.2.1 mcp==2.0.0 fastmcp==4.1.1 renderers==0.1.12
+.venv-verifiers/.installed: private BARE = verifiers==0.4.0
 
 SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 

@@ -1,5 +1,9 @@
-"""GRPO on SelfEvo with TRL: python examples/grpo_selfevo.py [MODEL] [STEPS]"""
+"""GRPO on SelfEvo with TRL: python examples/grpo_selfevo.py [MODEL] [STEPS]
 
+It joins the server at ZEROGYM_ADDRESS, with any ZEROGYM_TOKEN, or else starts one.
+"""
+
+import os
 import sys
 
 import torch
@@ -19,12 +23,16 @@ config = GRPOConfig(
     max_completion_length=64,
     learning_rate=1e-5,
     logging_steps=1,
+    save_steps=50,
+    eval_strategy="steps",
+    eval_steps=min(steps, 50),
     activation_checkpointing=False,
     use_cpu=not gpu,
     bf16=gpu,
 )
 
-with zerogym.launch() as client:
+with zerogym.connect() if "ZEROGYM_ADDRESS" in os.environ else zerogym.launch() as client:
     env = client.env("selfevo", family="arithmetic", level=0)
-    # With a model whose chat template has tool calls, such as Qwen3, add tools=True.
-    GRPOTrainer(model, args=config, **env.trl(n=1000)).train()
+    held_out = env.with_options(split="test").trl(n=4 * min(steps, 50))["train_dataset"]
+    # With a model whose chat template has tool calls, such as Qwen3, add tools=True to both.
+    GRPOTrainer(model, args=config, eval_dataset=held_out, **env.trl(n=1000)).train()

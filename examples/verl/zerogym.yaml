@@ -1,17 +1,23 @@
-# GRPO in verl on rows from write_rows.py. From the repository's root, with ZEROGYM_ADDRESS set:
-#   python -m verl.trainer.main_ppo --config-path "$PWD/examples/verl" --config-name zerogym
+# GRPO in verl on a curriculum. From the repository's root, with ZEROGYM_ADDRESS and any ZEROGYM_TOKEN set:
+#   python examples/verl/tasks.py
+#   python -m zerogym.verl --config-path "$PWD/examples/verl" --config-name zerogym
+# On a cluster, every node must see this folder under the same path.
 hydra:
   searchpath: [pkg://verl.trainer.config]
 
 defaults: [ppo_trainer, _self_]
 
 data:
-  train_files: runs/verl/train.parquet
-  val_files: runs/verl/test.parquet
+  custom_cls:
+    path: pkg://zerogym.verl.dataset
+    name: ZerogymDataset
+  # Or a file from write_parquet.
+  train_files: curriculum
+  val_files: ${root}/runs/verl/test.parquet
+  dataloader_num_workers: 0
   train_batch_size: 128
-  max_prompt_length: 2048
+  max_prompt_length: 8192
   max_response_length: 8192
-  filter_overlong_prompts: true
 
 algorithm:
   adv_estimator: grpo
@@ -26,20 +32,27 @@ actor_rollout_ref:
     name: vllm
     n: 8
     agent:
-      agent_loop_config_path: examples/verl/agent_loops.yaml
+      agent_loop_config_path: ${root}/examples/verl/agent_loops.yaml
 
 reward:
   custom_reward_function:
     path: pkg://zerogym.verl
     name: compute_score
-    # The agent loop reads these too.
+    # The dataset and the agent loop read these.
     reward_kwargs:
-      address: ${oc.env:ZEROGYM_ADDRESS,null}
-      run: ${trainer.experiment_name}
-      # FILE.py:FUNCTION, for rows with a grader or tools in Python.
-      handles: null
+      handles: ${root}/examples/verl/tasks.py:curriculum
+      # Tasks in the one epoch: 200 steps.
+      n: 25600
 
 trainer:
   project_name: zerogym
   experiment_name: verl-selfevo
   logger: [console]
+  n_gpus_per_node: 8
+  total_epochs: 1
+  save_freq: 20
+  test_freq: 20
+  default_local_dir: ${root}/runs/verl/checkpoints
+
+# A cluster's workers start in another folder. `python -m zerogym.verl` reads this before it reaches them.
+root: ${oc.env:PWD}

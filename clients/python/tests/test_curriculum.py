@@ -120,3 +120,17 @@ def test_an_asyncio_client_plays_a_curriculum_and_records_its_system_message(cli
     curriculum, rollouts = asyncio.run(main())
     assert len(rollouts) == 6 and curriculum.levels["arithmetic"] < 5
     assert client.record(rollouts[0].episode_id)["observation"]["messages"] == rollouts[0].messages[:2]
+
+
+def test_a_labelled_curriculum_labels_its_records_and_learns_as_one_with_its_source(client, env):
+    curriculum = zerogym.Curriculum(env.with_options(level=9, max_submissions=1))
+    played = [
+        curriculum.with_labels(run="labelled-mix", step=step).rollout(
+            lambda talks: ["\\boxed{no}"] * len(talks), 2, 2
+        )
+        for step in (1, 2)
+    ]
+    assert len({each.seed for rollouts in played for each in rollouts}) == 4
+    assert curriculum.levels["arithmetic"] < 9 and curriculum.draw()[0].env.labels == {}
+    steps = client.run_summary("labelled-mix")["steps"]
+    assert [(step["step"], step["groups"]) for step in steps] == [("1", 2), ("2", 2)]

@@ -145,3 +145,18 @@ def test_what_a_policy_does_to_its_chat_reaches_no_later_turn_or_transcript(clie
     [rollout] = client.env("selfevo", max_steps=3).rollout(policy, [0])
     assert len(seen) == 3
     assert seen == [rollout.messages[: len(chat)] for chat in seen]
+
+
+def test_a_policy_with_a_parameter_tools_gets_the_definitions_of_each_conversation(client):
+    env, seen = client.env("selfevo", interface="native_tools", max_steps=1), []
+
+    def policy(conversations, tools):
+        seen.extend(tools)
+        return ["No idea."] * len(conversations)
+
+    env.rollout(policy, range(100))
+    assert seen == [env.reset(seed).observation["tools"] or None for seed in range(100)]
+    assert len(set(map(str, seen))) > 1
+    seen.clear()
+    env.with_options(interface="text").rollout(policy, range(2))
+    assert seen == [None, None]

@@ -1,8 +1,20 @@
 """These tests need PyTorch, TRL and OpenEnv, which `make test-trainers` installs."""
 
+import os
+import sys
+import typing
 from importlib.util import find_spec
 
 import pytest
+import typing_extensions
+
+# Ray reads these when it is imported. The first keeps it on loopback.
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
+if find_spec("skyrl") and sys.version_info < (3, 12):
+    # SkyRL asks for Python 3.12, whose TypedDict pydantic needs.
+    typing.TypedDict = typing_extensions.TypedDict
+
+pytest.register_assert_rewrite("families")
 
 collect_ignore_glob = [] if find_spec("trl") else ["*"]
 # Each of these trainers has an environment of its own.
@@ -22,6 +34,10 @@ def tiny_model(tmp_path_factory):
     pieces.train_from_iterator(words, min_frequency=1, special_tokens=["<|im_start|>", "<|im_end|>", "<pad>"])
     tokenizer = PreTrainedTokenizerFast(
         tokenizer_object=pieces._tokenizer, eos_token="<|im_end|>", pad_token="<pad>"
+    )
+    tokenizer.add_special_tokens({"additional_special_tokens": ["<|endoftext|>"]})
+    tokenizer.add_tokens(
+        [f"<{end}{mark}>" for mark in ("tool_call", "tool_response", "think") for end in ("", "/")]
     )
     tokenizer.chat_template = qwen2_5_chat_template
     set_seed(0)

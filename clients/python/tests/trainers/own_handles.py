@@ -1,5 +1,7 @@
 """A user's file of handles, as the adapters load it in a trainer's workers."""
 
+import zerogym
+
 
 def distance(city: str) -> int:
     """Gives the distance to a city, in km."""
@@ -15,3 +17,8 @@ def is_far(answer, row):
 def trip(client):
     rows = [{"question": "How far is Oslo?", "km": "412"}]
     return client.env("selfevo-v2", tasks=rows, grader=is_far, tools=[distance])
+
+
+def hard_sums(client):
+    env = client.env("selfevo", family="arithmetic", level=20, max_submissions=1)
+    return zerogym.Curriculum(env).with_labels(team="sums")

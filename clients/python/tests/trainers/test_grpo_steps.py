@@ -1,9 +1,15 @@
 """Real steps of TRL's GRPOTrainer on the CPU, with rewards from the server."""
 
+import json
+import os
+import socket
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
 import torch
+import two_ranks
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import GRPOConfig, GRPOTrainer
 
@@ -91,27 +97,50 @@ def teach_a_tool_call(model, tokenizer, arguments):
     pytest.fail(f"the drill did not converge: its loss is {loss}")
 
 
-def test_grpo_trains_through_the_environment_factory_and_a_tool_call_is_charged(client, tiny_model, tmp_path):
-    question = "How much is 17 times 23?"
-    env = client.env("selfevo", tasks=[{"question": question, "expected": 391}], tools=["calculator"])
-    env = env.with_options(reward="shaped", budget=10)
-    model = AutoModelForCausalLM.from_pretrained(tiny_model)
-    teach_a_tool_call(model, AutoTokenizer.from_pretrained(tiny_model), env.trl(tools=True))
-    steps = train(model, env.trl(tools=True), tmp_path, max_completion_length=160, temperature=0.5)
+def test_two_ranks_train_with_a_curriculum_and_tools_and_the_summary_is_what_trl_logged(
+    client, tiny_model, tmp_path
+):
+    model, tokenizer = (
+        AutoModelForCausalLM.from_pretrained(tiny_model),
+        AutoTokenizer.from_pretrained(tiny_model),
+    )
+    teach_a_tool_call(model, tokenizer, two_ranks.curriculum_of(client).draw()[0].env.trl(tools=True))
+    model.save_pretrained(tmp_path / "taught")
+    tokenizer.save_pretrained(tmp_path / "taught")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launch = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={port}",
+    ]
+    arguments = [two_ranks.__file__, client.addresses[0], tmp_path / "taught", tmp_path]
+    variables = {**os.environ, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
+    subprocess.run([sys.executable, *launch, *arguments], env=variables, check=True, timeout=600)
 
-    played = [record for record in records_of(client, question) if "text" in last_action(record)]
-    assert len(played) == 16
-    assert_labelled(played, tmp_path.name)
-    assert sum(step["reward"] for step in steps) * 8 == pytest.approx(sum(each["return"] for each in played))
-    charged = [record for record in played if record["steps"][0]["action"].get("tool") == "calculator"]
-    assert {record["steps"][0]["observation"]["budget_remaining"] for record in charged} == {9.5}
-    assert {record["score"] for record in charged} == {0, 1}
-    assert all(step["tools/call_frequency"] > 0 for step in steps)
-    assert min(step["zerogym/parts/tool_cost"] for step in steps) < 0
-
-
-def last_action(record):
-    return record["steps"][-1]["action"] if record["steps"] else {}
+    first, second = (json.loads((tmp_path / f"rank-{rank}.json").read_text()) for rank in range(2))
+    assert first["ranks"] == 2 and first["moved"] == second["moved"] > 0
+    assert first["curriculum"] == second["curriculum"]
+    assert first["curriculum"]["strands"]["tasks"]["groups"] == two_ranks.STEPS
+    steps = client.run_summary({"run": "two-ranks", "team": "sums"})["steps"]
+    assert [(step["step"], step["played"], step["groups"]) for step in steps] == [
+        (str(n), 8, 1) for n in (1, 2, 3)
+    ]
+    same = {
+        "mean_reward": "reward",
+        "solve_rate": "zerogym/solved",
+        "cut_off_share": "zerogym/cut_off",
+        "no_spread_share": "frac_reward_zero_std",
+    }
+    for step, logged in zip(steps, first["logged"], strict=True):
+        assert [step[ours] for ours in same] == pytest.approx([logged[theirs] for theirs in same.values()])
+        records = client.records(labels={"run": "two-ranks", "step": step["step"]})
+        costs = [each["reward_parts"].get("tool_cost", 0) for record in records for each in record["steps"]]
+        assert logged["zerogym/parts/tool_cost"] == pytest.approx(sum(costs) / 8)
+        assert logged["tools/call_frequency"] > 0
+    assert min(logged["zerogym/parts/tool_cost"] for logged in first["logged"]) < 0
 
 
 def assert_labelled(records, run):

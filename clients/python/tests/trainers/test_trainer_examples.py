@@ -44,7 +44,8 @@ def test_grpcurl_plays_an_episode_through_reflection(client):
 
 
 def test_grpo_selfevo_trains(run, tiny_model, tmp_path):
-    assert run("grpo_selfevo.py", tiny_model, "2").count("zerogym/solved") == 2
+    printed = run("grpo_selfevo.py", tiny_model, "2")
+    assert printed.count("'zerogym/solved") == 2 and "eval_zerogym/solved" in printed
     assert (tmp_path / "runs/grpo-selfevo/checkpoint-2").is_dir()
 
 

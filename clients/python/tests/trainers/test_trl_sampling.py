@@ -1,14 +1,19 @@
 """A real GRPOTrainer whose completions are scripted: what it tells the adapter, and what is paid."""
 
+import asyncio
 import json
 import threading
+from unittest.mock import Mock
 
 import pytest
+from families import FAMILIES, Played
+from families import test_an_episode_is_read_and_answered_in_the_models_own_format as test_families  # noqa: F401
 from transformers import AutoModelForCausalLM, AutoTokenizer
-from trl import GRPOConfig, GRPOTrainer
+from trl import GRPOConfig, GRPOTrainer, RLOOConfig, RLOOTrainer
 from trl.chat_template_utils import add_response_schema, qwen3_chat_template
 
 import zerogym
+from zerogym.training.thinking import THINKING_MARKS
 from zerogym.trl import trainer_arguments
 
 TASK = {"question": "What is 6 * 7?", "expected": 42}
@@ -36,18 +41,57 @@ def trainer_of(tiny_model, tmp_path):
             max_steps=steps,
             per_device_train_batch_size=batch,
             num_generations=4,
-            max_completion_length=LIMIT,
             logging_steps=1,
             activation_checkpointing=False,
             use_cpu=True,
             bf16=False,
-            **{"save_strategy": "no", **settings},
+            **{"save_strategy": "no", "max_completion_length": LIMIT, **settings},
         )
         trainer = Scripted(model, args=config, processing_class=tokenizer, **arguments)
         trainer.script = script
         return trainer
 
     return make
+
+
+@pytest.fixture
+def roll_out(tiny_model, tmp_path):
+    def played(name, family, env, script):
+        class Trainer(GRPOTrainer):
+            def _generate_single_turn(self, prompt_ids, *_, **__):
+                return list(map(script.reply, prompt_ids)), None, None
+
+        tokenizer, model = script.tokenizer, AutoModelForCausalLM.from_pretrained(tiny_model)
+        model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+        model.generation_config.eos_token_id = tokenizer.convert_tokens_to_ids(
+            [family.end, family.call_end or family.end]
+        )
+        sizes = {"per_device_train_batch_size": 10, "num_generations": 2, "max_completion_length": 2000}
+        config = GRPOConfig(tmp_path, use_cpu=True, bf16=False, activation_checkpointing=False, **sizes)
+
+        def trainer_with(arguments):
+            return Trainer(model, args=config, processing_class=tokenizer, **arguments)
+
+        tools = played.interface(name) == "native_tools"
+        if not tools:
+            with pytest.raises(ValueError, match="chat template"):
+                trainer_with(env.trl(tools=True))
+        trainer = trainer_with(env.trl(tools=tools))
+        batch = trainer._generate_and_score_completions(
+            [row for row in trainer.train_dataset for _ in range(2)]
+        )
+        masks = batch["completion_mask"] * batch.get("tool_mask", 1)
+        paired = zip(trainer._logs["rewards"]["zerogym"], batch["completion_ids"], masks, strict=True)
+        return [Played(reward, ids[mask.bool()].tolist()) for reward, ids, mask in paired][::2]
+
+    # TRL itself refuses tools where it has no parser of the calls.
+    played.interface = lambda name: "single_turn" if FAMILIES[name].renderer == "default" else "native_tools"
+    return played
+
+
+def test_the_marks_of_thinking_are_the_servers(client):
+    [catalog] = [each["catalog"] for each in client.environments() if "thinking_marks" in each["catalog"]]
+    assert list(map(tuple, catalog["thinking_marks"])) == THINKING_MARKS
 
 
 def rewards_of(trainer):
@@ -76,8 +120,6 @@ def test_thinking_that_the_template_opens_must_end_before_an_answer(client, trai
     ]
     arguments = client.env("selfevo-v2", task=TASK).trl(n=1, tools=tags == "tools")
     assert rewards_of(trainer_of(arguments, lambda _, place: texts[place], tokenizer)) == [1, 0, 0, 1]
-    if tags != "tools":
-        assert client.records(1)[0]["spec"]["options"]["thinking"] == "prefilled"
 
 
 def test_a_reply_at_the_limit_is_not_paid_and_most_of_them_bring_a_warning(client, trainer_of, caplog):
@@ -96,6 +138,58 @@ def test_the_calls_of_a_reply_that_was_cut_off_count_for_nothing(client, trainer
 
     first, *others = rewards_of(trainer_of(env.trl(n=1, tools=True), script))
     assert first > 0.9 and others == [0, 0, 0]
+
+
+@pytest.mark.parametrize("limit", [{"max_completion_length": 120}, {"max_tool_calling_iterations": 1}])
+def test_a_rollout_that_trl_ends_on_a_call_has_no_answer(client, trainer_of, limit):
+    def lookup(city: str) -> str:
+        """Describes a city."""
+        return "~" * (500 if "max_completion_length" in limit else 1)
+
+    env = client.env("selfevo", task=TASK, tools=[lookup])
+    text = "Maybe \\boxed{42}; let me check.\n" + calling("lookup", city="Oslo") + END
+    trainer = trainer_of(env.trl(n=1, tools=True), lambda *_: text, **{"max_completion_length": 900, **limit})
+    assert rewards_of(trainer) == [0] * 4 and trainer.state.log_history[0]["zerogym/cut_off"] == 1
+
+
+def test_rloo_is_served_and_only_an_end_token_or_a_stop_string_ends_a_reply(client, tiny_model, tmp_path):
+    texts = ["\\boxed{42}" + END, RIGHT, "\\boxed{42} or", "\\boxed{7}" + END]
+
+    class Trainer(RLOOTrainer):
+        def _generate_single_turn(self, *_, **__):
+            return list(map(self._tokenizer.encode, texts))
+
+    sizes = {"per_device_train_batch_size": 4, "num_generations": 4, "max_steps": 1, "beta": 0}
+    stop = {"stop_strings": ["</answer>"]}
+    config = RLOOConfig(
+        tmp_path, use_cpu=True, bf16=False, save_strategy="no", generation_kwargs=stop, **sizes
+    )
+    assert rewards_of(Trainer(tiny_model, args=config, **client.env("selfevo", task=TASK).trl(n=1))) == [
+        1,
+        1,
+        0,
+        0,
+    ]
+
+
+@pytest.mark.parametrize("tools", [False, True])
+def test_the_async_trainer_is_refused_since_it_hides_what_was_cut_off(client, tools):
+    from trl.trainer import async_grpo_trainer
+
+    [loop] = [
+        each for each in vars(async_grpo_trainer).values() if "_score_group" in getattr(each, "__dict__", ())
+    ]
+    arguments = client.env("selfevo", task=TASK).trl(n=1, tools=tools)
+    [row], reply = arguments["train_dataset"], [{"role": "assistant", "content": RIGHT}]
+    told = {
+        "reward_kwargs": {"seed": [0]},
+        "prompts": [row["prompt"]],
+        "completions": [reply],
+        "completions_ids": [[1]],
+    }
+    worker = Mock(reward_funcs=arguments["reward_funcs"], reward_func_names=["zerogym"], _tool_pool=None)
+    with pytest.raises(TypeError, match="use TRL's GRPOTrainer or RLOOTrainer"):
+        asyncio.run(loop._calculate_rewards(worker, Mock(**told)))
 
 
 def test_python_tools_of_different_rollouts_run_together(client, trainer_of):

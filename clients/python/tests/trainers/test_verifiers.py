@@ -1,32 +1,55 @@
 """verifiers' own loader, agents and traces. The model is a scripted chat server on this machine."""
 
 import asyncio
+import copy
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import own_handles
 import pytest
+import tomllib
 import verifiers.v1 as vf
-from verifiers.v1.clients import EvalClientConfig, ModelContext
+from families import FAMILIES, Played, Script, tokenizer_of
+from families import test_an_episode_is_read_and_answered_in_the_models_own_format as test_families  # noqa: F401
+from verifiers.v1.clients import EvalClientConfig, ModelContext, TrainClientConfig
+from verifiers.v1.configs.cli.eval import EvalConfig
 from verifiers.v1.utils.loaders import load_environment, resolve_env_config
 
-CALL = '<tool_call>{"name": "distance", "arguments": {"city": "Oslo"}}</tool_call>'
+CALL = {"id": "7", "type": "function", "function": {"name": "distance", "arguments": '{"city": "Oslo"}'}}
 TASK = {"question": "What is 2 + 2?", "expected": 4}
 TRIP = {"handles": f"{own_handles.__file__}:trip"}
 
 
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
-        messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if "token_ids" in request:
+            return self.sample(request["token_ids"])
+        messages = request["messages"]
         self.server.chats.append(messages)
+        self.server.tools = request.get("tools")
         reply = self.server.replies[sum(message["role"] == "assistant" for message in messages)]
         fields = {"content": reply} if isinstance(reply, str) else dict(reply)
         status, reason = fields.pop("status", 200), fields.pop("finish_reason", "stop")
         choice = {"index": 0, "message": {"role": "assistant", **fields}, "finish_reason": reason}
         usage = {"prompt_tokens": 30, "completion_tokens": 7, "total_tokens": 37}
         named = {"id": "1", "object": "chat.completion", "created": 0, "model": "scripted"}
-        body = json.dumps({**named, "choices": [choice], "usage": usage}).encode()
+        self.answer(status, {**named, "choices": [choice], "usage": usage})
+
+    def sample(self, prompt):
+        """As vLLM answers the training client."""
+        ids = self.server.replies.reply(prompt)
+        reason = "length" if self.server.replies.tokenizer.decode(ids).endswith("else") else "stop"
+        logprobs = {"content": [{"token": f"token_id:{number}", "logprob": -1.0} for number in ids]}
+        self.answer(200, {"choices": [{"token_ids": ids, "logprobs": logprobs, "finish_reason": reason}]})
+
+    def do_GET(self):
+        self.answer(200, {"data": []})
+
+    def answer(self, status, fields):
+        body = json.dumps(fields).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
@@ -45,12 +68,13 @@ def model(monkeypatch, tmp_path):
         server.shutdown()
 
 
-def evaluate(model, config, replies):
+def evaluate(model, config, replies, **training):
     model.replies, model.chats = replies, []
     env = load_environment(resolve_env_config(config))
     # verifiers' other runtimes are hosted, and would open a tunnel to this machine.
     assert env._runs_local() and all(spec.runtime.type == "subprocess" for spec in env._agent_specs.values())
-    endpoint = EvalClientConfig(base_url=f"http://127.0.0.1:{model.server_port}/v1", api_key_var="MODEL_KEY")
+    kind = TrainClientConfig if training else EvalClientConfig
+    endpoint = kind(base_url=f"http://127.0.0.1:{model.server_port}/v1", api_key_var="MODEL_KEY", **training)
 
     async def play():
         async with env.serving():
@@ -68,12 +92,72 @@ def play(client, model, request):
     return played
 
 
+@pytest.fixture
+def roll_out(client, model, tmp_path, monkeypatch):
+    def played(name, family, env, script):
+        if name == "gpt-oss":
+            pytest.skip("verifiers' renderer for gpt-oss downloads its vocabulary from a hosted service")
+        script.tokenizer.save_pretrained(tmp_path / "family")
+        monkeypatch.setattr(own_handles, "given", lambda _: env, raising=False)
+        taskset = {"id": "zerogym-verifiers", "address": client.addresses[0], "handles": "own_handles:given"}
+        training = {"renderer_model_name": str(tmp_path / "family"), "renderer": {"name": family.renderer}}
+        episodes = evaluate(model, {"taskset": taskset}, script, **training)
+        assert all(episode.ok for episode in episodes), [each.traces[0].errors for each in episodes]
+        return [
+            Played(
+                trace.reward,
+                [
+                    n
+                    for node in trace.nodes
+                    for n, mine in zip(node.token_ids, node.mask, strict=True)
+                    if mine
+                ],
+            )
+            for [trace] in (episode.traces for episode in episodes)
+        ]
+
+    played.renders_text_again = True
+    played.interface = lambda name: "text" if FAMILIES[name].renderer == "default" else "native_tools"
+    return played
+
+
+@pytest.fixture
+def train(client, model, tmp_path):
+    def trained(options, **training):
+        script = Script(
+            tokenizer_of(FAMILIES["qwen3"]),
+            {"one": [FAMILIES["qwen3"].call + "<|im_end|>"]},
+            "\\boxed{4}<|im_end|>",
+        )
+        script.tokenizer.save_pretrained(tmp_path / "tuned")
+        options = {"task": {**TASK, "question": "Case 'one'"}, **options}
+        taskset = {"id": "zerogym-verifiers", "address": client.addresses[0], "options": options, "n": 1}
+        [episode] = evaluate(
+            model, {"taskset": taskset}, script, renderer_model_name=str(tmp_path / "tuned"), **training
+        )
+        return episode
+
+    return trained
+
+
+def test_a_call_of_the_text_interface_reaches_us_though_the_training_client_parses_it_out(client, train):
+    [trace] = train({"interface": "text"}, renderer={"name": "qwen3"}).traces
+    assert client.record(trace.info["zerogym_episode_id"])["steps"][0]["observation"]["tool_output"] == "42"
+    assert trace.reward == 1 and len(trace.branches) == 1
+
+
+def test_a_tuned_model_that_verifiers_does_not_know_is_refused_with_its_renderer(train):
+    episode = train({})
+    assert not episode.ok and "such as 'qwen3'" in str(episode.errors)
+
+
 def test_many_turns_with_the_users_tool_show_the_task_once_and_are_recorded(client, model, play, request):
-    [episode] = play(TRIP, [CALL, "<answer>412</answer>"])
+    [episode] = play(TRIP, [{"content": None, "tool_calls": [CALL]}, "<answer>412</answer>"])
     assert episode.ok, (episode.errors, episode.traces)
     [trace] = episode.traces
     assert isinstance(trace, vf.Trace) and (trace.reward, trace.metrics["steps"]) == (1, 2)
-    assert [message["role"] for message in model.chats[-1]] == ["user", "assistant", "user"]
+    assert [tool["function"]["name"] for tool in model.tools] == ["distance"]
+    assert [message["role"] for message in model.chats[-1]] == ["user", "assistant", "tool"]
     assert str(model.chats[-1]).count("How far is Oslo?") == 1 and "412" in model.chats[-1][-1]["content"]
     record = client.record(trace.info["zerogym_episode_id"])
     assert record["labels"] == {"run": request.node.name, "group": "selfevo-v2#0"}
@@ -94,6 +178,13 @@ def test_only_a_finished_reply_after_its_thinking_is_paid(play, reply, reward):
     options = {"task": TASK, "interface": "single_turn"}
     [episode] = play({"options": options, "n": 1, "prefilled": True}, [reply])
     assert episode.ok and episode.traces[0].reward == reward
+
+
+def test_the_example_is_a_config_of_vf_eval_that_stays_on_this_machine_and_plays(model, play):
+    example = tomllib.loads((Path(__file__).parents[4] / "examples/verifiers/zerogym.toml").read_text())
+    config = EvalConfig.model_validate(copy.deepcopy(example))
+    assert not config.push and config.client.base_url.startswith("http://127.0.0.1")
+    assert all(episode.ok for episode in play({**example["env"]["taskset"], "n": 2}, ["\\boxed{none}"] * 9))
 
 
 def test_an_endless_environment_stops_at_the_agents_turn_limit(play):

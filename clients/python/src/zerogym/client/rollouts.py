@@ -22,7 +22,8 @@ from zerogym.outcome import SOLVED_SCORE, Outcome
 from zerogym.replies import EnvironmentInfo
 
 #: Takes a batch of conversations and gives one reply for each. With an asyncio client it may be async.
-Policy = Callable[[list[list[Message]]], Sequence[Any] | Awaitable[Sequence[Any]]]
+#: One with a parameter `tools` also gets each conversation's tool definitions.
+Policy = Callable[..., Sequence[Any] | Awaitable[Sequence[Any]]]
 
 # Rewards that differ by less than this differ by rounding alone.
 NO_SPREAD = 1e-9
@@ -138,9 +139,12 @@ async def play(
         for each in episodes
     }
     lent = {episode: LentChat(rollout.messages) for episode, rollout in played.items()}
+    offered = {episode: episode.observation.get("tools") for episode in episodes}
     # Episodes that an exception leaves open are freed once they are dropped.
     while going := [episode for episode in episodes if not episode.done]:
-        replies = await ask(policy, [lent[each].lend() for each in going], pool.evented)
+        chats = [lent[each].lend() for each in going]
+        # None is what chat APIs and templates take for no tools.
+        replies = await ask(policy, chats, pool.evented, (offered[each] or None for each in going))
         turns: dict[BaseEpisode, list[Turn]] = {}
         for episode, reply in zip(going, replies, strict=True):
             message, turns[episode] = read_reply(reply)
@@ -158,6 +162,9 @@ async def play(
             outcomes = all_or_raise(await playing.step(pool, going, actions, tokens=counts))
             for episode, turn, outcome in zip(going, current, outcomes, strict=True):
                 if not outcome.done:
+                    if offered[episode] is not None:
+                        # A step shows the tools again only when they change.
+                        offered[episode] = outcome.observation.get("tools", offered[episode])
                     played[episode].messages.append({**turn.answer, "content": outcome.prompt})
     await playing.close(episodes)
     for episode, result in played.items():

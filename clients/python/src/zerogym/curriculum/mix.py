@@ -12,7 +12,7 @@ from zerogym._wire.blocking import blocking
 from zerogym.client import rollouts
 from zerogym.client.calls.actions import check_seed
 from zerogym.client.env import ADAPTERS
-from zerogym.curriculum.parts import Handle, Mix, read_parts
+from zerogym.curriculum.parts import Handle, Mix, read_parts, weighted
 from zerogym.curriculum.saved import fit
 from zerogym.curriculum.strands import Levels
 from zerogym.outcome import SOLVED_SCORE
@@ -29,6 +29,14 @@ class Draw:
     level: int | None = None
     #: Of its row.
     index: int | None = None
+
+
+@dataclass
+class Place:
+    """Where a curriculum is in its draws. Those that `with_labels` gives share it."""
+
+    seed: int
+    drawn: int = 0
 
 
 class Curriculum:
@@ -48,7 +56,7 @@ class Curriculum:
         """
         if max_level is not None and max_level < 0:
             raise ValueError(f"max_level must be 0 or more, not {max_level}")
-        self._seed, self._adaptive, self._drawn = check_seed(seed), adaptive, 0
+        self._place, self._adaptive = Place(check_seed(seed)), adaptive
         self._parts = read_parts(mix, max_level)
         self._strands = {strand.name: strand for part in self._parts for strand in part.strands}
 
@@ -56,6 +64,12 @@ class Curriculum:
     def levels(self) -> dict[str, float]:
         """By family, the level that draws centre on."""
         return {name: each.level for name, each in self._strands.items() if isinstance(each, Levels)}
+
+    def with_labels(self, /, **labels: Any) -> Curriculum:
+        """Gives this curriculum with more labels for its records, such as `step`. The two learn as one."""
+        twin = copy.copy(self)
+        twin._parts = [part._replace(env=part.env.with_labels(**labels)) for part in self._parts]
+        return twin
 
     def draw(self, n: int = 1) -> list[Draw]:
         """Gives the next `n` tasks. Tell `update` how each one's group went."""
@@ -90,7 +104,7 @@ class Curriculum:
     def state_dict(self) -> dict[str, Any]:
         """Gives plain JSON to save with a trainer's checkpoint."""
         strands = {name: strand.state_dict() for name, strand in self._strands.items()}
-        return {"seed": self._seed, "drawn": self._drawn, "strands": strands}
+        return {"seed": self._place.seed, "drawn": self._place.drawn, "strands": strands}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Goes on from a checkpoint of the same mix. A family that the checkpoint lacks stays as it is."""
@@ -102,7 +116,7 @@ class Curriculum:
             copy.copy(strand).load_state_dict(saved)
         for strand, saved in pairs:
             strand.load_state_dict(saved)
-        self._seed, self._drawn = state["seed"], state["drawn"]
+        self._place.seed, self._place.drawn = state["seed"], state["drawn"]
 
     def __repr__(self) -> str:
         levels = self.levels.values()
@@ -113,15 +127,15 @@ class Curriculum:
     def _next(self, n: int) -> range:
         if n < 0:
             raise ValueError(f"n must be 0 or more, not {n}")
-        self._drawn += n
-        return range(self._drawn - n, self._drawn)
+        self._place.drawn += n
+        return range(self._place.drawn - n, self._place.drawn)
 
     def _choose(self, number: int, single_turn: bool = False) -> tuple[int, str, dict[str, int], int]:
         """Gives a draw's part, strand, level or row, and seed.
 
         It reads the state and changes none, so ranks that hold one state agree on every draw in any order.
         """
-        random = Random(f"{self._seed}/{number}")
+        random = Random(f"{self._place.seed}/{number}")
         seed = random.getrandbits(48)
         [place] = random.choices(range(len(self._parts)), [part.weight for part in self._parts])
         strands = [each for each in self._parts[place].strands if not (single_turn and each.needs_turns)]
@@ -150,3 +164,8 @@ class Curriculum:
         for draw, group in zip(draws, played.groups, strict=True):
             self.update(draw, group)
         return played
+
+
+def handles_of(mix: Mix | Curriculum) -> list[tuple[Handle, float]]:
+    """Gives each handle with its weight."""
+    return [(part.env, part.weight) for part in mix._parts] if isinstance(mix, Curriculum) else weighted(mix)

@@ -1,4 +1,4 @@
-"""Trains with SkyRL: a writer of its Parquet rows, and the environment that plays them."""
+"""Trains with SkyRL: a writer of its Parquet rows, and its settings. `experiment` plays them."""
 
 from __future__ import annotations
 
@@ -20,14 +20,12 @@ def write_parquet(
     single_turn: bool = False,
     first_seed: int = 0,
     system: str | None = None,
-    prefilled: bool = False,
 ) -> int:
     """Writes the tasks of a handle or a mix as SkyRL's rows, and gives their number.
 
-    `single_turn` offers no tools and no retry, for a generator that samples once. `prefilled` says that the
-    chat template opens the thinking.
+    `single_turn` offers no tools and no retry, for `generator.max_turns=1`.
     """
-    rows = rows_of(env, n, first_seed=first_seed, system=system, prefilled=prefilled, single_turn=single_turn)
+    rows = rows_of(env, n, first_seed=first_seed, system=system, single_turn=single_turn)
     records = [
         {
             "data_source": f"zerogym/{row.env}",

@@ -1,4 +1,4 @@
-"""A row's episode as an environment of skyrl-gym, which imports this module when it makes one."""
+"""A row's episode as an environment of skyrl-gym, for a generator of the user's own."""
 
 from __future__ import annotations
 
@@ -44,23 +44,28 @@ class ZerogymEnv(BaseTextEnv):  # type: ignore[misc]
         return prompt, {}
 
     def step(self, action: Any) -> dict[str, Any]:
-        """Takes text, or a completion with its finish reason in any shape that the client takes."""
+        """Takes a completion with its finish reason, such as `{"text": ..., "finish_reason": "stop"}`."""
         if self._play is None:
             raise RuntimeError("call init(prompt) before step")
         reply: Reply | None = read_completion(action)
-        if reply is None:
-            raise TypeError("an action is a model's completion")
+        earned = self._play.episode.total_reward
         try:
-            outcome = blocking(self._play.step)(reply)
+            if reply is None or reply.finish_reason is None:
+                raise TypeError(
+                    "SkyRL's own generator does not say whether a reply was cut off; train with "
+                    "zerogym.skyrl.experiment.train, or give your experiment zerogym's ZerogymGenerator"
+                )
+            answers = blocking(self._play.step)(reply)
         except Exception:
             # SkyRL does not close an environment that raised.
             self.close()
             raise
         self.turns += 1
+        outcome = self._play.episode.outcome
         done = outcome.done or self.turns == self.max_turns
         return {
-            "observations": [] if done else [{"role": "user", "content": outcome.prompt}],
-            "reward": outcome.reward,
+            "observations": [] if done else answers,
+            "reward": self._play.episode.total_reward - earned,
             "done": done,
             "metadata": outcome.metadata,
         }

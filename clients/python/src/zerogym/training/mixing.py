@@ -23,7 +23,7 @@ TrainerOptions = Callable[[Env, EnvironmentInfo | None], dict[str, Any]]
 def prepare(handles: Sequence[Env], first_seed: int, system: str | None, needed: TrainerOptions) -> Tasks:
     """The reward is `outcome` where an environment has it, unless the handle names another."""
     listed = handles[0].client.environments()
-    prepared, thinkers = [], []
+    prepared = []
     for handle in handles:
         if bare_name(handle.name) == "azr" and handle.options.get("role") == "propose":
             raise GymError(
@@ -40,9 +40,7 @@ def prepare(handles: Sequence[Env], first_seed: int, system: str | None, needed:
         with env.reset(first_seed) as first:
             # A commit during the run would otherwise change the task behind a prompt.
             prepared.append(env.with_options(buffer_version=first.spec["options"].get("buffer_version")))
-        if "prefilled" in choices.get("thinking", []):
-            thinkers.append(env.name)
-    return Tasks(*prepared, thinkers=thinkers)
+    return Tasks(*prepared)
 
 
 def option_choices(info: EnvironmentInfo | None) -> dict[str, list[Any]]:

@@ -11,13 +11,14 @@ from typing import Any
 
 from zerogym.client import BaseClient, connect, connect_async
 from zerogym.client.calls.completions import Reply
-from zerogym.client.chat import Message, opening
+from zerogym.client.chat import Message, opening, read_reply
 from zerogym.client.env import BaseEnv
 from zerogym.client.episode import BaseEpisode
-from zerogym.curriculum.parts import Mix, weighted
+from zerogym.curriculum.mix import Curriculum, handles_of
+from zerogym.curriculum.parts import Mix
 from zerogym.errors import GymError
-from zerogym.outcome import Outcome
 from zerogym.training.rows import Ticket, by_fingerprint, digest
+from zerogym.training.tasks import Definitions
 
 _opening = threading.Lock()
 
@@ -25,19 +26,24 @@ _opening = threading.Lock()
 class Play:
     """One row's episode, as a chat."""
 
-    def __init__(self, episode: BaseEpisode, messages: list[Message], untold: bool) -> None:
+    def __init__(self, episode: BaseEpisode, messages: list[Message], options: Mapping[str, Any]) -> None:
         self.episode = episode
         #: The chat that opens it.
         self.messages = messages
-        #: Whether the template opens the thinking, and the environment has no option that says so.
-        self._untold = untold
+        self.options = options
+        #: What the model's template is to show. There are none unless the interface is `native_tools`.
+        self.tools: Definitions = episode.observation.get("tools") or []
         self._cut_off = False
 
-    async def step(self, reply: Reply) -> Outcome:
-        if self._untold and reply.thinking is None:
-            reply = reply._replace(message={**reply.message, "content": f"<think>{reply.text}"})
+    async def step(self, reply: Reply) -> list[Message]:
+        """Gives the messages that answer a reply. Each tool call is a step, and is answered in its role."""
         self._cut_off |= reply.cut_off
-        return await self.episode._step(reply)
+        answers: list[Message] = []
+        for action, answer in read_reply(reply)[1]:
+            if not self.episode.done:
+                outcome = await self.episode._step(action, tokens=None if answers else reply.tokens)
+                answers.append({**answer, "content": outcome.prompt})
+        return answers
 
     def figures(self) -> dict[str, float]:
         """The same keys for every episode, since trainers stack them into columns."""
@@ -57,26 +63,29 @@ class Player:
 
     def __init__(self, client: BaseClient[Any], handles: str | None) -> None:
         self._client = client
-        listed = [env for env, _ in weighted(load_function(handles)(client))] if handles else []
+        listed = [env for env, _ in handles_of(load_function(handles)(client))] if handles else []
         self._handles = by_fingerprint(listed)
 
-    async def start(self, ticket: Ticket, labels: Mapping[str, Any], prefilled: bool = False) -> Play:
-        """`labels` are what the trainer tells. A label of the row's handle comes before them."""
-        env = self._env_of(ticket)
-        prefilled = prefilled or ticket.prefilled
-        if prefilled and ticket.thinker and "thinking" not in env.options:
-            env = env.with_options(thinking="prefilled")
+    async def start(self, ticket: Ticket, labels: Mapping[str, Any], native: bool = False) -> Play:
+        """`native` says that the model's own tool calls can be read.
+
+        `labels` are what the trainer tells. A label of the row's handle comes before them.
+        """
+        env, shown = self._env_of(ticket), ticket.shown
+        if native and ticket.native:
+            env, shown = env.with_options(interface="native_tools"), ticket.native
+        ticket.check_interface(native)
         known = {name: value for name, value in labels.items() if value is not None}
         episode = await env.with_labels(**known | ticket.labels)._reset(ticket.seed)
         messages = opening(episode.outcome, ticket.system)
-        if digest(messages) != ticket.shown:
+        if digest(messages) != shown:
             await episode._close()
             raise GymError(
                 "SPEC_MISMATCH",
                 f"seed {ticket.seed} of {ticket.env} now shows another task than its row does; use the "
                 "server and the task files that wrote the dataset, or write it again",
             )
-        return Play(episode, messages, prefilled and env.options.get("thinking") != "prefilled")
+        return Play(episode, messages, env.options)
 
     def _env_of(self, ticket: Ticket) -> BaseEnv[Any]:
         if ticket.handle is None:
@@ -103,13 +112,13 @@ def _player(address: str | None, handles: str | None, evented: bool) -> Player:
     return Player(connect_async(address) if evented else connect(address), handles)
 
 
-def load_function(name: str) -> Callable[[Any], Mix]:
+def load_function(name: str) -> Callable[[Any], Mix | Curriculum]:
     """Takes `FILE.py:FUNCTION` or `MODULE:FUNCTION`."""
     place, _, attribute = name.rpartition(":")
     if not place:
         raise ValueError(f"`handles` is FILE.py:FUNCTION or MODULE:FUNCTION, not {name!r}")
     names = runpy.run_path(place) if place.endswith(".py") else vars(pkgutil.resolve_name(place))
-    function: Callable[[Any], Mix] | None = names.get(attribute)
+    function: Callable[[Any], Mix | Curriculum] | None = names.get(attribute)
     if not callable(function):
         raise ValueError(f"{place} has no function named {attribute}")
     return function

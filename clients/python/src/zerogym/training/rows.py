@@ -32,18 +32,30 @@ class Ticket(NamedTuple):
     shown: str
     #: The fingerprint of the handle, if it has a grader or tools in Python.
     handle: str | None
-    #: Whether the environment takes the option `thinking`.
-    thinker: bool
-    prefilled: bool
     #: The digests of the task sets and the code that the row was written from, as JSON.
     pins: str = ""
+    #: The digest under `native_tools`, if the row leaves it to the model's template whether to use them.
+    native: str | None = None
 
     @classmethod
     def read(cls, text: Any) -> Ticket:
         try:
-            return cls(**json.loads(text))
-        except (TypeError, ValueError):
+            return cls(**{name: value for name, value in json.loads(text).items() if name in cls._fields})
+        except (TypeError, ValueError, AttributeError):
             raise ValueError("this row was not written by zerogym; write the dataset with it") from None
+
+    @property
+    def has_turns(self) -> bool:
+        """Whether its prompt offers tools or another try."""
+        return bool(self.native) or self.options.get("interface", "single_turn") != "single_turn"
+
+    def check_interface(self, native: bool) -> None:
+        if not native and self.options.get("interface") == "native_tools":
+            raise GymError(
+                "INVALID_OPTIONS",
+                "this model's own tool calls cannot be read here, so leave out interface=: the text "
+                "interface offers the same tools",
+            )
 
 
 class Row(NamedTuple):
@@ -58,7 +70,6 @@ def rows_of(
     *,
     first_seed: int = 0,
     system: str | None = None,
-    prefilled: bool = False,
     single_turn: bool = False,
 ) -> Iterator[Row]:
     """Gives the rows of `n` seeds from `first_seed` on: by default 10,000, or the user's own rows once."""
@@ -68,30 +79,62 @@ def rows_of(
     handles = [handle for handle, _ in pairs if isinstance(handle, Env)]
     if not handles:
         raise TypeError("rows are written with a blocking client: use client.blocking().env(...)")
-    by_fingerprint(handles)
-    tasks = prepare(handles, first_seed, system, functools.partial(_interface, single_turn=single_turn))
-    planned = interleaved(tasks, row_counts(handles, [weight for _, weight in pairs], n), first_seed)
-    fingerprint_of = functools.cache(fingerprint)
-    for first in range(0, len(planned), OPEN_AT_ONCE):
-        batch = planned[first : first + OPEN_AT_ONCE]
-        for (source, seed), messages in zip(batch, show(tasks, batch, system).columns["prompt"], strict=True):
-            env = tasks.env_of(source)
-            handle = fingerprint_of(env)
-            # With no handle to find it in, a row of the user's own travels in the options.
-            options = env.options if handle else json.loads(env._start(seed)[2])
-            ticket = Ticket(
-                env=env.name,
-                seed=seed,
-                options=options,
-                labels=dict(env.labels),
-                system=system,
-                shown=digest(messages),
-                handle=handle,
-                thinker=env.name in tasks.thinkers,
-                prefilled=prefilled,
-                pins=env._pins.text,
-            )
-            yield Row(env.name, messages, to_json(ticket._asdict()))
+    writer = RowWriter(handles, first_seed, system, single_turn)
+    counts = row_counts(handles, [weight for _, weight in pairs], n)
+    yield from writer.rows(interleaved(writer.tasks, counts, first_seed))
+
+
+class RowWriter:
+    """Makes the row of a source and a seed. It shows the text interface, which every model can play."""
+
+    def __init__(
+        self, handles: Sequence[Env], first_seed: int, system: str | None, single_turn: bool
+    ) -> None:
+        by_fingerprint(handles)
+        self._system, self._single_turn = system, single_turn
+        #: The environments that have `native_tools`.
+        self._natives: set[str] = set()
+        self.tasks = prepare(handles, first_seed, system, self._interface)
+        self._fingerprint = functools.cache(fingerprint)
+
+    def rows(self, planned: Sequence[tuple[str, int]]) -> Iterator[Row]:
+        for first in range(0, len(planned), OPEN_AT_ONCE):
+            batch = planned[first : first + OPEN_AT_ONCE]
+            twins = {(source, seed): (twin, seed) for source, seed in batch if (twin := self._native(source))}
+            native = dict(zip(twins, map(digest, self._openings(list(twins.values()))), strict=True))
+            for (source, seed), messages in zip(batch, self._openings(batch), strict=True):
+                env = self.tasks.env_of(source)
+                handle = self._fingerprint(env)
+                ticket = Ticket(
+                    env=env.name,
+                    seed=seed,
+                    # With no handle to find it in, a row of the user's own travels in the options.
+                    options=env.options if handle else json.loads(env._start(seed)[2]),
+                    labels=dict(env.labels),
+                    system=self._system,
+                    shown=digest(messages),
+                    handle=handle,
+                    pins=env._pins.text,
+                    native=native.get((source, seed)),
+                )
+                yield Row(env.name, messages, to_json(ticket._asdict()))
+
+    def _openings(self, rows: Sequence[tuple[str, int]]) -> list[list[Message]]:
+        return show(self.tasks, rows, self._system).columns["prompt"]
+
+    def _native(self, source: str) -> str | None:
+        named = json.loads(source)
+        # A native call reaches the server without its thinking, which would then be free.
+        is_settled = "interface" in named["options"] or named["options"].get("thinking_cost")
+        if is_settled or named["env"] not in self._natives:
+            return None
+        return to_json({**named, "options": {**named["options"], "interface": "native_tools"}})
+
+    def _interface(self, env: Env, info: EnvironmentInfo | None) -> dict[str, Any]:
+        interfaces = option_choices(info).get("interface", [])
+        if "native_tools" in interfaces:
+            self._natives.add(env.name)
+        return {"interface": "single_turn"} if self._single_turn and "single_turn" in interfaces else {}
 
 
 def fingerprint(env: BaseEnv[Any]) -> str | None:
@@ -129,13 +172,3 @@ def write_rows(records: Sequence[Mapping[str, Any]], path: str | os.PathLike[str
 
 def _functions(env: BaseEnv[Any]) -> tuple[Any, ...]:
     return env.grader, {name: tool.function for name, tool in env._tools.items()}
-
-
-def _interface(env: Env, info: EnvironmentInfo | None, single_turn: bool) -> dict[str, Any]:
-    if env.options.get("interface") == "native_tools":
-        raise GymError(
-            "INVALID_OPTIONS",
-            "this trainer hands over text, so leave out interface=: the text interface offers the same tools",
-        )
-    has_it = "single_turn" in option_choices(info).get("interface", [])
-    return {"interface": "single_turn"} if single_turn and has_it else {}

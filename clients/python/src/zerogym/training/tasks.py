@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from zerogym._wire.blocking import blocking
@@ -26,10 +26,8 @@ class Tasks:
     A row is thus graded as the task that it shows, also in a dataset that mixes splits or difficulties.
     """
 
-    def __init__(self, env: Env, *others: Env, thinkers: Iterable[str] = (), part: int = 0) -> None:
+    def __init__(self, env: Env, *others: Env, part: int = 0) -> None:
         self.env = env
-        #: The environments that take the option `thinking`.
-        self.thinkers = frozenset(thinkers)
         rows = hashlib.sha256(to_json(env._row_tasks).encode()).hexdigest()[:16] if env.tasks else None
         # Two handles of a mix may differ only in their functions, so each has its number.
         self._identity = {"env": env.name, "rows": rows, **({"part": part} if part else {})}

@@ -1,33 +1,48 @@
-"""The marks of a model's thinking, in a chat template's prompt and among a tokenizer's special tokens."""
+"""The marks of a model's thinking. The server hides what is between them, so an adapter only keeps them."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Mapping
 from typing import Any
 
-THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|thought)>|\[(/?)THINK\]", re.IGNORECASE)
-#: gpt-oss marks its thinking with these.
-CHANNEL_TOKENS = ("<|channel|>", "<|message|>")
-#: Some tokenizers have these as special tokens, and the server reads a reply's calls by them.
-CALL_TOKENS = ("<tool_call>", "</tool_call>")
+#: As in selfevo's `catalog["thinking_marks"]`. They are read in any letter case.
+THINKING_MARKS = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|channel|>analysis<|message|>", "<|channel|>final<|message|>"),
+    ("<|channel>thought", "<channel|>"),
+    ("<seed:think>", "</seed:think>"),
+    ("◁think▷", "◁/think▷"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<longcat_think>", "</longcat_think>"),
+    ("<mm:think>", "</mm:think>"),
+    ("<think:opensource>", "</think:opensource>"),
+    ("<|inner_prefix|>", "<|inner_suffix|>"),
+    ("<|content_thinking|>", "<|content_text|>"),
+]
+#: Enough of a prompt's last tokens to hold a mark.
+PROMPT_END_TOKENS = 32
 
 
-def opens(tag: re.Match[str]) -> bool:
-    return not (tag[1] or tag[2])
+def opener_in(prompt: str, options: Mapping[str, Any]) -> str:
+    """The mark with which a chat template has opened the thinking, if it has. A reply goes on from it.
+
+    A system message may speak of the marks, so only one at the very end counts.
+    """
+    own = options.get("thinking")
+    pairs = [own, *THINKING_MARKS] if isinstance(own, list | tuple) else THINKING_MARKS
+    end = prompt.rstrip().lower()
+    return next((opener for opener, _ in pairs if end.endswith(opener.lower())), "")
 
 
-def ends_in_open_thinking(prompt: str) -> bool:
-    """A system message may speak of the tags, so only one at the very end counts."""
-    prompt = prompt.rstrip()
-    return any(opens(tag) and tag.end() == len(prompt) for tag in THINKING_TAG.finditer(prompt))
-
-
-def unread_tokens(tokenizer: Any) -> set[int]:
-    """The special tokens to leave out of a reply's text: all but the marks that the server reads."""
-    return {
-        number
-        for number, token in tokenizer.added_tokens_decoder.items()
-        if token.special
-        and not THINKING_TAG.fullmatch(str(token))
-        and str(token) not in (*CHANNEL_TOKENS, *CALL_TOKENS)
-    }
+def after_thinking(text: str) -> str:
+    """What follows the thinking that a reply opens with. Nothing follows one that never ends."""
+    lowered = text.lower()
+    for opener, closer in THINKING_MARKS:
+        if lowered.lstrip().startswith(opener.lower()):
+            # gpt-oss ends its analysis so, before a call as before an answer.
+            return text.partition("<|end|>" if opener.startswith("<|channel|>") else closer)[2]
+    return text

@@ -7,7 +7,8 @@ from typing import Any
 
 from zerogym.client import Env
 from zerogym.curriculum import Curriculum
-from zerogym.curriculum.parts import Mix, weighted
+from zerogym.curriculum.mix import handles_of
+from zerogym.curriculum.parts import Mix
 from zerogym.errors import GymError
 from zerogym.replies import EnvironmentInfo
 from zerogym.training.mixing import DEFAULT_TASKS, interleaved, option_choices, prepare, row_counts
@@ -39,7 +40,7 @@ def trainer_arguments(
         raise TypeError("tools= is True or False; to choose the tools, use client.env(name, tools=[...])")
     if n is not None and n < 1:
         raise ValueError(f"n must be 1 or more, not {n}")
-    pairs = [(part.env, part.weight) for part in env._parts] if isinstance(env, Curriculum) else weighted(env)
+    pairs = handles_of(env)
     handles = [handle for handle, _ in pairs if isinstance(handle, Env)]
     if not handles:
         raise TypeError("TRL needs a blocking client: use client.blocking().env(...).trl()")

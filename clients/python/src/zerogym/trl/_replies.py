@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from zerogym.client.calls.completions import CUT_OFF, Reply
-from zerogym.training.thinking import THINKING_TAG, ends_in_open_thinking, opens, unread_tokens
+from zerogym.training.thinking import opener_in
+
+UNSUPPORTED = (
+    "this trainer does not show zerogym its tokenizer and limits, so a reply that was cut off would be "
+    "paid; use TRL's GRPOTrainer or RLOOTrainer, and pass a reward function all of its keyword arguments"
+)
 
 Completion = str | Sequence[Mapping[str, Any]]
 
@@ -32,40 +38,47 @@ class Sampler:
         self.trainer = trainer
         processor = trainer.processing_class
         self._tokenizer = getattr(processor, "tokenizer", processor)
-        self._ends = {*trainer.eos_token_ids, self._tokenizer.pad_token_id}
-        self._dropped = self._ends | unread_tokens(self._tokenizer)
-        #: Whether the chat template opens the thinking itself.
-        self.prefilled = False
-        if trainer.chat_template or processor.chat_template:
-            prompt = processor.apply_chat_template(
+        extra = trainer.args.generation_kwargs or {}
+        self._ends = {*trainer.eos_token_ids, *extra.get("stop_token_ids", ()), self._tokenizer.pad_token_id}
+        stops = extra.get("stop") or extra.get("stop_strings") or []
+        self._stops = [stops] if isinstance(stops, str) else stops
+        #: What the chat template writes last, which may open the thinking.
+        self._prompt = ""
+        if processor.chat_template:
+            self._prompt = processor.apply_chat_template(
                 [{"role": "user", "content": "?"}],
-                chat_template=trainer.chat_template,
+                # RLOOTrainer has none of its own.
+                chat_template=getattr(trainer, "chat_template", None),
                 add_generation_prompt=True,
                 tokenize=False,
                 **trainer.chat_template_kwargs,
             )
-            self.prefilled = ends_in_open_thinking(prompt)
         self._replies = self._cut = 0
         self._warned = False
 
-    def only_turn(self, completion: Completion, ids: Sequence[int], told: bool) -> Reply:
-        """`told` says that the episode knows of prefilled thinking. Else the text opens the thinking."""
-        reply = last_reply(completion)
-        if reply.thinking is None:
-            opener = "<think>" if self.prefilled and not told and not isinstance(completion, str) else ""
-            reply = Reply({"role": "assistant", "content": opener + self._decode(ids)})
-        return self._finished(reply, ids)._replace(tokens=(None, len(ids)))
+    def only_turn(self, prompt: Completion, ids: Sequence[int], options: Mapping[str, Any]) -> Reply:
+        """It is read from its tokens, since TRL's decoding drops marks that are special tokens."""
+        opener = opener_in(prompt if isinstance(prompt, str) else self._prompt, options)
+        text = self._decode([number for number in ids if number not in self._ends])
+        # Any limit may have ended it: the completion's, or the context's in vLLM.
+        has_ended = bool(ids) and (ids[-1] in self._ends or any(stop in text for stop in self._stops))
+        message = {"role": "assistant", "content": opener + text}
+        return Reply(message, "stop" if has_ended else CUT_OFF, (None, len(ids)))
 
-    def last_turn(self, completion: Completion, ids: Sequence[int]) -> Reply:
-        """`ids` are those of every turn. TRL has parsed each, and may have dropped its tags."""
-        reply = last_reply(completion)
-        if reply.thinking is None:
-            tags = list(THINKING_TAG.finditer(self._decode(ids)))
-            if opens(tags[-1]) if tags else self.prefilled:
-                reply = Reply({"role": "assistant", "content": f"<think>{reply.text}"})
-            elif self.prefilled:
-                reply = Reply({**reply.message, "reasoning_content": ""})
-        return self._finished(reply, ids)
+    def last_turn(self, completion: Completion, ids: Sequence[int], options: Mapping[str, Any]) -> Reply:
+        """`ids` are those of every turn, with the tools' results between them."""
+        assert not isinstance(completion, str)
+        spoken = max(place for place, message in enumerate(completion) if message["role"] != "tool")
+        results = list(itertools.takewhile(lambda each: each["role"] == "tool", completion[:spoken][::-1]))
+        if spoken < len(completion) - 1:
+            # The results left no room for another token.
+            return Reply({"role": "assistant", "content": ""}, CUT_OFF, (None, 0))
+        between = self.trainer._get_tool_suffix_ids(results[::-1]) if results else []
+        start = _after_last(between, ids) if results else 0
+        prompt: Completion = self._decode(between) if results else []
+        reply = self.only_turn(prompt, ids[start:], options)
+        # The count of one turn would stand for the episode's in a run's figures, but a price needs it.
+        return reply._replace(tokens=None) if results and not options.get("thinking_cost") else reply
 
     def check_limit(self, replies: Sequence[Reply]) -> None:
         """Warns, once, when most replies so far were cut off."""
@@ -79,12 +92,10 @@ class Sampler:
                 *(self._cut, self._replies, self.trainer.max_completion_length),
             )
 
-    def _finished(self, reply: Reply, ids: Sequence[int]) -> Reply:
-        # A stop string ends a reply with no end token too, but under the limit.
-        limit = self.trainer.max_completion_length
-        cut = limit is not None and len(ids) >= limit and ids[-1] not in self._ends
-        return reply._replace(finish_reason=CUT_OFF if cut else "stop")
-
     def _decode(self, ids: Sequence[int]) -> str:
-        """As TRL decodes, but the tags of thinking stay, also where they are special tokens."""
-        return str(self._tokenizer.decode([number for number in ids if number not in self._dropped]))
+        return str(self._tokenizer.decode(ids, clean_up_tokenization_spaces=False))
+
+
+def _after_last(part: Sequence[int], ids: Sequence[int]) -> int:
+    ends = (end for end in range(len(ids), len(part) - 1, -1) if ids[end - 1] == part[-1])
+    return next(end for end in ends if list(ids[end - len(part) : end]) == list(part))

@@ -7,14 +7,14 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from zerogym.client import Env
-from zerogym.client.calls.completions import Reply
+from zerogym.client.calls.completions import CUT_OFF, Reply
 from zerogym.errors import BatchError, GymError
 from zerogym.outcome import Outcome
+from zerogym.training.rows import digest
 from zerogym.training.tasks import Tasks
 from zerogym.trl._curriculum import Lessons
 from zerogym.trl._labels import labelled, trainer_labels
-from zerogym.trl._replies import Completion, Sampler, last_reply
+from zerogym.trl._replies import UNSUPPORTED, Completion, Sampler, last_reply
 from zerogym.trl._tool_use import ToolUse, finish
 
 MAX_FAILED_SHARE = 0.01
@@ -50,11 +50,16 @@ class Reward:
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in self.__dict__.items() if key != "_sampler"}
 
-    def _sampler_of(self, log_metric: LogMetric | None) -> Sampler | None:
-        """TRL gives a reward function neither its tokenizer nor its limit, but `log_metric` is its method."""
-        trainer = getattr(log_metric, "__self__", None)
-        if not hasattr(trainer, "processing_class"):
+    def _sampler_of(self, log_metric: LogMetric | None, ids: Sequence[Any] | None) -> Sampler | None:
+        """TRL gives a reward function neither its tokenizer nor its limit, but `log_metric` is its method.
+
+        A call with no tokens is the user's own, and its texts are graded as they stand.
+        """
+        if ids is None:
             return None
+        trainer = getattr(log_metric, "__self__", None)
+        if not hasattr(trainer, "eos_token_ids"):
+            raise TypeError(UNSUPPORTED)
         if self._sampler is None or self._sampler.trainer is not trainer:
             self._sampler = Sampler(trainer)
         return self._sampler
@@ -65,11 +70,16 @@ class Reward:
         replies: Sequence[Reply],
         draw: Sequence[str] | None,
         log_metric: LogMetric | None,
+        sampler: Sampler | None,
     ) -> list[float | None]:
-        metrics, sampler = _metrics(results), self._sampler_of(log_metric)
+        figures = list(map(_figures, results, replies))
         if sampler:
+            from accelerate.utils import gather_object  # type: ignore[import-not-found, unused-ignore]
+
             sampler.check_limit(replies)
-            metrics["cut_off"] = sum(reply.cut_off for reply in replies) / max(1, len(replies))
+            # TRL averages a figure over the ranks that log it, and a rank may have no rollout with some part.
+            figures = gather_object(figures)
+        metrics = _means(figures)
         if self._lessons and draw and (sampler is None or sampler.trainer.model.training):
             solved = [None if isinstance(each, GymError) else each[-1].solved for each in results]
             metrics |= self._lessons.learn(draw, solved)
@@ -104,6 +114,7 @@ class SingleTurnReward(Reward):
         *,
         completions: Sequence[Completion],
         seed: Sequence[int],
+        prompts: Sequence[Completion] = (),
         source: Sequence[str] | None = None,
         completion_ids: Sequence[Sequence[int]] | None = None,
         draw: Sequence[str] | None = None,
@@ -111,20 +122,15 @@ class SingleTurnReward(Reward):
         **_: Any,
     ) -> list[float | None]:
         envs = [self._tasks.env_of(origin) for origin in source or [""] * len(seed)]
-        sampler = self._sampler_of(log_metric)
+        sampler = self._sampler_of(log_metric, completion_ids)
         if sampler and completion_ids:
-            if sampler.prefilled and not isinstance(completions[0], str):
-                told = {env: self._told_of_thinking(env) for env in set(envs)}
-                envs = [told[env] for env in envs]
-            replies = [
-                sampler.only_turn(completion, ids, env.options.get("thinking") == "prefilled")
-                for completion, ids, env in zip(completions, completion_ids, envs, strict=True)
-            ]
+            replies = list(map(sampler.only_turn, prompts, completion_ids, [env.options for env in envs]))
+            labels = trainer_labels(sampler.trainer)
+            # A group may be spread over several ranks, which all name it alike.
+            groups = map(digest, zip(source or [""] * len(seed), seed, strict=True))
+            envs = [labelled(env, {**labels, "group": name}) for env, name in zip(envs, groups, strict=True)]
         else:
             replies = list(map(last_reply, completions))
-        if sampler:
-            labels = trainer_labels(sampler.trainer)
-            envs = [labelled(env, labels) for env in envs]
         items = list(zip(envs, seed, replies, strict=True))
         graded: Sequence[Outcome | GymError]
         try:
@@ -133,13 +139,8 @@ class SingleTurnReward(Reward):
             graded = error.results
         except GymError as error:
             graded = [error] * len(items)
-        return self._settle(
-            [each if isinstance(each, GymError) else [each] for each in graded], replies, draw, log_metric
-        )
-
-    def _told_of_thinking(self, env: Env) -> Env:
-        is_open = env.name in self._tasks.thinkers and "thinking" not in env.options
-        return env.with_options(thinking="prefilled") if is_open else env
+        results: list[Result] = [each if isinstance(each, GymError) else [each] for each in graded]
+        return self._settle(results, replies, draw, log_metric, sampler)
 
 
 class ToolUseReward(Reward):
@@ -149,31 +150,44 @@ class ToolUseReward(Reward):
         self,
         *,
         completions: Sequence[Completion],
-        environments: Sequence[ToolUse],
+        environments: Sequence[ToolUse] | None = None,
         completion_ids: Sequence[Sequence[int]] | None = None,
         draw: Sequence[str] | None = None,
         log_metric: LogMetric | None = None,
         **_: Any,
     ) -> list[float | None]:
-        sampler = self._sampler_of(log_metric)
+        if environments is None:
+            raise TypeError(UNSUPPORTED)
+        sampler = self._sampler_of(log_metric, completion_ids)
         if sampler and completion_ids:
-            replies = list(map(sampler.last_turn, completions, completion_ids))
+            options = [each._options for each in environments]
+            replies = list(map(sampler.last_turn, completions, completion_ids, options))
         else:
             replies = list(map(last_reply, completions))
-        for environment, completion, reply in zip(environments, completions, replies, strict=True):
-            if reply.cut_off and not isinstance(completion, str):
+        for place, (environment, completion) in enumerate(zip(environments, completions, strict=True)):
+            if isinstance(completion, str) or not completion[-1].get("tool_calls"):
+                continue
+            if replies[place].cut_off:
                 environment._take_back(completion)
-        return self._settle(finish(environments, replies), replies, draw, log_metric)
+            # TRL ends on a call when its result is too long, or at its limit of turns. A call is no answer.
+            replies[place] = replies[place]._replace(finish_reason=CUT_OFF)
+        return self._settle(finish(environments, replies), replies, draw, log_metric, sampler)
 
 
-def _metrics(results: Sequence[Result]) -> dict[str, float]:
-    played = [each for each in results if not isinstance(each, GymError)]
-    totals: dict[str, float] = defaultdict(float)
-    for outcomes in played:
-        totals["score"] += outcomes[-1].score
-        totals["solved"] += outcomes[-1].solved
-        for outcome in outcomes:
-            for part, value in outcome.reward_parts.items():
-                totals[f"parts/{part}"] += value
-    failed = (len(results) - len(played)) / max(1, len(results))
-    return {"failed": failed} | {name: total / len(played) for name, total in totals.items()}
+def _figures(result: Result, reply: Reply) -> dict[str, float] | None:
+    if isinstance(result, GymError):
+        return None
+    figures: dict[str, float] = defaultdict(float)
+    figures.update(score=result[-1].score, solved=result[-1].solved, cut_off=reply.cut_off)
+    for outcome in result:
+        for part, value in outcome.reward_parts.items():
+            figures[f"parts/{part}"] += value
+    return dict(figures)
+
+
+def _means(figures: Sequence[dict[str, float] | None]) -> dict[str, float]:
+    """Over the rollouts that did not fail."""
+    played = [each for each in figures if each is not None]
+    names = sorted({name for each in played for name in each})
+    means = {name: sum(each.get(name, 0) for each in played) / len(played) for name in names}
+    return {"failed": (len(figures) - len(played)) / max(1, len(figures)), **means}

@@ -101,7 +101,7 @@ class Games:
             # What follows the ids is for models that see images, and differs between TRL's releases.
             given, *media = trainer._tokenize_prompts(chats)
             written, logprobs, _ = trainer._generate_single_turn(given, *media, 1)
-            replies = [self._sampler.only_turn([], ids, told=False) for ids in written]
+            replies = [self._sampler.only_turn([], ids, {}) for ids in written]
             self._sampler.check_limit(replies)
             completions += [
                 Completion(reply.text, reply.finish_reason, *tokens)

@@ -53,6 +53,7 @@ class ToolUse:
     def __init__(self, factory: EnvironmentFactory) -> None:
         self._factory = factory
         self._episode: Episode | None = None
+        self._options: Mapping[str, Any] = {}
         self._failure: GymError | None = None
         #: For each call so far, how many steps came before it.
         self._steps_before: list[int] = []
@@ -68,6 +69,7 @@ class ToolUse:
             # TRL passes a reset nothing of the trainer, and is its only caller.
             labels = trainer_labels(sys._getframe(1).f_locals.get("self"))
             env = labelled(self._factory.tasks.env_of(source), {**labels, "group": digest([source, seed])})
+            self._options = env.options
             try:
                 self._episode = env.reset(seed)
             except GymError as error:

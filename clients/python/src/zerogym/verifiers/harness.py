@@ -28,11 +28,13 @@ class ChatHarness(vf.Harness[vf.HarnessConfig]):  # type: ignore[misc]
         messages += (
             [{"role": "user", "content": prompt}] if isinstance(prompt, str) else map(message_to_wire, prompt)
         )
+        # Other tasksets may use this harness, and their tasks have no tools.
+        offered = {"tools": data.tools} if getattr(data, "tools", None) else {}
         # verifiers bounds a rollout's time itself.
         async with httpx.AsyncClient(timeout=None, trust_env=False, verify=_authorities()) as http:
             response = await http.post(
                 f"{endpoint}/chat/completions",
-                json={"model": ctx.model, "messages": messages},
+                json={"model": ctx.model, "messages": messages, **offered},
                 headers={"Authorization": f"Bearer {secret}"},
             )
         return ProgramResult(int(response.is_error), "", response.text if response.is_error else "")

@@ -10,9 +10,10 @@ from pydantic import Field
 from verifiers.v1.runtimes import SubprocessConfig
 
 from zerogym.client import connect
-from zerogym.client.calls.completions import Reply
+from zerogym.curriculum import Curriculum
 from zerogym.training.playing import load_function, player
 from zerogym.training.rows import Ticket, rows_of
+from zerogym.verifiers.reading import Reader, as_answers
 
 
 class ZerogymConfig(vf.TasksetConfig):  # type: ignore[misc]
@@ -30,13 +31,14 @@ class ZerogymConfig(vf.TasksetConfig):  # type: ignore[misc]
     system: str | None = None
     """A system message before each task."""
     prefilled: bool = False
-    """Whether the model's chat template opens the thinking."""
+    """For a chat server that parses no thinking out: whether the model's template opens it."""
     run: str | None = None
     """The label `run` of the episodes."""
 
 
 class ZerogymData(vf.TaskData):  # type: ignore[misc]
     ticket: str
+    tools: list[dict[str, Any]] = Field(default_factory=list)
 
 
 class ZerogymTask(vf.Task[ZerogymData]):  # type: ignore[misc]
@@ -52,12 +54,11 @@ class ZerogymTaskset(vf.Taskset[ZerogymTask, ZerogymConfig]):  # type: ignore[mi
                 if config.handles
                 else client.env(config.env, **config.options)
             )
-            settings = {
-                "first_seed": config.first_seed,
-                "system": config.system,
-                "prefilled": config.prefilled,
-            }
-            for index, row in enumerate(rows_of(mix, config.n, **settings)):
+            if isinstance(mix, Curriculum):
+                raise TypeError("a curriculum drives TRL and verl; for verifiers, give its handles")
+            for index, row in enumerate(
+                rows_of(mix, config.n, first_seed=config.first_seed, system=config.system)
+            ):
                 data = ZerogymData(name=f"{row.env}#{index}", prompt=row.messages, ticket=row.ticket)
                 yield ZerogymTask(data, config.task)
 
@@ -77,15 +78,17 @@ class ZerogymEnv(vf.Env[ZerogymEnvConfig]):  # type: ignore[misc]
         config = self.config.taskset
         players = player(config.address, config.handles, evented=True)
         labels = {"run": config.run, "group": task.data.name}
-        play = await players.start(Ticket.read(task.data.ticket), labels)
+        reader = Reader(agents.agent.ctx, config.prefilled)
+        play = await players.start(Ticket.read(task.data.ticket), labels, reader.native)
         try:
-            async with agents.agent.interaction(task) as interaction:
+            shown = ZerogymData(**{**dict(task.data), "prompt": play.messages, "tools": play.tools})
+            async with agents.agent.interaction(ZerogymTask(shown, task.config)) as interaction:
                 segment = await interaction.turn()
                 while not segment.terminated:
-                    outcome = await play.step(_last_reply(interaction.trace, segment))
-                    if outcome.done:
+                    answers = await play.step(reader.last_reply(interaction.trace, play))
+                    if play.episode.done:
                         break
-                    segment = await interaction.turn(outcome.prompt)
+                    segment = await interaction.turn(as_answers(interaction.trace, answers))
         finally:
             await play.close()
         trace = interaction.trace
@@ -93,11 +96,3 @@ class ZerogymEnv(vf.Env[ZerogymEnvConfig]):  # type: ignore[misc]
             trace.record_reward("zerogym", play.episode.total_reward)
             trace.record_metrics(play.figures())
         trace.info["zerogym_episode_id"] = play.episode.id
-
-
-def _last_reply(trace: Any, segment: Any) -> Reply:
-    [*_, message] = (each for each in segment.messages if each.role == "assistant")
-    [*_, call] = (each for each in trace.calls if each.error is None)
-    fields = message.model_dump(include={"role", "content", "reasoning_content"}, exclude_none=True)
-    tokens = call.usage and (call.usage.input_tokens, call.usage.completion_tokens)
-    return Reply(fields, call.finish_reason, tokens)
