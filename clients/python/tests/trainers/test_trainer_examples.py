@@ -28,7 +28,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_own_policy_solves_its_rows(run, client):
     printed = run("own_policy.py", client.addresses[0])
-    assert "32 rollouts in 8 groups" in printed and "solved 20 of 20" in printed
+    assert "32 rollouts in 8 groups" in printed and "with retries 100.0%" in printed
 
 
 def test_raw_stubs_play_an_episode(run, client):
