@@ -23,9 +23,26 @@ const fickle = {
   }),
 };
 
+let orders = 0;
+const order = async (outside, key) => ({
+  state: 0,
+  observation: { prompt: await outside.embed(key, () => `order ${++orders}`) },
+});
+const shop = {
+  ...fickle,
+  name: "shop",
+  reset: (_random, _options, outside) => order(outside, "recorded"),
+  step: async (_state, _action, outside) => ({
+    ...(await order(outside, "tool")),
+    rewardParts: {},
+    score: 0,
+    terminated: false,
+  }),
+};
+
 let server;
 beforeAll(async () => {
-  server = await testServer({ environments: [fickle], log: createLog("silent") });
+  server = await testServer({ environments: [fickle, shop], log: createLog("silent") });
 });
 afterAll(() => server.close());
 
@@ -113,6 +130,14 @@ test("a rebuilt episode that shows something else is an error, not a reward", as
     code: "SPEC_MISMATCH",
     message: expect.stringMatching(/observation\.prompt/),
   });
+});
+
+test.each(["url", "grpcAddress"])("a rebuild over %s places no order a second time", async (address) => {
+  const before = orders;
+  const episode = await clientOf(server[address]).reset("shop");
+  await episode.step("x");
+  await server.gym.call("close", { episode_id: episode.id });
+  expect((await episode.step("y")).observation.prompt).toBe(`order ${before + 3}`);
 });
 
 test("an environment's broken reward is an error that leaves the episode as it was", async () => {

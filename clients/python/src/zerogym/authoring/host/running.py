@@ -76,6 +76,7 @@ class Running:
 
     async def _finish(self, number: int, seconds: float, work: Coroutine[Any, Any, Any]) -> None:
         task, began, is_late = asyncio.current_task(), self._idle_clock(), False
+        timer: asyncio.TimerHandle
 
         def watch() -> None:
             nonlocal timer, is_late
