@@ -3,6 +3,7 @@ import { ANYONE, type Caller } from "../../../envs/sandbox/sandbox.js";
 import type { ForkRequest, ResetRequest } from "../../../proto/calls.js";
 import type { Limits } from "../../limits.js";
 import type { Episode } from "../episode.js";
+import { spoolLog } from "./log-text.js";
 import type { Share } from "./shared.js";
 import type { Spool } from "./spool.js";
 
@@ -142,12 +143,15 @@ export class OpenEpisodes {
   }
 
   #spoolTurns(lease: Lease): void {
-    const { turns } = lease.episode;
+    const { turns, opening, state } = lease.episode;
     if (turns.spooledBytes > this.#limits.episode_bytes * SPOOL_MULTIPLE) return;
-    turns.spool(this.#neighbours.spool, (bytes) => {
+    const freed = (bytes: number): void => {
       lease.bytes -= bytes;
       this.bytes -= bytes;
-    });
+    };
+    turns.spool(this.#neighbours.spool, freed);
+    // The first entry is the reset's, which the opening's size does not count.
+    spoolLog(opening.environment.liveOf?.(state)?.log.slice(1) ?? [], this.#neighbours.spool, freed);
   }
 
   markEnded(id: string): void {

@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { GymError, messageOf } from "../../../envs/core/errors.js";
 
+/** A shorter text costs less to hold than to write out. */
+export const SPOOLED_FROM_BYTES = 1024;
 const FILE_BYTES = 64 * 2 ** 20;
 
 type File = { readonly descriptor: number; bytes: number };

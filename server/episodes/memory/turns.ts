@@ -2,9 +2,7 @@ import type { EpisodeStatus, RecordedStep } from "../../../proto/record.js";
 import type { Piece } from "../../store/records/batch.js";
 import { asJson } from "../../store/records/raw-text.js";
 import type { Measures } from "../../store/records/rows.js";
-import { readSpooled, type Spool, type Spooled } from "./spool.js";
-
-const SPOOLED_FROM_BYTES = 1024;
+import { readSpooled, SPOOLED_FROM_BYTES, type Spool, type Spooled } from "./spool.js";
 
 /** A step as its record holds it, and where it left the episode. */
 export type KeptTurn = {
@@ -66,7 +64,7 @@ export class Turns {
     return new Turns(this.#turns.slice(0, count));
   }
 
-  /** Spools the long turns, and tells `freed` the size of each. A short one costs less to hold than to write out. */
+  /** Spools the long turns, and tells `freed` the size of each. */
   spool(spool: Spool, freed: (bytes: number) => void): void {
     for (const [index, turn] of this.#turns.entries()) {
       if (isSpooled(turn.text) || turn.bytes < SPOOLED_FROM_BYTES) continue;

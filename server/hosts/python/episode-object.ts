@@ -6,15 +6,15 @@ import { GymError } from "../../../envs/core/errors.js";
 import { differences, isJsonObject, type JsonObject } from "../../../envs/core/json.js";
 import { type LiveKind, type LiveLog, LiveLost } from "../../../envs/core/live/kind.js";
 import { advance } from "../../../envs/core/live/live.js";
+import { LogText } from "../../episodes/memory/log-text.js";
 import { HostKilled } from "./host.js";
 import type { Place, Runner } from "./pool.js";
 
 /** One call of the object. */
 export type Entry = {
   readonly subject: string;
-  readonly request: JsonObject;
-  /** What `zerogym.recorded` gave. */
-  readonly recorded: JsonObject | undefined;
+  /** The request, with what `zerogym.recorded` gave, as JSON. */
+  readonly text: LogText;
   /** What it must give again. */
   readonly gave: JsonObject;
 };
@@ -55,7 +55,8 @@ export class EpisodeObjects implements LiveKind<Place, Entry> {
       try {
         const sent = { of: this.#of, recorded, again, ...request };
         const result = await place.call<T>(subject, sent, outside.caller, onRecorded);
-        return { entry: { subject, request, recorded, gave: essence(result) }, result };
+        const text = new LogText(JSON.stringify({ recorded, ...request }));
+        return { entry: { subject, text, gave: essence(result) }, result };
       } catch (error) {
         // Only a second death is the call's own fault.
         if (!(error instanceof HostKilled) || wasKilled) throw error;
@@ -70,8 +71,8 @@ export class EpisodeObjects implements LiveKind<Place, Entry> {
   async build(log: LiveLog<Entry>, caller: Caller | undefined): Promise<Place> {
     const place = this.#runner.place();
     try {
-      for (const { subject, request, recorded, gave } of log) {
-        const sent = { of: this.#of, recorded, again: true, ...request };
+      for (const { subject, text, gave } of log) {
+        const sent = { of: this.#of, again: true, ...JSON.parse(text.read()) };
         const [found] = differences(gave, essence(await place.call<JsonObject>(subject, sent, caller)));
         if (!found) continue;
         const part = found.path.replace(/^attributes\./, "");

@@ -69,9 +69,18 @@ def wait_for_rise(client, name, before):
     raise AssertionError(f"{name} never rose")
 
 
+def test_rollouts_whose_logs_outgrow_the_memory_limit_finish_and_fork(loaded):
+    played = loaded.env("chat").rollout(lambda chats: ["word " * 6000] * len(chats), range(4), group_size=8)
+    assert [each.outcomes[-1].prompt for each in played] == ["240000 so far."] * 32
+    episode = loaded.env("chat").reset(seed=0)
+    for _ in range(3):
+        episode.step("word " * 6000)
+    assert episode.fork(step_count=1)[0].step("!").prompt == "30001 so far."
+
+
 def test_a_step_that_waits_for_memory_runs_once(loaded, tmp_path):
     log = tmp_path / "log"
-    before = {"OVERLOADED": 0}
+    before = {"OVERLOADED": metric(loaded, "OVERLOADED")}
     # Together these are past the limit, and stay open until some have been refused.
     texts = ["word " * 40_000] * 16
 

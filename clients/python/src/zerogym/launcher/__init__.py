@@ -42,7 +42,7 @@ def launch(
     `task_sets={"gsm8k": "test.jsonl"}`. The server starts again if it dies, and stops with `client.close()`
     or with this process, however that ends.
 
-    `load` lists your own environments, families and tools: the objects, or their files, packages or modules' names.
+    `load` lists your own environments, families and tools: the objects, or their files or modules' names.
     """
     with contextlib.ExitStack() as stack:
         files = LoadFiles(load)
