@@ -282,7 +282,7 @@ test("a writer that is cut off is named, with the flag that helps", async () => 
 
 test("in azr an attempt that is cut off is no solution", async () => {
   const proposal = answer("\n```python\ndef f(x):\n    return x * 7 + 1\n```\n```input\n60\n```\n");
-  const options = { role: "propose", mode: "deduction", attempts: 2 };
+  const options = { role: "propose", mode: "deduction", attempts: 2, learnability: "paper" };
   const replies = [proposal, answer(421), { ...answer(421), done_reason: "length" }];
   const { steps } = await play("azr", options, replies);
   expect(steps[1].action.completions).toContainEqual({ text: answer(421).content, finish_reason: "length" });

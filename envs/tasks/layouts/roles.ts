@@ -45,6 +45,7 @@ export class Roles {
   get(role: Role): Found | undefined {
     const given = this.#paths[role];
     for (const path of given === undefined ? (USUAL_PATHS[role] ?? []) : [given]) {
+      if (given === undefined && this.#holdsQuestion(path)) continue;
       const parts = path.includes(",") && !this.#at(path) ? path.split(",") : [path];
       const cells = parts.flatMap((part) => this.#at(part) ?? []);
       if (parts.length > cells.length && this.named[role]) this.#refuse(role, path);
@@ -55,6 +56,12 @@ export class Roles {
       return { value, path, columns: cells.map((cell) => cell.column) };
     }
     return undefined;
+  }
+
+  /** A column that the user takes the question from has no second role by its name. */
+  #holdsQuestion(path: string): boolean {
+    const { question } = this.named;
+    return question !== undefined && fold(question.split(".")[0] ?? "") === fold(path);
   }
 
   #refuse(role: Role, path: string): void {
