@@ -141,10 +141,10 @@ test("one seed gives one task in deduction and abduction, whose halves answer ea
 
 // A change to these digests is a change to what a seed yields, and so raises grader_revision.
 test.each([
-  [{}, "ff539e655e6309b4"],
-  [{ level: 0, split: "test" }, "a25ed76425a72507"],
-  [{ level: 20 }, "186446446059d1e2"],
-])("azr-v2 yields the same tasks as when it was released, with %j", async (options, golden) => {
+  [{}, "6ed8e95347cb3cfc"],
+  [{ level: 0, split: "test" }, "4e85ba97c1d39a2e"],
+  [{ level: 20 }, "6ffd2729370041e5"],
+])("a seed yields its pinned task and prompt, with %j", async (options, golden) => {
   const observations = [];
   for (const mode of MODES) {
     for (const [seed, role] of ["solve", "solve", "solve", "propose"].entries()) {

@@ -193,7 +193,7 @@ test.each([
   [{ task: DOUBLE, buffer: "b" }, /only one of/],
   [{ buffer_version: 0 }, /needs buffer/],
   [{ index: 0 }, /needs task_set/],
-  [{ buffer: "b", screen: false }, /needs task or task_set/],
+  [{ screen: false }, /needs task, task_set or buffer/],
   [{ task_set: "other" }, /known: rows/],
   [{ task_set: "rows", index: 2 }, /below 2/],
 ])("%j is refused with the fix", async (options, message) => {
