@@ -52,7 +52,9 @@ test("every record holds its task, and replays from it under any seed", async ()
     const reseeded = { ...record, spec: { ...record.spec, seed: 99 } };
     const same = { confirmed: true, differences: [], spec_differences: [] };
     expect(await gym.call("replay", { record: reseeded })).toEqual(same);
-    expect(await gym.call("regrade", { record: reseeded })).toMatchObject({ total_reward: wasCharged(record) ? 0 : record.return });
+    expect(await gym.call("regrade", { record: reseeded })).toMatchObject({
+      total_reward: wasCharged(record) ? 0 : record.return,
+    });
   }
 });
 
