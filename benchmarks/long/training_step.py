@@ -91,7 +91,7 @@ def play(client: zerogym.Client, parts: Sequence[Part], step: int) -> float:
     start, count = time.perf_counter(), 0
     for env, part in zip(envs, parts, strict=True):
         turns = iter(part.turns)
-        rollouts = env.rollout(lambda _, turns=turns: next(turns), part.seeds, GROUP)  # type: ignore[misc]
+        rollouts = env.rollout(lambda _, turns=turns: next(turns), part.seeds, GROUP)
         wrong = [n for n, rollout in enumerate(rollouts) if rollout.reward != is_right(n)]
         assert not wrong, f"{len(wrong)} rewards are wrong, such as {rollouts[wrong[0]].outcomes[-1].verdict}"
         count += len(rollouts)

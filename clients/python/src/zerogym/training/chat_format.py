@@ -38,7 +38,8 @@ class ChatFormat:
         self._tokenizer, self._settings = tokenizer, settings
         self._special = {number for number, token in tokenizer.added_tokens_decoder.items() if token.special}
         #: The parser that reads back a call as the template writes it, and its name in `renderers`.
-        self.parser_name, self._parser = self._find_parser() or (None, None)
+        found: tuple[str | None, Parser | None] = self._find_parser() or (None, None)
+        self.parser_name, self._parser = found
         #: The tokens that end a reply.
         self.ends = {tokenizer.eos_token_id} - {None}
         for answer in [QUESTION, *([_result("echo", PROBE)] if self._parser else [])]:
