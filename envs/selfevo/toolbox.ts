@@ -61,7 +61,7 @@ export class Toolbox {
     if (!tools.includes(PYTHON)) return undefined;
     const missing = isRecorded ? undefined : libraries?.find((name) => !this.#libraries.includes(name));
     if (missing === undefined) return libraries ?? this.#libraries;
-    const fix = 'pip install "zerogym[science]", or name another package with --allow-import';
+    const fix = "install it with pip, or name another package with --allow-import";
     throw invalid(
       `libraries: this server's Python tool lacks ${JSON.stringify(missing.slice(0, 80))}; ${fix}`,
     );

@@ -72,7 +72,7 @@ test("other interfaces run no fence", async () => {
 
 test("a library that the server lacks is refused at reset, and a record that names it still opens", async () => {
   const options = { task, libraries: ["no_such_library"] };
-  await expect(kit.reset(options)).rejects.toThrow("zerogym[science]");
+  await expect(kit.reset(options)).rejects.toThrow("install it with pip");
   const recorded = await kit.reset(options, 0, (await kit.reset({ task })).task);
   expect(recorded.observation.prompt).toContain("the standard library and no_such_library");
 });
