@@ -15,7 +15,7 @@ flag = $(if $($2),$1 '$(subst ','\'',$($2))')
 
 .DEFAULT_GOAL := help
 .PHONY: help demo serve bench improve selfplay doctor build venv lint format stubs docs clean test conformance soak \
-	test-typescript test-python test-no-landlock test-install test-postgres test-cluster test-web test-ollama test-trainers bench-server
+	test-typescript test-python test-slow test-no-landlock test-install test-postgres test-cluster test-web test-ollama test-trainers bench-server
 
 ##@ Use
 
@@ -91,6 +91,9 @@ conformance: build venv ## Compare verdicts with those of public data sets (DATA
 
 soak: build venv ## Play 100,000 episodes while workers, connections and the server die (EPISODES=)
 	PYTHONPATH=clients/python/tests $(PY) test/soak/soak.py $(or $(EPISODES),100000)
+
+test-slow: build venv ## Run the manual's examples, and the tests that fill a heap or play many programs
+	SUITE=slow $(BIN)/vitest run
 
 test-no-landlock: build venv ## Run the sandbox's and the code graders' tests as on a kernel without Landlock
 	$(PY) test/sandbox/without.py landlock $(BIN)/vitest run test/sandbox test/graders/code test/cli/doctor
