@@ -32,16 +32,16 @@ test("the page asks for the token, refuses a wrong one, and keeps the right one 
 test("the page says that the server is gone, and goes on with its episode when a new one is there", async () => {
   const first = await serve();
   const page = await visit(`${first.url}/#/play`);
-  await fillCustomTask(page, "Say yes.", "yes");
+  await fillCustomTask(page, "What is 17 times 23?", "391");
   await press(page, "Start episode");
-  await submit(page, "no");
+  await submit(page, "390");
   await steps(page).first().waitFor();
 
   await first.close();
   await shows(page.getByRole("alert"), "Reconnecting");
   await serve({ port: Number(new URL(first.url).port) });
   await page.getByText("Connected", { exact: true }).waitFor();
-  await submit(page, "yes");
+  await submit(page, "391");
   await shows(result(page), /Excellent .* Steps 2/);
   expect(await page.getByRole("alert").count()).toBe(0);
 });
