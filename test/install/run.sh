@@ -55,7 +55,6 @@ npm_install() {
 }
 
 from_wheel() {
-  "$python" -m venv --without-pip builder
   pip builder wheel --wheel-dir wheels ./source/clients/python pytest
   mkdir --mode 777 wheel
   user "$python" -m venv --without-pip "$work/wheel/venv"
@@ -93,6 +92,10 @@ find_nodes() {
     echo "NOT RUN: Node 20.20, which is not on the PATH, and micromamba is not there to fetch it"
   fi
 }
+
+# What builds the package that `zerogym new` writes, since the user reaches no index.
+"$python" -m venv --without-pip builder
+pip builder download --dest backend hatchling
 
 from_git &
 git_job=$!

@@ -1,6 +1,7 @@
 """use_package.py README: uses the Python package as a newcomer would, with no Node or python3 on the PATH."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -14,6 +15,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 ZEROGYM = Path(sys.executable).with_name("zerogym")
+WORK = Path(__file__).parents[1]
 
 # What Windows lacks.
 CLIENT_ONLY = """
@@ -28,8 +30,8 @@ with zerogym.connect(sys.argv[1]) as client:
 """
 
 
-def run(*command):
-    result = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+def run(*command, **variables):
+    result = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=os.environ | variables)
     assert result.returncode == 0, result.stdout
     return result.stdout
 
@@ -56,9 +58,10 @@ def doctor_passes():
 def a_new_environment_passes_its_test():
     run(ZEROGYM, "new", "word-ladder")
     assert "3 passed" in run(sys.executable, "-m", "pytest", "word-ladder")
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "./word-ladder")
+    offline = ["--no-deps", "--no-index", "--find-links", WORK / "backend"]
+    run(sys.executable, WORK / "pip/pip", "install", *offline, "--target", "site", "./word-ladder")
     played = "import zerogym\nwith zerogym.launch() as gym: print(gym.env('word-ladder').reset(0).prompt)"
-    assert "Find my number" in run(sys.executable, "-c", played)
+    assert "Find my number" in run(sys.executable, "-c", played, PYTHONPATH=os.path.abspath("site"))
 
 
 def the_command_serves_the_page_and_clients_until_ctrl_c():
